@@ -1,0 +1,3 @@
+//! Can everyone use it?
+
+pub const CHECKS: &[&dyn sitegauge_core::Check] = &[];

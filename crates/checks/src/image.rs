@@ -1,0 +1,3 @@
+//! Do pictures show?
+
+family!(broken);

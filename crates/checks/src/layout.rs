@@ -1,0 +1,3 @@
+//! Does the page fit the screen and the finger?
+
+family!(overflow);

@@ -1,0 +1,57 @@
+//! The built-in checks: evidence in, findings out. One file a check, one folder a family.
+//!
+//! Internal to `sitegauge`, with no stability promise of its own.
+
+/// Declares a check from its doc comment, its id and calls on [`sitegauge_core::CheckInfo`].
+///
+/// The file's `judge(&Evidence, &mut Findings) -> Judged` does the work.
+macro_rules! check {
+    ($(#[doc = $doc:literal])+ $id:literal $(, $setting:ident: $value:expr)* $(,)?) => {
+        $(#[doc = $doc])+
+        pub struct Rule;
+
+        impl sitegauge_core::Check for Rule {
+            fn info(&self) -> sitegauge_core::CheckInfo {
+                const { sitegauge_core::CheckInfo::new($id, concat!($($doc, "\n"),+))$(.$setting($value))* }
+            }
+
+            fn run(&self, evidence: &sitegauge_core::Evidence, findings: &mut sitegauge_core::Findings) -> crate::prelude::Judged {
+                judge(evidence, findings)
+            }
+        }
+    };
+}
+
+/// Declares a family's modules and lists their checks, so that each check is registered in one place.
+macro_rules! family {
+    ($($module:ident),+ $(,)?) => {
+        $(mod $module;)+
+
+        pub const CHECKS: &[&dyn sitegauge_core::Check] = &[$(&$module::Rule),+];
+    };
+}
+
+mod a11y;
+mod design;
+mod image;
+mod layout;
+mod link;
+mod page;
+#[cfg(test)]
+mod testing;
+mod text;
+
+/// What nearly every check uses.
+mod prelude {
+    pub use sitegauge_core::{Evidence, Findings, Missing, Need, NodeRef, Observation, Pillar, Severity, Status};
+
+    pub type Judged = Result<(), Missing>;
+}
+
+/// Every built-in check, in the order in which reports list their findings.
+pub fn all() -> impl Iterator<Item = &'static dyn sitegauge_core::Check> {
+    [page::CHECKS, link::CHECKS, image::CHECKS, layout::CHECKS, text::CHECKS, a11y::CHECKS, design::CHECKS]
+        .into_iter()
+        .flatten()
+        .copied()
+}

@@ -1,0 +1,3 @@
+//! Do links lead anywhere?
+
+family!(status, fragment, scheme, action);

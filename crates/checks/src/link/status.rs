@@ -1,0 +1,48 @@
+use sitegauge_core::evidence::Answer;
+use sitegauge_core::site;
+use sitegauge_core::text::count;
+
+use crate::prelude::*;
+
+check! {
+    /// Every link leads to a page.
+    ///
+    /// Each distinct address is asked for once a run, following redirects, with the page's cookies and those set on
+    /// the way. The site's own links get a GET; outside links get a HEAD, and a GET when that does not succeed.
+    /// `Retry-After` is honoured. A bot wall, a login and a lasting 429 are skipped, and an outside host that only
+    /// times out is a warning.
+    "link.status",
+    needs: &[Need::LinkStatus],
+    severity: Severity::High,
+    fix: "Correct the address, restore the page, or remove the link.",
+}
+
+fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
+    let (links, page) = (evidence.links.get()?, evidence.final_url());
+    for link in &links.links {
+        let name = site::name_of(&link.url, page);
+        let finding = match &link.answer {
+            None => continue,
+            Some(Answer::Untested(reason)) => Observation::skip(reason),
+            Some(Answer::Received(load)) => {
+                let redirected = !site::same_document(&load.final_url, &link.url);
+                let end = if redirected { format!(" at {}", site::name_of(&load.final_url, page)) } else { String::new() };
+                let finding = match load.problem() {
+                    None => Observation::pass(format!("{name}: HTTP {}{end}", load.status.unwrap_or_default())),
+                    Some(problem) => {
+                        let may_be_a_tarpit = problem.starts_with("timed out") && !site::same_site(&link.url, page);
+                        let status = if may_be_a_tarpit { Status::Warn } else { Status::Fail };
+                        Observation::new(status, format!("{name}: {problem}{end}")).expected("a page")
+                    }
+                };
+                finding.measured("status", load.status)
+            }
+        };
+        findings.add(finding.on(link.target.clone()).measured("url", link.url.as_str()));
+    }
+    if links.over_budget > 0 {
+        let left = count(links.over_budget, "link");
+        findings.add(Observation::info(format!("{left} over budget; --deep tests more")).measured("count", links.over_budget));
+    }
+    Ok(())
+}

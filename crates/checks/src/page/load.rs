@@ -1,0 +1,24 @@
+use crate::prelude::*;
+
+check! {
+    /// The page answers with a document.
+    ///
+    /// A 4xx or 5xx status, a redirect or reload loop, a TLS or connection error and a time-out each fail, with
+    /// the cause. An address that the traffic policy refuses is skipped.
+    "page.load",
+    needs: &[],
+    severity: Severity::Critical,
+    fix: "Make the address answer with its page, or correct the address.",
+}
+
+fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
+    let load = evidence.load.get()?;
+    let elsewhere = if load.final_url == evidence.url { String::new() } else { format!(" at {}", load.final_url) };
+    let finding = match load.problem() {
+        Some(reason) if load.refused => Observation::skip(reason),
+        Some(problem) => Observation::fail(format!("{problem}{elsewhere}")).expected("a page with a 2xx status"),
+        None => Observation::pass(format!("HTTP {}{elsewhere}", load.status.unwrap_or_default())),
+    };
+    findings.add(finding.measured("status", load.status).measured("final_url", load.final_url.as_str()));
+    Ok(())
+}

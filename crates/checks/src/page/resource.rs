@@ -1,0 +1,49 @@
+use std::collections::HashSet;
+
+use sitegauge_core::evidence::{Request, RequestEnd, ResourceKind};
+use sitegauge_core::site;
+use sitegauge_core::text::count;
+
+use crate::prelude::*;
+
+check! {
+    /// Everything that the page loads arrives.
+    ///
+    /// Fails for a script, style sheet, font or image from any host, and for a fetch from the site's own, that did
+    /// not. Preflights, ads, trackers and the browser's own favicon request are ignored. A fetch answered with 401
+    /// or 403 only warns, since a page may ask who is signed in.
+    "page.resource",
+    needs: &[Need::Activity, Need::Scroll],
+    severity: Severity::High,
+    fix: "Correct the address or restore the file. Remove the reference if the page does not need it.",
+}
+
+fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
+    let (requests, page) = (&evidence.activity.get()?.requests, evidence.final_url());
+    let arrived = |request: &&Request| request.end == RequestEnd::Finished && request.problem().is_none();
+    let arrived: HashSet<_> = requests.iter().filter(arrived).map(|request| &request.url).collect();
+    for request in requests.iter().filter(|request| !arrived.contains(&request.url) && !site::is_tracker(&request.url)) {
+        let (what, cost) = match request.kind {
+            _ if request.method == "OPTIONS" || request.url.path().contains("favicon") => continue,
+            ResourceKind::Script => ("script", "what it drives does not work"),
+            ResourceKind::Style => ("style sheet", "its styles are missing"),
+            ResourceKind::Font => ("font", "text shows in a fallback font"),
+            ResourceKind::Image => ("image", "the picture is missing"),
+            ResourceKind::Fetch if site::same_site(&request.url, page) => ("request", "its data is missing"),
+            _ => continue,
+        };
+        let name = site::name_of(&request.url, page);
+        if let Some(problem) = request.problem() {
+            let asks_who = request.kind == ResourceKind::Fetch && matches!(request.status, Some(401 | 403));
+            let status = if asks_who { Status::Warn } else { Status::Fail };
+            let finding = Observation::new(status, format!("the {what} {name} failed ({problem}), so {cost}"));
+            findings.add(finding.subject(name).measured("url", request.url.as_str()).measured("status", request.status));
+        } else if let RequestEnd::Refused(reason) = &request.end {
+            findings.add(Observation::skip(reason).subject(reason));
+        }
+    }
+    if findings.iter().all(|finding| !finding.status().is_flagged()) {
+        findings.add(Observation::pass(format!("{} arrived", count(arrived.len(), "resource"))));
+    }
+    Ok(())
+}

@@ -1,0 +1,111 @@
+use sitegauge_core::evidence::{Activity, ConsoleLevel, ConsoleMessage, Outcome, ResourceKind};
+use sitegauge_core::text::{collapse, shorten};
+use sitegauge_core::{Source, site};
+
+use crate::prelude::*;
+
+check! {
+    /// Scripts run without errors, at load and on a click.
+    ///
+    /// An uncaught exception or rejection fails. `console.error` and Content Security Policy violations warn.
+    /// Warnings, deprecations, React's development notices and trackers' errors are ignored, and so is whatever
+    /// follows from a request that sitegauge itself refused or held back.
+    "page.script-error",
+    needs: &[Need::Activity, Need::Scroll, Need::Buttons],
+    severity: Severity::High,
+    fix: "Open the page with the browser's console showing, and fix the script at the line given.",
+}
+
+const NOTICES: [&str; 6] =
+    ["react.dev/link/", "reactjs.org/link/", "unique \"key\" prop", "React DevTools", "deprecat", "ResizeObserver loop"];
+
+fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
+    let activity = evidence.activity.get()?;
+    findings.extend(activity.console.iter().filter_map(|message| observe(message, activity, evidence)));
+    for control in evidence.controls.get().iter().flat_map(|controls| &controls.controls) {
+        let Outcome::Operated(operation) = &control.outcome else { continue };
+        // An error that the page also throws by itself is not the click's.
+        let new = operation.errors.iter().filter(|error| activity.console.iter().all(|known| known.text != error.text));
+        let on_click = new.filter_map(|error| observe(error, activity, evidence));
+        findings.extend(on_click.map(|finding| finding.on(control.target.clone()).expected("no error on a click")));
+    }
+    if activity.dropped > 0 {
+        let dropped = format!("{} console lines and requests past the limits were not read", activity.dropped);
+        findings.add(Observation::info(dropped).subject("limit"));
+    }
+    if findings.is_empty() {
+        findings.add(Observation::pass("no script error"));
+    }
+    Ok(())
+}
+
+fn observe(message: &ConsoleMessage, activity: &Activity, evidence: &Evidence) -> Option<Observation> {
+    let text = shorten(&collapse(&message.text), 240);
+    let is_notice = message.level != ConsoleLevel::Exception
+        && (text.starts_with("Warning: ") || NOTICES.iter().any(|notice| message.text.contains(notice)));
+    let names_tracker = || text.split(['\'', '"', ' ']).filter_map(|word| word.parse().ok()).take(1).any(|url| site::is_tracker(&url));
+    if is_notice || message.after_hold || message.url.as_ref().is_some_and(site::is_tracker) || names_tracker() {
+        return None;
+    }
+    let finding = match (message.level, missing_host(&text, activity)) {
+        (level, _) if level > ConsoleLevel::Error => return None,
+        (_, Some(host)) => Observation::skip(format!("{text}; it may need {host}, which was not contacted")),
+        (ConsoleLevel::Exception, _) => Observation::fail(format!("uncaught {text}")),
+        (ConsoleLevel::Csp, _) => Observation::warn(format!("blocked by the Content Security Policy: {text}")),
+        _ => Observation::warn(format!("console.error: {text}")),
+    };
+    let place = message.url.as_ref().filter(|url| site::is_web(url)).zip(message.line);
+    // Digits are often times and ids, which differ from one occurrence to the next.
+    let finding = finding.subject(text.replace(|letter: char| letter.is_ascii_digit(), ""));
+    Some(match place {
+        Some((url, line)) => finding.source(Source::new(site::name_of(url, evidence.final_url()), line)),
+        None => finding,
+    })
+}
+
+/// The refused host that would explain this error.
+fn missing_host<'a>(text: &str, activity: &'a Activity) -> Option<&'a str> {
+    let says = |phrases: &[&str]| phrases.iter().any(|phrase| text.contains(phrase));
+    let lacks_code = says(&["is not defined", "is not a function", "is not a constructor", "requires", "Failed to fetch dyn"]);
+    let lacks_data = says(&["Failed to fetch", "Network Error", "NetworkError", "Failed to load"]);
+    let font = activity.refused(ResourceKind::Font).filter(|_| lacks_data);
+    let script = activity.refused(ResourceKind::Script).filter(|_| lacks_code);
+    script.or(font).or_else(|| activity.refused(ResourceKind::Fetch).filter(|_| lacks_data))?.url.host_str()
+}
+
+#[cfg(test)]
+mod tests {
+    use sitegauge_core::evidence::{Request, RequestEnd};
+
+    use super::*;
+    use crate::testing::{page, statuses};
+
+    fn judged(level: ConsoleLevel, text: &str, refused: Option<&str>) -> Vec<Status> {
+        let mut evidence = page("");
+        let activity = evidence.activity.get_mut().unwrap();
+        let mut message = ConsoleMessage::default();
+        (message.level, message.text) = (level, text.into());
+        activity.console.push(message);
+        activity.requests.extend(refused.map(|url| {
+            let mut request = Request::new(url.parse().unwrap(), "GET", ResourceKind::Script);
+            request.end = RequestEnd::Refused("offline".into());
+            request
+        }));
+        statuses(&Rule, &evidence)
+    }
+
+    #[test]
+    fn exceptions_fail_errors_warn_and_notices_do_neither() {
+        assert_eq!(judged(ConsoleLevel::Exception, "TypeError: x", None), [Status::Fail]);
+        assert_eq!(judged(ConsoleLevel::Error, "Out of stock", None), [Status::Warn]);
+        assert_eq!(judged(ConsoleLevel::Error, "Warning: Each child in a list", None), [Status::Pass]);
+        assert_eq!(judged(ConsoleLevel::Warning, "Slow", None), [Status::Pass]);
+    }
+
+    #[test]
+    fn a_refused_library_excuses_what_depends_on_it_and_a_refused_tracker_does_not() {
+        let error = "ReferenceError: $ is not defined";
+        assert_eq!(judged(ConsoleLevel::Exception, error, Some("https://cdn.example.org/a.js")), [Status::Skip]);
+        assert_eq!(judged(ConsoleLevel::Exception, error, Some("https://googletagmanager.com/a.js")), [Status::Fail]);
+    }
+}

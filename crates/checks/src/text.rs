@@ -1,0 +1,3 @@
+//! Can the text be read?
+
+family!(contrast);

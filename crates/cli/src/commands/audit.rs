@@ -1,0 +1,60 @@
+//! `sitegauge audit`.
+
+use clap::ValueEnum;
+use sitegauge::{Audit, Level};
+
+use super::audit_output::Output;
+use crate::common::{Common, Pages, Safety};
+use crate::{Context, Outcome};
+
+#[derive(Clone, Copy, ValueEnum)]
+enum WcagLevel {
+    Aa,
+    Aaa,
+}
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    pages: Pages,
+    /// Run only these check ids or families, separated by commas
+    #[arg(long, value_name = "IDS", value_delimiter = ',', help_heading = "Checks")]
+    only: Vec<String>,
+    /// Leave out these check ids or families
+    #[arg(long, value_name = "IDS", value_delimiter = ',', help_heading = "Checks")]
+    skip: Vec<String>,
+    /// The WCAG level to audit against
+    #[arg(long, value_enum, ignore_case = true, default_value = "aa", help_heading = "Checks")]
+    level: WcagLevel,
+    /// Raise each page's budgets: 250 controls and 5,000 links, not 60 and 500
+    #[arg(long, help_heading = "Checks")]
+    deep: bool,
+    #[command(flatten)]
+    safety: Safety,
+    /// Let the harmless form probes reach the server
+    #[arg(long, help_heading = "Safe mode")]
+    submit_forms: bool,
+    #[command(flatten)]
+    common: Common,
+}
+
+pub async fn run(args: Args, context: &Context) -> Outcome {
+    let out = &args.common.out.out;
+    let options = args.safety.apply(args.pages.apply(args.common.options(context)?));
+    let mut audit =
+        Audit::new().options(options).deep(args.deep).submit_forms(args.submit_forms).level(match args.level {
+            WcagLevel::Aa => Level::Aa,
+            WcagLevel::Aaa => Level::Aaa,
+        });
+    audit = args.pages.targets()?.into_iter().fold(audit, Audit::target);
+    audit = ids(&args.skip).fold(ids(&args.only).fold(audit, Audit::only), Audit::skip);
+    audit = context.ignores.iter().cloned().fold(audit, Audit::ignore);
+    let (audit, pending) = args.output.prepare(audit, out)?;
+    pending.deliver(audit.run().await?, out, context)
+}
+
+fn ids(given: &[String]) -> impl Iterator<Item = String> {
+    given.iter().map(|id| id.trim().to_lowercase()).filter(|id| !id.is_empty())
+}

@@ -1,0 +1,111 @@
+//! The `sitegauge` command: arguments in, exit status out.
+
+mod commands;
+mod common;
+mod config;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use sitegauge::Cancel;
+
+use crate::commands::{audit, checks, compare, events, reports, tokens};
+use crate::terminal::Terminal;
+
+/// Opens a website in a real browser, operates it safely and reports what it measured.
+#[derive(Parser)]
+#[command(name = "sitegauge", version, max_term_width = 110)]
+#[command(
+    after_help = "Exit status: 0 nothing failed, 1 the site has failures, 2 the job could not run or was cut short."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Settings file [default: sitegauge.toml, if there is one]
+    #[arg(long, global = true, value_name = "FILE", display_order = 900)]
+    config: Option<std::path::PathBuf>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Does this site work, and can everyone use it?
+    Audit(Box<audit::Args>),
+    #[command(flatten)]
+    Compare(compare::Command),
+    #[command(flatten)]
+    Tokens(tokens::Command),
+    #[command(flatten)]
+    Events(events::Command),
+    #[command(flatten)]
+    Reports(reports::Command),
+    /// List the checks, or explain one
+    Checks(checks::Args),
+}
+
+/// How a job that ran came out.
+#[derive(Clone, Copy, PartialEq)]
+enum Exit {
+    Clean = 0,
+    Failures = 1,
+    CutShort = 2,
+}
+
+/// An error is shown as one line, with exit status 2.
+type Outcome = Result<Exit, Box<dyn std::error::Error>>;
+
+/// What every command gets beside its arguments.
+struct Context {
+    terminal: Terminal,
+    /// Fires on Ctrl-C and on SIGTERM.
+    cancel: Cancel,
+    ignores: Vec<sitegauge::Ignore>,
+}
+
+#[tokio::main]
+async fn main() -> ExitCode {
+    let terminal = Terminal::new();
+    match run(terminal.clone()).await {
+        Ok(exit) => ExitCode::from(exit as u8),
+        Err(error) => {
+            terminal.error(&error.to_string());
+            ExitCode::from(2)
+        }
+    }
+}
+
+async fn run(terminal: Terminal) -> Outcome {
+    let (cli, ignores) = config::parse_arguments::<Cli>()?;
+    let context = Context { terminal, cancel: Cancel::new(), ignores };
+    tokio::spawn(cancel_on_signal(context.cancel.clone()));
+    match cli.command {
+        Command::Audit(args) => audit::run(*args, &context).await,
+        Command::Compare(command) => compare::run(command, &context).await,
+        Command::Tokens(command) => tokens::run(command, &context).await,
+        Command::Events(command) => events::run(command, &context).await,
+        Command::Reports(command) => reports::run(command, &context).await,
+        Command::Checks(args) => checks::run(&args, &context),
+    }
+}
+
+/// The first signal asks the job to stop and report. A second one does not wait for that.
+async fn cancel_on_signal(cancel: Cancel) -> std::io::Result<()> {
+    #[cfg(unix)]
+    use tokio::signal::unix::{SignalKind, signal};
+    #[cfg(unix)]
+    let (mut terminate, mut hang_up) = (signal(SignalKind::terminate())?, signal(SignalKind::hangup())?);
+    loop {
+        #[cfg(unix)]
+        tokio::select! {
+            _ = tokio::signal::ctrl_c() => {}
+            _ = terminate.recv() => {}
+            _ = hang_up.recv() => {}
+        }
+        #[cfg(not(unix))]
+        tokio::signal::ctrl_c().await?;
+        if cancel.is_cancelled() {
+            std::process::exit(Exit::CutShort as i32);
+        }
+        cancel.cancel();
+    }
+}

@@ -1,0 +1,174 @@
+//! The seam between evidence and judgement.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::evidence::access::AccessNeed;
+use crate::{Evidence, Finding, Missing, Pillar, Severity};
+
+/// Judges one page. A check is a pure function of evidence: it touches no page and does no I/O.
+pub trait Check: Send + Sync {
+    fn info(&self) -> CheckInfo;
+
+    /// Adds what it finds. Pass on [`Missing`] evidence with `?`: the runner reports it as a skip.
+    fn run(&self, evidence: &Evidence, findings: &mut Findings) -> Result<(), Missing>;
+}
+
+/// A kind of evidence that a check can ask for. A run collects the union of its checks' needs, once.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Need {
+    /// The document at the first viewport, with layout and styles where the engine renders.
+    Markup,
+    /// The rendered document at every viewport.
+    Viewports,
+    /// Console messages and requests.
+    Activity,
+    /// The page after scrolling through it, so that lazy and revealed content is there.
+    Scroll,
+    Screenshots,
+    Images,
+    /// The pixels behind text whose backdrop is not a plain colour.
+    TextPaint,
+    Hover,
+    Access(AccessNeed),
+    LinkStatus,
+    Fragments,
+    /// Where same-page links land when clicked.
+    Jumps,
+    ActionLinks,
+    Buttons,
+    Tabs,
+    Navigation,
+    /// Whether each control can be hit.
+    Cover,
+    Menu,
+    Media,
+    Search,
+    Forms,
+    /// Patterns in the site's source files.
+    SourceFiles,
+}
+
+/// The WCAG conformance level to audit against.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Level {
+    #[default]
+    Aa,
+    Aaa,
+}
+
+/// What a check says about itself.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct CheckInfo {
+    /// `family.name`, such as `text.contrast`.
+    pub id: &'static str,
+    /// Markdown whose first paragraph says what the check does.
+    pub documentation: &'static str,
+    /// How to fix a failure, in a sentence or two.
+    pub fix: &'static str,
+    pub needs: &'static [Need],
+    /// Computed styles that it reads beyond [`crate::snapshot::BASE_STYLES`].
+    pub styles: &'static [&'static str],
+    /// The severity of its failures, unless a finding says otherwise.
+    pub severity: Severity,
+    pub pillar: Option<Pillar>,
+    /// WCAG success criteria, such as `1.4.3`.
+    pub wcag: &'static [&'static str],
+    /// The W3C ACT rules that it implements.
+    pub act: &'static [&'static str],
+    /// The lowest level at which it runs.
+    pub level: Level,
+}
+
+impl CheckInfo {
+    /// A check of medium severity that needs the markup alone.
+    pub const fn new(id: &'static str, documentation: &'static str) -> Self {
+        Self {
+            id,
+            documentation,
+            fix: "",
+            needs: &[Need::Markup],
+            styles: &[],
+            severity: Severity::Medium,
+            pillar: None,
+            wcag: &[],
+            act: &[],
+            level: Level::Aa,
+        }
+    }
+
+    pub const fn fix(self, fix: &'static str) -> Self {
+        Self { fix, ..self }
+    }
+
+    pub const fn needs(self, needs: &'static [Need]) -> Self {
+        Self { needs, ..self }
+    }
+
+    pub const fn styles(self, styles: &'static [&'static str]) -> Self {
+        Self { styles, ..self }
+    }
+
+    pub const fn severity(self, severity: Severity) -> Self {
+        Self { severity, ..self }
+    }
+
+    pub const fn pillar(self, pillar: Pillar) -> Self {
+        Self { pillar: Some(pillar), ..self }
+    }
+
+    pub const fn wcag(self, wcag: &'static [&'static str]) -> Self {
+        Self { wcag, ..self }
+    }
+
+    pub const fn act(self, act: &'static [&'static str]) -> Self {
+        Self { act, ..self }
+    }
+
+    pub const fn level(self, level: Level) -> Self {
+        Self { level, ..self }
+    }
+
+    /// The first paragraph of the documentation, on one line.
+    pub fn summary(&self) -> String {
+        crate::text::collapse(self.documentation.split("\n\n").next().unwrap_or_default())
+    }
+
+    /// Whether `pattern` is this check's id or its family.
+    pub fn matches(&self, pattern: &str) -> bool {
+        id_matches(self.id, pattern)
+    }
+}
+
+/// Whether `pattern` is the check id `id`, or its family written as `link` or `link.*`.
+pub fn id_matches(id: &str, pattern: &str) -> bool {
+    id == pattern || id.split('.').next() == Some(pattern.trim_end_matches(".*"))
+}
+
+/// Where a check puts what it finds.
+#[derive(Default)]
+pub struct Findings(Vec<Box<dyn Finding>>);
+
+impl Findings {
+    pub fn add(&mut self, finding: impl Finding + 'static) {
+        self.0.push(Box::new(finding));
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &dyn Finding> {
+        self.0.iter().map(AsRef::as_ref)
+    }
+}
+
+impl<F: Finding + 'static> Extend<F> for Findings {
+    fn extend<I: IntoIterator<Item = F>>(&mut self, findings: I) {
+        findings.into_iter().for_each(|finding| self.add(finding));
+    }
+}

@@ -1,0 +1,291 @@
+//! The seam between sitegauge and whatever opens pages.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use serde_json::Value;
+use url::Url;
+
+use crate::credentials::{Cookie, Credentials};
+use crate::evidence::access::AccessibleNode;
+use crate::evidence::{Activity, Load};
+use crate::policy::Policy;
+use crate::snapshot::{Handle, Snapshot};
+use crate::styles::{Declaration, PseudoState};
+use crate::{Point, Rect, Viewport};
+
+/// Opens pages. Implement it to audit with another browser, a cache or a recording.
+#[async_trait]
+pub trait Engine: Send + Sync {
+    /// The name that reports show, such as `cdp`.
+    fn name(&self) -> &str;
+
+    fn capabilities(&self) -> Capabilities;
+
+    /// Opens a page that shares no state with any other, and waits until it has settled.
+    ///
+    /// A site that does not answer is no error: the page's [`Load`] says what happened. The engine must keep all
+    /// traffic within the request's [`Policy`].
+    async fn open(&self, request: &PageRequest) -> Result<Box<dyn Page>, EngineError>;
+
+    /// Releases whatever the engine holds. Dropping it must do so too.
+    async fn close(&self) {}
+}
+
+/// What an engine can do beyond reading markup.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Capabilities {
+    /// It lays pages out, runs their scripts and records their activity.
+    pub renders: bool,
+    /// It takes input, and holds back requests that could write from the first input on.
+    pub operates: bool,
+}
+
+impl Capabilities {
+    pub const MARKUP: Self = Self { renders: false, operates: false };
+    pub const BROWSER: Self = Self { renders: true, operates: true };
+}
+
+/// Which page to open, and how.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct PageRequest {
+    pub url: Url,
+    pub viewport: Viewport,
+    pub policy: Policy,
+    pub credentials: Arc<Credentials>,
+    /// How long the site may take to deliver the document.
+    pub timeout: Duration,
+    /// Emulate `prefers-color-scheme: dark`.
+    pub dark: bool,
+    /// Scripts to run in the page's own world, in every frame, before the page's scripts.
+    pub preload: Vec<&'static str>,
+    /// Requests to hold back from the start, whatever their method.
+    pub hold: Option<fn(&Url) -> bool>,
+}
+
+impl PageRequest {
+    pub fn new(url: Url, policy: Policy) -> Self {
+        Self {
+            url,
+            viewport: Viewport::desktop(),
+            policy,
+            credentials: Arc::default(),
+            timeout: Duration::from_secs(30),
+            dark: false,
+            preload: Vec::new(),
+            hold: None,
+        }
+    }
+}
+
+/// One open page, which closes when dropped. An engine that only reads markup implements the first two methods.
+#[async_trait]
+pub trait Page: Send + Sync {
+    /// How the page's document arrived.
+    fn load(&self) -> Load;
+
+    /// The page as it is now, with [`crate::snapshot::BASE_STYLES`] and these further computed styles.
+    async fn snapshot(&self, styles: &[&str]) -> Result<Snapshot, EngineError>;
+
+    /// Console messages, requests and browser events since the page was opened. The lists only grow.
+    fn activity(&self) -> Result<Activity, EngineError> {
+        Err(EngineError::Unsupported)
+    }
+
+    async fn cookies(&self) -> Result<Vec<Cookie>, EngineError> {
+        Ok(Vec::new())
+    }
+
+    /// Waits, within bounds, until the page has stopped loading and changing.
+    async fn settle(&self) -> Result<(), EngineError> {
+        Ok(())
+    }
+
+    /// Forgets what the page stored and loads it again. It stays guarded if it has had input.
+    async fn reload(&self) -> Result<Load, EngineError> {
+        Err(EngineError::Unsupported)
+    }
+
+    async fn resize(&self, _viewport: &Viewport) -> Result<(), EngineError> {
+        Err(EngineError::Unsupported)
+    }
+
+    /// A PNG picture, one pixel to a CSS pixel at the page's current zoom.
+    async fn screenshot(&self, _area: Area) -> Result<Vec<u8>, EngineError> {
+        Err(EngineError::Unsupported)
+    }
+
+    /// The element that a selector finds; ` >>> ` steps into a shadow root or a frame.
+    async fn find(&self, _selector: &str) -> Result<Option<Handle>, EngineError> {
+        Err(EngineError::Unsupported)
+    }
+
+    /// Every element that a CSS selector matches, in all frames and open shadow roots.
+    async fn find_all(&self, _selector: &str) -> Result<Vec<Handle>, EngineError> {
+        Err(EngineError::Unsupported)
+    }
+
+    /// Where the viewport of an element's frame starts within the page's viewport.
+    async fn frame_origin(&self, _element: &Handle) -> Result<Point, EngineError> {
+        Err(EngineError::Unsupported)
+    }
+
+    /// Runs a script's function in the frame of the call's elements, or in the main frame.
+    async fn call(&self, _call: &Call<'_>) -> Result<Value, EngineError> {
+        Err(EngineError::Unsupported)
+    }
+
+    /// Runs a script's function in every frame, the main frame first. Other frames that fail are left out.
+    async fn call_in_frames(&self, _call: &Call<'_>) -> Result<Vec<Value>, EngineError> {
+        Err(EngineError::Unsupported)
+    }
+
+    /// Sends trusted input. All but [`Input::Move`] first puts the page under [`Guard`] for the rest of its life.
+    async fn input(&self, _input: Input<'_>) -> Result<(), EngineError> {
+        Err(EngineError::Unsupported)
+    }
+
+    /// Puts the page under guard, or changes the guard's terms.
+    async fn guard(&self, _guard: Guard) -> Result<(), EngineError> {
+        Err(EngineError::Unsupported)
+    }
+
+    /// Nodes of the browser's accessibility tree: for these elements, or the whole tree of every frame.
+    async fn accessibility(&self, _only: Option<&[Handle]>) -> Result<Vec<AccessibleNode>, EngineError> {
+        Err(EngineError::Unsupported)
+    }
+
+    /// Styles an element as if it were in these states; none ends that.
+    async fn force_states(&self, _element: &Handle, _states: &[PseudoState]) -> Result<(), EngineError> {
+        Err(EngineError::Unsupported)
+    }
+
+    /// The author's declarations that apply to an element, its inherited ones too.
+    async fn declarations(&self, _element: &Handle) -> Result<Vec<Declaration>, EngineError> {
+        Err(EngineError::Unsupported)
+    }
+}
+
+/// Why an engine could not do something.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum EngineError {
+    #[error("it needs a browser")]
+    Unsupported,
+    #[error("the page stopped responding ({0})")]
+    Stalled(String),
+    #[error("the page crashed the browser's tab")]
+    Crashed,
+    #[error("the browser went away")]
+    Disconnected,
+    #[error("{0}")]
+    TooLarge(String),
+    #[error("{0}")]
+    Failed(String),
+}
+
+/// What a screenshot shows.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub enum Area {
+    Viewport,
+    /// Part of what is on screen, in viewport coordinates.
+    OnScreen(Rect),
+    /// Any part of the page, in page coordinates.
+    Page(Rect),
+    /// The whole page, down to [`crate::limits::PAGE_HEIGHT`].
+    FullPage,
+}
+
+/// Something that a visitor does. Points are in viewport coordinates.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub enum Input<'a> {
+    Move(Point),
+    /// A click, or a tap on a touch device.
+    Click(Point),
+    Press(Key),
+    /// Types into the focused field, key by key.
+    Type(&'a str),
+}
+
+/// A key on the keyboard.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Key {
+    Tab,
+    ShiftTab,
+    Enter,
+    Space,
+    Escape,
+    Left,
+    Up,
+    Right,
+    Down,
+}
+
+/// The wire guard's terms. Under any guard, requests other than GET, HEAD and OPTIONS and WebSocket sends are held.
+#[derive(Clone, Default)]
+#[non_exhaustive]
+pub struct Guard {
+    /// Keep the page where it is: record a navigation of the main frame, and do not follow it.
+    pub stay: bool,
+    /// Hold any request whose address or body carries one of these.
+    pub probe_values: Vec<String>,
+    /// Let through the requests that carry a probe value, whatever their method.
+    pub send_probe_values: bool,
+    /// Hold any request, other than for a script, style, font or media file, that safe mode's words forbid.
+    pub words: Option<Arc<crate::safety::SafeMode>>,
+}
+
+/// JavaScript for a page: an expression whose value is an object of functions, evaluated once for each document.
+#[derive(Debug)]
+pub struct Script {
+    /// Other scripts reach this one as `__sitegauge.NAME`.
+    pub name: &'static str,
+    pub source: &'static str,
+    pub uses: &'static [&'static Script],
+}
+
+/// A call of `script.function(argument, elements)`, which may be async and returns JSON.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Call<'a> {
+    pub script: &'a Script,
+    pub function: &'a str,
+    pub argument: Value,
+    /// All of one frame. One that has left the page arrives as `null`.
+    pub elements: &'a [Handle],
+    /// Run among the page's own scripts, not in an isolated world.
+    pub main_world: bool,
+    pub timeout: Duration,
+}
+
+impl Script {
+    pub fn call<'a>(&'a self, function: &'a str, argument: Value) -> Call<'a> {
+        Call { script: self, function, argument, elements: &[], main_world: false, timeout: Duration::from_secs(10) }
+    }
+}
+
+impl<'a> Call<'a> {
+    pub fn on(self, elements: &'a [Handle]) -> Self {
+        Self { elements, ..self }
+    }
+
+    pub fn in_main_world(self) -> Self {
+        Self { main_world: true, ..self }
+    }
+
+    pub fn within(self, timeout: Duration) -> Self {
+        Self { timeout, ..self }
+    }
+
+    /// Runs the call and reads its result.
+    pub async fn run<T: serde::de::DeserializeOwned>(self, page: &dyn Page) -> Result<T, EngineError> {
+        let value = page.call(&self).await?;
+        serde_json::from_value(value).map_err(|error| EngineError::Failed(format!("{}: {error}", self.function)))
+    }
+}

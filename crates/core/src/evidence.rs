@@ -1,0 +1,206 @@
+//! What was measured on one page. Checks read this and nothing else.
+
+pub mod access;
+mod activity;
+mod content;
+mod controls;
+mod links;
+mod view;
+
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+pub use self::activity::*;
+pub use self::content::Content;
+pub use self::controls::*;
+pub use self::links::*;
+pub use self::view::*;
+use crate::{EngineError, Level, Snapshot};
+
+/// Evidence that was not collected, and why.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Missing(String);
+
+impl Missing {
+    pub fn new(reason: impl Into<String>) -> Self {
+        Self(reason.into())
+    }
+}
+
+/// A part of the evidence, or the reason that there is none. It cannot be mistaken for an empty list.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Part<T> {
+    value: Option<T>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
+}
+
+impl<T> Part<T> {
+    pub fn of(value: T) -> Self {
+        Self { value: Some(value), reason: None }
+    }
+
+    pub fn missing(reason: impl ToString) -> Self {
+        Self { value: None, reason: Some(reason.to_string()) }
+    }
+
+    pub fn get(&self) -> Result<&T, Missing> {
+        self.value.as_ref().ok_or_else(|| Missing(self.reason.clone().unwrap_or_default()))
+    }
+
+    pub fn get_mut(&mut self) -> Option<&mut T> {
+        self.value.as_mut()
+    }
+}
+
+impl<T> Default for Part<T> {
+    fn default() -> Self {
+        Self::missing("it was not collected, since no chosen check asked for it")
+    }
+}
+
+impl<T> From<Result<T, EngineError>> for Part<T> {
+    fn from(result: Result<T, EngineError>) -> Self {
+        result.map_or_else(Self::missing, Self::of)
+    }
+}
+
+/// How a document arrived, or why it did not.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Load {
+    /// The address after redirects.
+    pub final_url: Url,
+    pub status: Option<u16>,
+    /// Why no document arrived, such as "the connection was refused".
+    pub error: Option<String>,
+    /// The traffic policy stopped it, which says nothing about the site.
+    #[serde(default)]
+    pub refused: bool,
+}
+
+impl Load {
+    pub fn answered(final_url: Url, status: u16) -> Self {
+        Self { final_url, status: Some(status), error: None, refused: false }
+    }
+
+    pub fn failed(final_url: Url, error: impl Into<String>) -> Self {
+        Self { final_url, status: None, error: Some(error.into()), refused: false }
+    }
+
+    pub fn refused(final_url: Url, refusal: impl ToString) -> Self {
+        Self { refused: true, ..Self::failed(final_url, refusal.to_string()) }
+    }
+
+    /// What went wrong, if anything did: the error, or a status of 400 and up.
+    pub fn problem(&self) -> Option<String> {
+        self.error
+            .clone()
+            .or_else(|| self.status.filter(|status| *status >= 400).map(|status| format!("HTTP {status}")))
+    }
+}
+
+/// All that was measured on one page.
+#[derive(Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Evidence {
+    /// The address that was asked for.
+    pub url: Url,
+    pub level: Level,
+    pub load: Part<Load>,
+    /// The page at each viewport, in the order asked for.
+    #[serde(default)]
+    pub views: Part<Vec<View>>,
+    #[serde(default)]
+    pub activity: Part<Activity>,
+    #[serde(default)]
+    pub links: Part<Links>,
+    #[serde(default)]
+    pub controls: Part<Controls>,
+    #[serde(default)]
+    pub access: access::Access,
+    #[serde(default)]
+    pub source_patterns: Part<Vec<SourcePattern>>,
+    /// The declarations behind the style findings.
+    #[serde(default)]
+    pub traces: Vec<Trace>,
+    /// How long each pass took.
+    #[serde(default)]
+    pub passes: Vec<PassTime>,
+}
+
+/// Where one element's property is declared.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Trace {
+    pub selector: String,
+    pub property: String,
+    pub source: crate::Source,
+}
+
+/// Something suspect in a source file.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct SourcePattern {
+    /// Such as "placeholder text".
+    pub kind: String,
+    pub excerpt: String,
+    pub source: crate::Source,
+}
+
+/// How long one pass over a page took.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct PassTime {
+    pub name: String,
+    pub milliseconds: u64,
+    /// It was stopped at its time ceiling.
+    pub reached_ceiling: bool,
+}
+
+impl Evidence {
+    /// Evidence with every part missing.
+    pub fn new(url: Url) -> Self {
+        Self {
+            url,
+            level: Level::default(),
+            load: Part::default(),
+            views: Part::default(),
+            activity: Part::default(),
+            links: Part::default(),
+            controls: Part::default(),
+            access: access::Access::default(),
+            source_patterns: Part::default(),
+            traces: Vec::new(),
+            passes: Vec::new(),
+        }
+    }
+
+    /// The address after redirects.
+    pub fn final_url(&self) -> &Url {
+        self.load.get().map_or(&self.url, |load| &load.final_url)
+    }
+
+    /// The document at the first viewport, from either engine.
+    pub fn markup(&self) -> Result<&Snapshot, Missing> {
+        let first = self.views.get()?.first().ok_or_else(|| Missing::new("no viewport was captured"))?;
+        Ok(&first.snapshot)
+    }
+
+    /// The page at each viewport, with layout. Never empty.
+    pub fn rendered(&self) -> Result<&[View], Missing> {
+        match self.markup()?.has_layout() {
+            true => Ok(self.views.get()?),
+            false => Err(Missing::new(EngineError::Unsupported.to_string())),
+        }
+    }
+
+    /// The page at the first viewport, with layout.
+    pub fn first_view(&self) -> Result<&View, Missing> {
+        self.rendered().map(|views| &views[0])
+    }
+
+    /// The page at a phone's width.
+    pub fn phone_view(&self) -> Result<&View, Missing> {
+        let phone = self.rendered()?.iter().find(|view| view.viewport.is_phone());
+        phone.ok_or_else(|| Missing::new("no phone viewport was chosen"))
+    }
+}

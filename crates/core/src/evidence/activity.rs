@@ -1,0 +1,143 @@
+//! What a page said and fetched, and what it asked of the browser.
+
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+/// All that a page did since it was opened.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Activity {
+    pub console: Vec<ConsoleMessage>,
+    pub requests: Vec<Request>,
+    pub events: Vec<BrowserEvent>,
+    /// Messages and requests past the limits, which were not kept.
+    pub dropped: usize,
+}
+
+impl Activity {
+    /// A request of this kind that the traffic policy refused, trackers aside. What follows from it is not the site's fault.
+    pub fn refused(&self, kind: ResourceKind) -> Option<&Request> {
+        let is_refused = |request: &&Request| request.kind == kind && matches!(request.end, RequestEnd::Refused(_));
+        self.requests.iter().filter(is_refused).find(|request| !crate::site::is_tracker(&request.url))
+    }
+}
+
+/// The kind of a console message.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum ConsoleLevel {
+    /// An uncaught exception or an unhandled rejection.
+    Exception,
+    /// Something that the Content Security Policy blocked.
+    Csp,
+    Error,
+    Warning,
+    Info,
+    #[default]
+    Log,
+    Debug,
+}
+
+/// One line of the console.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct ConsoleMessage {
+    pub level: ConsoleLevel,
+    /// As a console shows it, with logged objects written as `{key: 'value'}`.
+    pub text: String,
+    /// The script that it came from.
+    pub url: Option<Url>,
+    /// Counted from 1.
+    pub line: Option<u32>,
+    /// It came after the wire guard had held a request, so it may be sitegauge's doing.
+    pub after_hold: bool,
+}
+
+/// What a request was for.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum ResourceKind {
+    Document,
+    Script,
+    Style,
+    Font,
+    Image,
+    Media,
+    /// `fetch` or `XMLHttpRequest`.
+    Fetch,
+    #[default]
+    Other,
+}
+
+/// How a request ended.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum RequestEnd {
+    Pending,
+    Finished,
+    Failed(String),
+    /// The page or the browser gave it up.
+    Cancelled,
+    /// The traffic policy refused it, for this reason.
+    Refused(String),
+    /// The wire guard held it back.
+    Held,
+}
+
+/// One request of a page.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Request {
+    pub url: Url,
+    pub method: String,
+    pub kind: ResourceKind,
+    pub status: Option<u16>,
+    pub end: RequestEnd,
+    /// Bytes on the wire.
+    pub bytes: u64,
+}
+
+impl Request {
+    pub fn new(url: Url, method: impl Into<String>, kind: ResourceKind) -> Self {
+        Self { url, method: method.into(), kind, status: None, end: RequestEnd::Pending, bytes: 0 }
+    }
+
+    /// Why it failed, if it failed through no doing of sitegauge's.
+    pub fn problem(&self) -> Option<String> {
+        match (&self.end, self.status) {
+            (RequestEnd::Refused(_) | RequestEnd::Held, _) => None,
+            (_, Some(status @ 400..)) => Some(format!("HTTP {status}")),
+            (RequestEnd::Failed(cause), _) => Some(cause.clone()),
+            _ => None,
+        }
+    }
+}
+
+/// Something that a page asked of the browser.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum BrowserEvent {
+    /// An alert, a confirm or a prompt, which was dismissed.
+    Dialog(String),
+    /// A new window, which was closed.
+    Popup(Option<Url>),
+    /// A download, which was refused.
+    Download,
+    FileChooser,
+    /// The main frame set off for this address; under a guard that stays, it did not leave.
+    Navigation(Url),
+    /// A request that the wire guard held back.
+    Held {
+        method: String,
+        url: Url,
+        /// Never stored, since it may hold a signed-in user's data.
+        #[serde(skip)]
+        body: Vec<u8>,
+    },
+}

@@ -1,0 +1,169 @@
+//! What happened when a page's controls were operated.
+
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use super::{ConsoleMessage, Destination};
+use crate::{Target, Viewport};
+
+/// The controls of a page.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Controls {
+    pub controls: Vec<Control>,
+    /// The kind of each control past the page's budget. They are not listed.
+    pub over_budget: Vec<ControlKind>,
+}
+
+/// What a control is for, in the order in which controls are operated.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ControlKind {
+    Tab,
+    Navigation,
+    Button,
+    /// The button that opens the navigation on a phone.
+    Menu,
+    Media,
+    Search,
+    Form,
+    /// A link to a place on the same page.
+    Jump,
+}
+
+/// One control and what came of operating it.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Control {
+    pub kind: ControlKind,
+    pub target: Target,
+    pub viewport: Viewport,
+    /// What its markup says that it does.
+    pub promise: String,
+    pub href: Option<Url>,
+    /// Labels of the controls that were operated to reveal it, outermost first.
+    pub path: Vec<String>,
+    /// Why it may have nothing to do in the page's first state, such as being the selected filter.
+    pub at_rest: Option<String>,
+    pub outcome: Outcome,
+}
+
+/// How far operating a control got.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Outcome {
+    /// It could not or must not be operated, for this reason.
+    Untested(String),
+    Disabled,
+    /// This other layer takes its clicks wherever it is scrolled to.
+    Covered(String),
+    /// It can be hit, and no chosen check asked for more.
+    Reachable,
+    Operated(Box<Operation>),
+    Played(Playback),
+}
+
+/// What followed a click or a key press that landed.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Operation {
+    /// Without what the page does by itself.
+    pub effects: Vec<Effect>,
+    pub errors: Vec<ConsoleMessage>,
+    /// Why finding no effect proves nothing, such as a script that an offline run refused.
+    pub doubt: Option<String>,
+    /// It says that it is selected now.
+    pub selected: bool,
+    /// It began to say that it is expanded, or selected, and whether the panel that it names then showed.
+    pub panel_shown: Option<bool>,
+    /// Links and menu items that came into view.
+    pub revealed_links: u32,
+    /// Where it led.
+    pub address: Option<Url>,
+    pub destination: Option<Destination>,
+    pub jump: Option<Jump>,
+    /// PNG pictures of the control before and after a click that did nothing.
+    #[serde(skip)]
+    pub pictures: Option<(Vec<u8>, Vec<u8>)>,
+}
+
+/// Something that a click did.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Effect {
+    Url,
+    Overlay,
+    Content,
+    Text,
+    State,
+    Validation,
+    Layout,
+    Scroll,
+    Media,
+    Popup,
+    Download,
+    FileChooser,
+    Print,
+    NativeDialog,
+    Clipboard,
+    Storage,
+    /// Sharing, full screen, location and other things that a page asks the browser for.
+    BrowserFeature,
+    Request,
+    HeldRequest,
+    /// The keyboard focus went to another field.
+    Focus,
+    /// A menu that opens under the pointer.
+    HoverMenu,
+    Pixels,
+}
+
+impl Effect {
+    /// In words, for a finding.
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::Url => "the address changed",
+            Self::Overlay => "a dialog, menu or overlay came or went",
+            Self::Content => "content came or went",
+            Self::Text => "text changed",
+            Self::State => "a state changed",
+            Self::Validation => "a validation message appeared",
+            Self::Layout => "the layout changed",
+            Self::Scroll => "it scrolled",
+            Self::Media => "media state changed",
+            Self::Popup => "a new window opened",
+            Self::Download => "a download started",
+            Self::FileChooser => "a file chooser opened",
+            Self::Print => "printing started",
+            Self::NativeDialog => "a browser dialog opened",
+            Self::Clipboard => "it wrote to the clipboard",
+            Self::Storage => "it wrote to storage",
+            Self::BrowserFeature => "it asked for a browser feature",
+            Self::Request => "it made a request",
+            Self::HeldRequest => "it made a request, which safe mode held back",
+            Self::Focus => "it moved the focus to a field",
+            Self::HoverMenu => "a menu opened under the pointer",
+            Self::Pixels => "the page looks different",
+        }
+    }
+}
+
+/// Where a same-page link left its target.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Jump {
+    pub in_view: bool,
+    /// The fixed or sticky bar that hides the start of the target.
+    pub hidden_by: Option<String>,
+}
+
+/// What came of playing a video or a sound.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Playback {
+    Advanced,
+    /// It could play, and its time stood still.
+    Stuck,
+    Broken(String),
+    /// This browser lacks the codec.
+    Unsupported,
+}

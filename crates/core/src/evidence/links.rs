@@ -1,0 +1,56 @@
+//! Where a page's links lead.
+
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use super::{Content, Load};
+use crate::Target;
+
+/// The web links of a page.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Links {
+    pub links: Vec<Link>,
+    /// Links past the page's budget, which are not listed.
+    pub over_budget: usize,
+}
+
+/// One link.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Link {
+    pub target: Target,
+    pub url: Url,
+    /// Its attributes suggest that a script handles its clicks.
+    pub scripted: bool,
+    pub answer: Option<Answer>,
+    pub anchor: Option<Anchor>,
+    /// For an outbound action link, the page as a browser shows it.
+    pub opened: Option<Destination>,
+}
+
+/// What a request for an address gave.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Answer {
+    Received(Load),
+    /// It was not asked, or the answer says nothing about the page, for this reason.
+    Untested(String),
+}
+
+/// Whether a link's fragment has a target.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Anchor {
+    Present,
+    Absent,
+    /// Absent from the markup of a page whose scripts were not run, and might make it.
+    AbsentFromMarkup,
+    Untested(String),
+}
+
+/// What a visitor finds at an address.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Destination {
+    pub answer: Answer,
+    pub content: Content,
+}

@@ -1,0 +1,294 @@
+//! What a check found.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{Rect, Viewport};
+
+/// One result of a check. Use [`Observation`], or implement this on a type of your own.
+pub trait Finding: Send {
+    fn status(&self) -> Status;
+
+    /// What was measured, or for a skip why nothing was.
+    fn actual(&self) -> String;
+
+    /// The element that it is about; none for the page as a whole.
+    fn target(&self) -> Option<Target> {
+        None
+    }
+
+    fn expected(&self) -> Option<String> {
+        None
+    }
+
+    fn details(&self) -> Details {
+        Details::default()
+    }
+}
+
+/// The outcome of a check, worst first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    /// A measured fault.
+    Fail,
+    /// A measured doubt, or a matter of taste.
+    Warn,
+    Pass,
+    /// Not tested.
+    Skip,
+    Info,
+}
+
+impl Status {
+    /// Whether it is a failure or a warning.
+    pub fn is_flagged(self) -> bool {
+        matches!(self, Self::Fail | Self::Warn)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Fail => "fail",
+            Self::Warn => "warn",
+            Self::Pass => "pass",
+            Self::Skip => "skip",
+            Self::Info => "info",
+        }
+    }
+}
+
+/// How much a fault hurts a visitor, worst first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Severity {
+    Critical,
+    High,
+    Medium,
+    Low,
+}
+
+/// How sure a measurement is, surest first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Confidence {
+    High,
+    Medium,
+    Low,
+}
+
+/// One of the five scored aspects of a design.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Pillar {
+    Hierarchy,
+    Typography,
+    Color,
+    Responsiveness,
+    Accessibility,
+}
+
+/// A kind of evidence that a finding rests on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Basis {
+    Markup,
+    ComputedStyle,
+    Screenshot,
+    AccessibilityTree,
+    Console,
+    Network,
+    Interaction,
+    SourceFile,
+}
+
+/// The element that a finding is about.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Target {
+    /// Finds exactly this element; ` >>> ` steps into a shadow root or a frame.
+    pub selector: String,
+    /// What a visitor would call it.
+    pub label: String,
+    /// Its tag and its id or first classes, such as `a.nav-link`: what stays the same when the page is edited.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub element: String,
+    /// Its box on the page, at the finding's first viewport.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rect: Option<Rect>,
+}
+
+impl Target {
+    pub fn new(selector: impl Into<String>, label: impl Into<String>) -> Self {
+        Self { selector: selector.into(), label: label.into(), ..Self::default() }
+    }
+}
+
+/// A place in the site's source.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Source {
+    /// Relative to the source root where the file was found there, otherwise a URL.
+    pub file: String,
+    /// Counted from 1.
+    pub line: u32,
+}
+
+impl Source {
+    pub fn new(file: impl Into<String>, line: u32) -> Self {
+        Self { file: file.into(), line }
+    }
+}
+
+/// The optional parts of a finding.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Details {
+    /// Names of the viewports at which it holds; none when it does not depend on one.
+    pub viewports: Vec<String>,
+    /// Tells apart findings of one check on the same element or page, such as the URL of a failed resource.
+    pub subject: Option<String>,
+    /// Findings with the same cause are shown as one problem. Defaults to what was measured.
+    pub cause: Option<String>,
+    pub measured: BTreeMap<String, Value>,
+    pub severity: Option<Severity>,
+    pub confidence: Option<Confidence>,
+    pub basis: Vec<Basis>,
+    /// The W3C ACT rules that this very finding fails.
+    pub act: Vec<String>,
+    /// Advice for this very finding, in place of the check's general advice.
+    pub fix: Option<String>,
+    /// The CSS property to blame. The runner traces it to a file and a line.
+    pub property: Option<String>,
+    pub source: Option<Source>,
+}
+
+/// A finding built step by step: `Observation::fail("no title").expected("a title")`.
+#[derive(Debug, Clone)]
+pub struct Observation {
+    status: Status,
+    actual: String,
+    target: Option<Target>,
+    expected: Option<String>,
+    details: Details,
+}
+
+impl Observation {
+    pub fn new(status: Status, actual: impl Into<String>) -> Self {
+        Self { status, actual: actual.into(), target: None, expected: None, details: Details::default() }
+    }
+
+    pub fn fail(actual: impl Into<String>) -> Self {
+        Self::new(Status::Fail, actual)
+    }
+
+    pub fn warn(actual: impl Into<String>) -> Self {
+        Self::new(Status::Warn, actual)
+    }
+
+    pub fn pass(actual: impl Into<String>) -> Self {
+        Self::new(Status::Pass, actual)
+    }
+
+    pub fn skip(reason: impl Into<String>) -> Self {
+        Self::new(Status::Skip, reason)
+    }
+
+    pub fn info(actual: impl Into<String>) -> Self {
+        Self::new(Status::Info, actual)
+    }
+
+    /// Names the element: a [`Target`] or a [`crate::NodeRef`].
+    pub fn on(mut self, target: impl Into<Target>) -> Self {
+        self.target = Some(target.into());
+        self
+    }
+
+    pub fn expected(mut self, expected: impl Into<String>) -> Self {
+        self.expected = Some(expected.into());
+        self
+    }
+
+    /// Findings on the same element and subject at several viewports become one, with the worst status.
+    pub fn at(mut self, viewport: &Viewport) -> Self {
+        self.details.viewports.push(viewport.name().into());
+        self
+    }
+
+    pub fn subject(mut self, subject: impl Into<String>) -> Self {
+        self.details.subject = Some(subject.into());
+        self
+    }
+
+    pub fn cause(mut self, cause: impl Into<String>) -> Self {
+        self.details.cause = Some(cause.into());
+        self
+    }
+
+    pub fn measured(mut self, name: &str, value: impl Into<Value>) -> Self {
+        self.details.measured.insert(name.into(), value.into());
+        self
+    }
+
+    pub fn severity(mut self, severity: Severity) -> Self {
+        self.details.severity = Some(severity);
+        self
+    }
+
+    pub fn confidence(mut self, confidence: Confidence) -> Self {
+        self.details.confidence = Some(confidence);
+        self
+    }
+
+    pub fn basis(mut self, basis: &[Basis]) -> Self {
+        self.details.basis.extend(basis);
+        self
+    }
+
+    pub fn act(mut self, rule: &str) -> Self {
+        self.details.act.push(rule.into());
+        self
+    }
+
+    pub fn fix(mut self, advice: impl Into<String>) -> Self {
+        self.details.fix = Some(advice.into());
+        self
+    }
+
+    pub fn property(mut self, property: &str) -> Self {
+        self.details.property = Some(property.into());
+        self
+    }
+
+    pub fn source(mut self, source: Source) -> Self {
+        self.details.source = Some(source);
+        self
+    }
+}
+
+impl Finding for Observation {
+    fn status(&self) -> Status {
+        self.status
+    }
+
+    fn actual(&self) -> String {
+        self.actual.clone()
+    }
+
+    fn target(&self) -> Option<Target> {
+        self.target.clone()
+    }
+
+    fn expected(&self) -> Option<String> {
+        self.expected.clone()
+    }
+
+    fn details(&self) -> Details {
+        self.details.clone()
+    }
+}

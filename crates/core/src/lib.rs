@@ -1,0 +1,28 @@
+//! The vocabulary that every part of sitegauge shares: the [`Engine`], [`Check`] and [`Finding`] traits, evidence,
+//! reports and the traffic policy. Nothing here does I/O.
+//!
+//! Internal to `sitegauge`, which re-exports what embedders need. This crate makes no stability promise of its own.
+
+pub mod check;
+pub mod credentials;
+pub mod engine;
+pub mod evidence;
+pub mod finding;
+pub mod geometry;
+pub mod limits;
+pub mod policy;
+pub mod report;
+pub mod safety;
+pub mod site;
+pub mod snapshot;
+pub mod styles;
+pub mod text;
+pub mod viewport;
+
+pub use check::{Check, CheckInfo, Findings, Level, Need};
+pub use engine::{Engine, EngineError, Page};
+pub use evidence::{Evidence, Missing, Part};
+pub use finding::{Confidence, Finding, Observation, Pillar, Severity, Source, Status, Target};
+pub use geometry::{Point, Rect};
+pub use snapshot::{NodeRef, Snapshot};
+pub use viewport::Viewport;

@@ -1,0 +1,18 @@
+//! Ceilings on what a site can make sitegauge hold. Each is far above what real sites need.
+
+/// Bytes of one HTML document, after decompression.
+pub const DOCUMENT_BYTES: usize = 32 << 20;
+/// Elements in one page.
+pub const ELEMENTS: usize = 200_000;
+/// Depth of nested elements. Chromium's own parser flattens markup at this depth.
+pub const NESTING: usize = 512;
+/// Height in CSS pixels of a full-page screenshot.
+pub const PAGE_HEIGHT: f64 = 30_000.0;
+/// Console messages kept for one page.
+pub const CONSOLE_LINES: usize = 5_000;
+/// Characters kept of one console message.
+pub const CONSOLE_LINE_CHARS: usize = 4_000;
+/// Requests kept for one page.
+pub const REQUESTS: usize = 10_000;
+/// Redirects followed from one address, as in Chromium.
+pub const REDIRECTS: usize = 20;

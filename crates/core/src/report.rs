@@ -1,0 +1,270 @@
+//! The audit report: what is printed, stored and compared.
+
+mod judging;
+mod problems;
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+pub use self::judging::judge;
+pub use self::problems::Problem;
+use crate::finding::Basis;
+use crate::{Confidence, Level, Pillar, Severity, Source, Status, Target};
+
+/// The version of the report's JSON form.
+pub const SCHEMA: u32 = 1;
+
+/// The result of an audit.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Report {
+    /// The version of this format.
+    pub schema: u32,
+    /// `cdp`, `http` or the name of a custom engine.
+    pub engine: String,
+    /// False when a stall, a fault or a cancellation cut the run short.
+    pub complete: bool,
+    #[serde(default)]
+    pub run: Run,
+    /// What the reader should know about the run itself, such as a fallback to the HTTP engine.
+    #[serde(default)]
+    pub warnings: Vec<String>,
+    pub pages: Vec<PageSummary>,
+    pub counts: Counts,
+    #[serde(default)]
+    pub scores: Scores,
+    #[serde(default)]
+    pub personas: Vec<PersonaSummary>,
+    pub findings: Vec<Record>,
+    /// Failures and warnings that an ignore rule or a baseline set aside.
+    #[serde(default)]
+    pub ignored: Vec<Ignored>,
+}
+
+/// What was run, and when.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Run {
+    pub id: String,
+    /// The version of sitegauge.
+    pub version: String,
+    /// RFC 3339, in UTC.
+    pub started: String,
+    pub duration_ms: u64,
+    /// The targets as they were entered.
+    pub targets: Vec<String>,
+    pub viewports: Vec<String>,
+    pub level: Level,
+    pub deep: bool,
+    pub crawl: bool,
+    /// Ids of the checks that ran.
+    pub checks: Vec<String>,
+    /// Which part of the targets this is, as `[index, total]` counted from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shard: Option<(usize, usize)>,
+}
+
+/// One audited page.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct PageSummary {
+    /// The address that was asked for.
+    pub url: String,
+    pub final_url: String,
+    pub title: String,
+    pub status: Option<u16>,
+    /// The kinds of evidence that were collected.
+    pub basis: Vec<Basis>,
+    /// Files by viewport name, relative to the output folder.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub screenshots: BTreeMap<String, String>,
+    /// Tabs found against tabs activated.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tabs: Vec<TabCoverage>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub inventory: Vec<InventoryItem>,
+}
+
+/// A tab, and the tabs inside its panel.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct TabCoverage {
+    pub label: String,
+    pub activated: bool,
+    pub tabs: Vec<TabCoverage>,
+}
+
+/// A control and what its markup says that it does.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct InventoryItem {
+    pub kind: String,
+    pub label: String,
+    pub selector: String,
+    pub does: String,
+}
+
+/// Findings by status.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Counts {
+    pub fail: usize,
+    pub warn: usize,
+    pub pass: usize,
+    pub skip: usize,
+    pub info: usize,
+    pub ignored: usize,
+}
+
+/// The five pillars, and how far to trust them.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Scores {
+    /// A pillar that was not measured is `null`.
+    pub pillars: BTreeMap<Pillar, Option<PillarScore>>,
+    /// From 5 to 20; `null` unless all five pillars were measured.
+    pub total: Option<u32>,
+    /// `excellent`, `good`, `needs work` or `poor`.
+    pub rating: Option<String>,
+    /// In percent. Under 65, the report rests on little evidence.
+    pub confidence: u32,
+}
+
+/// One pillar's score.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct PillarScore {
+    /// From 1 to 4.
+    pub score: u32,
+    /// The checks that cost points.
+    pub deductions: Vec<Deduction>,
+}
+
+/// What one check's findings cost a pillar.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Deduction {
+    pub check: String,
+    pub points: f64,
+    /// The most that the pillar can score because of it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cap: Option<u32>,
+    /// Fingerprints of the findings behind it.
+    pub findings: Vec<String>,
+}
+
+/// How the site serves one kind of visitor.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct PersonaSummary {
+    pub name: String,
+    /// Checks that this visitor cares about, by how they came out.
+    pub met: Vec<String>,
+    pub unmet: Vec<String>,
+    pub untested: Vec<String>,
+}
+
+/// A finding as a report holds it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Record {
+    pub check: String,
+    pub status: Status,
+    /// Failures and warnings only.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub severity: Option<Severity>,
+    /// Failures and warnings only.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub confidence: Option<Confidence>,
+    /// The address that was asked for.
+    pub page: String,
+    /// Further pages that have the very same fault, as in a shared header.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub also_on: Vec<String>,
+    /// Empty when the finding does not depend on a viewport.
+    #[serde(default)]
+    pub viewports: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub target: Option<Target>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expected: Option<String>,
+    pub actual: String,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub measured: BTreeMap<String, Value>,
+    /// The W3C ACT rules that this very finding fails.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub act: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub wcag: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pillar: Option<Pillar>,
+    /// The kinds of evidence behind a failure or a warning.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub basis: Vec<Basis>,
+    /// Findings of one check with the same cause are one problem.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cause: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fix: Option<String>,
+    /// The CSS property to blame.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub property: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<Source>,
+    /// Pictures of the fault, relative to the output folder: one crop, or before and after a click.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pictures: Vec<String>,
+    /// Stays the same from run to run. It comes from check, page and element, never from the wording.
+    pub fingerprint: String,
+}
+
+/// A finding that was set aside.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Ignored {
+    pub reason: String,
+    pub finding: Record,
+}
+
+impl Report {
+    /// Whether anything failed.
+    pub fn has_failures(&self) -> bool {
+        self.counts.fail > 0
+    }
+
+    /// The findings that failed.
+    pub fn failures(&self) -> impl Iterator<Item = &Record> {
+        self.findings.iter().filter(|record| record.status == Status::Fail)
+    }
+
+    /// Moves each failure and warning for which `reason` gives one to [`Report::ignored`], and counts again.
+    pub fn set_aside(&mut self, mut reason: impl FnMut(&Record) -> Option<String>) {
+        for finding in std::mem::take(&mut self.findings) {
+            match finding.status.is_flagged().then(|| reason(&finding)).flatten() {
+                Some(reason) => self.ignored.push(Ignored { reason, finding }),
+                None => self.findings.push(finding),
+            }
+        }
+        let count = |status| self.findings.iter().filter(|record| record.status == status).count();
+        self.counts = Counts {
+            fail: count(Status::Fail),
+            warn: count(Status::Warn),
+            pass: count(Status::Pass),
+            skip: count(Status::Skip),
+            info: count(Status::Info),
+            ignored: self.ignored.len(),
+        };
+    }
+}

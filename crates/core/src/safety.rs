@@ -1,0 +1,131 @@
+//! Safe mode's words: what sitegauge never clicks, submits, crawls or probes.
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use url::Url;
+
+use crate::snapshot::NodeRef;
+use crate::text::{percent_decoded, words};
+
+static DESTRUCTIVE: LazyLock<Vec<String>> = LazyLock::new(|| phrases(include_str!("safety/destructive.txt")));
+static LOGIN: LazyLock<Vec<String>> = LazyLock::new(|| phrases(include_str!("safety/login.txt")));
+/// Class names of icons that stand in for a destructive label.
+const DESTRUCTIVE_ICONS: [&str; 6] = ["trash", "delete", "logout", "sign out", "log out", "cart plus"];
+
+/// Decides what must be left alone.
+#[derive(Debug, Clone, Default)]
+pub struct SafeMode {
+    extra: Vec<String>,
+    signed_in: bool,
+}
+
+impl SafeMode {
+    /// `extra_words` extend the built-in list. `signed_in` says that the user gave credentials.
+    pub fn new(extra_words: &[String], signed_in: bool) -> Self {
+        Self { extra: phrases(&extra_words.join(",")), signed_in }
+    }
+
+    /// Why a link with this label and address must not be requested.
+    pub fn forbids_link(&self, label: &str, url: &Url) -> Option<String> {
+        let address = percent_decoded(&url[url::Position::BeforePath..]);
+        let found = self.destructive_word(label).or_else(|| self.destructive_word(&address));
+        found.map(|word| format!("safe mode: it reads like \"{word}\""))
+    }
+
+    /// Why an address that a click led to must not be requested.
+    pub fn forbids_url(&self, url: &Url) -> Option<String> {
+        self.forbids_link("", url)
+    }
+
+    /// Why this control must not be operated.
+    pub fn forbids_control(&self, control: NodeRef<'_>) -> Option<String> {
+        let name = control.name();
+        // A visitor reads the text and the tooltip even where `aria-label` replaces them.
+        let label = [&name, &control.text(), control.attr("title").unwrap_or_default()].join(" | ");
+        let form = control.form().filter(|_| control.is_submit() || control.is_field());
+        let action = control.url_attr("formaction").or_else(|| form.and_then(|form| form.url_attr("action")));
+        let own = control.snapshot().url();
+        let address = control.href().or(action).filter(|url| url.fragment().is_some() || Some(url) != own);
+        let address = address.map(|url| match own {
+            Some(own) if crate::site::same_document(own, &url) => url.fragment().unwrap_or_default().to_owned(),
+            _ => url[url::Position::BeforePath..].to_owned(),
+        });
+        let address = percent_decoded(&address.unwrap_or_default());
+        if let Some(word) = self.destructive_word(&label).or_else(|| self.destructive_word(&address)) {
+            return Some(format!("safe mode: it reads like \"{word}\""));
+        }
+        let nameless = !name.chars().any(char::is_alphanumeric);
+        let mut classes = control.self_and_descendants().filter_map(|node| node.attr("class"));
+        if nameless && classes.any(|class| crate::text::has_phrase(class, &DESTRUCTIVE_ICONS)) {
+            return Some("safe mode: its icon looks destructive".into());
+        }
+        let has_password = |form: NodeRef<'_>| form.descendants().any(|field| field.input_type() == "password");
+        if find(&label, &LOGIN).is_some() || form.is_some_and(has_password) || in_captcha(control) {
+            return Some("safe mode: a login, sign-up, captcha or password control".into());
+        }
+        (nameless && self.signed_in).then(|| "safe mode: a nameless control, while credentials were given".into())
+    }
+
+    fn destructive_word(&self, text: &str) -> Option<&str> {
+        find(text, &DESTRUCTIVE).or_else(|| find(text, &self.extra))
+    }
+}
+
+fn in_captcha(control: NodeRef<'_>) -> bool {
+    let marks = control.self_and_ancestors().take(4).flat_map(|node| [node.attr("class"), node.attr("id")]);
+    marks.flatten().any(|mark| mark.contains("captcha") || mark.contains("cf-turnstile"))
+}
+
+/// Entries are separated by commas or lines. A line that starts with `#` is a comment.
+fn phrases(list: &str) -> Vec<String> {
+    let entries = list.lines().filter(|line| !line.starts_with('#')).flat_map(|line| line.split(','));
+    let entries = entries.map(|entry| entry.split('…').map(|part| words(part).join(" ")).collect::<Vec<_>>().join("…"));
+    entries.filter(|entry| !entry.is_empty()).collect::<BTreeSet<_>>().into_iter().collect()
+}
+
+/// The first phrase that `text` holds. `…` in a phrase stands for any words between its two parts.
+fn find<'a>(text: &str, phrases: &'a [String]) -> Option<&'a str> {
+    let padded = format!(" {} ", words(text).join(" "));
+    let holds = |part: &str| {
+        // Japanese and Chinese put no spaces between words.
+        let unspaced = part.starts_with(|letter| letter >= '\u{2e80}');
+        let is_whole =
+            |(at, _): (usize, &str)| padded[..at].ends_with(' ') && padded[at + part.len()..].starts_with(' ');
+        padded.contains(part) && (unspaced || padded.match_indices(part).any(is_whole))
+    };
+    phrases.iter().map(String::as_str).find(|phrase| phrase.split('…').all(holds))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn forbidden(label: &str, path: &str) -> bool {
+        let url = format!("https://example.com{path}").parse().unwrap();
+        SafeMode::new(&["Archive".into()], false).forbids_link(label, &url).is_some()
+    }
+
+    #[test]
+    fn destructive_labels_are_known_in_nine_languages() {
+        let labels = "Delete account,Cancel my subscription,Add socks to cart,Konto LÖSCHEN,Se déconnecter,\
+                      Comprar ahora,Excluir conta,Aggiungi al carrello,Uitloggen,削除する,立即购买,Archive all";
+        for label in labels.split(',') {
+            assert!(forbidden(label, "/"), "{label}");
+        }
+    }
+
+    #[test]
+    fn addresses_count_in_every_spelling() {
+        for path in ["/session/logout", "/sign_out", "/logOut.do", "/?action=delete", "/l%C3%B6schen"] {
+            assert!(forbidden("Go", path), "{path}");
+        }
+    }
+
+    #[test]
+    fn look_alikes_are_harmless() {
+        for label in ["Buyer's guide", "Cancel", "Paris", "Payload docs", "Removable parts", "Blog outline"] {
+            assert!(!forbidden(label, "/guide"), "{label}");
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! Whose address is this: the site's own, a stranger's or a tracker's?
+
+use url::{Host, Url};
+
+/// Domains of analytics, advertising and session-recording services, one a line.
+const TRACKERS: &str = include_str!("trackers.txt");
+/// Path endings of analytics endpoints, which sites also serve from their own host.
+const BEACON_PATHS: [&str; 18] = [
+    "/collect",
+    "/api/event",
+    "/matomo.php",
+    "/piwik.php",
+    "/cdn-cgi/rum",
+    "/_vercel/insights/view",
+    "/_vercel/insights/event",
+    "/i/v0/e",
+    "/v1/t",
+    "/v1/p",
+    "/v1/track",
+    "/v1/page",
+    "/beacon",
+    "/pixel.gif",
+    "/analytics",
+    "/telemetry",
+    "/analytics/track",
+    "/analytics/event",
+];
+
+/// The registrable domain by the public suffix list, or the whole host where there is none.
+pub fn registrable_domain(url: &Url) -> &str {
+    match url.host() {
+        Some(Host::Domain(name)) => psl::domain_str(name.trim_end_matches('.')).unwrap_or(name),
+        _ => url.host_str().unwrap_or_default(),
+    }
+}
+
+pub fn same_site(first: &Url, second: &Url) -> bool {
+    registrable_domain(first) == registrable_domain(second)
+}
+
+/// Whether both addresses name one document.
+pub fn same_document(first: &Url, second: &Url) -> bool {
+    first[..url::Position::AfterQuery] == second[..url::Position::AfterQuery]
+}
+
+pub fn without_fragment(url: &Url) -> Url {
+    let mut url = url.clone();
+    url.set_fragment(None);
+    url
+}
+
+pub fn is_web(url: &Url) -> bool {
+    matches!(url.scheme(), "http" | "https")
+}
+
+/// Whether the address belongs to analytics or advertising, whose faults are not the site's.
+pub fn is_tracker(url: &Url) -> bool {
+    let host = url.host_str().unwrap_or_default();
+    let path = url.path().trim_end_matches('/');
+    let under = |domain: &str| host.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'));
+    TRACKERS.lines().any(under) || BEACON_PATHS.iter().any(|ending| path.ends_with(ending))
+}
+
+/// A short name for an address: its path on the page's own origin, otherwise host and path.
+pub fn name_of(url: &Url, page: &Url) -> String {
+    let from = if url.origin() == page.origin() { url::Position::BeforePath } else { url::Position::BeforeHost };
+    let name = if is_web(url) { &url[from..url::Position::AfterPath] } else { url.as_str() };
+    crate::text::shorten(name, 100)
+}
+
+/// The fragment that must match an element, if the address has one. Hash routes, `#top` and text directives do not.
+pub fn element_fragment(url: &Url) -> Option<&str> {
+    let fragment = url.fragment()?.split(":~:").next()?;
+    let is_route = fragment.starts_with(['/', '!', '?']) || fragment.contains('=');
+    (!fragment.is_empty() && !is_route && !fragment.eq_ignore_ascii_case("top")).then_some(fragment)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn url(text: &str) -> Url {
+        text.parse().unwrap()
+    }
+
+    #[test]
+    fn sites_follow_the_public_suffix_list() {
+        assert!(same_site(&url("https://example.co.uk"), &url("http://www.example.co.uk")));
+        assert!(!same_site(&url("https://a.github.io"), &url("https://b.github.io")));
+        assert!(!same_site(&url("http://10.0.0.1"), &url("http://11.0.0.1")));
+    }
+
+    #[test]
+    fn trackers_match_whole_labels() {
+        assert!(is_tracker(&url("https://www.google-analytics.com/analytics.js")));
+        assert!(is_tracker(&url("https://example.com/g/collect?v=2")));
+        assert!(!is_tracker(&url("https://nothotjar.com/app.js")));
+    }
+
+    #[test]
+    fn routes_and_directives_are_not_fragments() {
+        for hash in ["#", "#/a", "#!/a", "#TOP", "#:~:text=a", "#page=2"] {
+            assert_eq!(element_fragment(&url(&format!("http://example.com/{hash}"))), None, "{hash}");
+        }
+        assert_eq!(element_fragment(&url("http://example.com/#stairs:~:text=a")), Some("stairs"));
+    }
+}

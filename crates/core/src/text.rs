@@ -1,0 +1,62 @@
+//! Small helpers for text that came from a page.
+
+/// Runs of white space become one space, and the ends are trimmed.
+pub fn collapse(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// At most `limit` characters, ending in an ellipsis when cut.
+pub fn shorten(text: &str, limit: usize) -> String {
+    if text.chars().nth(limit).is_none() {
+        return text.to_owned();
+    }
+    let kept: String = text.chars().take(limit.saturating_sub(1)).collect();
+    format!("{}…", kept.trim_end())
+}
+
+/// The lower-case words of a label, a class name or a path. `logOut` and `log_out` both give two words.
+pub fn words(text: &str) -> Vec<String> {
+    let mut spaced = String::with_capacity(text.len());
+    let mut after_lower_case = false;
+    for letter in text.chars() {
+        if after_lower_case && letter.is_uppercase() {
+            spaced.push(' ');
+        }
+        after_lower_case = letter.is_lowercase();
+        spaced.push(letter);
+    }
+    spaced.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
+}
+
+/// Whether `text` holds one of `phrases` (lower case, one space between words) as whole words.
+pub fn has_phrase(text: &str, phrases: &[&str]) -> bool {
+    let padded = format!(" {} ", words(text).join(" "));
+    phrases.iter().any(|phrase| padded.contains(&format!(" {phrase} ")))
+}
+
+/// "1 link", "2 links".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// A percent-encoded part of a URL as text.
+pub fn percent_decoded(part: &str) -> String {
+    percent_encoding::percent_decode_str(part).decode_utf8_lossy().into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn phrases_match_whole_words_only() {
+        assert!(has_phrase("/session/logOut", &["log out"]));
+        assert!(!has_phrase("Buyer's guide", &["buy"]));
+    }
+
+    #[test]
+    fn shortening_counts_characters() {
+        assert_eq!(shorten("自転車工房", 5), "自転車工房");
+        assert_eq!(shorten("自転車工房", 3), "自転…");
+    }
+}

@@ -1,0 +1,77 @@
+//! Trusted mouse, touch and keyboard input.
+
+use std::time::Duration;
+
+use headless_chrome::protocol::cdp::Input::{DispatchKeyEvent, DispatchMouseEvent, DispatchTouchEvent};
+use serde_json::{Value, json};
+use sitegauge_core::engine::{Input, Key};
+use sitegauge_core::{EngineError, Point};
+
+use crate::lock;
+use crate::tab::Tab;
+
+/// The browser confirms an event once its handlers have returned. One that takes longer has frozen the page.
+const DEADLINE: Duration = Duration::from_secs(6);
+const SHIFT: u32 = 8;
+
+pub async fn send(tab: &Tab, input: Input<'_>) -> Result<(), EngineError> {
+    let mouse = |kind: &str, at: Point, buttons: u32| {
+        let (button, count) = if kind == "mouseMoved" { ("none", 0) } else { ("left", 1) };
+        let event =
+            json!({"type": kind, "x": at.x, "y": at.y, "button": button, "buttons": buttons, "clickCount": count});
+        tab.session.call_within::<DispatchMouseEvent>(event, DEADLINE)
+    };
+    let touch = |kind: &str, points: Value| {
+        tab.session.call_within::<DispatchTouchEvent>(json!({"type": kind, "touchPoints": points}), DEADLINE)
+    };
+    let is_touch = lock(&tab.viewport).is_touch();
+    match input {
+        Input::Move(to) => drop(mouse("mouseMoved", to, 0).await?),
+        Input::Click(at) if is_touch => {
+            touch("touchStart", json!([{"x": at.x, "y": at.y}])).await?;
+            touch("touchEnd", json!([])).await?;
+        }
+        Input::Click(at) => drop(tokio::try_join!(mouse("mousePressed", at, 1), mouse("mouseReleased", at, 0))?),
+        Input::Press(key) => stroke(tab, describe(key)?).await?,
+        Input::Type(text) => {
+            let strokes = text.chars().map(|letter| {
+                let code = if letter.is_ascii_alphanumeric() { letter.to_ascii_uppercase() as u32 } else { 0 };
+                stroke(tab, json!({"key": letter, "text": letter, "windowsVirtualKeyCode": code}))
+            });
+            futures_util::future::try_join_all(strokes).await?;
+        }
+        _ => return Err(EngineError::Unsupported),
+    }
+    Ok(())
+}
+
+/// Sends a key down and up at once, and resolves when both were handled.
+fn stroke(tab: &Tab, mut event: Value) -> impl Future<Output = Result<(), EngineError>> + use<> {
+    event["type"] = if event["text"].is_string() { "keyDown" } else { "rawKeyDown" }.into();
+    let down = tab.session.call_within::<DispatchKeyEvent>(event.clone(), DEADLINE);
+    event["type"] = "keyUp".into();
+    let up = tab.session.call_within::<DispatchKeyEvent>(event, DEADLINE);
+    async { tokio::try_join!(down, up).map(drop) }
+}
+
+fn describe(key: Key) -> Result<Value, EngineError> {
+    let (name, number) = match key {
+        Key::Tab | Key::ShiftTab => ("Tab", 9),
+        Key::Enter => ("Enter", 13),
+        Key::Escape => ("Escape", 27),
+        Key::Space => ("Space", 32),
+        Key::Left => ("ArrowLeft", 37),
+        Key::Up => ("ArrowUp", 38),
+        Key::Right => ("ArrowRight", 39),
+        Key::Down => ("ArrowDown", 40),
+        _ => return Err(EngineError::Unsupported),
+    };
+    let mut event = json!({"key": name, "code": name, "windowsVirtualKeyCode": number});
+    match key {
+        Key::ShiftTab => event["modifiers"] = SHIFT.into(),
+        Key::Enter => event["text"] = "\r".into(),
+        Key::Space => (event["key"], event["text"]) = (" ".into(), " ".into()),
+        _ => {}
+    }
+    Ok(event)
+}

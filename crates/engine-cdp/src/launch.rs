@@ -1,0 +1,133 @@
+//! Finding and starting a local browser, and making sure that it ends.
+
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+
+use crate::profile::Profile;
+use crate::transport::Wire;
+
+const LOG: &str = "stderr.log";
+/// The headless shell starts about three times as fast as the full browser.
+const SHELLS: [&str; 2] = ["chromium-headless-shell", "chrome-headless-shell"];
+const FLAGS: [&str; 27] = [
+    "--headless",
+    "--no-startup-window",
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--disable-gpu",
+    "--disable-dev-shm-usage",
+    "--hide-scrollbars",
+    "--mute-audio",
+    "--force-color-profile=srgb",
+    "--disable-lcd-text",
+    "--disable-smooth-scrolling",
+    "--deny-permission-prompts",
+    "--password-store=basic",
+    "--use-mock-keychain",
+    // Every tab works at full speed, in front or not.
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding",
+    "--disable-ipc-flooding-protection",
+    // Nothing leaves the machine but through a page's proxy, which resolves names itself.
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-extensions",
+    "--disable-breakpad",
+    "--disable-quic",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--disable-features=Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,BackForwardCache,\
+     HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,PaintHolding,Prerender2,SpareRendererForSitePerProcess",
+];
+
+/// A running browser with its profile. Dropping it ends the one and removes the other.
+pub struct Process {
+    child: Child,
+    profile: Profile,
+}
+
+/// The browser that the user chose, or the best one on this machine.
+pub fn find(choice: Option<&str>) -> Result<PathBuf, String> {
+    if let Some(choice) = choice {
+        return which::which(choice)
+            .map_err(|_| format!("{choice} is not a program; give --browser a Chromium binary"));
+    }
+    let shell = SHELLS.iter().find_map(|name| which::which(name).ok());
+    shell.or_else(|| headless_chrome::browser::default_executable().ok()).ok_or_else(|| {
+        "no Chromium or Chrome was found; install one (apt install chromium-headless-shell) or pass --browser".into()
+    })
+}
+
+impl Process {
+    pub async fn start(program: &Path) -> io::Result<(Self, Wire)> {
+        let profile = Profile::create()?;
+        let mut command = Command::new(program);
+        command.args(FLAGS).arg(format!("--user-data-dir={}", profile.path().display()));
+        // Its temporary files, caches and crash reports go where they are cleaned up.
+        command.env("TMPDIR", profile.path()).env("XDG_CONFIG_HOME", profile.path());
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(File::create(profile.path().join(LOG))?);
+        Self::spawn(command, profile).await
+    }
+
+    /// The browser exits when its pipe closes, so it cannot outlive a killed sitegauge.
+    #[cfg(unix)]
+    async fn spawn(mut command: Command, profile: Profile) -> io::Result<(Self, Wire)> {
+        use std::os::unix::net::UnixStream;
+        use std::os::unix::process::CommandExt;
+
+        use command_fds::{CommandFdExt, FdMapping};
+
+        let ((to_browser, its_input), (from_browser, its_output)) = (UnixStream::pair()?, UnixStream::pair()?);
+        let descriptors = [(its_input, 3), (its_output, 4)];
+        let descriptors = descriptors.map(|(end, child_fd)| FdMapping { parent_fd: end.into(), child_fd });
+        command.fd_mappings(descriptors.into()).map_err(io::Error::other)?;
+        command.arg("--remote-debugging-pipe").process_group(0);
+        if nix::unistd::geteuid().is_root() {
+            command.arg("--no-sandbox");
+        }
+        let process = Self { child: command.spawn()?, profile };
+        let adopt = |end: UnixStream| end.set_nonblocking(true).and_then(|()| tokio::net::UnixStream::from_std(end));
+        Ok((process, Wire::over_pipe(adopt(to_browser)?, adopt(from_browser)?)))
+    }
+
+    /// Without a pipe, the browser says in a file where it listens.
+    #[cfg(not(unix))]
+    async fn spawn(mut command: Command, profile: Profile) -> io::Result<(Self, Wire)> {
+        let mut process = Self { child: command.arg("--remote-debugging-port=0").spawn()?, profile };
+        for _ in 0..1000 {
+            let written = std::fs::read_to_string(process.profile.path().join("DevToolsActivePort"));
+            if let Some((port, path)) = written.unwrap_or_default().split_once('\n') {
+                let wire = Wire::over_websocket(&format!("ws://127.0.0.1:{port}{}", path.trim())).await;
+                return Ok((process, wire.map_err(io::Error::other)?));
+            }
+            if process.child.try_wait()?.is_some() {
+                break;
+            }
+            tokio::time::sleep(std::time::Duration::from_millis(20)).await;
+        }
+        Err(io::Error::other(process.last_words()))
+    }
+
+    /// What the browser said about why it did not start.
+    pub fn last_words(&self) -> String {
+        let log = std::fs::read_to_string(self.profile.path().join(LOG)).unwrap_or_default();
+        let telling = log.lines().find(|line| line.contains("FATAL")).or_else(|| log.lines().next_back());
+        sitegauge_core::text::shorten(telling.unwrap_or("it exited without a message"), 300)
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        // Launchers are often shell scripts that do not `exec`, so the whole group must go.
+        #[cfg(unix)]
+        if let Ok(group) = i32::try_from(self.child.id()) {
+            let _ = nix::sys::signal::killpg(nix::unistd::Pid::from_raw(group), nix::sys::signal::Signal::SIGKILL);
+        }
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}

@@ -1,0 +1,233 @@
+//! One request as a visitor's browser would make it: hop by hop, with cookies, within the traffic policy.
+
+use std::error::Error;
+use std::net::{IpAddr, SocketAddr};
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, SystemTime};
+
+use async_trait::async_trait;
+use reqwest::cookie::{CookieStore, Jar};
+use reqwest::header::{self, HeaderName};
+use reqwest::{Client, Method, Response};
+use sitegauge_core::credentials::{Cookie, Credentials};
+use sitegauge_core::evidence::Load;
+use sitegauge_core::limits;
+use sitegauge_core::policy::{NoAddress, Policy, Resolver};
+use sitegauge_core::safety::SafeMode;
+use url::Url;
+
+const USER_AGENT: &str = concat!("Mozilla/5.0 (compatible; sitegauge/", env!("CARGO_PKG_VERSION"), ")");
+
+/// Looks names up as the operating system does.
+pub struct SystemResolver;
+
+#[async_trait]
+impl Resolver for SystemResolver {
+    async fn resolve(&self, host: &str) -> std::io::Result<Vec<IpAddr>> {
+        Ok(tokio::net::lookup_host((host, 0)).await?.map(|address| address.ip()).collect())
+    }
+}
+
+/// Hands the client only addresses that the policy allows, so what is judged is what is connected to.
+struct PolicyResolver(Policy);
+
+impl reqwest::dns::Resolve for PolicyResolver {
+    fn resolve(&self, name: reqwest::dns::Name) -> reqwest::dns::Resolving {
+        let policy = self.0.clone();
+        Box::pin(async move {
+            let addresses = policy.addresses(name.as_str()).await?.into_iter().map(|ip| SocketAddr::new(ip, 0));
+            Ok(Box::new(addresses) as reqwest::dns::Addrs)
+        })
+    }
+}
+
+/// How much of an answer is wanted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Ask {
+    Head,
+    /// GET, without reading the body.
+    Status,
+    /// GET, with the body if it is HTML.
+    Page,
+    /// GET, with the body whatever it is.
+    File,
+}
+
+/// The answer at the end of a chain of redirects.
+#[derive(Clone)]
+pub struct Fetched {
+    pub load: Load,
+    pub content_type: String,
+    pub body: Option<Body>,
+    pub retry_after: Option<Duration>,
+    /// The headers say that a bot check answered in place of the page.
+    pub is_challenge: bool,
+    /// The cookies that the chain set for its last address.
+    pub cookies: Vec<Cookie>,
+}
+
+/// A body after decompression, with the encoding that its header declares.
+#[derive(Clone)]
+pub struct Body {
+    pub bytes: Arc<[u8]>,
+    pub(crate) charset: Option<String>,
+}
+
+/// Makes requests on behalf of one target.
+pub struct Fetcher {
+    policy: Policy,
+    credentials: Arc<Credentials>,
+    timeout: Duration,
+    words: Option<Arc<SafeMode>>,
+    /// Plain and secure. Loading the system's certificates is slow, so a run on `http:` alone never does.
+    clients: [OnceLock<Result<Client, String>>; 2],
+}
+
+impl Fetcher {
+    pub fn new(policy: Policy, credentials: Arc<Credentials>, timeout: Duration) -> Self {
+        Self { policy, credentials, timeout, words: None, clients: Default::default() }
+    }
+
+    /// Stops at a redirect to an address that safe mode forbids.
+    pub fn avoiding(self, words: Arc<SafeMode>) -> Self {
+        Self { words: Some(words), ..self }
+    }
+
+    pub async fn fetch(&self, url: &Url, ask: Ask, cookies: &[Cookie]) -> Fetched {
+        let outcome = tokio::time::timeout(self.timeout, self.follow(url.clone(), ask, cookies)).await;
+        let timed_out =
+            || Load::failed(url.clone(), format!("timed out: no full answer in {} s", self.timeout.as_secs()));
+        outcome.unwrap_or_else(|_| Err(timed_out().into())).unwrap_or_else(|load| Fetched {
+            load: *load,
+            content_type: String::new(),
+            body: None,
+            retry_after: None,
+            is_challenge: false,
+            cookies: Vec::new(),
+        })
+    }
+
+    async fn follow(&self, mut url: Url, ask: Ask, cookies: &[Cookie]) -> Result<Fetched, Box<Load>> {
+        let jar = jar_with(self.credentials.cookies.iter().chain(cookies));
+        for _ in 0..=limits::REDIRECTS {
+            let response = self.send(&url, ask, &jar).await?;
+            jar.set_cookies(&mut response.headers().get_all(header::SET_COOKIE).iter(), &url);
+            let location = header_text(&response, header::LOCATION).filter(|_| response.status().is_redirection());
+            let Some(location) = location else { return read(response, url, ask, &jar).await };
+            let mut next =
+                url.join(&location).map_err(|_| Load::failed(url.clone(), "it redirects to a malformed address"))?;
+            if next.fragment().is_none() {
+                next.set_fragment(url.fragment());
+            }
+            if let Some(reason) = self.words.as_ref().and_then(|words| words.forbids_url(&without_query(&next))) {
+                return Err(Load::refused(next, reason).into());
+            }
+            url = next;
+        }
+        Err(Load::failed(url, "a redirect loop").into())
+    }
+
+    async fn send(&self, url: &Url, ask: Ask, jar: &Jar) -> Result<Response, Box<Load>> {
+        self.policy.allows(url).map_err(|refusal| Load::refused(url.clone(), refusal))?;
+        let client = self.client(url.scheme() == "https").map_err(|cause| Load::refused(url.clone(), cause))?;
+        let mut request = client.request(if ask == Ask::Head { Method::HEAD } else { Method::GET }, url.clone());
+        request = request.header(header::ACCEPT, "text/html,application/xhtml+xml,*/*;q=0.8");
+        if let Some(cookies) = jar.cookies(url) {
+            request = request.header(header::COOKIE, cookies);
+        }
+        for (name, value) in self.credentials.headers_for(url) {
+            request = request.header(name, value);
+        }
+        request.send().await.map_err(|error| failure(url, &error))
+    }
+
+    fn client(&self, secure: bool) -> Result<&Client, &String> {
+        let build = || {
+            Client::builder()
+                .user_agent(USER_AGENT)
+                .redirect(reqwest::redirect::Policy::none())
+                // A proxy would resolve names itself, out of the policy's sight.
+                .no_proxy()
+                .dns_resolver(Arc::new(PolicyResolver(self.policy.clone())))
+                .tls_built_in_root_certs(secure)
+                .danger_accept_invalid_certs(self.policy.is_insecure())
+                .build()
+                .map_err(|error| format!("no HTTP client could be made: {error}"))
+        };
+        self.clients[usize::from(secure)].get_or_init(build).as_ref()
+    }
+}
+
+/// A login page's `?next=/checkout` names a destructive address without being one.
+fn without_query(url: &Url) -> Url {
+    let mut url = url.clone();
+    url.set_query(None);
+    url
+}
+
+fn jar_with<'a>(cookies: impl Iterator<Item = &'a Cookie>) -> Jar {
+    let jar = Jar::default();
+    for cookie in cookies {
+        let Cookie { name, value, domain, path, .. } = cookie;
+        let domain = if domain.starts_with('.') { format!("; Domain={domain}") } else { String::new() };
+        let secure = if cookie.secure { "; Secure" } else { "" };
+        if let Some(source) = cookie.source_url() {
+            jar.add_cookie_str(&format!("{name}={value}; Path={path}{domain}{secure}"), &source);
+        }
+    }
+    jar
+}
+
+fn header_text(response: &Response, name: impl header::AsHeaderName) -> Option<String> {
+    response.headers().get(name).map(|value| String::from_utf8_lossy(value.as_bytes()).into_owned())
+}
+
+async fn read(mut response: Response, url: Url, ask: Ask, jar: &Jar) -> Result<Fetched, Box<Load>> {
+    let declared = header_text(&response, header::CONTENT_TYPE).unwrap_or_default().to_ascii_lowercase();
+    let content_type = declared.split(';').next().unwrap_or_default().trim().to_owned();
+    let is_html = matches!(content_type.as_str(), "text/html" | "application/xhtml+xml" | "");
+    let mut body = None;
+    // Only its text tells a bot wall from a page that is really forbidden or down.
+    let may_be_a_wall = ask == Ask::Status && matches!(response.status().as_u16(), 403 | 503);
+    if ask == Ask::File || ((ask == Ask::Page || may_be_a_wall) && is_html) {
+        let mut bytes = Vec::new();
+        while let Some(chunk) = response.chunk().await.map_err(|error| failure(&url, &error))? {
+            bytes.extend_from_slice(&chunk);
+            if bytes.len() > limits::DOCUMENT_BYTES {
+                return Err(
+                    Load::failed(url, format!("the document is over {} MiB", limits::DOCUMENT_BYTES >> 20)).into()
+                );
+            }
+        }
+        body =
+            Some(Body { bytes: bytes.into(), charset: crate::markup::charset_parameter(&declared).map(String::from) });
+    }
+    let retry_after = header_text(&response, header::RETRY_AFTER).and_then(|text| {
+        let date =
+            || Some(httpdate::parse_http_date(&text).ok()?.duration_since(SystemTime::now()).unwrap_or_default());
+        text.trim().parse().ok().map(Duration::from_secs).or_else(date)
+    });
+    let marks = ["cf-mitigated", "x-amzn-waf-action", "x-datadome", "x-vercel-mitigated", "x-sucuri-block"];
+    let is_challenge = marks.iter().any(|name| response.headers().contains_key(HeaderName::from_static(name)));
+    let pairs =
+        jar.cookies(&url).map(|pairs| String::from_utf8_lossy(pairs.as_bytes()).into_owned()).unwrap_or_default();
+    let cookies = pairs.split("; ").filter_map(|pair| pair.split_once('='));
+    let cookies = cookies.map(|(name, value)| Cookie::new(name, value, url.host_str().unwrap_or_default())).collect();
+    let load = Load::answered(url, response.status().as_u16());
+    Ok(Fetched { load, content_type, body, retry_after, is_challenge, cookies })
+}
+
+/// The innermost cause, which is the one that says something.
+fn failure(url: &Url, error: &reqwest::Error) -> Box<Load> {
+    let causes = || std::iter::successors(Some(error as &dyn Error), |cause| (*cause).source());
+    let innermost = causes().last().map(ToString::to_string).unwrap_or_default();
+    let io_kind = causes().find_map(|cause| cause.downcast_ref::<std::io::Error>()).map(std::io::Error::kind);
+    Box::new(match (causes().find_map(|cause| cause.downcast_ref::<NoAddress>()), io_kind) {
+        (Some(NoAddress::Refused(refusal)), _) => Load::refused(url.clone(), refusal),
+        _ if innermost.contains("certificate") || innermost.contains("corrupt message") => {
+            Load::failed(url.clone(), format!("a TLS error ({innermost})"))
+        }
+        (None, Some(kind)) if error.is_connect() => Load::failed(url.clone(), format!("could not connect: {kind}")),
+        _ => Load::failed(url.clone(), innermost),
+    })
+}

@@ -1,0 +1,1 @@
+//! Internal to `sitegauge`, with no stability promise of its own.

@@ -1,0 +1,1 @@
+//! Captures a page for comparison.

@@ -1,0 +1,1 @@
+//! Clicks through a page and listens for analytics events.

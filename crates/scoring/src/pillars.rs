@@ -1,0 +1,1 @@
+//! The five pillars and a report's confidence.

@@ -1,0 +1,1 @@
+//! When a claimed design token matches the true one.

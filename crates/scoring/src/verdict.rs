@@ -1,0 +1,1 @@
+//! The weights and bands of a comparison.

@@ -1,0 +1,12 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  { ignores: ["target", "tests/cases", "examples/demo-site"] },
+  js.configs.recommended,
+  {
+    languageOptions: { globals: { ...globals.browser, __sitegauge: "readonly" } },
+    rules: { "no-unused-vars": ["error", { argsIgnorePattern: "^_" }], eqeqeq: "error", "prefer-const": "error" },
+  },
+  { files: ["**/*.mjs"], languageOptions: { globals: globals.node } },
+];

@@ -1,0 +1,266 @@
+//! Gathers one page's evidence: the union of what the chosen checks need, once.
+
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
+
+use futures_util::future::join_all;
+use sitegauge_core::engine::Area;
+use sitegauge_core::evidence::{Activity, Content, Load, PassTime, View};
+use sitegauge_core::{EngineError, Evidence, Need, Page, Part, Viewport};
+use sitegauge_probes::{Budget, Visit, access, hover, images, scroll};
+use tokio::time::Instant;
+use url::Url;
+
+use super::selection::Plan;
+use super::{Audit, link_evidence, source_patterns};
+use crate::links::{Asker, Prober};
+use crate::session::{Entry, Session};
+
+pub(super) struct Collector<'a> {
+    pub session: &'a Session,
+    pub plan: &'a Plan,
+    audit: &'a Audit,
+    prober: Prober,
+    /// The time in the names of screenshots.
+    stamp: String,
+}
+
+pub(super) struct Collected {
+    pub evidence: Evidence,
+    /// Still open, one for each view.
+    pub pages: Vec<Box<dyn Page>>,
+    /// What kept the page from being audited in full.
+    pub fault: Option<String>,
+}
+
+/// One page's evidence while it is gathered. Whatever is here when the run stops is still judged.
+struct Gathering<'a> {
+    collector: &'a Collector<'a>,
+    entry: &'a Entry,
+    visit: Visit,
+    passes: Mutex<Vec<PassTime>>,
+}
+
+impl<'a> Collector<'a> {
+    pub fn new(session: &'a Session, audit: &'a Audit, plan: &'a Plan, started: jiff::Timestamp) -> Self {
+        Self { session, plan, audit, prober: Prober::default(), stamp: started.strftime("%Y%m%d-%H%M%S").to_string() }
+    }
+
+    pub async fn collect(&self, entry: &Entry) -> Collected {
+        let mut visit = self.session.visit(&entry.site, &entry.url);
+        visit.budget = Budget::new(self.audit.deep);
+        let gathering = Gathering { collector: self, entry, visit, passes: Mutex::default() };
+        let mut collected = Collected { evidence: Evidence::new(entry.url.clone()), pages: Vec::new(), fault: None };
+        collected.evidence.level = self.audit.level;
+        set_all_missing(&mut collected.evidence, "the run was cut short");
+        let fault = tokio::select! {
+            gathered = gathering.gather(&mut collected) => gathered.err().map(|error| error.to_string()),
+            reason = self.session.stopped() => Some(reason),
+        };
+        if let Some(fault) = fault.as_ref().filter(|_| collected.pages.is_empty()) {
+            set_all_missing(&mut collected.evidence, fault);
+        }
+        // The source is the whole site's, so it is reported with the first page alone.
+        if self.plan.needs(Need::SourceFiles) {
+            let is_first = self
+                .session
+                .entries
+                .iter()
+                .find(|other| other.site.root == entry.site.root)
+                .is_some_and(|first| first.url == entry.url);
+            collected.evidence.source_patterns = match entry.site.root.clone() {
+                Some(root) if is_first => tokio::task::spawn_blocking(move || source_patterns::search(&root))
+                    .await
+                    .unwrap_or_else(Part::missing),
+                Some(_) => Part::missing("the source is reported with the first page"),
+                None => Part::missing("it needs --root, the site's source folder"),
+            };
+        }
+        collected.evidence.passes = gathering.passes.into_inner().unwrap_or_else(PoisonError::into_inner);
+        Collected { fault, ..collected }
+    }
+
+    /// Where a screenshot goes, relative to the output folder.
+    fn screenshot_file(&self, url: &Url, viewport: &Viewport) -> PathBuf {
+        let several = self.session.options.crawl || self.session.entries.len() > 1;
+        let host = url.host_str().unwrap_or_default().trim_start_matches("www.");
+        let page = if several { &url[url::Position::BeforePath..] } else { "" };
+        let words =
+            [host, page].map(|text| text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()));
+        let mut name = words.into_iter().flatten().collect::<Vec<_>>().join("-");
+        name.truncate(120);
+        PathBuf::from("screenshots").join(format!("{name}-{}-{}.png", viewport.name(), self.stamp))
+    }
+}
+
+/// Gives every part that is still missing this reason.
+fn set_all_missing(evidence: &mut Evidence, reason: &str) {
+    fn set<T>(part: &mut Part<T>, reason: &str) {
+        if part.get().is_err() {
+            *part = Part::missing(reason);
+        }
+    }
+    set(&mut evidence.load, reason);
+    set(&mut evidence.views, reason);
+    set(&mut evidence.activity, reason);
+    set(&mut evidence.links, reason);
+    set(&mut evidence.controls, reason);
+}
+
+impl Gathering<'_> {
+    fn needs(&self, need: Need) -> bool {
+        self.collector.plan.needs(need)
+    }
+
+    async fn timed<T>(&self, name: &str, pass: impl Future<Output = T>) -> T {
+        self.collector.session.options.step(&self.entry.url, name);
+        let started = Instant::now();
+        let result = pass.await;
+        let time =
+            PassTime { name: name.into(), milliseconds: started.elapsed().as_millis() as u64, reached_ceiling: false };
+        self.passes.lock().unwrap_or_else(PoisonError::into_inner).push(time);
+        self.visit.pulse.beat();
+        result
+    }
+
+    async fn gather(&self, collected: &mut Collected) -> Result<(), EngineError> {
+        let evidence = &mut collected.evidence;
+        let renders = self.visit.engine.capabilities().renders;
+        let mut viewports = self.collector.audit.viewports();
+        viewports.truncate(if renders && (self.needs(Need::Viewports) || self.takes_screenshots()) {
+            usize::MAX
+        } else {
+            1
+        });
+        let mut captured = join_all(viewports.iter().map(|viewport| self.capture_twice(viewport))).await.into_iter();
+        let Some((load, first)) = captured.next() else { return Ok(()) };
+        if let Some(load) = load {
+            let problem =
+                load.problem().map(|problem| if load.refused { problem } else { "the page did not load".into() });
+            evidence.load = Part::of(load);
+            if let Some(reason) = problem {
+                set_all_missing(evidence, &reason);
+                return Ok(());
+            }
+        }
+        let (mut views, mut pages, mut lost) = (Vec::new(), Vec::new(), None);
+        for capture in std::iter::once(Ok(first?)).chain(captured.map(|(_, capture)| capture)) {
+            match capture {
+                Ok((view, page)) => drop((views.push(view), pages.push(page))),
+                Err(error) => lost = Some(error),
+            }
+        }
+        (evidence.views, evidence.activity) = (Part::of(views), joined_activity(&pages).into());
+        (evidence.links, evidence.controls) =
+            (Part::missing("the run was cut short"), Part::missing("the run was cut short"));
+        collected.pages = pages;
+        self.probe(evidence, &collected.pages).await;
+        lost.map_or(Ok(()), Err)
+    }
+
+    /// What takes more than a look: links, the keyboard and the controls.
+    async fn probe(&self, evidence: &mut Evidence, pages: &[Box<dyn Page>]) {
+        let page_url = evidence.final_url().clone();
+        let Some((views, page)) = evidence.views.get_mut().zip(pages.first()) else { return };
+        let cookies = page.cookies().await.unwrap_or_default();
+        let asker = Asker { site: &self.entry.site, visit: &self.visit, page: &page_url, cookies: &cookies };
+        let (prober, plan) = (&self.collector.prober, self.collector.plan);
+        if let Some(view) = views.first_mut().filter(|view| self.needs(Need::Images) && !view.snapshot.has_layout()) {
+            view.images = Part::of(link_evidence::images(prober, asker, &view.snapshot).await);
+        }
+        let Some(snapshot) = views.first().map(|view| &view.snapshot) else { return };
+        let links = async {
+            evidence.links =
+                match [Need::LinkStatus, Need::Fragments, Need::ActionLinks].into_iter().any(|need| self.needs(need)) {
+                    true => Part::of(self.timed("links", link_evidence::links(prober, asker, plan, snapshot)).await),
+                    false => Part::default(),
+                };
+        };
+        let access = async {
+            let needs = plan.access_needs();
+            if !needs.is_empty() {
+                evidence.access =
+                    self.timed("accessibility", access::collect(&self.visit, &**page, snapshot, &needs)).await;
+            }
+        };
+        tokio::join!(links, access);
+    }
+
+    /// A crash may be another page's doing, so it earns one more try.
+    async fn capture_twice(&self, viewport: &Viewport) -> (Option<Load>, Result<(View, Box<dyn Page>), EngineError>) {
+        match self.capture(viewport).await {
+            (_, Err(EngineError::Crashed | EngineError::Disconnected)) => self.capture(viewport).await,
+            first_try => first_try,
+        }
+    }
+
+    async fn capture(&self, viewport: &Viewport) -> (Option<Load>, Result<(View, Box<dyn Page>), EngineError>) {
+        let page = match self.timed("loading", self.visit.enter(viewport)).await {
+            Ok(page) => page,
+            Err(EngineError::Crashed) => {
+                return (
+                    Some(Load::failed(self.entry.url.clone(), EngineError::Crashed.to_string())),
+                    Err(EngineError::Crashed),
+                );
+            }
+            Err(error) => return (None, Err(error)),
+        };
+        let load = page.load();
+        let view = match load.problem() {
+            Some(problem) => Err(EngineError::Failed(format!("at the {} viewport: {problem}", viewport.name()))),
+            None => self.look(&*page, viewport).await,
+        };
+        (Some(load), view.map(|view| (view, page)))
+    }
+
+    async fn look(&self, page: &dyn Page, viewport: &Viewport) -> Result<View, EngineError> {
+        let mut scrolled = Part::default();
+        if self.needs(Need::Scroll) {
+            scrolled = self.timed("scrolling", scroll::scroll_through(page, &self.visit.budget)).await.into();
+        }
+        let loaded = if self.needs(Need::Images) { images::load(page).await } else { Ok(()) };
+        let styles = [&self.collector.plan.styles, Content::STYLES].concat();
+        let mut view = View::new(viewport.clone(), self.timed("snapshot", page.snapshot(&styles)).await?);
+        view.scroll = scrolled;
+        if self.needs(Need::Images) {
+            view.images = async { loaded.and(images::inspect(page, &view.snapshot).await) }.await.into();
+        }
+        if self.takes_screenshots() {
+            view.screenshot = self.timed("screenshot", self.screenshot(page, &view)).await.into();
+        }
+        if self.needs(Need::Hover) && !viewport.is_touch() {
+            view.hover = self.timed("hover", hover::hover(page, &view.snapshot, &self.visit.budget)).await.into();
+        }
+        Ok(view)
+    }
+
+    fn takes_screenshots(&self) -> bool {
+        let audit = self.collector.audit;
+        audit.options.out.is_some()
+            && (audit.screenshots.unwrap_or(audit.only.is_empty()) || self.needs(Need::Screenshots))
+    }
+
+    async fn screenshot(&self, page: &dyn Page, view: &View) -> Result<PathBuf, EngineError> {
+        let mut area = view.snapshot.content();
+        area.height = area.height.min(view.snapshot.viewport().height * f64::from(self.visit.budget.folds));
+        let fits = view.snapshot.viewport().contains(area) && area.width <= f64::from(view.viewport.width());
+        let picture = page.screenshot(if fits { Area::Viewport } else { Area::Page(area) }).await?;
+        let file = self.collector.screenshot_file(&self.entry.url, &view.viewport);
+        let path = self.collector.audit.options.out.clone().unwrap_or_default().join(&file);
+        let written =
+            path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(&path, picture));
+        written.map(|()| file).map_err(|error| EngineError::Failed(format!("cannot write {}: {error}", path.display())))
+    }
+}
+
+/// What the page did at all viewports together.
+fn joined_activity(pages: &[Box<dyn Page>]) -> Result<Activity, EngineError> {
+    let mut joined = Activity::default();
+    for page in pages {
+        let activity = page.activity()?;
+        joined.console.extend(activity.console);
+        joined.requests.extend(activity.requests);
+        joined.dropped += activity.dropped;
+    }
+    Ok(joined)
+}

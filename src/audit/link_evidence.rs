@@ -1,0 +1,192 @@
+//! Follows a page's links, and without a browser its pictures' addresses.
+
+use std::collections::HashSet;
+
+use futures_util::StreamExt;
+use sitegauge_core::evidence::{Anchor, Answer, Destination, Image, ImageState, Link, Links};
+use sitegauge_core::text::has_phrase;
+use sitegauge_core::{Need, NodeRef, Snapshot, site};
+use url::Url;
+
+use super::selection::Plan;
+use crate::links::{Asker, Gist, Probe, Prober};
+
+const IN_FLIGHT: usize = 48;
+const MOST_ACTIONS: usize = 6;
+const ACTIONS: [&str; 21] = [
+    "book",
+    "booking",
+    "reserve",
+    "reservation",
+    "reservations",
+    "appointment",
+    "order",
+    "schedule",
+    "donate",
+    "donation",
+    "ticket",
+    "tickets",
+    "map",
+    "maps",
+    "directions",
+    "calendly",
+    "eventbrite",
+    "opentable",
+    "buchen",
+    "réserver",
+    "reservar",
+];
+
+pub(super) async fn links(prober: &Prober, asker: Asker<'_>, plan: &Plan, snapshot: &Snapshot) -> Links {
+    let all = snapshot.elements().filter_map(|node| Some((node, node.href().filter(site::is_web)?)));
+    let is_own_frame = |node: NodeRef<'_>| {
+        node.frame()
+            .and_then(|frame| frame.url.as_ref())
+            .is_none_or(|url| !site::is_web(url) || site::same_site(url, asker.page))
+    };
+    let all: Vec<_> = all.filter(|link| is_own_frame(link.0)).collect();
+    let (chosen, over_budget) = within_budget(all, asker.visit.budget.links);
+    let with_fragment =
+        chosen.iter().filter(|link| plan.needs(Need::Fragments) && site::element_fragment(&link.1).is_some());
+    let mut wants_body: HashSet<Url> = with_fragment.map(|link| site::without_fragment(&link.1)).collect();
+    if plan.needs(Need::Navigation) {
+        let in_navigation =
+            |node: NodeRef<'_>| node.ancestors().any(|outer| matches!(outer.role(), "navigation" | "banner"));
+        let shown = chosen.iter().filter(|link| link.0.is_shown() && in_navigation(link.0));
+        wants_body.extend(shown.map(|link| site::without_fragment(&link.1)));
+    }
+    let is_action = |(node, url): &&(NodeRef<'_>, Url)| {
+        url.origin() != asker.page.origin()
+            && node.is_rendered()
+            && has_phrase(&format!("{} {url}", node.name()), &ACTIONS)
+    };
+    let mut actions: Vec<&Url> = Vec::new();
+    for (_, url) in chosen.iter().filter(|_| plan.needs(Need::ActionLinks) && snapshot.has_layout()).filter(is_action) {
+        if actions.len() < MOST_ACTIONS && !actions.contains(&url) {
+            actions.push(url);
+        }
+    }
+    let follower = Follower { prober, asker, plan, here: Gist::of(snapshot), wants_body, actions };
+    let following: Vec<_> = chosen.iter().map(|(node, url)| follower.follow(*node, url)).collect();
+    Links { links: futures_util::stream::iter(following).buffered(IN_FLIGHT).collect().await, over_budget }
+}
+
+/// Keeps links to distinct pages first, then to distinct fragments, then repeats, in document order.
+fn within_budget(links: Vec<(NodeRef<'_>, Url)>, budget: usize) -> (Vec<(NodeRef<'_>, Url)>, usize) {
+    let (mut pages, mut addresses) = (HashSet::new(), HashSet::new());
+    let novelty =
+        |link: (_, Url)| ((!pages.insert(site::without_fragment(&link.1)), !addresses.insert(link.1.clone())), link);
+    let mut ranked: Vec<_> = links.into_iter().map(novelty).collect();
+    ranked.sort_by_key(|ranked| ranked.0);
+    let over_budget = ranked.len().saturating_sub(budget);
+    let mut chosen: Vec<(NodeRef<'_>, Url)> = ranked.into_iter().take(budget).map(|ranked| ranked.1).collect();
+    chosen.sort_by_key(|link| link.0.index());
+    (chosen, over_budget)
+}
+
+struct Follower<'a> {
+    prober: &'a Prober,
+    asker: Asker<'a>,
+    plan: &'a Plan,
+    here: Gist,
+    /// Pages that some link needs the body of, so that one request serves all links to them.
+    wants_body: HashSet<Url>,
+    actions: Vec<&'a Url>,
+}
+
+impl Follower<'_> {
+    async fn follow(&self, node: NodeRef<'_>, url: &Url) -> Link {
+        let scripted = node
+            .attributes()
+            .any(|(name, _)| name == "role" || ["on", "data-", "aria-"].iter().any(|start| name.starts_with(start)));
+        let mut link =
+            Link { target: node.target(), url: url.clone(), scripted, answer: None, anchor: None, opened: None };
+        let fragment = site::element_fragment(url).filter(|_| self.plan.needs(Need::Fragments));
+        if site::same_document(url, self.asker.page) {
+            // A link to this very page has been answered by loading it.
+            let stays = node.attr("href").is_some_and(|href| href.trim().is_empty() || href.trim().starts_with('#'));
+            link.answer =
+                (!stays).then(|| Answer::Received(sitegauge_core::evidence::Load::answered(url.clone(), 200)));
+            let rendered = node.snapshot().has_layout();
+            link.anchor = fragment.map(|fragment| anchor_in(&self.here, fragment, rendered));
+            return link;
+        }
+        let forbidden = self.asker.site.safe_mode.forbids_link(&node.name(), url);
+        if self.actions.contains(&url) {
+            link.opened = Some(match &forbidden {
+                Some(reason) => Destination { answer: Answer::Untested(reason.clone()), content: Default::default() },
+                None => destination(&*self.prober.render(self.asker, url).await),
+            });
+        }
+        if let Some(reason) = forbidden {
+            (link.anchor, link.answer) =
+                (fragment.map(|_| Anchor::Untested(reason.clone())), Some(Answer::Untested(reason)));
+        } else if self.plan.needs(Need::LinkStatus) || fragment.is_some() {
+            let probe =
+                self.prober.fetch(self.asker, url, self.wants_body.contains(&site::without_fragment(url))).await;
+            link.answer = Some(probe.answer.clone());
+            if let Some(fragment) = fragment {
+                link.anchor = self.anchor_there(&probe, url, fragment).await;
+            }
+        }
+        link
+    }
+
+    async fn anchor_there(&self, probe: &Probe, url: &Url, fragment: &str) -> Option<Anchor> {
+        let gist = match (&probe.answer, &probe.gist) {
+            (Answer::Untested(reason), _) => return Some(Anchor::Untested(reason.clone())),
+            (Answer::Received(load), _) if load.problem().is_some() => {
+                return Some(Anchor::Untested("the linked page did not load".into()));
+            }
+            (Answer::Received(load), _) if load.final_url.fragment().is_some() => return None,
+            // Fragments of PDFs and media files follow other rules.
+            (_, gist) => gist.as_ref()?,
+        };
+        let in_markup = anchor_in(gist, fragment, false);
+        if in_markup != Anchor::AbsentFromMarkup || !self.asker.visit.engine.capabilities().renders {
+            return Some(in_markup);
+        }
+        let rendered = self.prober.render(self.asker, &site::without_fragment(url)).await;
+        Some(
+            rendered
+                .gist
+                .as_ref()
+                .filter(|_| rendered.is_a_page())
+                .map_or(in_markup, |gist| anchor_in(gist, fragment, true)),
+        )
+    }
+}
+
+fn anchor_in(gist: &Gist, fragment: &str, rendered: bool) -> Anchor {
+    match gist.has_anchor(fragment) {
+        true => Anchor::Present,
+        false if gist.has_scripts && !rendered => Anchor::AbsentFromMarkup,
+        false => Anchor::Absent,
+    }
+}
+
+pub(super) fn destination(probe: &Probe) -> Destination {
+    let mut content = probe.gist.as_ref().map(|gist| gist.content.clone()).unwrap_or_default();
+    // A file that is not a page is content enough.
+    content.has_media |= probe.gist.is_none();
+    Destination { answer: probe.answer.clone(), content }
+}
+
+/// What fetching each `src` can tell.
+pub(super) async fn images(prober: &Prober, asker: Asker<'_>, snapshot: &Snapshot) -> Vec<Image> {
+    let sources = sitegauge_probes::images::candidates(snapshot)
+        .filter_map(|node| Some((node, node.url_attr("src").filter(site::is_web)?)));
+    let fetching = sources.take(asker.visit.budget.links).map(|(node, url)| async move {
+        let probe = prober.fetch(asker, &url, false).await;
+        let state = match &probe.answer {
+            Answer::Untested(reason) => ImageState::Untested(reason.clone()),
+            Answer::Received(load) => match load.problem() {
+                Some(problem) => ImageState::Broken(problem),
+                None if probe.content_type == "text/html" => ImageState::Broken("the answer is not a picture".into()),
+                None => ImageState::Decoded,
+            },
+        };
+        Image { node: node.index(), url: Some(url), state, natural_width: 0 }
+    });
+    futures_util::stream::iter(fetching.collect::<Vec<_>>()).buffered(IN_FLIGHT).collect().await
+}

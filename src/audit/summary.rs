@@ -1,0 +1,124 @@
+//! Puts the pages' findings together into a report.
+
+use std::collections::HashMap;
+
+use sitegauge_core::Evidence;
+use sitegauge_core::evidence::{Control, ControlKind, Outcome};
+use sitegauge_core::finding::Basis;
+use sitegauge_core::report::{InventoryItem, PageSummary, Record, Report, SCHEMA, TabCoverage};
+use sitegauge_core::text::count;
+
+use super::selection::Plan;
+use super::{Audit, Judged};
+use crate::crawl::Walked;
+
+pub(super) fn begin(audit: &Audit, plan: &Plan, started: jiff::Timestamp) -> Report {
+    let mut report = Report::default();
+    (report.schema, report.complete) = (SCHEMA, true);
+    let run = &mut report.run;
+    let unique = (started.subsec_microsecond() as u32 ^ std::process::id().rotate_left(12)) & 0xff_ffff;
+    run.id = format!("{}-{unique:06x}", started.strftime("%Y%m%d-%H%M%S"));
+    (run.version, run.started) = (env!("CARGO_PKG_VERSION").into(), format!("{started:.0}"));
+    run.viewports = audit.viewports().iter().map(|viewport| viewport.name().into()).collect();
+    (run.level, run.deep, run.crawl) = (audit.level, audit.deep, audit.options.crawl);
+    run.checks = plan.checks.iter().map(|check| check.info().id.into()).collect();
+    report
+}
+
+pub(super) fn add(report: &mut Report, judged: Judged) {
+    if let Some(fault) = judged.fault {
+        report.complete = false;
+        report.warnings.push(format!("{} was not audited in full: {fault}", judged.page.url));
+    }
+    report.pages.push(judged.page);
+    report.findings.extend(judged.records);
+}
+
+pub(super) fn finish(report: &mut Report, audit: &Audit, walked: Walked) {
+    if let Some(reason) = walked.stopped {
+        report.complete = false;
+        report.warnings.push(reason);
+    }
+    if walked.over_budget > 0 {
+        report.warnings.push(format!(
+            "{} found and not visited; --max-pages raises the budget",
+            count(walked.over_budget, "page")
+        ));
+    }
+    let ignored = |record: &Record| audit.ignores.iter().find_map(|rule| rule.reason_for(record));
+    report.set_aside(ignored);
+    if report.run.crawl {
+        fold_repeats(&mut report.findings);
+        report.set_aside(|_| None);
+    }
+}
+
+/// The very same fault on several pages, as in a shared header, is kept once, with its pages.
+fn fold_repeats(findings: &mut Vec<Record>) {
+    let mut first: HashMap<_, usize> = HashMap::new();
+    for record in std::mem::take(findings) {
+        let element = record.target.as_ref().filter(|_| record.status.is_flagged());
+        let key = element
+            .map(|target| (record.check.clone(), target.selector.clone(), target.label.clone(), record.actual.clone()));
+        let place = key.map_or(findings.len(), |key| *first.entry(key).or_insert(findings.len()));
+        match findings.get_mut(place) {
+            Some(earlier) if earlier.page != record.page => earlier.also_on.push(record.page),
+            _ => findings.push(record),
+        }
+    }
+}
+
+pub(super) fn add_sources(records: &mut [Record], evidence: &Evidence) {
+    let traces: HashMap<_, _> =
+        evidence.traces.iter().map(|trace| ((&trace.selector, &trace.property), &trace.source)).collect();
+    for record in records.iter_mut().filter(|record| record.source.is_none()) {
+        let key = record.target.as_ref().map(|target| &target.selector).zip(record.property.as_ref());
+        record.source = key.and_then(|key| traces.get(&key)).map(|source| (*source).clone());
+    }
+}
+
+pub(super) fn page(evidence: &Evidence) -> PageSummary {
+    let mut page = PageSummary::default();
+    (page.url, page.final_url) = (evidence.url.to_string(), evidence.final_url().to_string());
+    page.status = evidence.load.get().ok().and_then(|load| load.status);
+    page.title = evidence.markup().map(|snapshot| snapshot.title().into()).unwrap_or_default();
+    for view in evidence.views.get().into_iter().flatten() {
+        let file = view.screenshot.get().map(|file| file.to_string_lossy().replace('\\', "/"));
+        page.screenshots.extend(file.map(|file| (view.viewport.name().into(), file)));
+    }
+    let controls = evidence.controls.get().map_or(&[][..], |controls| &controls.controls);
+    let collected = [
+        (Basis::Markup, evidence.markup().is_ok()),
+        (Basis::ComputedStyle, evidence.rendered().is_ok()),
+        (Basis::Screenshot, !page.screenshots.is_empty()),
+        (Basis::AccessibilityTree, evidence.access.tree.get().is_ok()),
+        (Basis::Console, evidence.activity.get().is_ok()),
+        (Basis::Network, evidence.load.get().is_ok()),
+        (Basis::Interaction, evidence.controls.get().is_ok()),
+        (Basis::SourceFile, evidence.source_patterns.get().is_ok()),
+    ];
+    page.basis = collected.into_iter().filter(|kind| kind.1).map(|kind| kind.0).collect();
+    page.tabs = tab_tree(controls, &[]);
+    page.inventory = controls.iter().filter(|control| control.kind != ControlKind::Jump).map(inventory_item).collect();
+    page
+}
+
+fn tab_tree(controls: &[Control], path: &[String]) -> Vec<TabCoverage> {
+    let tabs = controls.iter().filter(|control| control.kind == ControlKind::Tab && control.path == path);
+    let branch = |tab: &Control| {
+        let mut coverage = TabCoverage::default();
+        coverage.label = tab.target.label.clone();
+        coverage.activated =
+            matches!(&tab.outcome, Outcome::Operated(click) if click.selected || !click.effects.is_empty());
+        coverage.tabs = tab_tree(controls, &[path, std::slice::from_ref(&coverage.label)].concat());
+        coverage
+    };
+    tabs.map(branch).collect()
+}
+
+fn inventory_item(control: &Control) -> InventoryItem {
+    let mut item = InventoryItem::default();
+    (item.kind, item.does) = (format!("{:?}", control.kind).to_lowercase(), control.promise.clone());
+    (item.label, item.selector) = (control.target.label.clone(), control.target.selector.clone());
+    item
+}

@@ -1,0 +1,133 @@
+//! Walks a job's targets and, in a crawl, the pages that they lead to.
+
+mod frontier;
+mod robots;
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use futures_util::StreamExt;
+use sitegauge_core::{Snapshot, site};
+use url::Url;
+
+use self::frontier::{Frontier, Rank};
+use self::robots::Directions;
+use crate::Progress;
+use crate::session::{Entry, Session};
+
+const MAX_PAGES: usize = 80;
+/// The watchdog stops a run that has got nowhere for this long.
+const STALL: Duration = Duration::from_secs(55);
+
+/// Where a page leads.
+#[derive(Default)]
+pub(crate) struct Leads {
+    /// The page's address after redirects.
+    pub reached: Option<Url>,
+    /// Each link's address and label, and whether it is in the navigation.
+    links: Vec<(Url, String, bool)>,
+}
+
+impl Leads {
+    pub fn of(snapshot: &Snapshot) -> Self {
+        let links = snapshot.elements().filter(|node| !node.has_attr("download")).filter_map(|node| {
+            let url = node.href()?;
+            Some((url, node.name(), node.ancestors().any(|outer| matches!(outer.role(), "navigation" | "banner"))))
+        });
+        Self { reached: snapshot.url().cloned(), links: links.collect() }
+    }
+}
+
+/// What a walk left undone.
+#[derive(Default)]
+pub(crate) struct Walked {
+    /// Pages that were found and not visited, for the budget.
+    pub over_budget: usize,
+    /// Why the walk was cut short.
+    pub stopped: Option<String>,
+}
+
+impl Session {
+    /// Resolves with the reason once the run is cancelled or has stalled.
+    pub async fn stopped(&self) -> String {
+        let limit = STALL.max(self.options.timeout.unwrap_or_default() * 2);
+        let stalled = async {
+            while self.pulse.last().elapsed() < limit {
+                tokio::time::sleep_until(self.pulse.last() + limit).await;
+            }
+        };
+        tokio::select! {
+            () = self.options.cancel.cancelled() => "the run was cancelled".into(),
+            () = stalled => format!("the run was stopped after {} s without progress", limit.as_secs()),
+        }
+    }
+
+    /// Runs `work` on each target, and in a crawl on each page found, several at once. `done` gets the results in
+    /// an order that does not depend on timing.
+    ///
+    /// `work` must end soon after [`Session::stopped`] resolves; no further page is begun then.
+    pub async fn walk<T, F>(&self, work: impl Fn(Entry) -> F, mut done: impl FnMut(T)) -> Walked
+    where
+        F: Future<Output = (T, Leads)>,
+    {
+        use futures_util::FutureExt;
+        let mut frontier = Frontier::new(&self.entries, self.options.max_pages.unwrap_or(MAX_PAGES));
+        let mut directions: HashMap<url::Origin, Directions> = HashMap::new();
+        let (mut walked, mut finished) = (Walked::default(), 0);
+        let mut stopped = std::pin::pin!(self.stopped());
+        while let wave = frontier.next_wave()
+            && !wave.is_empty()
+        {
+            let total = finished + wave.len();
+            let mut results =
+                futures_util::stream::iter(wave).map(|page| work(page.entry.clone()).map(|result| (page, result)));
+            let mut running = futures_util::stream::FuturesOrdered::new();
+            loop {
+                while running.len() < self.options.parallel_pages()
+                    && walked.stopped.is_none()
+                    && let Some(next) = results.next().await
+                {
+                    running.push_back(next);
+                }
+                let next = tokio::select! {
+                    biased;
+                    reason = &mut stopped, if walked.stopped.is_none() => {
+                        walked.stopped = Some(reason);
+                        running.next().await
+                    }
+                    next = running.next() => next,
+                };
+                let Some((page, (result, leads))) = next else { break };
+                finished += 1;
+                self.options.tell(Progress::PageDone { page: page.entry.url.to_string(), done: finished, total });
+                done(result);
+                let Some(reached) = leads.reached.filter(|_| self.options.crawl && walked.stopped.is_none()) else {
+                    continue;
+                };
+                frontier.mark_seen(&reached);
+                // A target may redirect to `www.` or to `https:`; a page that was found must not move the crawl.
+                if page.is_target
+                    && site::same_site(&reached, &page.entry.url)
+                    && !directions.contains_key(&reached.origin())
+                {
+                    let found = Directions::fetch(&page.entry.site, &reached).await;
+                    self.pulse.beat();
+                    for url in found.sitemap.iter().filter(|url| found.allows(&page.entry.site, url, "")) {
+                        frontier.offer(url, Rank::Sitemap, &page);
+                    }
+                    directions.insert(reached.origin(), found);
+                }
+                let Some(directions) = directions.get(&reached.origin()) else { continue };
+                for (url, _, in_navigation) in
+                    leads.links.iter().filter(|link| directions.allows(&page.entry.site, &link.0, &link.1))
+                {
+                    frontier.offer(url, if *in_navigation { Rank::Navigation } else { Rank::Link }, &page);
+                }
+            }
+            if walked.stopped.is_some() {
+                return walked;
+            }
+        }
+        Walked { over_budget: frontier.left(), ..walked }
+    }
+}

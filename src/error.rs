@@ -1,0 +1,39 @@
+//! Why a job could not run.
+
+use std::path::{Path, PathBuf};
+
+/// Why a job could not run. A fault of the audited site is never an error, but a finding.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A target, a setting or a file's content is wrong. The text names the cause and the way out.
+    #[error("{0}")]
+    Input(String),
+    /// A file or a folder could not be read or written.
+    #[error("cannot {action} {}: {source}", path.display())]
+    #[non_exhaustive]
+    File { action: &'static str, path: PathBuf, source: std::io::Error },
+    /// No browser could be started, and the job needs one.
+    #[error("{0}")]
+    Browser(String),
+    /// The job could not be finished, such as a comparison whose page does not load.
+    #[error("{0}")]
+    Job(String),
+    /// The job was cancelled before it had anything to report.
+    #[error("the run was cancelled")]
+    Cancelled,
+}
+
+impl Error {
+    /// For `map_err`: `action` completes "cannot …", as in `Error::file("read", path)`.
+    pub(crate) fn file(action: &'static str, path: &Path) -> impl FnOnce(std::io::Error) -> Self + use<> {
+        let path = path.to_owned();
+        move |source| Self::File { action, path, source }
+    }
+}
+
+impl From<sitegauge_core::EngineError> for Error {
+    fn from(error: sitegauge_core::EngineError) -> Self {
+        Self::Job(error.to_string())
+    }
+}

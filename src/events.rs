@@ -1,0 +1,1 @@
+//! Which analytics event does each control fire?

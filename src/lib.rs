@@ -1,0 +1,91 @@
+//! Opens a website in a real browser, operates it safely and reports what it measured.
+//!
+//! ```no_run
+//! # async fn example() -> Result<(), sitegauge::Error> {
+//! let report = sitegauge::audit("localhost:3000").await?;
+//! for failure in report.failures() {
+//!     println!("{}: {}", failure.check, failure.actual);
+//! }
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! [`Audit`] is the builder behind that line, and [`Options`] holds what all jobs share: the engine, the traffic
+//! rules, logins, progress events and cancellation. [`compare`], [`tokens`] and [`events`] are the other three jobs.
+//! To add a rule, implement [`check::Check`]; to open pages another way, implement [`engine::Engine`].
+//!
+//! The library runs on tokio. It never prints, exits or installs signal handlers, and dropping a job's future
+//! ends its browser.
+
+mod audit;
+pub mod compare;
+mod crawl;
+mod dev_server;
+mod error;
+pub mod events;
+mod folder_server;
+#[cfg(feature = "history")]
+pub mod history;
+mod input;
+mod links;
+mod login;
+mod options;
+pub mod render;
+mod session;
+mod sitemap;
+mod source;
+mod target;
+pub mod tokens;
+
+pub use async_trait::async_trait;
+pub use sitegauge_core::report::Report;
+pub use sitegauge_core::viewport::UnknownViewport;
+pub use sitegauge_core::{Level, Status, Viewport};
+
+pub use crate::audit::*;
+pub use crate::error::Error;
+pub use crate::input::read_text;
+pub use crate::options::{Cancel, EngineChoice, Options, Progress};
+pub use crate::target::read_targets;
+
+/// The parts of a [`Report`].
+pub mod report {
+    pub use sitegauge_core::finding::{Basis, Confidence, Pillar, Severity, Source, Target};
+    pub use sitegauge_core::report::{
+        Counts, Deduction, Ignored, InventoryItem, PageSummary, PersonaSummary, PillarScore, Problem, Record, Run,
+        Scores, TabCoverage,
+    };
+}
+
+/// What it takes to write a check of your own.
+pub mod check {
+    pub use sitegauge_core::finding::Details;
+    pub use sitegauge_core::{
+        Check, CheckInfo, Evidence, Finding, Findings, Missing, Need, NodeRef, Observation, Rect, Snapshot,
+    };
+    pub use sitegauge_scoring::Color;
+
+    /// What each built-in check says about itself.
+    pub fn built_in() -> Vec<CheckInfo> {
+        sitegauge_checks::all().map(|check| check.info()).collect()
+    }
+
+    /// The built-in checks with this id or family. An unknown one is an error that suggests the nearest.
+    pub fn find(id: &str) -> Result<Vec<CheckInfo>, crate::Error> {
+        let mut all = built_in();
+        crate::audit::require_known(id, &all)?;
+        all.retain(|info| info.matches(id));
+        Ok(all)
+    }
+}
+
+/// What it takes to write an engine of your own.
+pub mod engine {
+    pub use sitegauge_core::engine::{Area, Call, Capabilities, Guard, Input, Key, PageRequest, Script};
+    pub use sitegauge_core::evidence::Load;
+    pub use sitegauge_core::policy::{Policy, Refusal, Resolver};
+    pub use sitegauge_core::snapshot::{Frame, Handle, Layout, Node};
+    pub use sitegauge_core::{Engine, EngineError, Page, Point, Snapshot};
+    pub use sitegauge_engine_cdp::CdpEngine;
+    pub use sitegauge_engine_http::{HttpEngine, parse_html};
+}

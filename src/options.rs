@@ -1,0 +1,225 @@
+//! Settings that all four jobs share.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use sitegauge_core::policy::Resolver;
+use sitegauge_core::{Engine, Viewport};
+use tokio_util::sync::CancellationToken;
+
+/// Which engine opens pages.
+#[derive(Clone, Default)]
+#[non_exhaustive]
+pub enum EngineChoice {
+    /// Chromium, or for an audit the HTTP engine, with a warning, when no browser starts.
+    #[default]
+    Auto,
+    Cdp,
+    Http,
+    /// An engine that you own. Jobs do not close it, so several can share one browser.
+    Custom(Arc<dyn Engine>),
+}
+
+/// What a running job is doing.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Progress {
+    /// A step began on a page, such as "loading" or "controls".
+    #[non_exhaustive]
+    Step { page: String, step: String },
+    /// A page is done. During a crawl the total grows as pages are found.
+    #[non_exhaustive]
+    PageDone { page: String, done: usize, total: usize },
+    /// Something that the user should know at once. Reports repeat it.
+    Warning(String),
+}
+
+/// Stops a job from another task or thread. An audit then returns what it has, marked incomplete.
+#[derive(Debug, Clone, Default)]
+pub struct Cancel(CancellationToken);
+
+impl Cancel {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    pub fn cancel(&self) {
+        self.0.cancel();
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.0.is_cancelled()
+    }
+
+    /// Resolves once it has been cancelled.
+    pub async fn cancelled(&self) {
+        self.0.cancelled().await;
+    }
+}
+
+/// Settings that all four jobs share.
+#[derive(Clone, Default)]
+pub struct Options {
+    pub(crate) engine: EngineChoice,
+    pub(crate) browser: Option<String>,
+    pub(crate) viewports: Vec<Viewport>,
+    pub(crate) dark: bool,
+    pub(crate) offline: bool,
+    pub(crate) public_only: bool,
+    pub(crate) insecure: bool,
+    pub(crate) resolver: Option<Arc<dyn Resolver>>,
+    pub(crate) headers: Vec<(String, String)>,
+    pub(crate) cookies: Vec<(String, String)>,
+    pub(crate) storage_state: Option<PathBuf>,
+    pub(crate) out: Option<PathBuf>,
+    pub(crate) root: Option<PathBuf>,
+    pub(crate) start: Option<(String, PathBuf)>,
+    pub(crate) timeout: Option<Duration>,
+    pub(crate) crawl: bool,
+    pub(crate) max_pages: Option<usize>,
+    pub(crate) jobs: Option<usize>,
+    pub(crate) allowed: Vec<String>,
+    pub(crate) unsafe_words: Vec<String>,
+    pub(crate) cancel: Cancel,
+    progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
+}
+
+impl Options {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    pub fn engine(self, engine: EngineChoice) -> Self {
+        Self { engine, ..self }
+    }
+
+    /// A Chromium binary, or the `ws://` address of a running one.
+    ///
+    /// The default is `SITEGAUGE_BROWSER`, then `CHROME`, then a search of `PATH` and the usual places.
+    pub fn browser(self, browser: impl Into<String>) -> Self {
+        Self { browser: Some(browser.into()), ..self }
+    }
+
+    /// Adds a viewport. Without any, each job uses its own default.
+    pub fn viewport(mut self, viewport: Viewport) -> Self {
+        if !self.viewports.contains(&viewport) {
+            self.viewports.push(viewport);
+        }
+        self
+    }
+
+    /// Opens pages as a visitor who prefers a dark colour scheme.
+    pub fn dark(self, dark: bool) -> Self {
+        Self { dark, ..self }
+    }
+
+    /// Contacts only the targets' own hosts.
+    pub fn offline(self, offline: bool) -> Self {
+        Self { offline, ..self }
+    }
+
+    /// Refuses private targets and local files: the setting for services that take addresses from strangers.
+    pub fn public_only(self, public_only: bool) -> Self {
+        Self { public_only, ..self }
+    }
+
+    /// Accepts certificates that do not verify.
+    pub fn insecure(self, insecure: bool) -> Self {
+        Self { insecure, ..self }
+    }
+
+    /// Looks up host names in place of the operating system.
+    pub fn resolver(self, resolver: Arc<dyn Resolver>) -> Self {
+        Self { resolver: Some(resolver), ..self }
+    }
+
+    /// Adds a header to requests for the target's own origin.
+    pub fn header(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.headers.push((name.into(), value.into()));
+        self
+    }
+
+    /// Sets a cookie for the target's own host.
+    pub fn cookie(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.cookies.push((name.into(), value.into()));
+        self
+    }
+
+    /// Takes the target's cookies and local storage from a file in Playwright's format.
+    pub fn storage_state(self, file: impl Into<PathBuf>) -> Self {
+        Self { storage_state: Some(file.into()), ..self }
+    }
+
+    /// The folder for screenshots, baselines and history. Without one, a job writes no files.
+    pub fn out(self, folder: impl Into<PathBuf>) -> Self {
+        Self { out: Some(folder.into()), ..self }
+    }
+
+    /// The site's source, for file and line hints. The default is the target, if that is a folder.
+    pub fn root(self, folder: impl Into<PathBuf>) -> Self {
+        Self { root: Some(folder.into()), ..self }
+    }
+
+    /// Runs a shell command in a folder to start a server, and stops it when the job ends.
+    ///
+    /// The address that the server prints is the default target, and targets that start with `/` are its paths.
+    pub fn start(self, command: impl Into<String>, folder: impl Into<PathBuf>) -> Self {
+        Self { start: Some((command.into(), folder.into())), ..self }
+    }
+
+    /// How long a site may take to deliver a document. The default is 30 seconds.
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self { timeout: Some(timeout), ..self }
+    }
+
+    /// Walks each target's origin.
+    pub fn crawl(self, crawl: bool) -> Self {
+        Self { crawl, ..self }
+    }
+
+    /// The most pages that a crawl visits. The default is 80.
+    pub fn max_pages(self, pages: usize) -> Self {
+        Self { max_pages: Some(pages), ..self }
+    }
+
+    /// How many pages are worked on at once. The default is the number of cores, up to 4.
+    pub fn jobs(self, jobs: usize) -> Self {
+        Self { jobs: Some(jobs), ..self }
+    }
+
+    /// Lets controls that match a CSS selector be operated whatever their words. The wire guard still holds.
+    pub fn allow(mut self, selector: impl Into<String>) -> Self {
+        self.allowed.push(selector.into());
+        self
+    }
+
+    /// Adds a word or a phrase to those that safe mode leaves alone.
+    pub fn unsafe_word(mut self, word: impl Into<String>) -> Self {
+        self.unsafe_words.push(word.into());
+        self
+    }
+
+    pub fn cancel_with(self, cancel: Cancel) -> Self {
+        Self { cancel, ..self }
+    }
+
+    /// Calls `listener` as the job goes on. It must return quickly.
+    pub fn on_progress(self, listener: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+        Self { progress: Some(Arc::new(listener)), ..self }
+    }
+
+    pub(crate) fn tell(&self, progress: Progress) {
+        if let Some(listener) = &self.progress {
+            listener(progress);
+        }
+    }
+
+    pub(crate) fn step(&self, page: &url::Url, step: &str) {
+        self.tell(Progress::Step { page: page.to_string(), step: step.into() });
+    }
+
+    pub(crate) fn parallel_pages(&self) -> usize {
+        self.jobs.unwrap_or_else(|| std::thread::available_parallelism().map_or(2, usize::from).min(4)).max(1)
+    }
+}

@@ -1,0 +1,3 @@
+//! An audit report in each output format.
+
+pub use sitegauge_report::text;

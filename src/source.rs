@@ -1,0 +1,1 @@
+//! Traces a computed style to the file and line that declare it.

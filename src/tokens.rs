@@ -1,0 +1,1 @@
+//! Which design system does a page use?

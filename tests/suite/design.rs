@@ -1,0 +1,1 @@
+//! Design checks, scores, personas and evidence bundles.

@@ -1,0 +1,93 @@
+//! What the tests share: a scripted site, a way to run the command, and the case runner.
+
+pub mod cases;
+mod site;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+
+pub use self::site::Site;
+
+/// A path inside the repository.
+pub fn repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path).canonicalize().unwrap()
+}
+
+/// The command, to be run in `folder`.
+pub fn command(folder: &Path) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_sitegauge"));
+    command.current_dir(folder);
+    command
+}
+
+/// A finished run of the command.
+pub struct Run {
+    pub exit: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Run {
+    pub fn of(command: &mut Command) -> Self {
+        Self::from(command.output().unwrap())
+    }
+
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("exit {}, no JSON: {}", self.exit, self.stderr))
+    }
+}
+
+impl From<std::process::Output> for Run {
+    fn from(output: std::process::Output) -> Self {
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self { exit: output.status.code().unwrap_or(-1), stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+}
+
+/// Runs a job offline with JSON output, in a folder that is thrown away.
+pub fn job(arguments: &[&str]) -> Run {
+    let folder = tempfile::tempdir().unwrap();
+    Run::of(command(folder.path()).args(arguments).args(["--format", "json", "--offline"]))
+}
+
+/// An audit's JSON report.
+pub struct Audited(pub Value);
+
+/// Audits one page with these checks and further flags.
+pub fn audit(url: &str, only: &str, flags: &[&str]) -> Audited {
+    let report = job(&[&["audit", url, "--engine", "cdp", "--only", only], flags].concat()).json();
+    Audited(report)
+}
+
+/// Audits a page with this body.
+pub fn audit_body(body: &str, only: &str) -> Audited {
+    audit(&Site::with_body(body).url("/"), only, &[])
+}
+
+impl Audited {
+    /// The findings of a check on the element with this id; with an empty id, all of the check's findings.
+    pub fn findings(&self, check: &str, id: &str) -> Vec<&Value> {
+        let on_element = |finding: &Value| {
+            finding["target"]["selector"].as_str().is_some_and(|selector| selector.ends_with(&format!("#{id}")))
+        };
+        let all = self.0["findings"].as_array().unwrap().iter();
+        all.filter(|finding| finding["check"] == check && (id.is_empty() || on_element(finding))).collect()
+    }
+
+    /// Asserts each `id=status` pair, or a bare status for the whole check. Statuses are those of the cases.
+    #[track_caller]
+    pub fn expect(&self, check: &str, expectations: &str) -> &Self {
+        for expectation in expectations.split_whitespace() {
+            let (id, status) = expectation.split_once('=').unwrap_or(("", expectation));
+            let found = self.findings(check, id);
+            assert!(
+                cases::has_status(&found, status),
+                "{check} {expectation}, but got {found:#?}\n{}",
+                self.0["warnings"]
+            );
+        }
+        self
+    }
+}
