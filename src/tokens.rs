@@ -1,1 +1,185 @@
 //! Which design system does a page use?
+//!
+//! ```no_run
+//! # async fn example() -> Result<(), sitegauge::Error> {
+//! let report = sitegauge::tokens::tokens("localhost:3000").await?;
+//! println!("{}", report.render(sitegauge::tokens::Format::Tailwind));
+//! # Ok(())
+//! # }
+//! ```
+
+mod grading;
+
+use serde_json::json;
+use sitegauge_core::engine::{Area, Script};
+use sitegauge_core::evidence::RequestEnd;
+use sitegauge_core::text::count;
+use sitegauge_core::{Page, Snapshot, Viewport};
+use sitegauge_probes::{DOM, Visit};
+pub use sitegauge_tokens::{
+    Comparison, Component, Format, Grade, Grades, Headline, MethodGrade, Rated, Shadow, ShadowLayer, SiteGrade, Step,
+    Swatch, Token, TokenGrade, TokenReport, TokenSet, TypeStep,
+};
+use sitegauge_tokens::{STYLES, Sheets, Survey};
+
+pub use self::grading::{Grading, read_tokens};
+use crate::crawl::Leads;
+use crate::session::{Entry, Requires, Session};
+use crate::{Error, Options, Progress};
+
+static SHEETS: Script = Script { name: "sheets", source: include_str!("tokens/sheets.js"), uses: &[&DOM] };
+
+/// Reads one page's design tokens with the default settings.
+pub async fn tokens(target: impl Into<String>) -> Result<TokenReport, Error> {
+    Tokens::new().target(target).run().await
+}
+
+/// A reading of design tokens, step by step.
+#[derive(Clone, Default)]
+pub struct Tokens {
+    targets: Vec<String>,
+    options: Options,
+    expected: Option<TokenSet>,
+    screenshot: bool,
+}
+
+/// What one page gave.
+struct Look {
+    snapshot: Snapshot,
+    sheets: Sheets,
+    screenshot: Option<Vec<u8>>,
+    dark: Option<Survey>,
+}
+
+impl Tokens {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a URL, a bare host, a file or a folder. The pages of several targets, or of a crawl, are pooled.
+    pub fn target(mut self, target: impl Into<String>) -> Self {
+        self.targets.push(target.into());
+        self
+    }
+
+    pub fn options(self, options: Options) -> Self {
+        Self { options, ..self }
+    }
+
+    /// Grades the site against these tokens, which [`read_tokens`] reads from a file.
+    pub fn expect(self, tokens: TokenSet) -> Self {
+        Self { expected: Some(tokens), ..self }
+    }
+
+    /// Takes the picture of the first page that [`Format::Html`] shows.
+    pub fn screenshot(self, screenshot: bool) -> Self {
+        Self { screenshot, ..self }
+    }
+
+    pub async fn run(self) -> Result<TokenReport, Error> {
+        if self.expected.as_ref().is_some_and(TokenSet::is_empty) {
+            return Err(Error::Input(
+                "no token is expected; give at least one, such as {\"accent\": \"#0f766e\"}".into(),
+            ));
+        }
+        if self.options.viewports.len() > 1 {
+            return Err(Error::Input("tokens are read at one viewport; give --viewport once".into()));
+        }
+        let session = Session::start(&self.options, &self.targets, Requires::Browser).await?;
+        let (mut survey, mut first, mut pages) = (Survey::default(), None, Vec::new());
+        let (mut warnings, mut complete) = (Vec::new(), true);
+        let pool = |(entry, look): (Entry, Result<Look, Error>)| match look {
+            Ok(Look { snapshot, sheets, screenshot, dark }) => {
+                let unread = |sheet| format!("{sheet} cannot be read by a script, so its breakpoints are left out");
+                warnings.extend(sheets.unread.iter().map(unread).filter(|_| pages.is_empty()));
+                survey.add(&snapshot, sheets);
+                let dark = dark.and_then(|dark| dark.as_dark_theme_of(&survey));
+                first.get_or_insert((snapshot.title().to_owned(), screenshot, dark));
+                pages.push(entry.url);
+            }
+            Err(error) => {
+                complete &= session.entries.iter().all(|target| target.url != entry.url);
+                warnings.push(format!("{} was not read: {error}", entry.url));
+            }
+        };
+        let walked = session.walk(|entry| self.visit(&session, entry), pool).await;
+        session.close().await;
+        let Some((title, screenshot, dark)) = first else {
+            return Err(if self.options.cancel.is_cancelled() {
+                Error::Cancelled
+            } else {
+                Error::Job(warnings.join("; "))
+            });
+        };
+        let mut report = survey.report();
+        report.complete = complete && walked.stopped.is_none();
+        warnings.extend(walked.stopped);
+        warnings.extend(
+            (walked.over_budget > 0).then(|| format!("--max-pages left out {}", count(walked.over_budget, "page"))),
+        );
+        warnings.iter().for_each(|warning| self.options.tell(Progress::Warning(warning.clone())));
+        report.grade =
+            self.expected.map(|expected| TokenSet::from(&report.tokens).grade_with(&expected, survey.common_spacing()));
+        (report.title, report.screenshot, report.dark, report.pages, report.warnings) =
+            (title, screenshot, dark, pages, warnings);
+        Ok(report)
+    }
+
+    async fn visit(&self, session: &Session, entry: Entry) -> ((Entry, Result<Look, Error>), Leads) {
+        self.options.step(&entry.url, "reading");
+        let is_first = session.entries.first().is_some_and(|first| first.url == entry.url);
+        let look = tokio::select! {
+            look = self.look(session.visit(&entry.site, &entry.url), is_first) => look,
+            reason = session.stopped() => Err(Error::Job(reason)),
+        };
+        let leads = look.as_ref().ok().filter(|_| self.options.crawl).map(|look| Leads::of(&look.snapshot));
+        ((entry, look), leads.unwrap_or_default())
+    }
+
+    async fn look(&self, visit: Visit, is_first: bool) -> Result<Look, Error> {
+        let page = self.open(&visit).await?;
+        let (snapshot, sheets) = capture(&*page).await?;
+        let mut look = Look { snapshot, sheets, screenshot: None, dark: None };
+        if is_first && self.screenshot {
+            look.screenshot = Some(page.screenshot(Area::Viewport).await?);
+        }
+        if is_first && !self.options.dark {
+            look.dark = self.look_in_the_dark(visit, page, &look.sheets).await?;
+        }
+        Ok(look)
+    }
+
+    /// A second look, only where the style sheets have a dark theme or may hide one.
+    async fn look_in_the_dark(
+        &self,
+        mut visit: Visit,
+        mut page: Box<dyn Page>,
+        sheets: &Sheets,
+    ) -> Result<Option<Survey>, Error> {
+        if sheets.follows_color_scheme() || !sheets.unread.is_empty() {
+            visit.request.dark = true;
+            page = self.open(&visit).await?;
+        } else if sheets.dark_switch.is_none() {
+            return Ok(None);
+        }
+        if let Some(switch) = &sheets.dark_switch {
+            page.call(&SHEETS.call("darken", json!(switch))).await?;
+        }
+        let (snapshot, sheets) = capture(&*page).await?;
+        let mut survey = Survey::default();
+        survey.add(&snapshot, sheets);
+        Ok(Some(survey))
+    }
+
+    async fn open(&self, visit: &Visit) -> Result<Box<dyn Page>, Error> {
+        let page = visit.open(&self.options.viewports.first().cloned().unwrap_or_else(Viewport::desktop)).await?;
+        page.load().problem().map_or(Ok(page), |problem| Err(Error::Job(problem)))
+    }
+}
+
+async fn capture(page: &dyn Page) -> Result<(Snapshot, Sheets), Error> {
+    let requests = page.activity()?.requests;
+    let failed = requests.iter().filter(|request| request.end != RequestEnd::Finished || request.problem().is_some());
+    let sheets = SHEETS.call("read", failed.map(|request| request.url.as_str()).collect());
+    Ok(tokio::try_join!(page.snapshot(&STYLES), sheets.run(page))?)
+}

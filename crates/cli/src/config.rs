@@ -78,7 +78,9 @@ impl File<'_> {
             match &**key.get_ref() {
                 "version" if self.text.get(value.span()) == Some(VERSION) => {}
                 "version" => {
-                    return Err(self.error(value.span(), &format!("this sitegauge reads version {VERSION} of the file")));
+                    return Err(
+                        self.error(value.span(), &format!("this sitegauge reads version {VERSION} of the file"))
+                    );
                 }
                 "ignore" => self.read_ignores(value)?,
                 _ => self.read_key((key, value), self.root, true)?,

@@ -1,10 +1,113 @@
-//! The tokens commands.
+//! `sitegauge tokens` and `sitegauge tokens grade`.
 
-use crate::{Context, Outcome};
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+use sitegauge::tokens::{self, Grading, Tokens, read_tokens};
+
+use crate::common::{Common, Pages};
+use crate::{Context, Exit, Outcome};
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Which design system does this page use?
+    Tokens(Box<Args>),
+}
 
-pub async fn run(command: Command, _context: &Context) -> Outcome {
-    match command {}
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Dtcg,
+    Css,
+    Tailwind,
+    #[value(alias = "markdown")]
+    Md,
+    Html,
+}
+
+#[derive(clap::Args)]
+#[command(args_conflicts_with_subcommands = true, disable_help_subcommand = true)]
+pub struct Args {
+    #[command(subcommand)]
+    action: Option<Action>,
+    /// What goes to standard output
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    /// Grade the site against a token file (plain JSON, this command's JSON or DTCG), and exit with 1 on any miss
+    #[arg(long, value_name = "FILE")]
+    expect: Option<PathBuf>,
+    #[command(flatten)]
+    pages: Pages,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Grade any extractor's token files, one a site
+    Grade(GradeArgs),
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum GradeFormat {
+    Text,
+    Json,
+}
+
+#[derive(clap::Args)]
+struct GradeArgs {
+    /// The true tokens
+    #[arg(long, value_name = "DIR")]
+    truth: PathBuf,
+    /// The tokens to grade, in files of the same names
+    #[arg(long, value_name = "DIR")]
+    claims: PathBuf,
+    /// Another method's tokens, to compare with
+    #[arg(long, value_name = "DIR")]
+    baseline: Option<PathBuf>,
+    /// Ratings from 1 to 5, as CSV with the columns site, method, reasons and resemblance
+    #[arg(long, value_name = "FILE")]
+    ratings: Option<PathBuf>,
+    /// What goes to standard output
+    #[arg(long, value_enum, default_value = "text")]
+    format: GradeFormat,
+}
+
+pub async fn run(Command::Tokens(args): Command, context: &Context) -> Outcome {
+    if let Some(Action::Grade(args)) = args.action {
+        return grade(args, context);
+    }
+    let job =
+        Tokens::new().options(args.pages.apply(args.common.options(context)?)).screenshot(args.format == Format::Html);
+    let job = args.expect.map(read_tokens).transpose()?.into_iter().fold(job, Tokens::expect);
+    let report = args.pages.targets()?.into_iter().fold(job, Tokens::target).run().await?;
+    let print = |format| context.terminal.print(&report.render(format));
+    match args.format {
+        Format::Json => context.terminal.print_json(&report),
+        Format::Text => print(tokens::Format::Terminal),
+        Format::Dtcg => print(tokens::Format::Dtcg),
+        Format::Css => print(tokens::Format::Css),
+        Format::Tailwind => print(tokens::Format::Tailwind),
+        Format::Md => print(tokens::Format::Markdown),
+        Format::Html => print(tokens::Format::Html),
+    }?;
+    if matches!(args.format, Format::Dtcg | Format::Css | Format::Tailwind) {
+        report.grade.iter().flat_map(|grade| grade.misses()).for_each(|miss| context.terminal.note(&miss.to_string()));
+    }
+    Ok(match (report.has_misses(), report.complete) {
+        (true, _) => Exit::Failures,
+        (false, true) => Exit::Clean,
+        (false, false) => Exit::CutShort,
+    })
+}
+
+fn grade(args: GradeArgs, context: &Context) -> Outcome {
+    let grading = args.baseline.into_iter().fold(Grading::new(args.truth, args.claims), Grading::baseline);
+    let grades = args.ratings.into_iter().fold(grading, Grading::ratings).run()?;
+    match args.format {
+        GradeFormat::Text => context.terminal.print(&grades.text())?,
+        GradeFormat::Json => context.terminal.print_json(&grades)?,
+    }
+    Ok(Exit::Clean)
 }

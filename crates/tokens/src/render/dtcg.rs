@@ -1,0 +1,76 @@
+//! Tokens in the Design Tokens Community Group's format.
+
+use serde_json::{Value, json};
+use sitegauge_scoring::Color;
+
+use super::size_name;
+use crate::file::{Name, TokenValue};
+use crate::{Headline, TokenReport};
+
+pub fn render(report: &TokenReport) -> String {
+    let mut file = json!({});
+    for swatch in &report.palette {
+        file["color"][&swatch.name] = token("color", color(&swatch.value));
+    }
+    add_headline(&mut file, report, &report.tokens, |_| true);
+    if let Some(dark) = &report.dark {
+        add_headline(&mut file["dark"], report, dark, |value| matches!(value, TokenValue::Color(_)));
+    }
+    let sizes = (report.type_scale.iter().map(|step| ("font-size", step.size)))
+        .chain(report.spacing_scale.iter().map(|step| ("spacing", step.value)))
+        .chain(report.radii.iter().map(|step| ("radius", step.value)))
+        .chain(report.breakpoints.iter().map(|width| ("breakpoint", *width)));
+    for (group, size) in sizes {
+        file[group][size_name(size)] = token("dimension", dimension(size));
+    }
+    for (shadow, number) in report.shadows.iter().zip(1..) {
+        let layers = shadow.layers.iter().map(|layer| {
+            json!({
+                "color": color(&layer.color), "offsetX": dimension(layer.x), "offsetY": dimension(layer.y),
+                "blur": dimension(layer.blur), "spread": dimension(layer.spread), "inset": layer.inset,
+            })
+        });
+        file["shadow"][format!("{number}")] = token("shadow", layers.collect());
+    }
+    format!("{file:#}\n")
+}
+
+fn add_headline(file: &mut Value, report: &TokenReport, headline: &Headline, keep: fn(&TokenValue) -> bool) {
+    for row in headline.rows() {
+        let Some(found) = row.found.filter(|found| keep(&found.value)) else { continue };
+        let (group, name) = match row.name {
+            Name::BodyFont => ("font", "body"),
+            Name::HeadingFont => ("font", "heading"),
+            Name::Radius => ("radius", "button"),
+            Name::SpacingUnit => ("spacing", "unit"),
+            _ => ("color", row.label),
+        };
+        file[group][name] = match &found.value {
+            TokenValue::Color(value) => token("color", color(&value.hex())),
+            TokenValue::Font(family) => {
+                token("fontFamily", report.font_stack(family).iter().map(|name| inert(name)).collect())
+            }
+            TokenValue::Pixels(pixels) => token("dimension", dimension(*pixels)),
+        };
+        file[group][name]["$description"] = inert(&found.reason).into();
+    }
+}
+
+/// Braces would be read as an alias, and build tools copy this text into comments and rules unescaped.
+fn inert(text: &str) -> String {
+    text.replace(['{', '}', '*', '<', '\\', '"'], "").replace(char::is_control, " ")
+}
+
+fn token(kind: &str, value: Value) -> Value {
+    json!({"$type": kind, "$value": value})
+}
+
+fn dimension(pixels: f64) -> Value {
+    json!({"value": pixels, "unit": "px"})
+}
+
+fn color(hex: &str) -> Value {
+    let color = Color::parse(hex).unwrap_or(Color::TRANSPARENT);
+    let components = [color.red, color.green, color.blue].map(|channel| (channel * 1e4).round() / 1e4);
+    json!({"colorSpace": "srgb", "components": components, "alpha": color.alpha, "hex": Color { alpha: 1.0, ..color }.hex()})
+}
