@@ -1,6 +1,7 @@
 //! Does a site work, and can everyone use it?
 
 mod collect;
+mod control_evidence;
 mod link_evidence;
 mod pictures;
 mod selection;

@@ -7,12 +7,13 @@ use futures_util::future::join_all;
 use sitegauge_core::engine::Area;
 use sitegauge_core::evidence::{Activity, Content, Load, PassTime, View};
 use sitegauge_core::{EngineError, Evidence, Need, Page, Part, Viewport};
-use sitegauge_probes::{Budget, Visit, access, hover, images, scroll};
+use sitegauge_probes::controls::{Memory, Operator, Wanted};
+use sitegauge_probes::{Budget, Visit, access, hover, images, scroll, text_paint};
 use tokio::time::Instant;
 use url::Url;
 
 use super::selection::Plan;
-use super::{Audit, link_evidence, source_patterns};
+use super::{Audit, control_evidence, link_evidence, source_patterns};
 use crate::links::{Asker, Prober};
 use crate::session::{Entry, Session};
 
@@ -21,6 +22,7 @@ pub(super) struct Collector<'a> {
     pub plan: &'a Plan,
     audit: &'a Audit,
     prober: Prober,
+    memory: Memory,
     /// The time in the names of screenshots.
     stamp: String,
 }
@@ -39,17 +41,33 @@ struct Gathering<'a> {
     entry: &'a Entry,
     visit: Visit,
     passes: Mutex<Vec<PassTime>>,
+    /// Present when a chosen check asks about controls.
+    operator: Option<Operator<'a>>,
 }
 
 impl<'a> Collector<'a> {
     pub fn new(session: &'a Session, audit: &'a Audit, plan: &'a Plan, started: jiff::Timestamp) -> Self {
-        Self { session, plan, audit, prober: Prober::default(), stamp: started.strftime("%Y%m%d-%H%M%S").to_string() }
+        Self {
+            session,
+            plan,
+            audit,
+            prober: Prober::default(),
+            memory: Memory::default(),
+            stamp: started.strftime("%Y%m%d-%H%M%S").to_string(),
+        }
     }
 
     pub async fn collect(&self, entry: &Entry) -> Collected {
         let mut visit = self.session.visit(&entry.site, &entry.url);
         visit.budget = Budget::new(self.audit.deep);
-        let gathering = Gathering { collector: self, entry, visit, passes: Mutex::default() };
+        let wanted = control_evidence::wanted(self.plan).filter(|_| visit.engine.capabilities().operates);
+        let wanted = wanted.map(|wanted| Wanted {
+            submit_forms: self.audit.submit_forms,
+            pictures: self.takes_screenshots(),
+            ..wanted
+        });
+        let operator = wanted.map(|wanted| Operator::new(&visit, wanted, &self.memory));
+        let mut gathering = Gathering { collector: self, entry, visit, passes: Mutex::default(), operator };
         let mut collected = Collected { evidence: Evidence::new(entry.url.clone()), pages: Vec::new(), fault: None };
         collected.evidence.level = self.audit.level;
         set_all_missing(&mut collected.evidence, "the run was cut short");
@@ -57,6 +75,18 @@ impl<'a> Collector<'a> {
             gathered = gathering.gather(&mut collected) => gathered.err().map(|error| error.to_string()),
             reason = self.session.stopped() => Some(reason),
         };
+        if let Some(operator) = gathering.operator.take().filter(|_| !collected.pages.is_empty()) {
+            let mut controls = operator.finish();
+            let (page, cookies) =
+                (collected.evidence.final_url().clone(), collected.pages[0].cookies().await.unwrap_or_default());
+            let asker = Asker { site: &entry.site, visit: &gathering.visit, page: &page, cookies: &cookies };
+            tokio::select! {
+                biased;
+                _ = self.session.stopped() => {}
+                () = control_evidence::add_destinations(&self.prober, asker, &mut controls) => {}
+            }
+            collected.evidence.controls = Part::of(controls);
+        }
         if let Some(fault) = fault.as_ref().filter(|_| collected.pages.is_empty()) {
             set_all_missing(&mut collected.evidence, fault);
         }
@@ -78,6 +108,12 @@ impl<'a> Collector<'a> {
         }
         collected.evidence.passes = gathering.passes.into_inner().unwrap_or_else(PoisonError::into_inner);
         Collected { fault, ..collected }
+    }
+
+    fn takes_screenshots(&self) -> bool {
+        let audit = self.audit;
+        audit.options.out.is_some()
+            && (audit.screenshots.unwrap_or(audit.only.is_empty()) || self.plan.needs(Need::Screenshots))
     }
 
     /// Where a screenshot goes, relative to the output folder.
@@ -127,7 +163,7 @@ impl Gathering<'_> {
         let evidence = &mut collected.evidence;
         let renders = self.visit.engine.capabilities().renders;
         let mut viewports = self.collector.audit.viewports();
-        viewports.truncate(if renders && (self.needs(Need::Viewports) || self.takes_screenshots()) {
+        viewports.truncate(if renders && (self.needs(Need::Viewports) || self.collector.takes_screenshots()) {
             usize::MAX
         } else {
             1
@@ -151,24 +187,32 @@ impl Gathering<'_> {
             }
         }
         (evidence.views, evidence.activity) = (Part::of(views), joined_activity(&pages).into());
-        (evidence.links, evidence.controls) =
-            (Part::missing("the run was cut short"), Part::missing("the run was cut short"));
+        evidence.controls = if renders { Part::default() } else { Part::missing(EngineError::Unsupported) };
         collected.pages = pages;
-        self.probe(evidence, &collected.pages).await;
+        self.probe(evidence, &collected.pages).await?;
         lost.map_or(Ok(()), Err)
     }
 
     /// What takes more than a look: links, the keyboard and the controls.
-    async fn probe(&self, evidence: &mut Evidence, pages: &[Box<dyn Page>]) {
+    async fn probe(&self, evidence: &mut Evidence, pages: &[Box<dyn Page>]) -> Result<(), EngineError> {
         let page_url = evidence.final_url().clone();
-        let Some((views, page)) = evidence.views.get_mut().zip(pages.first()) else { return };
+        let Some((views, page)) = evidence.views.get_mut().zip(pages.first()) else { return Ok(()) };
         let cookies = page.cookies().await.unwrap_or_default();
         let asker = Asker { site: &self.entry.site, visit: &self.visit, page: &page_url, cookies: &cookies };
         let (prober, plan) = (&self.collector.prober, self.collector.plan);
         if let Some(view) = views.first_mut().filter(|view| self.needs(Need::Images) && !view.snapshot.has_layout()) {
             view.images = Part::of(link_evidence::images(prober, asker, &view.snapshot).await);
         }
-        let Some(snapshot) = views.first().map(|view| &view.snapshot) else { return };
+        let Some(snapshot) = views.first().map(|view| &view.snapshot) else { return Ok(()) };
+        let mut allowed = Vec::new();
+        for (view, page) in views.iter().zip(pages).filter(|_| self.operator.is_some()) {
+            allowed.push(self.visit.allowed_nodes(&**page, &view.snapshot).await?);
+        }
+        let controls = async {
+            if let Some(operator) = &self.operator {
+                self.timed("controls", operator.run(views, &allowed)).await;
+            }
+        };
         let links = async {
             evidence.links =
                 match [Need::LinkStatus, Need::Fragments, Need::ActionLinks].into_iter().any(|need| self.needs(need)) {
@@ -183,7 +227,8 @@ impl Gathering<'_> {
                     self.timed("accessibility", access::collect(&self.visit, &**page, snapshot, &needs)).await;
             }
         };
-        tokio::join!(links, access);
+        tokio::join!(links, access, controls);
+        Ok(())
     }
 
     /// A crash may be another page's doing, so it earns one more try.
@@ -225,19 +270,17 @@ impl Gathering<'_> {
         if self.needs(Need::Images) {
             view.images = async { loaded.and(images::inspect(page, &view.snapshot).await) }.await.into();
         }
-        if self.takes_screenshots() {
+        if self.needs(Need::TextPaint) && view.snapshot.has_layout() {
+            view.text_paint =
+                self.timed("contrast", text_paint::measure(page, &view.snapshot, &self.visit.pulse)).await.into();
+        }
+        if self.collector.takes_screenshots() {
             view.screenshot = self.timed("screenshot", self.screenshot(page, &view)).await.into();
         }
         if self.needs(Need::Hover) && !viewport.is_touch() {
             view.hover = self.timed("hover", hover::hover(page, &view.snapshot, &self.visit.budget)).await.into();
         }
         Ok(view)
-    }
-
-    fn takes_screenshots(&self) -> bool {
-        let audit = self.collector.audit;
-        audit.options.out.is_some()
-            && (audit.screenshots.unwrap_or(audit.only.is_empty()) || self.needs(Need::Screenshots))
     }
 
     async fn screenshot(&self, page: &dyn Page, view: &View) -> Result<PathBuf, EngineError> {

@@ -50,9 +50,8 @@ pub(super) async fn links(prober: &Prober, asker: Asker<'_>, plan: &Plan, snapsh
         chosen.iter().filter(|link| plan.needs(Need::Fragments) && site::element_fragment(&link.1).is_some());
     let mut wants_body: HashSet<Url> = with_fragment.map(|link| site::without_fragment(&link.1)).collect();
     if plan.needs(Need::Navigation) {
-        let in_navigation =
-            |node: NodeRef<'_>| node.ancestors().any(|outer| matches!(outer.role(), "navigation" | "banner"));
-        let shown = chosen.iter().filter(|link| link.0.is_shown() && in_navigation(link.0));
+        let shown =
+            chosen.iter().filter(|link| link.0.is_shown() && sitegauge_probes::controls::is_in_navigation(link.0));
         wants_body.extend(shown.map(|link| site::without_fragment(&link.1)));
     }
     let is_action = |(node, url): &&(NodeRef<'_>, Url)| {

@@ -8,6 +8,16 @@ fn load_cases() {
 }
 
 #[test]
+fn contrast_cases() {
+    cases::run_group("contrast");
+}
+
+#[test]
+fn operate_cases() {
+    cases::run_group("operate");
+}
+
+#[test]
 fn link_cases() {
     cases::run_group("links");
 }

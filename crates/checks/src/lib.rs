@@ -32,10 +32,14 @@ macro_rules! family {
 }
 
 mod a11y;
+mod control;
 mod design;
+mod form;
+mod frame;
 mod image;
 mod layout;
 mod link;
+mod media;
 mod page;
 #[cfg(test)]
 mod testing;
@@ -50,8 +54,7 @@ mod prelude {
 
 /// Every built-in check, in the order in which reports list their findings.
 pub fn all() -> impl Iterator<Item = &'static dyn sitegauge_core::Check> {
-    [page::CHECKS, link::CHECKS, image::CHECKS, layout::CHECKS, text::CHECKS, a11y::CHECKS, design::CHECKS]
-        .into_iter()
-        .flatten()
-        .copied()
+    let working =
+        [page::CHECKS, link::CHECKS, image::CHECKS, frame::CHECKS, control::CHECKS, media::CHECKS, form::CHECKS];
+    working.into_iter().chain([layout::CHECKS, text::CHECKS, a11y::CHECKS, design::CHECKS]).flatten().copied()
 }

@@ -10,6 +10,7 @@ pub mod evidence;
 pub mod finding;
 pub mod geometry;
 pub mod limits;
+pub mod paint;
 pub mod policy;
 pub mod report;
 pub mod safety;

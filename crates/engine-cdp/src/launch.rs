@@ -11,7 +11,7 @@ use crate::transport::Wire;
 const LOG: &str = "stderr.log";
 /// The headless shell starts about three times as fast as the full browser.
 const SHELLS: [&str; 2] = ["chromium-headless-shell", "chrome-headless-shell"];
-const FLAGS: [&str; 27] = [
+const FLAGS: &[&str] = &[
     "--headless",
     "--no-startup-window",
     "--no-first-run",
@@ -20,6 +20,7 @@ const FLAGS: [&str; 27] = [
     "--disable-dev-shm-usage",
     "--hide-scrollbars",
     "--mute-audio",
+    "--autoplay-policy=no-user-gesture-required",
     "--force-color-profile=srgb",
     "--disable-lcd-text",
     "--disable-smooth-scrolling",

@@ -1,11 +1,12 @@
 //! Opening one address as often as probes need it fresh.
 
+use std::collections::HashSet;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use sitegauge_core::engine::PageRequest;
 use sitegauge_core::safety::SafeMode;
-use sitegauge_core::{Engine, EngineError, Page, Viewport};
+use sitegauge_core::{Engine, EngineError, NodeRef, Page, Snapshot, Viewport};
 use tokio::time::Instant;
 
 /// Counts and time ceilings for one page. Counts make runs repeat; the ceilings only stop a runaway.
@@ -88,6 +89,26 @@ impl Visit {
 
     /// Opens the page in a fresh context and dismisses its consent overlay, if it has one.
     pub async fn enter(&self, viewport: &Viewport) -> Result<Box<dyn Page>, EngineError> {
-        self.open(viewport).await
+        let page = self.open(viewport).await?;
+        if self.engine.capabilities().operates && page.load().problem().is_none() {
+            // A page whose overlay cannot be dismissed is still worth measuring.
+            let _ = crate::consent::dismiss(&*page).await;
+        }
+        Ok(page)
+    }
+
+    /// The nodes that the user lets be operated whatever their words.
+    pub async fn allowed_nodes(&self, page: &dyn Page, snapshot: &Snapshot) -> Result<HashSet<u32>, EngineError> {
+        let mut nodes = HashSet::new();
+        for selector in self.allowed.iter() {
+            let found = match selector.contains(" >>> ") {
+                true => page.find(selector).await.map(Vec::from_iter),
+                false => page.find_all(selector).await,
+            };
+            let found =
+                found.map_err(|_| EngineError::Failed(format!("--allow '{selector}' is not a CSS selector")))?;
+            nodes.extend(found.iter().filter_map(|handle| snapshot.node_of(handle)).map(NodeRef::index));
+        }
+        Ok(nodes)
     }
 }

@@ -1,6 +1,6 @@
 use std::collections::HashMap;
 
-use sitegauge_core::evidence::{Anchor, ControlKind, Effect, Operation, Outcome};
+use sitegauge_core::evidence::{Anchor, Effect, Operation, Outcome};
 use sitegauge_core::site;
 use sitegauge_core::text::percent_decoded;
 
@@ -23,7 +23,7 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     // Links with one address behave alike, so one click answers for all.
     let clicks: HashMap<_, &Operation> = controls
         .filter_map(|control| match &control.outcome {
-            Outcome::Operated(operation) if control.kind == ControlKind::Jump => Some((control.href.as_ref()?, &**operation)),
+            Outcome::Operated(operation) => Some((control.href.as_ref()?, &**operation)),
             _ => None,
         })
         .collect();

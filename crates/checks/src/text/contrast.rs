@@ -1,10 +1,148 @@
+use std::collections::HashMap;
+
+use sitegauge_core::evidence::{Reading, View};
+use sitegauge_core::finding::{Basis, Details};
+use sitegauge_core::paint::{self, Text};
+use sitegauge_core::text::count;
+use sitegauge_core::{Finding, Level, Target};
+use sitegauge_scoring::{Color, contrast};
+
 use crate::prelude::*;
 
 check! {
-    /// Text stands out enough from what is behind it.
+    /// Text stands out enough from what is painted behind it.
+    ///
+    /// WCAG 2 AA asks for 4.5:1, or 3:1 from 24 px, or from 18.66 px in bold. `--level aaa` asks for 7:1 and 4.5:1.
+    /// Plain backdrops are composited from computed styles. Over a gradient, a picture, a pseudo-element, an overlap,
+    /// a filter or a text shadow, the pixels behind the glyphs are read letter by letter: the text fails when no
+    /// letter passes, and warns when a tenth or more do not. Hidden text, disabled controls with their labels,
+    /// symbols and icons are exempt. A ratio is never rounded up.
     "text.contrast",
+    needs: &[Need::Viewports, Need::Scroll, Need::TextPaint],
+    styles: paint::STYLES,
+    severity: Severity::High,
+    pillar: Pillar::Color,
+    wcag: &["1.4.3"],
+    act: &["afw4f7", "09o5cg"],
+    fix: "Darken or lighten the text, or put a solid or darker layer between it and the picture.",
 }
 
-fn judge(evidence: &Evidence, _findings: &mut Findings) -> Judged {
-    evidence.first_view()?.text_paint.get().map(drop)
+/// A stray letter over a highlight in a photo is no fault.
+const TOLERATED_SHARE: f64 = 0.1;
+
+/// Text with too little contrast.
+struct LowContrast {
+    status: Status,
+    target: Target,
+    viewport: String,
+    ratio: f64,
+    required: f64,
+    ink: Color,
+    backdrop: Color,
+    from_pixels: bool,
+    /// The share of the text's letters that fall short.
+    share: f64,
+    act: Vec<String>,
+    /// The nearest colour that passes.
+    suggestion: Option<Color>,
+}
+
+impl Finding for LowContrast {
+    fn status(&self) -> Status {
+        self.status
+    }
+
+    fn actual(&self) -> String {
+        let colors = format!("{:.2}:1, {} on {}", contrast::shown(self.ratio), self.ink.hex(), self.backdrop.hex());
+        match self.status {
+            Status::Fail => colors,
+            _ => format!("{:.0}% of it falls short, down to {colors}", self.share * 100.0),
+        }
+    }
+
+    fn target(&self) -> Option<Target> {
+        Some(self.target.clone())
+    }
+
+    fn expected(&self) -> Option<String> {
+        Some(format!("at least {}:1", self.required))
+    }
+
+    fn details(&self) -> Details {
+        let mut details = Details::default();
+        (details.viewports, details.act) = (vec![self.viewport.clone()], self.act.clone());
+        details.measured.insert("ratio".into(), contrast::shown(self.ratio).into());
+        details.measured.insert("required".into(), self.required.into());
+        details.measured.insert("text".into(), self.ink.hex().into());
+        details.measured.insert("backdrop".into(), self.backdrop.hex().into());
+        details.measured.extend(self.suggestion.map(|color| ("suggested".into(), color.hex().into())));
+        details.fix = self.suggestion.map(|color| format!("Use {}, the nearest colour that passes on {}.", color.hex(), self.backdrop.hex()));
+        details.basis = if self.from_pixels { vec![Basis::ComputedStyle, Basis::Screenshot] } else { vec![Basis::ComputedStyle] };
+        details.confidence = (self.status == Status::Fail).then_some(sitegauge_core::Confidence::High);
+        details.property = Some("color".into());
+        if self.from_pixels && self.suggestion.is_none() {
+            let extent = if self.status == Status::Fail { "" } else { "part of the " };
+            details.cause = Some(format!("{extent}text in {} is too faint on what is painted behind it", self.target.element));
+        }
+        details
+    }
+}
+
+fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
+    let mut suggestions = HashMap::new();
+    let mut most_readable = 0;
+    for view in evidence.rendered()? {
+        let painted: HashMap<_, _> = view.text_paint.get().into_iter().flatten().map(|paint| (paint.node, &paint.readings)).collect();
+        let mut readable = 0;
+        for text in paint::texts(&view.snapshot) {
+            let plain = text.plain.map(|(ink, backdrop)| [Reading { text: ink.bytes(), backdrop: backdrop.bytes() }]);
+            let (readings, from_pixels) = match (painted.get(&text.node.index()).map(|readings| readings.get()), &plain) {
+                (Some(Ok(readings)), _) => (&readings[..], true),
+                (_, Some(plain)) => (&plain[..], false),
+                (unmeasured, None) => {
+                    let reason = unmeasured.and_then(Result::err).or(view.text_paint.get().err());
+                    let reason = reason.map_or("it was not measured".into(), |reason| reason.to_string());
+                    findings.add(Observation::skip(format!("its backdrop needs pixels: {reason}")).on(text.node).at(&view.viewport));
+                    continue;
+                }
+            };
+            match weigh(&text, readings, from_pixels, view, evidence.level) {
+                Some(mut low) => {
+                    if low.status == Status::Fail && readings.iter().all(|reading| *reading == readings[0]) {
+                        let key = (low.ink.bytes(), low.backdrop.bytes(), low.required.to_bits());
+                        low.suggestion = *suggestions.entry(key).or_insert_with(|| contrast::nearest_passing(low.ink, low.backdrop, low.required));
+                    }
+                    findings.add(low);
+                }
+                None => readable += usize::from(!readings.is_empty()),
+            }
+        }
+        most_readable = most_readable.max(readable);
+    }
+    if most_readable > 0 {
+        findings.add(Observation::pass(format!("enough contrast in {}", count(most_readable, "text"))).measured("count", most_readable));
+    }
+    Ok(())
+}
+
+fn weigh(text: &Text<'_>, readings: &[Reading], from_pixels: bool, view: &View, level: Level) -> Option<LowContrast> {
+    let number = |property| text.node.number(property).unwrap_or_default();
+    let large = contrast::is_large_text(number("font-size"), number("font-weight"));
+    let (minimum, enhanced) = (contrast::minimum(large), contrast::enhanced(large));
+    let required = if level == Level::Aaa { enhanced } else { minimum };
+    let mut rated: Vec<(f64, Reading)> = readings.iter().map(|reading| (reading.ratio(), *reading)).collect();
+    rated.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let share_under = |ratio: f64| rated.iter().filter(|rated| rated.0 < ratio).count() as f64 / rated.len().max(1) as f64;
+    let share = share_under(required);
+    let (status, (ratio, reading)) = match share {
+        1.0.. => (Status::Fail, *rated.get(rated.len() / 2)?),
+        TOLERATED_SHARE.. => (Status::Warn, *rated.first()?),
+        _ => return None,
+    };
+    // The ACT rules are about HTML text alone.
+    let is_html = !text.node.ancestors().any(|outer| outer.tag() == "svg");
+    let rules = [("afw4f7", share_under(minimum) >= TOLERATED_SHARE), ("09o5cg", level == Level::Aaa)];
+    let act = rules.iter().filter(|rule| rule.1 && is_html).map(|rule| rule.0.into()).collect();
+    let ((ink, backdrop), viewport) = (reading.colors(), view.viewport.name().into());
+    Some(LowContrast { status, target: text.node.target(), viewport, ratio, required, ink, backdrop, from_pixels, share, act, suggestion: None })
 }

@@ -29,6 +29,8 @@ pub enum ControlKind {
     Form,
     /// A link to a place on the same page.
     Jump,
+    /// A link that looks like a button. It is only aimed at.
+    Link,
 }
 
 /// One control and what came of operating it.
@@ -44,6 +46,8 @@ pub struct Control {
     pub path: Vec<String>,
     /// Why it may have nothing to do in the page's first state, such as being the selected filter.
     pub at_rest: Option<String>,
+    /// It looks like a play button.
+    pub plays: bool,
     pub outcome: Outcome,
 }
 
@@ -77,6 +81,8 @@ pub struct Operation {
     pub panel_shown: Option<bool>,
     /// Links and menu items that came into view.
     pub revealed_links: u32,
+    /// Some media's time advanced.
+    pub playing: bool,
     /// Where it led.
     pub address: Option<Url>,
     pub destination: Option<Destination>,
@@ -154,6 +160,8 @@ pub struct Jump {
     pub in_view: bool,
     /// The fixed or sticky bar that hides the start of the target.
     pub hidden_by: Option<String>,
+    /// The first text at the target.
+    pub heading: String,
 }
 
 /// What came of playing a video or a sound.

@@ -1,0 +1,59 @@
+//! Do the controls do anything?
+
+use sitegauge_core::evidence::{Control, ControlKind, Operation, Outcome};
+use sitegauge_core::text::count;
+
+use crate::prelude::*;
+
+family!(tab, nav, button, covered, menu);
+
+/// Adds one finding for each control of a kind. `weigh` judges those whose click landed.
+pub(crate) fn judge_each(
+    evidence: &Evidence,
+    findings: &mut Findings,
+    kind: ControlKind,
+    weigh: impl Fn(&Control, &Operation) -> Observation,
+) -> Judged {
+    let controls = evidence.controls.get()?;
+    for control in controls.controls.iter().filter(|control| control.kind == kind) {
+        let finding = match &control.outcome {
+            Outcome::Operated(operation) => {
+                weigh(control, operation).measured("effects", serde_json::json!(operation.effects))
+            }
+            Outcome::Untested(reason) => Observation::skip(reason),
+            Outcome::Disabled => Observation::info("it is disabled"),
+            Outcome::Covered(layer) => Observation::skip(format!("{layer} covers it")),
+            Outcome::Reachable => Observation::skip("it submits a form, which the form checks judge"),
+            Outcome::Played(_) => continue,
+        };
+        let path = [&control.path[..], std::slice::from_ref(&control.target.label)].concat().join(" > ");
+        let finding = if kind == ControlKind::Tab { finding.measured("path", path) } else { finding };
+        // An app that draws only the active panel puts different controls in the same place.
+        findings.add(finding.on(control.target.clone()).subject(control.path.join(" > ")).at(&control.viewport));
+    }
+    let left = controls.over_budget.iter().filter(|left| **left == kind).count();
+    if left > 0 {
+        findings.add(
+            Observation::info(format!("{} over budget; --deep tests more", count(left, "control")))
+                .measured("count", left),
+        );
+    }
+    Ok(())
+}
+
+/// A pass that lists what was seen.
+pub(crate) fn worked(operation: &Operation) -> Observation {
+    Observation::pass(operation.effects.iter().map(|effect| effect.description()).collect::<Vec<_>>().join("; "))
+}
+
+/// The verdict on a control that did nothing: a failure, unless there is a reason that it need not be one.
+pub(crate) fn dead(control: &Control, operation: &Operation, what: &str) -> Observation {
+    match (&operation.doubt, &control.at_rest) {
+        (Some(doubt), _) => Observation::skip(format!("nothing happened, but {doubt}")),
+        (_, Some(reason)) if operation.errors.is_empty() => {
+            Observation::skip(format!("nothing happened, but {reason}"))
+        }
+        _ if operation.errors.is_empty() => Observation::fail(format!("{what} does nothing")),
+        _ => Observation::fail(format!("{what} does nothing but raise a script error")),
+    }
+}

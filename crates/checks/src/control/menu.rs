@@ -1,0 +1,30 @@
+use sitegauge_core::evidence::ControlKind;
+use sitegauge_core::text::count;
+
+use super::judge_each;
+use crate::prelude::*;
+
+check! {
+    /// On a phone, the menu button reveals at least one link.
+    ///
+    /// The link must be on screen where a tap reaches it. Toggling an attribute is not enough.
+    "control.menu",
+    needs: &[Need::Viewports, Need::Menu],
+    severity: Severity::Critical,
+    pillar: Pillar::Responsiveness,
+    fix: "Make the class or attribute that the button toggles match the one that the style sheet shows the menu on.",
+}
+
+fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
+    evidence.phone_view()?;
+    judge_each(evidence, findings, ControlKind::Menu, |_, tap| match (tap.revealed_links, &tap.doubt) {
+        (0, Some(doubt)) => Observation::skip(format!("no link appeared, but {doubt}")),
+        (0, None) if tap.address.is_some() => Observation::pass("it leads to a page of its own"),
+        (0, None) => Observation::fail("a tap on the menu button shows no link").expected("the site's navigation"),
+        (links, _) => Observation::pass(format!("it reveals {}", count(links as usize, "link"))),
+    })?;
+    if findings.is_empty() {
+        findings.add(Observation::info("the page has no menu button on a phone"));
+    }
+    Ok(())
+}

@@ -1,0 +1,23 @@
+use sitegauge_core::evidence::ControlKind;
+
+use super::{dead, judge_each, worked};
+use crate::prelude::*;
+
+check! {
+    /// Each tab can be activated, and so can the tabs inside its panel.
+    ///
+    /// Tabs are taken in A to Z order. One passes when it becomes selected, or the address or the shown content
+    /// changes. `measured.path` reads `Parent > Child`, and the report holds the tree of tabs found and activated.
+    "control.tab",
+    needs: &[Need::Tabs],
+    severity: Severity::High,
+    fix: "Wire the tab to its panel: select it and show the panel on a click.",
+}
+
+fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
+    judge_each(evidence, findings, ControlKind::Tab, |control, click| match (click.effects.is_empty(), click.selected) {
+        (false, _) => worked(click),
+        (true, true) => Observation::pass("it is selected"),
+        (true, false) => dead(control, click, "a click on the tab").expected("the tab selected, or its panel shown"),
+    })
+}

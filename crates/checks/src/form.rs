@@ -1,0 +1,3 @@
+//! Do forms answer?
+
+family!(search, submit);

@@ -1,0 +1,3 @@
+//! Do embedded widgets show?
+
+family!(broken);

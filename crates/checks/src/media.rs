@@ -1,0 +1,3 @@
+//! Do videos and sounds play?
+
+family!(play);

@@ -1,0 +1,228 @@
+//! The click probe: aims at an element, clicks it with trusted input, and tells what that did from what the page
+//! does by itself.
+//!
+//! Pages must be opened with [`HOOKS`] preloaded. The hooks follow cause and effect through timers and requests, so
+//! a change can be put down to the click, to the pointer's arrival, or to the page.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use sitegauge_core::engine::{Input, Script};
+use sitegauge_core::evidence::{
+    Activity, BrowserEvent, ConsoleLevel, ConsoleMessage, Effect, RequestEnd, ResourceKind,
+};
+use sitegauge_core::snapshot::Handle;
+use sitegauge_core::text::has_phrase;
+use sitegauge_core::{EngineError, Page, Point, Rect, site};
+use tokio::time::Instant;
+use url::Url;
+
+use crate::DOM;
+
+/// The script to put in [`sitegauge_core::engine::PageRequest::preload`].
+pub const HOOKS: &str = include_str!("scripts/hooks.js");
+pub(crate) static AIM: Script = Script { name: "aim", source: include_str!("scripts/aim.js"), uses: &[&DOM] };
+static SCAN: Script = Script { name: "scan", source: include_str!("scripts/scan.js"), uses: &[&DOM] };
+pub(crate) static WATCH: Script = Script { name: "watch", source: include_str!("scripts/watch.js"), uses: &[&SCAN] };
+const ANALYTICS_WORDS: [&str; 9] =
+    ["analytics", "track", "tracking", "collect", "telemetry", "metrics", "pixel", "beacon", "stats"];
+
+/// Where an element can be clicked, or why it cannot.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Aim {
+    /// In the page's viewport.
+    At(Point),
+    Hidden,
+    Disabled,
+    /// An open dialog takes all clicks.
+    Modal,
+    /// This layer takes its clicks wherever it is scrolled to.
+    Covered(String),
+}
+
+/// Scrolls an element to where a click reaches it.
+pub async fn aim(page: &dyn Page, element: &Handle) -> Result<Aim, EngineError> {
+    let aim = AIM.call("at", Value::Null).on(std::slice::from_ref(element)).run(page).await?;
+    let Aim::At(Point { x, y }) = aim else { return Ok(aim) };
+    let frame = page.frame_origin(element).await?;
+    Ok(Aim::At(Point { x: x + frame.x, y: y + frame.y }))
+}
+
+/// Clicks an element if it can be hit, and waits up to `patience` for the timers and requests that this starts.
+pub async fn click(page: &dyn Page, element: &Handle, patience: Duration) -> Result<Aim, EngineError> {
+    let aim = aim(page, element).await?;
+    if let Aim::At(point) = aim {
+        let mut watch = Watch::begin(page, element, Some(point)).await?;
+        page.input(Input::Click(point)).await?;
+        watch.until(Duration::ZERO, patience, |_| false).await?;
+    }
+    Ok(aim)
+}
+
+/// What has happened since a watch began.
+#[derive(Debug, Default)]
+pub struct Seen {
+    pub effects: BTreeSet<Effect>,
+    /// Elements that changed in a task which the click did not start, and had not been changing before.
+    pub unexplained: BTreeSet<String>,
+    /// The click changed the DOM, visibly or not.
+    pub wrote: bool,
+    /// The click started an animation.
+    pub animated: bool,
+    /// Timers or requests that the click started are still to end.
+    pub busy: bool,
+    /// Some media's time has advanced.
+    pub playing: bool,
+    pub control: ControlState,
+    /// Where the page set off for, or what a popup was to show.
+    pub address: Option<Url>,
+    /// The page changed its address without leaving.
+    pub routed: bool,
+    pub errors: Vec<ConsoleMessage>,
+}
+
+/// What the watched control says and shows now.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ControlState {
+    pub selected: bool,
+    /// It began to say that it is expanded.
+    pub expanded: bool,
+    /// Whether the panel that it names shows, if it names one.
+    pub panel_shown: Option<bool>,
+    pub revealed_links: u32,
+    pub concealed_links: u32,
+    pub revealed_controls: u32,
+}
+
+/// One frame's account.
+#[derive(Deserialize, Default)]
+#[serde(default)]
+struct Look {
+    effects: Vec<Effect>,
+    unexplained: Vec<String>,
+    /// Each address that a script asked for, and whether the click started that.
+    requests: Vec<(String, bool)>,
+    wrote: bool,
+    animated: bool,
+    busy: bool,
+    playing: bool,
+    address: Option<String>,
+    control: Option<ControlState>,
+}
+
+/// Watches a page for what one click or key press does.
+pub struct Watch<'a> {
+    page: &'a dyn Page,
+    before: Activity,
+    pub seen: Seen,
+}
+
+impl<'a> Watch<'a> {
+    /// Brings the pointer and the focus to the control first, so that what they change is not put down to the click.
+    pub async fn begin(page: &'a dyn Page, control: &Handle, point: Option<Point>) -> Result<Self, EngineError> {
+        page.call(&WATCH.call("approach", Value::Null).on(std::slice::from_ref(control))).await?;
+        if let Some(point) = point {
+            page.input(Input::Move(point)).await?;
+        }
+        page.call_in_frames(&WATCH.call("arm", Value::Null)).await?;
+        Ok(Self { page, before: page.activity()?, seen: Seen::default() })
+    }
+
+    /// Watches until `enough` holds, or nothing that the click started is left and `grace` has passed, or `patience` ends.
+    pub async fn until(
+        &mut self,
+        grace: Duration,
+        patience: Duration,
+        enough: impl Fn(&Seen) -> bool,
+    ) -> Result<(), EngineError> {
+        let started = Instant::now();
+        let mut last_busy = started;
+        loop {
+            self.look().await?;
+            if self.seen.busy {
+                last_busy = Instant::now();
+            }
+            if enough(&self.seen) || started.elapsed() >= patience || (!self.seen.busy && last_busy.elapsed() >= grace)
+            {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Waits for the next frame, and takes stock.
+    async fn look(&mut self) -> Result<(), EngineError> {
+        let looks =
+            match self.page.call_in_frames(&WATCH.call("look", Value::Null).within(Duration::from_secs(6))).await {
+                Ok(looks) => looks,
+                // The document went away under the call, as when a form's probe is let through.
+                Err(EngineError::Failed(_)) => vec![json!({"effects": ["url"]})],
+                Err(error) => return Err(error),
+            };
+        let (seen, mut scripted) = (&mut self.seen, Vec::new());
+        seen.busy = false;
+        for look in looks.into_iter().filter_map(|look| serde_json::from_value::<Look>(look).ok()) {
+            seen.effects.extend(look.effects);
+            seen.unexplained.extend(look.unexplained);
+            (seen.wrote, seen.animated) = (seen.wrote || look.wrote, seen.animated || look.animated);
+            (seen.busy, seen.playing) = (seen.busy || look.busy, seen.playing || look.playing);
+            if let Some(address) = look.address {
+                (seen.address, seen.routed) = (address.parse().ok(), true);
+            }
+            if let Some(control) = look.control {
+                seen.control = control;
+            }
+            scripted
+                .extend(look.requests.into_iter().filter_map(|(url, by_click)| Some((url.parse().ok()?, by_click))));
+        }
+        self.add_browser_events(&self.page.activity()?, &scripted);
+        Ok(())
+    }
+
+    fn add_browser_events(&mut self, now: &Activity, scripted: &[(Url, bool)]) {
+        let (seen, page) = (&mut self.seen, self.page.load().final_url);
+        let is_ping = |url: &Url| site::is_tracker(url) || has_phrase(url.path(), &ANALYTICS_WORDS);
+        let is_the_pages_own =
+            |url: &Url| scripted.contains(&(url.clone(), false)) && !scripted.contains(&(url.clone(), true));
+        for event in now.events.iter().skip(self.before.events.len()) {
+            seen.effects.extend(match event {
+                BrowserEvent::Dialog(_) => Some(Effect::NativeDialog),
+                BrowserEvent::Download => Some(Effect::Download),
+                BrowserEvent::FileChooser => Some(Effect::FileChooser),
+                BrowserEvent::Popup(url) => {
+                    (seen.address, seen.routed) = (url.clone(), false);
+                    Some(Effect::Popup)
+                }
+                BrowserEvent::Navigation(url) => {
+                    (seen.address, seen.routed) = (Some(url.clone()), false);
+                    Some(Effect::Url)
+                }
+                BrowserEvent::Held { url, .. } if !is_ping(url) && !is_the_pages_own(url) => Some(Effect::HeldRequest),
+                _ => None,
+            });
+        }
+        let started = now.requests.iter().skip(self.before.requests.len());
+        let loads_code = |kind| matches!(kind, ResourceKind::Script | ResourceKind::Document);
+        for request in started.filter(|request| !is_ping(&request.url) && request.end != RequestEnd::Held) {
+            let by_click = loads_code(request.kind) || scripted.contains(&(request.url.clone(), true));
+            seen.busy |= by_click && request.end == RequestEnd::Pending;
+            // An offline run refuses the site's API on another host, but the attempt was made.
+            let counts = site::same_site(&request.url, &page) || matches!(request.end, RequestEnd::Refused(_));
+            if by_click && counts && request.kind != ResourceKind::Document {
+                seen.effects.insert(Effect::Request);
+            }
+        }
+        let said = now.console.iter().skip(self.before.console.len());
+        seen.errors = said.filter(|message| message.level <= ConsoleLevel::Error).cloned().collect();
+    }
+}
+
+/// The parts of the screen that change by themselves, or may.
+#[derive(Deserialize)]
+pub(crate) struct Restless {
+    pub moving: Vec<Rect>,
+    pub canvases: Vec<Rect>,
+}

@@ -1,0 +1,260 @@
+//! Operates a page's controls: tabs first, then navigation, buttons, media, search and forms.
+//!
+//! Every control gets a quick try on a page that is restored after each. Whatever does not plainly work gets a
+//! thorough try on a fresh page, and only that decides a failure.
+
+mod attempt;
+mod bench;
+mod discover;
+mod forms;
+mod pixels;
+
+use std::collections::{HashMap, HashSet};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use futures_util::future::join_all;
+use sitegauge_core::evidence::{ControlKind, Controls, Effect, Outcome, View};
+use sitegauge_core::{EngineError, Viewport};
+use tokio::time::Instant;
+
+use self::attempt::{Attempt, Hints};
+use self::bench::Bench;
+use self::discover::{Candidate, Discovery};
+pub use self::discover::{Wanted, is_in_navigation};
+use crate::Visit;
+
+/// Pages that one page's controls are tried on at once. Much of a try is waiting for frames.
+const BENCHES: usize = 2;
+/// How many controls deep a hidden control is still sought.
+const DEEPEST: usize = 3;
+/// Dead controls of one page that get pictures.
+const PICTURED: usize = 3;
+
+/// What came of the controls in the site's shared header, navigation and footer, so that they are operated once a run.
+#[derive(Default)]
+pub struct Memory(Mutex<HashMap<String, Outcome>>);
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// One page's controls while they are operated. What is here when the run is cut short still counts.
+pub struct Operator<'a> {
+    visit: Visit,
+    wanted: Wanted,
+    memory: &'a Memory,
+    deadline: Instant,
+    pictures_left: AtomicUsize,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    candidates: Vec<Candidate>,
+    /// Places of candidates that have had their turn, or never get one.
+    taken: HashSet<usize>,
+    /// Candidates that need a thorough try, with what the quick one saw.
+    doubts: Vec<(usize, Hints)>,
+    /// Controls that each control brought into view.
+    revealed: Vec<(usize, Vec<Candidate>)>,
+    over_budget: HashSet<usize>,
+}
+
+impl<'a> Operator<'a> {
+    pub fn new(visit: &Visit, wanted: Wanted, memory: &'a Memory) -> Self {
+        let mut visit = visit.clone();
+        visit.request.preload.push(crate::click::HOOKS);
+        let deadline = Instant::now() + visit.budget.page_time;
+        let pictures_left = AtomicUsize::new(if wanted.pictures { PICTURED } else { 0 });
+        Self { visit, wanted, memory, deadline, pictures_left, state: Mutex::default() }
+    }
+
+    /// `allowed` holds, for each view, the nodes that the user lets be operated whatever their words.
+    pub async fn run(&self, views: &[View], allowed: &[HashSet<u32>]) {
+        for (index, (view, allowed)) in views.iter().zip(allowed).enumerate() {
+            let discovery = Discovery {
+                snapshot: &view.snapshot,
+                viewport: &view.viewport,
+                visit: &self.visit,
+                wanted: self.wanted,
+                allowed,
+            };
+            let is_first_phone = views.iter().position(|view| view.viewport.is_phone()) == Some(index);
+            let found = if index == 0 { discovery.controls() } else { Vec::new() };
+            lock(&self.state).candidates.extend(found.into_iter().chain(discovery.menu().filter(|_| is_first_phone)));
+        }
+        let mut benches: Vec<Bench> = (0..BENCHES).map(|_| Bench::new(self.visit.clone())).collect();
+        let mut budget = self.visit.budget.controls;
+        // Tabs go first and to their full depth, since they hide the rest; they may take two thirds of the budget.
+        for (tabs_only, reserved) in [(true, budget / 3), (false, 0)] {
+            while let round = self.next_round(tabs_only, budget.saturating_sub(reserved))
+                && !round.is_empty()
+            {
+                budget = budget
+                    .saturating_sub(round.iter().filter(|(_, candidate)| candidate.counts_against_budget()).count());
+                self.share_out(
+                    &mut benches,
+                    round.into_iter().map(|(place, candidate)| (place, candidate, None)).collect(),
+                )
+                .await;
+                self.adopt_revealed();
+            }
+        }
+        let doubts = {
+            let state = &mut *lock(&self.state);
+            state.over_budget = (0..state.candidates.len())
+                .filter(|place| !state.taken.contains(place) && state.candidates[*place].is_due())
+                .collect();
+            state.doubts.sort_by_key(|doubt| doubt.0);
+            state.doubts.drain(..).map(|(place, hints)| (place, state.candidates[place].clone(), Some(hints))).collect()
+        };
+        benches.iter_mut().for_each(Bench::retire_if_used);
+        self.share_out(&mut benches, doubts).await;
+    }
+
+    pub fn finish(self) -> Controls {
+        let state = self.state.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let mut controls = Controls::default();
+        let mut memory = lock(&self.memory.0);
+        for (place, candidate) in state.candidates.into_iter().enumerate() {
+            if state.over_budget.contains(&place) {
+                controls.over_budget.push(candidate.control.kind);
+                continue;
+            }
+            if let (Some(key), Outcome::Operated(_)) = (candidate.shared_key, &candidate.control.outcome) {
+                memory.entry(key).or_insert_with(|| candidate.control.outcome.clone());
+            }
+            controls.controls.push(candidate.control);
+        }
+        controls.controls.sort_by_cached_key(|control| {
+            let name = [&control.path[..], std::slice::from_ref(&control.target.label)].concat();
+            (
+                control.kind,
+                (control.kind == ControlKind::Tab)
+                    .then(|| name.iter().map(|part| part.to_lowercase()).collect::<Vec<_>>()),
+            )
+        });
+        controls
+    }
+
+    /// The candidates to try next: distinct kinds first, within the budget.
+    fn next_round(&self, tabs_only: bool, budget: usize) -> Vec<(usize, Candidate)> {
+        let (state, memory) = (&mut *lock(&self.state), lock(&self.memory.0));
+        let mut seen: HashMap<String, usize> = HashMap::new();
+        let mut due = Vec::new();
+        for (place, candidate) in state.candidates.iter_mut().enumerate().filter(|(_, candidate)| candidate.is_due()) {
+            let alike = seen.entry(candidate.shape.clone()).or_default();
+            *alike += 1;
+            if let Some(outcome) = candidate.shared_key.as_ref().and_then(|key| memory.get(key)) {
+                candidate.settle(outcome.clone());
+            } else if !state.taken.contains(&place) && (!tabs_only || candidate.control.kind == ControlKind::Tab) {
+                due.push((*alike, candidate.control.kind, place));
+            }
+        }
+        due.sort();
+        let mut left = budget;
+        due.retain(|(_, _, place)| {
+            !state.candidates[*place].counts_against_budget() || left.checked_sub(1).map(|less| left = less).is_some()
+        });
+        due.sort_by_cached_key(|(_, kind, place)| {
+            (
+                *kind,
+                (*kind == ControlKind::Tab).then(|| state.candidates[*place].control.target.label.to_lowercase()),
+                *place,
+            )
+        });
+        state.taken.extend(due.iter().map(|due| due.2));
+        due.into_iter().map(|(_, _, place)| (place, state.candidates[place].clone())).collect()
+    }
+
+    /// Takes in what the last round brought into view, in an order that does not depend on timing.
+    fn adopt_revealed(&self) {
+        let state = &mut *lock(&self.state);
+        state.revealed.sort_by_key(|revealed| revealed.0);
+        for candidate in state.revealed.drain(..).flat_map(|revealed| revealed.1) {
+            match state.candidates.iter_mut().find(|known| known.is_same_as(&candidate)) {
+                Some(known) if known.is_hidden => *known = candidate,
+                Some(_) => {}
+                None => state.candidates.push(candidate),
+            }
+        }
+    }
+
+    async fn share_out(&self, benches: &mut [Bench], work: Vec<(usize, Candidate, Option<Hints>)>) {
+        let wanted_benches = work.len().div_ceil(if work.iter().any(|item| item.2.is_some()) { 2 } else { 4 });
+        let queue = Mutex::new(work.into_iter());
+        let next = || lock(&queue).next();
+        let working = benches.iter_mut().take(wanted_benches).map(|bench| async {
+            while let Some((place, candidate, hints)) = next() {
+                self.try_one(bench, place, &candidate, hints).await;
+                self.visit.pulse.beat();
+            }
+        });
+        join_all(working).await;
+    }
+
+    async fn try_one(&self, bench: &mut Bench, place: usize, candidate: &Candidate, hints: Option<Hints>) {
+        let settle = |outcome| lock(&self.state).candidates[place].settle(outcome);
+        if Instant::now() > self.deadline {
+            return settle(Outcome::Untested("the page's time ceiling was reached".into()));
+        }
+        let is_thorough = hints.is_some();
+        let primer = self.primer_for(candidate).filter(|_| is_thorough);
+        let pictured = is_thorough
+            && self
+                .pictures_left
+                .fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(1))
+                .is_ok();
+        let attempt =
+            Attempt { candidate, visit: &self.visit, wanted: self.wanted, hints, primer: primer.as_ref(), pictured };
+        match attempt.run(bench).await {
+            Ok(tried) if tried.is_conclusive || is_thorough => {
+                let state = &mut *lock(&self.state);
+                state.candidates[place].settle(tried.outcome);
+                if tried.was_primed_for_sure {
+                    state.candidates[place].control.at_rest = None;
+                }
+                if candidate.via.len() < DEEPEST {
+                    state.revealed.push((place, tried.revealed));
+                }
+            }
+            Ok(tried) => lock(&self.state).doubts.push((place, tried.hints)),
+            Err(error) => {
+                bench.discard();
+                // A frozen handler would only freeze again; anything else may have been another control's doing.
+                match error {
+                    EngineError::Stalled(_) => settle(Outcome::Untested(error.to_string())),
+                    _ if is_thorough => settle(Outcome::Untested(error.to_string())),
+                    _ => lock(&self.state).doubts.push((place, Hints::default())),
+                }
+            }
+        }
+    }
+
+    /// A working neighbour whose click may give this control something to do, as "next" does for "previous".
+    fn primer_for(&self, candidate: &Candidate) -> Option<Candidate> {
+        let state = lock(&self.state);
+        let changes_the_page = |other: &&Candidate| match &other.control.outcome {
+            Outcome::Operated(click) => {
+                let in_place = |effect: &Effect| {
+                    matches!(effect, Effect::Text | Effect::Content | Effect::State | Effect::Layout | Effect::Scroll)
+                };
+                click.panel_shown.is_none()
+                    && click.effects.iter().any(in_place)
+                    && !click.effects.contains(&Effect::Overlay)
+            }
+            _ => false,
+        };
+        let neighbours = state
+            .candidates
+            .iter()
+            .filter(|other| other.group == candidate.group && other.control.kind == candidate.control.kind);
+        neighbours.filter(changes_the_page).max_by_key(|other| other.is_forward()).cloned()
+    }
+}
+
+/// The viewport at which a candidate is operated.
+fn viewport_of(candidate: &Candidate) -> &Viewport {
+    &candidate.control.viewport
+}

@@ -1,0 +1,447 @@
+//! One try at one control: reach it, operate it, see what follows, and put the page back.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use sitegauge_core::engine::{Guard, Input, Key, Script};
+use sitegauge_core::evidence::{
+    Answer, Content, ControlKind, Destination, Effect, Load, Operation, Outcome, Playback, RequestEnd, ResourceKind,
+};
+use sitegauge_core::snapshot::Handle;
+use sitegauge_core::{EngineError, Page, Point, Rect, site};
+
+use super::bench::{Bench, locate};
+use super::discover::{Action, Candidate, Discovery, Locator, Wanted};
+use super::forms::{NONSENSE, PROBE_VALUES, WORD};
+use super::pixels::Still;
+use crate::click::{self, Aim, Seen, WATCH, Watch};
+use crate::{DOM, Visit};
+
+pub(super) static ACT: Script = Script { name: "act", source: include_str!("../scripts/act.js"), uses: &[&DOM] };
+/// The longest wait for the timers and requests that a click started.
+const PATIENCE: Duration = Duration::from_secs(3);
+/// How long a thorough try goes on watching once nothing is known to be pending.
+const GRACE: Duration = Duration::from_millis(200);
+/// How long a working control's late errors are waited for.
+const AFTERMATH: Duration = Duration::from_millis(400);
+/// How long a page is left alone to show its own movement, or to clear a passing layer.
+const IDLE_MS: u64 = 2200;
+
+/// What a quick try saw of a control that did not plainly work.
+#[derive(Debug, Default)]
+pub struct Hints {
+    unexplained: BTreeSet<String>,
+    was_covered: bool,
+    /// It changed nothing in the DOM, so only a canvas could look different.
+    was_silent: bool,
+}
+
+pub struct Attempt<'a> {
+    pub candidate: &'a Candidate,
+    pub visit: &'a Visit,
+    pub wanted: Wanted,
+    /// Given for the thorough try.
+    pub hints: Option<Hints>,
+    pub primer: Option<&'a Candidate>,
+    pub pictured: bool,
+}
+
+pub struct Tried {
+    pub outcome: Outcome,
+    /// No second try could change the outcome.
+    pub is_conclusive: bool,
+    pub hints: Hints,
+    pub revealed: Vec<Candidate>,
+    /// It was given something to do, and still did nothing.
+    pub was_primed_for_sure: bool,
+}
+
+impl Tried {
+    fn of(outcome: Outcome, is_conclusive: bool) -> Self {
+        let hints = Hints { was_covered: matches!(outcome, Outcome::Covered(_)), ..Hints::default() };
+        Self { outcome, is_conclusive, hints, revealed: Vec::new(), was_primed_for_sure: false }
+    }
+}
+
+impl Attempt<'_> {
+    pub async fn run(&self, bench: &mut Bench) -> Result<Tried, EngineError> {
+        let (page, is_fresh) = bench.page(super::viewport_of(self.candidate)).await?;
+        let page = &*page;
+        page.guard(self.guard(false)).await?;
+        if self.hints.as_ref().is_some_and(|hints| hints.was_covered || !hints.unexplained.is_empty()) {
+            page.call_in_frames(&WATCH.call("idle", json!(IDLE_MS))).await?;
+        }
+        let (control, point) = match self.reach(page).await? {
+            Ok(reached) => reached,
+            Err(outcome) => {
+                self.put_back(bench, page, None).await?;
+                let is_conclusive = is_fresh && !matches!(outcome, Outcome::Covered(_));
+                return Ok(Tried::of(outcome, is_conclusive));
+            }
+        };
+        match self.candidate.action {
+            Action::Aim => self.put_back(bench, page, None).await.map(|()| Tried::of(Outcome::Reachable, true)),
+            Action::Play => play(page, &control).await.map(|outcome| Tried::of(outcome, true)),
+            _ => self.operate_and_record(bench, page, &control, point, is_fresh).await,
+        }
+    }
+
+    fn guard(&self, submitting: bool) -> Guard {
+        let mut guard = Guard::default();
+        (guard.stay, guard.probe_values) = (true, PROBE_VALUES.map(String::from).into());
+        guard.send_probe_values = submitting && self.wanted.submit_forms;
+        guard.words = (!self.candidate.is_allowed).then(|| self.visit.safe_mode.clone());
+        guard
+    }
+
+    /// Opens what hides the control and aims at it, or says why it cannot be operated.
+    async fn reach(&self, page: &dyn Page) -> Result<Result<(Handle, Point), Outcome>, EngineError> {
+        let untested = |reason: &str| Ok(Err(Outcome::Untested(reason.into())));
+        for opener in &self.candidate.via {
+            if !press(page, opener).await? {
+                return untested("what reveals it could not be operated again");
+            }
+        }
+        if let Action::Submit(fillings) = &self.candidate.action {
+            for filling in fillings {
+                fill(page, &filling.field, filling.value).await?;
+            }
+        }
+        let mut found = locate(page, &self.candidate.locator).await?;
+        if found.is_none() {
+            crate::scroll::scroll_through(page, &self.visit.budget).await?;
+            found = locate(page, &self.candidate.locator).await?;
+        }
+        let Some(control) = found else { return untested("it was not there when the page was loaded again") };
+        if matches!(self.candidate.action, Action::Play) {
+            return Ok(Ok((control, Point::default())));
+        }
+        Ok(match click::aim(page, &control).await? {
+            Aim::At(point) => Ok((control, point)),
+            Aim::Hidden => return untested("no click can reach it: it is hidden or off screen"),
+            Aim::Modal => return untested("an open dialog covers it"),
+            Aim::Disabled if self.candidate.control.kind == ControlKind::Form => {
+                return untested("its button stays disabled");
+            }
+            Aim::Disabled => Err(Outcome::Disabled),
+            Aim::Covered(layer) => Err(Outcome::Covered(layer)),
+        })
+    }
+
+    async fn operate_and_record(
+        &self,
+        bench: &mut Bench,
+        page: &dyn Page,
+        control: &Handle,
+        point: Point,
+        is_fresh: bool,
+    ) -> Result<Tried, EngineError> {
+        let (candidate, viewport) = (self.candidate, super::viewport_of(self.candidate));
+        let screen = Rect::new(0.0, 0.0, viewport.width().into(), viewport.height().into());
+        let compares_pixels = match &self.hints {
+            Some(_) if !matches!(candidate.action, Action::Click) => false,
+            Some(hints) => {
+                !hints.was_silent
+                    || self.pictured
+                    || ACT.call("isNearCanvas", Value::Null).on(std::slice::from_ref(control)).run(page).await?
+            }
+            None => false,
+        };
+        let before = if compares_pixels { Some(Still::take_before(page, screen).await?) } else { None };
+        let mut seen = self.operate(page, control, point).await?;
+        let mut operation = Operation::default();
+        if let Some(before) = before.filter(|_| seen.effects.is_empty()) {
+            let after = Still::take(page).await?;
+            if after.differs_from(&before).await? || WATCH.call("restyledOffScreen", Value::Null).run(page).await? {
+                seen.effects.insert(Effect::Pixels);
+            } else if self.pictured {
+                operation.pictures = Some((before.png, after.png));
+            }
+        }
+        // What changes after the click both times, and never without it, is the click's doing by a route that hooks miss.
+        if self.hints.as_ref().is_some_and(|hints| !hints.unexplained.is_disjoint(&seen.unexplained)) {
+            seen.effects.insert(Effect::Content);
+        }
+        let mut was_primed_for_sure = false;
+        if self.hints.is_some() && seen.effects.is_empty() && self.prime(page).await? {
+            bench.spoil();
+            if let Aim::At(point) = click::aim(page, control).await? {
+                seen.effects = self.operate(page, control, point).await?.effects;
+                was_primed_for_sure = candidate.is_backward() && self.primer.is_some_and(Candidate::is_forward);
+            }
+        }
+        self.record(page, control, &seen, &mut operation).await?;
+        let is_conclusive =
+            self.works(&seen) && operation.panel_shown != Some(false) && (is_fresh || seen.errors.is_empty());
+        let revealed = if is_conclusive { self.revealed(page, &seen).await? } else { Vec::new() };
+        self.put_back(bench, page, Some((&seen, control))).await?;
+        let hints = Hints { unexplained: seen.unexplained, was_covered: false, was_silent: !seen.wrote };
+        Ok(Tried {
+            outcome: Outcome::Operated(Box::new(operation)),
+            is_conclusive,
+            hints,
+            revealed,
+            was_primed_for_sure,
+        })
+    }
+
+    /// Whether what was seen is all that this kind of control must do.
+    fn works(&self, seen: &Seen) -> bool {
+        let beyond = |plain: Effect| seen.effects.iter().any(|effect| *effect != plain);
+        match self.candidate.control.kind {
+            ControlKind::Menu => seen.control.revealed_links > 0,
+            ControlKind::Tab if seen.control.selected => true,
+            _ if self.candidate.control.plays => seen.playing,
+            _ if seen.control.expanded => seen.control.panel_shown.unwrap_or_else(|| beyond(Effect::State)),
+            _ => !seen.effects.is_empty(),
+        }
+    }
+
+    async fn operate(&self, page: &dyn Page, control: &Handle, point: Point) -> Result<Seen, EngineError> {
+        let hover = Some(point).filter(|_| !super::viewport_of(self.candidate).is_touch());
+        let submitting = matches!(self.candidate.action, Action::Submit(_));
+        let types = matches!(self.candidate.action, Action::Search);
+        let is_field =
+            submitting && ACT.call("isField", Value::Null).on(std::slice::from_ref(control)).run(page).await?;
+        if submitting {
+            page.guard(self.guard(true)).await?;
+        }
+        let mut watch = Watch::begin(page, control, hover).await?;
+        if types {
+            page.input(Input::Type(NONSENSE)).await?;
+        }
+        page.input(if types || is_field { Input::Press(Key::Enter) } else { Input::Click(point) }).await?;
+        let grace = if self.hints.is_some() { GRACE } else { GRACE / 8 };
+        watch.until(grace, PATIENCE, |seen| self.works(seen)).await?;
+        if submitting && self.wanted.submit_forms {
+            watch.until(grace, PATIENCE, |_| false).await?;
+        } else if watch.seen.busy && !watch.seen.animated && self.works(&watch.seen) {
+            watch.until(Duration::ZERO, AFTERMATH, |_| false).await?;
+        }
+        // A menu that was open at first shows its links on the second tap.
+        if self.candidate.control.kind == ControlKind::Menu
+            && !self.works(&watch.seen)
+            && watch.seen.control.concealed_links > 0
+            && let Aim::At(point) = click::aim(page, control).await?
+        {
+            watch = Watch::begin(page, control, None).await?;
+            page.input(Input::Click(point)).await?;
+            watch.until(grace, PATIENCE, |seen| self.works(seen)).await?;
+        }
+        let mut seen = watch.seen;
+        // A search form that nothing handles only loads its own page again, without the word.
+        if types
+            && seen
+                .address
+                .as_ref()
+                .is_some_and(|to| !to.as_str().contains(NONSENSE) && to.path() == page.load().final_url.path())
+        {
+            seen.effects.remove(&Effect::Url);
+        }
+        Ok(seen)
+    }
+
+    /// Gives the control something to do, if its neighbours suggest a way.
+    async fn prime(&self, page: &dyn Page) -> Result<bool, EngineError> {
+        match (&self.candidate.field, self.primer) {
+            (Some(field), _) => fill(page, field, WORD).await,
+            (None, Some(primer)) if self.candidate.control.kind != ControlKind::Navigation => {
+                press(page, &primer.locator).await
+            }
+            _ => Ok(false),
+        }
+    }
+
+    async fn record(
+        &self,
+        page: &dyn Page,
+        control: &Handle,
+        seen: &Seen,
+        operation: &mut Operation,
+    ) -> Result<(), EngineError> {
+        let (kind, own_address) = (self.candidate.control.kind, page.load().final_url);
+        operation.effects = seen.effects.iter().copied().collect();
+        (operation.errors, operation.address) = (seen.errors.clone(), seen.address.clone());
+        (operation.selected, operation.revealed_links, operation.playing) =
+            (seen.control.selected, seen.control.revealed_links, seen.playing);
+        operation.panel_shown = seen.control.expanded.then(|| self.works(seen));
+        let activity = page.activity()?;
+        if let Some(host) = activity.refused(ResourceKind::Script).and_then(|script| script.url.host_str()) {
+            operation.doubt = Some(format!("it may need a script from {host}, which was not contacted"));
+        }
+        let jump = self
+            .candidate
+            .control
+            .href
+            .as_ref()
+            .filter(|href| site::same_document(href, &own_address) && kind != ControlKind::Tab);
+        if let Some(fragment) = jump.and_then(site::element_fragment) {
+            operation.jump = ACT.call("landing", json!(fragment)).on(std::slice::from_ref(control)).run(page).await?;
+        }
+        if let Some(address) =
+            seen.address.as_ref().filter(|_| kind == ControlKind::Navigation && seen.routed && operation.jump.is_none())
+        {
+            page.settle().await?;
+            let content = Content::of(&page.snapshot(Content::STYLES).await?);
+            // A page that needs a held request to draw is judged in a fresh context instead.
+            let was_hindered = page.activity()?.requests.iter().any(|request| {
+                request.end == RequestEnd::Held
+                    && request.kind == ResourceKind::Fetch
+                    && !site::is_tracker(&request.url)
+            });
+            operation.destination = (!was_hindered)
+                .then(|| Destination { answer: Answer::Received(Load::answered(address.clone(), 200)), content });
+        }
+        Ok(())
+    }
+
+    /// The controls that show now and did not before.
+    async fn revealed(&self, page: &dyn Page, seen: &Seen) -> Result<Vec<Candidate>, EngineError> {
+        let parent = self.candidate;
+        let opens = matches!(parent.control.kind, ControlKind::Tab | ControlKind::Button) && seen.address.is_none();
+        if !opens || seen.control.revealed_controls == 0 {
+            return Ok(Vec::new());
+        }
+        let snapshot = page.snapshot(&[]).await?;
+        let allowed = self.visit.allowed_nodes(page, &snapshot).await?;
+        let wanted = Wanted { navigation: false, jumps: false, cover: false, ..self.wanted };
+        let mut found = Discovery {
+            snapshot: &snapshot,
+            viewport: super::viewport_of(parent),
+            visit: self.visit,
+            wanted,
+            allowed: &allowed,
+        }
+        .controls();
+        found.retain(|candidate| !candidate.is_hidden && candidate.locator.selector != parent.locator.selector);
+        for candidate in &mut found {
+            candidate.via = [&parent.via[..], std::slice::from_ref(&parent.locator)].concat();
+            candidate.shared_key = None;
+            if candidate.control.path.is_empty() && parent.control.kind == ControlKind::Tab {
+                candidate.control.path =
+                    [&parent.control.path[..], std::slice::from_ref(&parent.control.target.label)].concat();
+            }
+        }
+        Ok(found)
+    }
+
+    /// Brings the page back to its first state where that is cheap, and otherwise has it loaded again.
+    async fn put_back(
+        &self,
+        bench: &mut Bench,
+        page: &dyn Page,
+        operated: Option<(&Seen, &Handle)>,
+    ) -> Result<(), EngineError> {
+        let candidate = self.candidate;
+        if matches!(candidate.action, Action::Submit(_)) && self.wanted.submit_forms {
+            bench.discard();
+            return Ok(());
+        }
+        let effects = operated.map(|operated| &operated.0.effects);
+        let has = |test: fn(&Effect) -> bool| effects.is_some_and(|effects| effects.iter().any(test));
+        let leaves_a_mark =
+            has(|effect| matches!(effect, Effect::Storage | Effect::Pixels | Effect::Media | Effect::HeldRequest))
+                || matches!(candidate.action, Action::Search | Action::Submit(_))
+                || (self.hints.is_some() && has(|_| true))
+                || operated.is_some_and(|(seen, _)| !seen.errors.is_empty() && !seen.effects.is_empty());
+        let is_restored = async || {
+            Ok::<_, EngineError>(
+                page.call_in_frames(&WATCH.call("isRestored", Value::Null))
+                    .await?
+                    .iter()
+                    .all(|restored| *restored == true),
+            )
+        };
+        let changed_page = has(|effect| *effect <= Effect::Scroll && *effect != Effect::Url)
+            || operated.is_some_and(|operated| operated.0.routed);
+        let mut restored = !leaves_a_mark && ((!changed_page && candidate.via.is_empty()) || is_restored().await?);
+        if !restored && !leaves_a_mark {
+            let toggles =
+                operated.is_some_and(|(seen, _)| !seen.effects.contains(&Effect::Overlay) || seen.control.expanded);
+            let undo = candidate
+                .undo
+                .as_ref()
+                .or(Some(&candidate.locator).filter(|_| toggles && !self.is_one_way(operated)))
+                .or(candidate.via.first());
+            if let Some(undo) = undo {
+                restored = press_briefly(page, undo).await? && is_restored().await?;
+            }
+            if !restored {
+                page.input(Input::Press(Key::Escape)).await?;
+                restored = is_restored().await?;
+            }
+        }
+        match restored {
+            true => drop(page.call_in_frames(&WATCH.call("release", Value::Null)).await?),
+            false => bench.spoil(),
+        }
+        Ok(())
+    }
+
+    /// A second click would only repeat a request or a move, not undo anything.
+    fn is_one_way(&self, operated: Option<(&Seen, &Handle)>) -> bool {
+        operated.is_none_or(|(seen, _)| {
+            seen.address.is_some() || seen.effects.iter().any(|effect| *effect > Effect::Scroll)
+        })
+    }
+}
+
+/// Clicks an element and waits until that has shown something. Says whether it could be clicked.
+async fn press(page: &dyn Page, locator: &Locator) -> Result<bool, EngineError> {
+    press_until(page, locator, |seen| seen.control.revealed_controls > 0 || (seen.animated && !seen.effects.is_empty()))
+        .await
+}
+
+async fn press_briefly(page: &dyn Page, locator: &Locator) -> Result<bool, EngineError> {
+    press_until(page, locator, |_| true).await
+}
+
+async fn press_until(page: &dyn Page, locator: &Locator, enough: fn(&Seen) -> bool) -> Result<bool, EngineError> {
+    let Some(element) = locate(page, locator).await? else { return Ok(false) };
+    let Aim::At(point) = click::aim(page, &element).await? else { return Ok(false) };
+    let mut watch = Watch::begin(page, &element, None).await?;
+    page.input(Input::Click(point)).await?;
+    watch.until(Duration::ZERO, PATIENCE, enough).await.map(|()| true)
+}
+
+async fn fill(page: &dyn Page, field: &Locator, value: &str) -> Result<bool, EngineError> {
+    let Some(field) = locate(page, field).await? else { return Ok(false) };
+    page.call(&ACT.call("fill", json!(value)).on(&[field])).await.map(|_| true)
+}
+
+async fn play(page: &dyn Page, media: &Handle) -> Result<Outcome, EngineError> {
+    #[derive(Deserialize)]
+    struct Played {
+        state: String,
+        sources: Vec<String>,
+        error: String,
+    }
+    let played: Played = ACT.call("play", Value::Null).on(std::slice::from_ref(media)).run(page).await?;
+    let requests = page.activity()?.requests;
+    let ends: Vec<_> = played
+        .sources
+        .iter()
+        .filter_map(|source| requests.iter().rfind(|request| request.url.as_str() == source))
+        .collect();
+    let refusal = ends
+        .iter()
+        .find_map(|request| if let RequestEnd::Refused(reason) = &request.end { Some(reason) } else { None });
+    let problems: Option<Vec<String>> = ends
+        .iter()
+        .map(|request| Some(format!("{}: {}", site::name_of(&request.url, &page.load().final_url), request.problem()?)))
+        .collect();
+    Ok(Outcome::Played(match (played.state.as_str(), refusal, problems) {
+        ("advanced", ..) => Playback::Advanced,
+        ("stuck", ..) => Playback::Stuck,
+        (_, Some(reason), _) => return Ok(Outcome::Untested(reason.clone())),
+        ("empty", ..) => return Ok(Outcome::Untested("it has no source until a script gives it one".into())),
+        (_, _, Some(problems)) if !problems.is_empty() => Playback::Broken(problems.join("; ")),
+        ("waiting", ..) => return Ok(Outcome::Untested("it was not ready to play in time".into())),
+        _ if played.error.contains("COULD_NOT_OPEN") || played.error.contains("COULD_NOT_PARSE") => {
+            Playback::Broken("the file is not playable media".into())
+        }
+        _ => Playback::Unsupported,
+    }))
+}

@@ -1,0 +1,94 @@
+//! A page to try controls on, made fresh again whenever one has left its mark.
+
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+use sitegauge_core::evidence::ResourceKind;
+use sitegauge_core::snapshot::Handle;
+use sitegauge_core::{EngineError, Page, Viewport};
+
+use super::discover::Locator;
+use crate::click::WATCH;
+use crate::{Visit, consent};
+
+pub struct Bench {
+    visit: Visit,
+    open: Option<Open>,
+}
+
+struct Open {
+    page: Arc<dyn Page>,
+    viewport: Viewport,
+    /// It drew itself with reads alone, so a reload under guard shows the same as a new context would.
+    reloads_alike: bool,
+    is_used: bool,
+    is_spoiled: bool,
+}
+
+impl Bench {
+    pub fn new(visit: Visit) -> Self {
+        Self { visit, open: None }
+    }
+
+    /// A page in its first state, and whether no control has been operated on it.
+    pub async fn page(&mut self, viewport: &Viewport) -> Result<(Arc<dyn Page>, bool), EngineError> {
+        let mut open = match self.open.take().filter(|open| open.viewport == *viewport) {
+            Some(open) if !open.is_spoiled => open,
+            Some(open) if open.reloads_alike && open.page.reload().await.is_ok_and(|load| load.problem().is_none()) => {
+                consent::dismiss(&*open.page).await?;
+                open.page.call_in_frames(&WATCH.call("idle", json!(0))).await?;
+                Open { is_used: false, is_spoiled: false, ..open }
+            }
+            other => {
+                drop(other);
+                self.open_new(viewport).await?
+            }
+        };
+        let is_fresh = !std::mem::replace(&mut open.is_used, true);
+        Ok((self.open.insert(open).page.clone(), is_fresh))
+    }
+
+    async fn open_new(&self, viewport: &Viewport) -> Result<Open, EngineError> {
+        let page: Arc<dyn Page> = self.visit.enter(viewport).await?.into();
+        if let Some(problem) = page.load().problem() {
+            return Err(EngineError::Failed(format!("the page did not load again: {problem}")));
+        }
+        let uses_sockets = page.call_in_frames(&WATCH.call("idle", json!(0))).await?.contains(&Value::Bool(true));
+        let requests = page.activity()?.requests;
+        let writes =
+            requests.iter().any(|request| request.method != "GET" && !sitegauge_core::site::is_tracker(&request.url));
+        let may_store_elsewhere = requests.iter().any(|request| {
+            request.kind == ResourceKind::Document && request.url.origin() != page.load().final_url.origin()
+        });
+        let reloads_alike = !uses_sockets && !writes && !may_store_elsewhere;
+        Ok(Open { page, viewport: viewport.clone(), reloads_alike, is_used: false, is_spoiled: false })
+    }
+
+    /// The page no longer shows its first state.
+    pub fn spoil(&mut self) {
+        self.open.iter_mut().for_each(|open| open.is_spoiled = true);
+    }
+
+    /// What follows must not depend on anything that was done before.
+    pub fn retire_if_used(&mut self) {
+        self.open.iter_mut().for_each(|open| open.is_spoiled |= open.is_used);
+    }
+
+    /// The page is broken, or its context must not be used again.
+    pub fn discard(&mut self) {
+        self.open = None;
+    }
+}
+
+/// Finds an element again. Position alone is trusted only where the id has gone and the label is the same.
+pub async fn locate(page: &dyn Page, locator: &Locator) -> Result<Option<Handle>, EngineError> {
+    for selector in [&locator.selector, &locator.structural] {
+        let Some(found) = page.find(selector).await? else { continue };
+        let words: String =
+            super::attempt::ACT.call("words", Value::Null).on(std::slice::from_ref(&found)).run(page).await?;
+        if locator.matches(&words, selector) {
+            return Ok(Some(found));
+        }
+    }
+    Ok(None)
+}

@@ -1,0 +1,108 @@
+//! Which forms are harmless to try, and what to put in them.
+
+use sitegauge_core::NodeRef;
+use sitegauge_core::text::has_phrase;
+
+use super::discover::Locator;
+
+/// A word that no site has results for.
+pub const NONSENSE: &str = "zqxjvkw";
+/// Every value that is typed holds one of these, so that the wire guard knows a request that carries it.
+pub const PROBE_VALUES: [&str; 3] = ["sitegauge", POSTCODE, PHONE];
+pub const WORD: &str = "Sitegauge";
+const POSTCODE: &str = "10001";
+/// From the range that North America keeps for fiction.
+const PHONE: &str = "2025550143";
+const PAYMENT: [&str; 12] =
+    ["card", "cc", "cvv", "cvc", "iban", "expiry", "exp", "amount", "routing", "ssn", "bic", "payment"];
+
+/// One field and its value. A checkbox, a radio button or a list gets its first choice.
+#[derive(Debug, Clone)]
+pub struct Filling {
+    pub field: Locator,
+    pub value: &'static str,
+}
+
+fn marks(field: NodeRef<'_>) -> String {
+    let attributes = ["name", "id", "autocomplete", "placeholder"].into_iter().filter_map(|name| field.attr(name));
+    attributes.fold(field.name(), |marks, value| format!("{marks} {value}"))
+}
+
+/// A field that is a search by type, role, name or placeholder.
+pub fn is_search_field(node: NodeRef<'_>) -> bool {
+    let by_name = || {
+        matches!(node.attr("name"), Some("q" | "s" | "query"))
+            || has_phrase(
+                &marks(node),
+                &[
+                    "search",
+                    "suche",
+                    "suchen",
+                    "rechercher",
+                    "recherche",
+                    "buscar",
+                    "pesquisar",
+                    "cerca",
+                    "zoeken",
+                    "検索",
+                    "搜索",
+                ],
+            )
+            || node.ancestors().take(4).any(|outer| outer.role() == "search")
+    };
+    node.tag() == "input" && (node.role() == "searchbox" || (node.input_type() == "text" && by_name()))
+}
+
+/// The fillings for a contact, newsletter or postcode form and what submits it, or why it is left alone.
+pub fn plan(form: NodeRef<'_>) -> Result<(Vec<Filling>, NodeRef<'_>), String> {
+    let fields: Vec<_> = form.descendants().filter(|node| node.is_field() && !node.is_disabled()).collect();
+    let is_sensitive = |field: &&NodeRef<'_>| field.input_type() == "password" || has_phrase(&marks(**field), &PAYMENT);
+    let sensitive: Vec<_> = fields
+        .iter()
+        .filter(is_sensitive)
+        .map(|field| Some(field.name()).filter(|name| !name.is_empty()).unwrap_or_else(|| field.describe()))
+        .collect();
+    if !sensitive.is_empty() {
+        return Err(format!("safe mode: it has password or payment-like fields ({})", sensitive.join(", ")));
+    }
+    if form
+        .descendants()
+        .any(|node| node.attr("class").is_some_and(|class| class.contains("captcha") || class.contains("turnstile")))
+    {
+        return Err("safe mode: it has a captcha".into());
+    }
+    // A field that no visitor sees is a trap for robots, unless the whole form is out of sight.
+    let is_seen = |field: &&NodeRef<'_>| {
+        field.is_shown() || field.has_attr("required") || !form.descendants().any(NodeRef::is_shown)
+    };
+    let filled: Vec<_> = fields.iter().filter(is_seen).filter_map(|field| Some((*field, value_for(*field)?))).collect();
+    let has = |test: &dyn Fn(&str) -> bool| filled.iter().any(|(_, value)| test(value));
+    let (has_mail, has_message) =
+        (has(&|value| value.contains('@')), filled.iter().any(|(field, _)| field.tag() == "textarea"));
+    let typed = filled.iter().filter(|(_, value)| !value.is_empty()).count();
+    let is_contact = has_message
+        && typed <= 8
+        && (has_mail || has(&|value| value == PHONE) || has_phrase(&form.text(), &["contact", "message"]));
+    let is_newsletter_or_postcode = typed <= 3 && (has_mail || has(&|value| value == POSTCODE));
+    let submit = form
+        .descendants()
+        .find(|node| node.is_submit())
+        .or_else(|| form.descendants().rfind(|node| node.role() == "button"));
+    let trigger = submit.or(filled.first().map(|filled| filled.0)).filter(|_| is_contact || is_newsletter_or_postcode);
+    let trigger = trigger.ok_or("only contact, newsletter and postcode forms are tried")?;
+    Ok((filled.into_iter().map(|(field, value)| Filling { field: Locator::of(field), value }).collect(), trigger))
+}
+
+fn value_for(field: NodeRef<'_>) -> Option<&'static str> {
+    let marks = marks(field);
+    Some(match (field.tag(), field.input_type()) {
+        ("select", _) | (_, "checkbox" | "radio") => field.has_attr("required").then_some("")?,
+        ("textarea", _) => "Sitegauge is testing this form. Please ignore this message.",
+        (_, kind) if kind == "email" || has_phrase(&marks, &["email", "mail"]) => "sitegauge@example.com",
+        _ if has_phrase(&marks, &["zip", "zipcode", "postcode", "postal", "plz"]) => POSTCODE,
+        (_, kind) if kind == "tel" || has_phrase(&marks, &["phone", "tel", "telephone"]) => PHONE,
+        (_, "url") => "https://example.com/sitegauge",
+        (_, "text") => WORD,
+        _ => return None,
+    })
+}

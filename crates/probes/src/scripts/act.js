@@ -1,0 +1,94 @@
+// Small things to do with one control: read it, fill it, play it, and see where its jump landed.
+(() => {
+  const { dom } = __sitegauge;
+  const READY_MS = 5000;
+  const ADVANCE_MS = 1500;
+
+  /** Polls once a frame. @param {() => boolean} holds @param {number} ms */
+  async function until(holds, ms) {
+    const deadline = performance.now() + ms;
+    while (!holds() && performance.now() < deadline) await dom.nextFrame();
+    return holds();
+  }
+
+  /** Waits until a smooth scroll has come to rest. @param {Element} element */
+  async function scrollEnd(element) {
+    let [last, still] = [NaN, 0];
+    await until(() => {
+      const { top } = element.getBoundingClientRect();
+      [still, last] = [top === last ? still + 1 : 0, top];
+      return still >= (top >= 0 && top < innerHeight ? 1 : 8);
+    }, 2500);
+  }
+
+  return {
+    /** @param {null} _ @param {Element[]} elements */
+    words: (_, [element]) => (element ? `${element.getAttribute("aria-label") ?? ""} ${element.textContent?.slice(0, 2000)}` : ""),
+
+    /** @param {null} _ @param {Element[]} elements */
+    isField: (_, [element]) => !!element?.matches("textarea, input:not([type=submit], [type=button], [type=image])"),
+
+    /** Whether a canvas shares a near ancestor with the control. @param {null} _ @param {Element[]} elements */
+    isNearCanvas: (_, [element]) => !!element && dom.lineage(element).slice(0, 5).some((outer) => outer.querySelector("canvas")),
+
+    /** @param {string} value @param {(HTMLElement | null)[]} elements */
+    fill(value, [field]) {
+      if (field instanceof HTMLSelectElement) {
+        field.value ||= [...field.options].find((option) => option.value && !option.disabled)?.value ?? "";
+        for (const type of ["input", "change"]) field.dispatchEvent(new Event(type, { bubbles: true }));
+      } else if (field instanceof HTMLInputElement && !value) {
+        if (!field.checked) field.click();
+      } else if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) {
+        field.focus();
+        field.select();
+        // Unlike setting the value, this fires the trusted input events that frameworks listen for.
+        document.execCommand("insertText", false, value);
+        field.blur();
+      }
+    },
+
+    /** @param {null} _ @param {(HTMLMediaElement | null)[]} elements */
+    async play(_, [media]) {
+      const sources = () => [media?.src, ...[...(media?.querySelectorAll("source") ?? [])].map((source) => source.src)].filter((source) => !!source);
+      const report = (/** @type {string} */ state) => ({ state, sources: sources(), error: media?.error?.message ?? "" });
+      media?.scrollIntoView({ block: "center", behavior: "instant" });
+      if (!media || !(await until(() => sources().length > 0 || !!media.srcObject, 200))) return report("empty");
+      let refused = false;
+      media.muted = true;
+      media.play().catch((error) => (refused = error.name === "NotAllowedError"));
+      const hasFailed = () => !!media.error || media.networkState === media.NETWORK_NO_SOURCE;
+      await dom.nextFrame();
+      const isReady = await until(() => hasFailed() || refused || media.readyState >= media.HAVE_FUTURE_DATA, READY_MS);
+      if (hasFailed()) return report("failed");
+      if (!isReady || refused) return report("waiting");
+      const start = media.currentTime;
+      const advanced = await until(() => media.currentTime !== start || media.ended, ADVANCE_MS);
+      media.pause();
+      return report(advanced ? "advanced" : "stuck");
+    },
+
+    /** Where the target of a same-page link is now; null if there is none. @param {string} fragment */
+    async landing(fragment) {
+      const decoded = new URLSearchParams(`=${fragment.replaceAll("+", "%2B").replaceAll("&", "%26")}`).get("") ?? "";
+      const named = (/** @type {string} */ name) => document.getElementById(name) ?? [...document.getElementsByName(name)].find((element) => element.localName === "a");
+      const anchor = named(fragment) ?? named(decoded);
+      if (!anchor) return null;
+      const target = getComputedStyle(anchor).display === "contents" ? (anchor.firstElementChild ?? anchor) : anchor;
+      await scrollEnd(target);
+      dom.finishAnimations();
+      const box = target.getBoundingClientRect();
+      const in_view = target.checkVisibility() && box.bottom >= -1 && box.top <= innerHeight + 1;
+      // What a reader looks for is the first text of the target, or after it when the target is an empty anchor.
+      const walker = document.createTreeWalker(document, NodeFilter.SHOW_TEXT, (node) => (node.nodeValue?.trim() && node.parentElement?.checkVisibility() ? NodeFilter.FILTER_ACCEPT : NodeFilter.FILTER_SKIP));
+      walker.currentNode = target;
+      const [text, range] = [walker.nextNode(), new Range()];
+      if (!text) return { in_view };
+      range.selectNodeContents(text);
+      const [line] = range.getClientRects();
+      const hit = line && dom.hit(line.x + line.width / 2, line.y + line.height / 2);
+      const bar = hit && dom.pinned(hit);
+      const hides = bar && in_view && !dom.holds(bar, text) && bar.getBoundingClientRect().height < innerHeight * 0.9;
+      return { in_view, hidden_by: hides ? dom.describe(bar) : null, heading: text.nodeValue?.trim().slice(0, 120) };
+    },
+  };
+})();

@@ -1,0 +1,154 @@
+// Runs in the page's own world before its scripts. It follows cause and effect through timers and requests, and
+// tells the watcher in the isolated world, by events, on whose behalf the page is working.
+(() => {
+  const { apply } = Reflect;
+  const { CustomEvent, URL } = window;
+  const { stringify } = JSON;
+  const { dispatchEvent, addEventListener } = EventTarget.prototype;
+  const LONGEST_TIMER_MS = 3000;
+  const ANALYTICS_KEYS = /^(_g|_hj|_cl|_fb|_pk|_uet|ph_|ajs_|amp_|AMP_|mp_|__utm|__hs)|analytics|telemetry/;
+  /** Causes other than a click, which is known by its number. */
+  const [PAGE, POINTER] = [0, -1];
+
+  let click = 0;
+  let armed = false;
+  let cause = PAGE;
+  /** Timers and requests of the latest click that have not ended. @type {Set<unknown>} */
+  const pending = new Set();
+  let usesSockets = false;
+
+  /** @param {object} note */
+  const tell = (note) => apply(dispatchEvent, window, [new CustomEvent("sitegauge:note", { detail: stringify(note) })]);
+  /** @param {string} types @param {(event: Event) => void} listener @param {EventTarget} target */
+  const on = (types, listener, target = window) => types.split(" ").forEach((type) => apply(addEventListener, target, [type, listener, true]));
+  const byClick = () => armed && cause === click;
+
+  /** @param {number} next */
+  function enter(next) {
+    const changed = next !== cause;
+    cause = next;
+    if (armed && changed) tell({ cause: byClick() ? "click" : next === POINTER ? "pointer" : "page" });
+  }
+
+  /** @param {string} effect */
+  const note = (effect) => byClick() && tell({ effect });
+
+  /**
+   * Puts a wrapper around a method, if the browser has it.
+   * @param {any} owner @param {string} name @param {(call: (...given: any[]) => any, given: any[], self: any) => any} wrapper
+   */
+  function wrap(owner, name, wrapper) {
+    if (typeof owner?.[name] !== "function") return;
+    owner[name] = new Proxy(owner[name], { apply: (original, self, given) => wrapper((...passed) => apply(original, self, passed), given, self) });
+  }
+
+  /** @param {any} owner @param {string} names @param {string} effect */
+  function noting(owner, names, effect) {
+    for (const name of names.split(" ")) wrap(owner, name, (call, given) => (note(effect), call(...given)));
+  }
+
+  on("sitegauge:arm", () => {
+    [click, armed] = [click + 1, true];
+    cause = click;
+    pending.clear();
+  });
+  on("sitegauge:disarm", () => {
+    [armed, cause] = [false, PAGE];
+  });
+  on("sitegauge:ask", () => tell({ busy: pending.size > 0, usesSockets }));
+  on("pointerdown mousedown pointerup mouseup click touchstart touchend keydown keyup input submit", (event) => {
+    if (armed && event.isTrusted) enter(click);
+  });
+  on("pointerover pointermove pointerout mouseover mousemove mouseout focus blur focusin focusout", () => armed || enter(POINTER));
+
+  for (const name of ["setTimeout", "setInterval", "requestAnimationFrame", "requestIdleCallback"]) {
+    wrap(window, name, (call, [callback, ...rest]) => {
+      if (typeof callback !== "function") return call(callback, ...rest);
+      const scheduledBy = cause;
+      const id = call((/** @type {unknown[]} */ ...given) => {
+        pending.delete(key);
+        enter(scheduledBy);
+        return apply(callback, window, given);
+      }, ...rest);
+      const key = name.startsWith("set") ? id : `${name}${id}`;
+      if (byClick() && !(rest[0] > LONGEST_TIMER_MS)) pending.add(key);
+      return id;
+    });
+  }
+  for (const name of ["clearTimeout", "clearInterval"]) wrap(window, name, (call, [id]) => (pending.delete(id), call(id)));
+  wrap(window, "cancelAnimationFrame", (call, [id]) => (pending.delete(`requestAnimationFrame${id}`), call(id)));
+
+  /** Carries the cause over a wait, which counts as pending. @returns {() => void} What to call when it ends. */
+  function waiting() {
+    const startedBy = cause;
+    const end = () => {
+      pending.delete(end);
+      enter(startedBy);
+    };
+    if (byClick()) pending.add(end);
+    return end;
+  }
+
+  /** @param {any} address */
+  function requested(address) {
+    const url = URL.parse(String(address?.url ?? address), document.baseURI);
+    if (armed && url) tell({ request: [url.href.split("#")[0], byClick()] });
+  }
+
+  wrap(window, "fetch", (call, given) => (requested(given[0]), call(...given).finally(waiting())));
+  for (const name of ["json", "text", "blob", "arrayBuffer"]) wrap(Response.prototype, name, (call) => call().finally(waiting()));
+  wrap(Navigator.prototype, "sendBeacon", (call, given) => (requested(given[0]), call(...given)));
+  wrap(XMLHttpRequest.prototype, "open", (call, given) => (requested(given[1]), call(...given)));
+  wrap(XMLHttpRequest.prototype, "send", (call, given, request) => {
+    const end = waiting();
+    on("readystatechange", () => request.readyState === XMLHttpRequest.DONE && end(), request);
+    return call(...given);
+  });
+  for (const name of ["WebSocket", "EventSource", "Worker"]) {
+    const scope = /** @type {any} */ (window);
+    scope[name] = new Proxy(scope[name], {
+      construct(original, given, subclass) {
+        const [channel, openedBy] = [Reflect.construct(original, given, subclass), cause];
+        usesSockets ||= name === "WebSocket";
+        note(name === "WebSocket" ? "held-request" : "request");
+        on("message", () => enter(openedBy), channel);
+        return channel;
+      },
+    });
+  }
+
+  noting(WebSocket.prototype, "send", "held-request");
+  noting(window, "print", "print");
+  noting(window.Clipboard?.prototype, "write writeText", "clipboard");
+  noting(window.IDBObjectStore?.prototype, "put add delete clear", "storage");
+  noting(Storage.prototype, "removeItem clear", "storage");
+  noting(Element.prototype, "requestFullscreen requestPointerLock", "browser-feature");
+  noting(Navigator.prototype, "share vibrate", "browser-feature");
+  noting(window.Clipboard?.prototype, "read readText", "browser-feature");
+  noting(window.Geolocation?.prototype, "getCurrentPosition watchPosition", "browser-feature");
+  noting(window.MediaDevices?.prototype, "getUserMedia getDisplayMedia", "browser-feature");
+  noting(window.Notification, "requestPermission", "browser-feature");
+  noting(HTMLInputElement.prototype, "showPicker", "browser-feature");
+  
+  noting(window.SpeechSynthesis?.prototype, "speak", "media");
+  noting(window.AudioScheduledSourceNode?.prototype, "start", "media");
+  noting(HTMLMediaElement.prototype, "pause", "media");
+  // The page must stay where it is, whatever its history holds.
+  for (const name of ["back", "forward", "go"]) wrap(History.prototype, name, (call, given) => (armed ? note("url") : call(...given)));
+  wrap(Document.prototype, "execCommand", (call, given) => (/^(copy|cut)$/i.test(given[0]) && note("clipboard"), call(...given)));
+  wrap(Storage.prototype, "setItem", (call, given) => (ANALYTICS_KEYS.test(given[0]) || note("storage"), call(...given)));
+  wrap(HTMLMediaElement.prototype, "play", (call, _given, media) => {
+    if (byClick()) {
+      const [end, start] = [waiting(), media.currentTime];
+      note("media");
+      on("timeupdate", () => media.currentTime > start && tell({ playing: true }), media);
+      on("timeupdate error", end, media);
+    }
+    return call();
+  });
+  const cookie = Object.getOwnPropertyDescriptor(Document.prototype, "cookie");
+  if (cookie) {
+    wrap(cookie, "set", (call, [text]) => (ANALYTICS_KEYS.test(text) || note("storage"), call(text)));
+    Object.defineProperty(Document.prototype, "cookie", cookie);
+  }
+})();

@@ -1,0 +1,258 @@
+// Watches one document from the isolated world, and puts each change down to the click, the pointer or the page.
+(() => {
+  const { dom, scan } = __sitegauge;
+  const LINKS = "a[href], [role=link], [role^=menuitem], [role=option]";
+  const CONTROLS = `${LINKS}, button, summary, input, video, audio, [role=button], [role=tab], [onclick]`;
+  const TOOLTIP = "[role=tooltip], [class*=tooltip], [data-tippy-root]";
+  const reachesTop = window === top || !!frameElement;
+
+  /** @type {Element | null} */
+  let control = null;
+  let armed = false;
+  let cause = "page";
+  /** Elements that have changed while no click was being watched. @type {WeakSet<Element>} */
+  const restless = new WeakSet();
+  /** On whose behalf each element was changed since the watch was armed. @type {Map<Element, Set<string>>} */
+  let touched = new Map();
+  /** Attributes that the click changed, with their first values. @type {MutationRecord[]} */
+  let restyled = [];
+  /** @type {{effects: Set<string>, requests: unknown[], playing: boolean, busy: boolean, usesSockets: boolean}} */
+  const heard = { effects: new Set(), requests: [], playing: false, busy: false, usesSockets: false };
+  /** @type {{scan: Map<Element, any>, links: Set<Element>, url: string, title: string, expanded: boolean, scroll: [number, number], focus: Element | null}} */
+  let before;
+  /** The state to go back to. @type {typeof before | undefined} */
+  let rest;
+  /** @type {Set<Element>} */
+  let linksBeforePointer = new Set();
+  /** @type {Set<Element>} */
+  const scrolled = new Set();
+
+  /** @param {MutationRecord[]} records */
+  function record(records) {
+    for (const change of records) {
+      const nodes = change.type === "childList" ? [...change.addedNodes, ...change.removedNodes] : [change.target];
+      for (const node of nodes) {
+        const element = node instanceof Element ? node : dom.lineage(change.target)[0];
+        if (!element) continue;
+        if (armed) touched.set(element, (touched.get(element) ?? new Set()).add(cause));
+        else if (cause === "page") restless.add(element).add(change.type === "childList" && change.target instanceof Element ? change.target : element);
+      }
+      if (armed && cause === "click" && change.attributeName && restyled.length < 50) restyled.push(change);
+    }
+  }
+
+  const observer = new MutationObserver(record);
+  function observe() {
+    for (const root of dom.roots()) {
+      observer.observe(root, { subtree: true, childList: true, attributes: true, attributeOldValue: true, characterData: true });
+      root.addEventListener("scroll", noteScroll, true);
+      root.addEventListener("invalid", noteInvalid, true);
+    }
+  }
+  /** @param {Event} event */
+  const noteScroll = ({ target }) => armed && target instanceof Element && scrolled.add(target);
+  const noteInvalid = () => heard.effects.add("validation");
+  /** @param {string} next */
+  function setCause(next) {
+    record(observer.takeRecords());
+    cause = next;
+  }
+  /** @param {string} name */
+  const signal = (name) => dispatchEvent(new Event(`sitegauge:${name}`));
+
+  addEventListener("sitegauge:note", (event) => {
+    const note = JSON.parse(/** @type {CustomEvent} */ (event).detail);
+    if (note.cause) setCause(note.cause);
+    else if (note.effect) heard.effects.add(note.effect);
+    else if (note.request) heard.requests.push(note.request);
+    else Object.assign(heard, note);
+  });
+
+  /** A link to `#` that no script handles jumps to the top, which is its purpose only if it says so. @param {MouseEvent} event */
+  function stayPut(event) {
+    const link = event.composedPath().find((node) => node instanceof HTMLAnchorElement);
+    if (link?.getAttribute("href")?.trim() === "#" && !/\b(top|up)\b|[↑▲]/i.test(link.outerHTML.slice(0, 600))) event.preventDefault();
+  }
+
+  /** Links that a click would reach without scrolling sideways. */
+  const reachableLinks = () =>
+    new Set(
+      dom.all(LINKS).filter((link) => {
+        const { x, y, width, height } = link.getBoundingClientRect();
+        if (!width || y > innerHeight || y < -height || !dom.shown(link)) return false;
+        const hit = dom.hit(x + width / 2, y + height / 2, link);
+        return !!hit && dom.holds(link, hit);
+      }),
+    );
+
+  const isExpanded = () => control?.getAttribute("aria-expanded") === "true";
+
+  /** Elements that an endless animation moves. */
+  function animated() {
+    const endless = dom.roots().flatMap((root) => root.getAnimations()).filter((animation) => animation.effect?.getComputedTiming().endTime === Infinity);
+    return new Set(endless.flatMap(({ effect }) => (effect instanceof KeyframeEffect && effect.target) || []));
+  }
+
+  /** What differs from an earlier scan: the click's effects, and changes that nothing explains. @param {Map<Element, any>} earlier */
+  function changesSince(earlier) {
+    const [now, moving] = [scan.take(), animated()];
+    const causes = new Set([...touched.values()].flatMap((set) => [...set]));
+    /** @type {Set<string>[]} */
+    const [effects, unexplained] = [new Set(), new Set()];
+    let revealed = 0;
+    for (const [element, kind] of /** @type {[Element, string][]} */ (scan.compare(earlier, now))) {
+      if (kind === "layout" && effects?.has(kind)) continue;
+      const line = dom.lineage(element);
+      const changed = line.find((outer) => touched.has(outer));
+      const by = changed ? touched.get(changed) : undefined;
+      const inControl = !!control && line.includes(control instanceof HTMLInputElement ? (control.parentElement ?? control) : control);
+      const isRipple = inControl && kind === "content" && !element.textContent?.trim() && !element.matches("svg, img, i");
+      const isTyping = element === control && element.matches("input:not([type=button]), textarea");
+      const isTooltip = line.some((outer) => outer.matches(TOOLTIP) && !(control && dom.holds(outer, control))) && !now.has(element);
+      if (isRipple || isTyping || isTooltip || (!by?.has("click") && line.some((outer) => moving.has(outer)))) continue;
+      if (kind === "layout") {
+        // What the page changes by itself can push anything around.
+        if (by?.has("click") && !inControl && (changed === element || !causes.has("page"))) effects?.add(kind);
+      } else if (by ? by.has("click") : causes.has("click") || !causes.size) {
+        effects?.add(kind);
+        if (!earlier.has(element) && element.matches(CONTROLS)) revealed++;
+      } else if (changed && by?.has("page") && !line.some((outer) => restless.has(outer) && !outer.matches("html, body"))) {
+        unexplained?.add(dom.lineage(changed).map(dom.describe).slice(0, 3).join(" "));
+      }
+    }
+    return { effects: effects ?? new Set(), unexplained: [...(unexplained ?? [])], revealed, wrote: causes.has("click") };
+  }
+
+  /** What the control says about itself, and whether that is so. @param {Element} element */
+  function describeControl(element) {
+    const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
+    const panels = (element.getAttribute("aria-controls") ?? "").split(/\s+/).flatMap((id) => root.getElementById(id) ?? []);
+    const isOpen = (/** @type {Element} */ part) => dom.shown(part) && part.getBoundingClientRect().height > 1;
+    const clips = (/** @type {Element} */ part) => getComputedStyle(part).overflowY !== "visible" && !isOpen(part);
+    const shows = (/** @type {Element} */ panel) => !dom.lineage(panel).slice(0, 3).some(clips) && (isOpen(panel) || [...panel.querySelectorAll("*")].some(isOpen));
+    const links = reachableLinks();
+    return {
+      selected: element.matches("[aria-selected=true], [data-state=active]"),
+      expanded: isExpanded() && !before.expanded,
+      panelShown: panels.length ? panels.some(shows) : null,
+      revealedLinks: [...links].filter((link) => !linksBeforePointer.has(link) && link !== element).length,
+      concealedLinks: [...linksBeforePointer].filter((link) => !links.has(link)).length,
+    };
+  }
+
+  observe();
+
+  return {
+    /** Starts noting what the page changes by itself. Says whether it talks over a WebSocket. @param {number} ms */
+    async idle(ms) {
+      if (ms) await dom.pause(ms);
+      signal("ask");
+      return heard.usesSockets;
+    },
+
+    /** @param {null} _ @param {(HTMLElement | null)[]} elements */
+    approach(_, [element]) {
+      setCause("pointer");
+      signal("disarm");
+      [control, armed] = [element ?? null, false];
+      linksBeforePointer = reachableLinks();
+      element?.focus?.({ preventScroll: true });
+    },
+
+    async arm() {
+      if (!reachesTop && !control) return;
+      if (dom.finishAnimations()) await dom.nextFrame();
+      observe();
+      setCause("click");
+      Object.assign(heard, { effects: new Set(), requests: [], playing: false });
+      [touched, restyled, armed] = [new Map(), [], true];
+      scrolled.clear();
+      const links = control ? reachableLinks() : new Set();
+      before = { scan: scan.take(), links, url: location.href, title: document.title, expanded: isExpanded(), scroll: [scrollX, scrollY], focus: document.activeElement };
+      rest ??= before;
+      // Added again each time, so that it stays the last to see a click.
+      removeEventListener("click", stayPut);
+      addEventListener("click", stayPut);
+      signal("arm");
+    },
+
+    async look() {
+      if (!armed) return null;
+      await dom.nextFrame();
+      const wasAnimated = dom.finishAnimations();
+      if (wasAnimated) await dom.nextFrame();
+      setCause(cause);
+      signal("ask");
+      const { effects, unexplained, revealed, wrote } = changesSince(before.scan);
+      const moved = location.href.replace(/#$/, "") !== before.url.replace(/#$/, "");
+      const state = control && { ...describeControl(control), revealedControls: revealed };
+      const pageMoves = [...touched.values()].some((by) => by.has("page"));
+      const focus = document.activeElement;
+      if (moved) effects.add("url");
+      if (Math.hypot(scrollX - before.scroll[0], scrollY - before.scroll[1]) > 1 && !(pageMoves && !wrote && Math.abs(scrollY - before.scroll[1]) < 40)) effects.add("scroll");
+      if ([...scrolled].some((element) => !restless.has(element)) && !pageMoves) effects.add("scroll");
+      if (document.title !== before.title && wrote) effects.add("text");
+      if (focus !== before.focus && focus !== control && focus?.matches("input, textarea, select, [contenteditable]")) effects.add("focus");
+      const underPointer = [...before.links].filter((link) => !linksBeforePointer.has(link) && control?.parentElement?.contains(link));
+      if (underPointer.length > 1 || (underPointer.length && control?.matches("[aria-haspopup], [aria-expanded]"))) effects.add("hover-menu");
+      const { requests, playing, busy } = heard;
+      const address = moved && window === top ? location.href : null;
+      return { effects: [...effects, ...heard.effects], unexplained, requests, wrote, animated: wasAnimated, busy, playing, address, control: state };
+    },
+
+    /** Whether the click restyled something that shows, but not on this screen. */
+    restyledOffScreen() {
+      const looks = (/** @type {Element} */ element) => {
+        dom.finishAnimations();
+        const style = getComputedStyle(element);
+        return [style.color, style.background, style.border, style.font, style.opacity, style.boxShadow, style.textDecoration].join();
+      };
+      return restyled.some(({ target, attributeName, oldValue }) => {
+        if (!(target instanceof Element) || !attributeName || !dom.shown(target)) return false;
+        const [box, value] = [target.getBoundingClientRect(), target.getAttribute(attributeName)];
+        if (box.bottom > 0 && box.top < innerHeight) return false;
+        const now = looks(target);
+        target.setAttribute(attributeName, oldValue ?? "");
+        const then = looks(target);
+        if (value === null) target.removeAttribute(attributeName);
+        else target.setAttribute(attributeName, value);
+        return now !== then;
+      });
+    },
+
+    /** Takes the focus away, and names the parts of the screen that change by themselves. */
+    async calm() {
+      if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
+      await dom.nextFrame();
+      dom.finishAnimations();
+      const boxes = (/** @type {Element[]} */ elements) => elements.filter((element) => !element.matches("html, body")).map((element) => element.getBoundingClientRect().toJSON());
+      const own = dom.all("*").filter((element) => restless.has(element) || touched.get(element)?.has("page"));
+      // Changing text pushes the rest of its line.
+      const blocks = own.map((element) => dom.lineage(element).find((outer) => !getComputedStyle(outer).display.startsWith("inline")) ?? element);
+      const playing = dom.all("video, iframe, marquee, progress, img[src*='.gif' i], svg:has(animate, animateTransform)");
+      return { moving: boxes([...blocks, ...animated(), ...playing]), canvases: boxes(dom.all("canvas")) };
+    },
+
+    /** Whether the document is as it was when the first of the latest run of clicks was armed. */
+    async isRestored() {
+      if (!rest) return true;
+      if (location.href !== rest.url && location.href.split("#")[0] === rest.url.split("#")[0]) history.replaceState(history.state, "", rest.url);
+      const hasMoved = scrollX !== rest.scroll[0] || scrollY !== rest.scroll[1];
+      scrollTo({ left: rest.scroll[0], top: rest.scroll[1], behavior: "instant" });
+      if (hasMoved) await dom.nextFrame();
+      for (let round = 0; round < 3 && dom.finishAnimations(); round++) await dom.nextFrame();
+      const [moving, earlier] = [animated(), rest];
+      const isOwn = (/** @type {Element} */ outer) => moving.has(outer) || (restless.has(outer) && !outer.matches("html, body")) || outer.matches(TOOLTIP) || (touched.has(outer) && !touched.get(outer)?.has("click") && !outer.matches("html, body"));
+      const changes = /** @type {[Element, string][]} */ (scan.compare(earlier.scan, scan.take()));
+      const matters = (/** @type {[Element, string]} */ [element, kind]) => (kind !== "layout" || !!touched.get(element)?.has("click")) && !dom.lineage(element).some(isOwn);
+      return location.href === earlier.url && !changes.some(matters);
+    },
+
+    /** Ends a run of clicks: the page is as it should be, and what changes next is its own doing. */
+    release() {
+      setCause("page");
+      signal("disarm");
+      [armed, rest, control] = [false, undefined, null];
+    },
+  };
+})();
