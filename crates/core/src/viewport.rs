@@ -14,6 +14,9 @@ pub struct Viewport {
     name: String,
     width: u32,
     height: u32,
+    /// A desktop browser's window, however narrow.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    window: bool,
 }
 
 /// Text that names no viewport.
@@ -25,7 +28,13 @@ impl Viewport {
     /// A viewport of this size, under its usual name if it has one.
     pub fn new(width: u32, height: u32) -> Self {
         let named = NAMED.iter().find(|named| (named.1, named.2) == (width, height));
-        Self { name: named.map_or_else(|| format!("{width}x{height}"), |named| named.0.into()), width, height }
+        let name = named.map_or_else(|| format!("{width}x{height}"), |named| named.0.into());
+        Self { name, width, height, window: false }
+    }
+
+    /// A desktop browser's window of this size, such as a zoomed one. It never emulates a touch device.
+    pub fn window(width: u32, height: u32) -> Self {
+        Self { window: true, ..Self::new(width, height) }
     }
 
     pub fn desktop() -> Self {
@@ -54,7 +63,7 @@ impl Viewport {
 
     /// Narrow viewports emulate a touch device.
     pub fn is_touch(&self) -> bool {
-        self.width <= 820
+        self.width <= 820 && !self.window
     }
 
     pub fn is_phone(&self) -> bool {
