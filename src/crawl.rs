@@ -66,12 +66,20 @@ impl Session {
     /// an order that does not depend on timing.
     ///
     /// `work` must end soon after [`Session::stopped`] resolves; no further page is begun then.
-    pub async fn walk<T, F>(&self, work: impl Fn(Entry) -> F, mut done: impl FnMut(T)) -> Walked
+    pub async fn walk<T, F>(&self, work: impl Fn(Entry) -> F, done: impl FnMut(T)) -> Walked
+    where
+        F: Future<Output = (T, Leads)>,
+    {
+        self.walk_from(&self.entries, work, done).await
+    }
+
+    /// [`Session::walk`] over some of the targets.
+    pub async fn walk_from<T, F>(&self, entries: &[Entry], work: impl Fn(Entry) -> F, mut done: impl FnMut(T)) -> Walked
     where
         F: Future<Output = (T, Leads)>,
     {
         use futures_util::FutureExt;
-        let mut frontier = Frontier::new(&self.entries, self.options.max_pages.unwrap_or(MAX_PAGES));
+        let mut frontier = Frontier::new(entries, self.options.max_pages.unwrap_or(MAX_PAGES));
         let mut directions: HashMap<url::Origin, Directions> = HashMap::new();
         let (mut walked, mut finished) = (Walked::default(), 0);
         let mut stopped = std::pin::pin!(self.stopped());
