@@ -21,6 +21,7 @@ mod audit;
 pub mod compare;
 mod crawl;
 mod dev_server;
+pub mod diff;
 mod error;
 pub mod events;
 mod folder_server;
