@@ -1,15 +1,116 @@
 //! Evidence for the `a11y.*` checks.
 
+mod focus;
+mod indicator;
+mod keys;
+mod linked_page;
+mod reflow;
+mod tree;
+
+use std::collections::BTreeMap;
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use sitegauge_core::engine::Script;
 use sitegauge_core::evidence::access::{Access, AccessNeed};
-use sitegauge_core::{Page, Snapshot};
+use sitegauge_core::{EngineError, NodeRef, Page, Part, Snapshot};
 
 use crate::Visit;
 
+/// One open page, and the snapshot whose indices name its elements.
+#[derive(Clone, Copy)]
+struct Subject<'a> {
+    visit: &'a Visit,
+    page: &'a dyn Page,
+    snapshot: &'a Snapshot,
+}
+
 /// Collects what `needs` ask for. `page` is the one that `snapshot` shows, and nothing else operates it.
-pub async fn collect(_visit: &Visit, page: &dyn Page, _snapshot: &Snapshot, needs: &[AccessNeed]) -> Access {
+///
+/// The passes run from the one that changes the page least to the one that changes it most.
+pub async fn collect(visit: &Visit, page: &dyn Page, snapshot: &Snapshot, needs: &[AccessNeed]) -> Access {
+    let subject = Subject { visit, page, snapshot };
+    let pass = Passes { visit, needs, possible: snapshot.has_layout() };
     let mut access = Access::default();
-    if needs.contains(&AccessNeed::Tree) {
-        access.tree = page.accessibility(None).await.into();
-    }
+    (access.tree, access.modal, access.scrollers, access.linked_page) = tokio::join!(
+        pass.run(&[AccessNeed::Tree], tree::nodes(subject)),
+        tree::modal(subject),
+        pass.run(&[AccessNeed::Scrollers], reflow::scrollers(subject)),
+        pass.run(&[AccessNeed::LinkedPage], linked_page::read(subject)),
+    );
+    let walk_needs = [AccessNeed::Keyboard, AccessNeed::Indicators, AccessNeed::SkipLink];
+    let mut ringed = Vec::new();
+    access.focus = pass.run(&walk_needs, focus::walk(subject, &mut ringed)).await;
+    let stops = || access.focus.get().map(|walk| &walk.stops).map_err(|why| EngineError::Failed(why.to_string()));
+    access.indicators =
+        pass.run(&[AccessNeed::Indicators], async { indicator::measure(subject, stops()?, &ringed).await }).await;
+    access.focus_guards = pass.run(&[AccessNeed::HiddenFocus], focus::guards(subject)).await;
+    access.rotations = pass.run(&[AccessNeed::Rotation], reflow::rotations(subject)).await;
+    access.clipped = pass.run(&[AccessNeed::Zoom], reflow::clipped(subject)).await;
+    access.skip_trial = pass.run(&[AccessNeed::SkipLink], async { keys::try_skip_link(subject, stops()?).await }).await;
+    access.key_trials = pass.run(&[AccessNeed::Keyboard], keys::try_controls(subject)).await;
     access
+}
+
+struct Passes<'a> {
+    visit: &'a Visit,
+    needs: &'a [AccessNeed],
+    possible: bool,
+}
+
+impl Passes<'_> {
+    async fn run<T>(&self, serves: &[AccessNeed], pass: impl Future<Output = Result<T, EngineError>>) -> Part<T> {
+        if !serves.iter().any(|need| self.needs.contains(need)) {
+            return Part::default();
+        }
+        let result = if self.possible { pass.await } else { Err(EngineError::Unsupported) };
+        self.visit.pulse.beat();
+        result.into()
+    }
+}
+
+impl<'a> Subject<'a> {
+    /// Calls a function that has an answer or `null` for each element, once in each frame.
+    async fn ask<T: DeserializeOwned>(
+        self,
+        script: &Script,
+        function: &str,
+        elements: impl IntoIterator<Item = NodeRef<'a>>,
+    ) -> Result<Vec<(NodeRef<'a>, T)>, EngineError> {
+        let mut by_frame: BTreeMap<String, Vec<NodeRef<'a>>> = BTreeMap::new();
+        elements.into_iter().for_each(|node| by_frame.entry(node.handle().frame).or_default().push(node));
+        let mut answered = Vec::new();
+        for nodes in by_frame.into_values() {
+            let handles: Vec<_> = nodes.iter().map(|node| node.handle()).collect();
+            let answers: Vec<Option<T>> = match script.call(function, Value::Null).on(&handles).run(self.page).await {
+                Err(_) if !nodes.iter().any(|node| node.in_main_frame()) => continue,
+                answers => answers?,
+            };
+            answered.extend(nodes.into_iter().zip(answers).filter_map(|(node, answer)| Some((node, answer?))));
+        }
+        answered.sort_by_key(|(node, _)| node.index());
+        Ok(answered)
+    }
+
+    /// Calls a function on one element.
+    async fn call<T: DeserializeOwned>(
+        self,
+        script: &Script,
+        function: &str,
+        argument: impl Into<Value>,
+        element: NodeRef<'_>,
+    ) -> Result<T, EngineError> {
+        script.call(function, argument.into()).on(&[element.handle()]).run(self.page).await
+    }
+
+    /// The elements of the snapshot that a selector matches now.
+    async fn matching(self, selector: &str) -> Result<Vec<NodeRef<'a>>, EngineError> {
+        Ok(self.page.find_all(selector).await?.iter().filter_map(|handle| self.snapshot.node_of(handle)).collect())
+    }
+}
+
+/// Elements with the same answer here are made from one template, and behave alike.
+fn kind_of(node: NodeRef<'_>) -> String {
+    let describe = |node: NodeRef<'_>| format!("{}.{}", node.tag(), node.attr("class").unwrap_or_default());
+    node.self_and_ancestors().take(3).map(describe).collect::<Vec<_>>().join("<")
 }

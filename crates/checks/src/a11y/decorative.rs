@@ -1,0 +1,23 @@
+use super::judge_each;
+use super::semantics::{global_attribute, is_exposed, is_focusable, is_marked_decorative};
+use crate::prelude::*;
+
+check! {
+    /// What is marked as decoration is really left out of the accessibility tree.
+    ///
+    /// Browsers ignore `role="none"` and `alt=""` on an element that takes the focus or has a global ARIA attribute.
+    "a11y.decorative",
+    severity: Severity::Low,
+    pillar: Pillar::Accessibility,
+    act: &["46ca7f"],
+    fix: "If it is decoration, remove its ARIA attributes and `tabindex`. If it is not, remove the role and name it.",
+}
+
+fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
+    let marked = evidence.markup()?.elements().filter(|node| is_marked_decorative(*node) && node.tag() != "iframe" && is_exposed(*node));
+    judge_each(findings, marked, ("decoration", "left out of the tree"), |node| {
+        let reason = global_attribute(node).map(|name| format!("has {name}")).or_else(|| is_focusable(node).then(|| "takes the focus".into()))?;
+        Some(Observation::warn(format!("it is marked as decoration, but {reason}, so it is announced")).on(node).act("46ca7f"))
+    });
+    Ok(())
+}

@@ -1,0 +1,55 @@
+use sitegauge_core::evidence::access::AccessNeed;
+
+use super::judge_each;
+use super::naming::Names;
+use super::semantics::{explicit_role, is_exposed, role};
+use crate::prelude::*;
+
+check! {
+    /// Every picture has a text alternative, or is marked as decoration.
+    ///
+    /// This covers `img`, `role="img"`, SVG with a picture's role, and an `object` that shows a picture, a sound or a
+    /// film. Whether the words describe the picture takes a person to judge.
+    "a11y.image-alt",
+    needs: &[Need::Markup, Need::Access(AccessNeed::Tree)],
+    severity: Severity::High,
+    pillar: Pillar::Accessibility,
+    wcag: &["1.1.1"],
+    act: &["23a2a8", "7d6734", "8fc3b6"],
+    fix: "Say in `alt` what the picture conveys, or use `alt=\"\"` for decoration. Other elements take `aria-label`.",
+}
+
+const MEDIA_EXTENSIONS: &str = "png jpg jpeg gif webp avif svg bmp mp3 wav ogg m4a mp4 webm ogv mov";
+
+fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
+    let names = Names::of(evidence)?;
+    let pictures = evidence.markup()?.elements().filter_map(|node| Some((node, rule_for(node)?)));
+    judge_each(findings, pictures.filter(|(node, _)| is_exposed(*node)), ("picture", "named or decorative"), |(node, rule)| {
+        (role(node) != "none" && names.get(node).is_empty()).then(|| {
+            let finding = Observation::fail("the picture has no text alternative").expected("a name, or alt=\"\"");
+            finding.on(node).basis(names.basis(node)).act(rule)
+        })
+    });
+    Ok(())
+}
+
+/// The ACT rule that asks this element for a name, if it is a picture.
+fn rule_for(node: NodeRef<'_>) -> Option<&'static str> {
+    let is_svg = || node.self_and_ancestors().find(|outer| matches!(outer.tag(), "svg" | "foreignObject")).is_some_and(|outer| outer.tag() == "svg");
+    match explicit_role(node) {
+        Some("img" | "graphics-document" | "graphics-symbol") if is_svg() => Some("7d6734"),
+        Some("img") => Some("23a2a8"),
+        _ if node.tag() == "img" => Some("23a2a8"),
+        None if node.tag() == "object" && shows_media(node) => Some("8fc3b6"),
+        _ => None,
+    }
+}
+
+fn shows_media(object: NodeRef<'_>) -> bool {
+    let by_type = |kind: &str| ["image/", "audio/", "video/"].iter().any(|family| kind.trim_start_matches("data:").starts_with(family));
+    let by_extension = |url: url::Url| url.path().rsplit_once('.').is_some_and(|(_, end)| super::aria::lists(MEDIA_EXTENSIONS, &end.to_lowercase()));
+    let is_media = ["type", "data"].iter().any(|name| object.attr(name).is_some_and(by_type)) || object.url_attr("data").is_some_and(by_extension);
+    // When the file does not load, the element shows its content, or nothing.
+    let falls_back = object.children().any(|child| child.has_box() && !child.is_document_root() && !child.rect().is_empty());
+    is_media && !falls_back && !(object.has_box() && object.rect().is_empty())
+}

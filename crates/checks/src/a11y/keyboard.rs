@@ -1,0 +1,120 @@
+use std::collections::HashSet;
+
+use sitegauge_core::evidence::access::{AccessNeed, FocusWalk, KeyAnswer, WalkEnd};
+use sitegauge_core::finding::Basis;
+use sitegauge_core::text::{count, has_phrase};
+use sitegauge_core::{Confidence, Snapshot};
+
+use super::semantics::{is_exposed, is_focusable, is_inert, is_tab_stop, is_widget, role, tab_index};
+use crate::prelude::*;
+
+check! {
+    /// What can be clicked can be reached and operated by keyboard, and the focus is never trapped.
+    ///
+    /// Tab is really pressed. Where the focus goes round in a loop, Escape, Shift+Tab, the arrow keys and the loop's
+    /// own buttons are tried before it is called a trap. Controls that a script makes get Enter and Space. Areas that
+    /// scroll, and frames with controls in them, must be reachable too.
+    "a11y.keyboard",
+    needs: &[Need::Markup, Need::Access(AccessNeed::Keyboard), Need::Access(AccessNeed::Scrollers)],
+    severity: Severity::High,
+    pillar: Pillar::Accessibility,
+    wcag: &["2.1.1", "2.1.2"],
+    act: &["a1b64e", "0ssw9k", "akn7bn"],
+    fix: "Use a `button` or a link. Otherwise add `tabindex=\"0\"`, a role, and a handler for Enter and Space.",
+}
+
+fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
+    let (snapshot, access) = (&evidence.first_view()?.snapshot, &evidence.access);
+    let reachable: HashSet<u32> = snapshot.elements().filter(|node| is_tab_stop(*node, evidence)).map(NodeRef::index).collect();
+    let holds_stop = |node: NodeRef<'_>| node.self_and_descendants().any(|inner| reachable.contains(&inner.index()));
+    let usable = |node: &NodeRef<'_>| node.is_shown() && !is_inert(*node, evidence);
+    let mut reported: Option<NodeRef<'_>> = None;
+    for node in snapshot.elements().filter(|node| (node.listens() || node.has_attr("role")) && usable(node)) {
+        if !reported.is_some_and(|outer| outer.contains(node))
+            && let Some(finding) = mouse_only(node).filter(|_| !holds_stop(node) && !has_stand_in(node, &reachable))
+        {
+            findings.add(finding.expected("a Tab stop").on(node).basis(&[Basis::Markup, Basis::ComputedStyle]));
+            reported = Some(node);
+        }
+    }
+    let frames = snapshot.elements().filter(|node| node.tag() == "iframe" && tab_index(*node).is_some_and(|index| index < 0));
+    for frame in frames.filter(usable).filter(|frame| frame.descendants().any(|inner| reachable.contains(&inner.index()) && inner.is_shown())) {
+        let finding = Observation::fail("a negative tabindex keeps the keyboard from the controls in this frame");
+        findings.add(finding.on(frame).basis(&[Basis::Markup]).fix("Remove the frame's `tabindex`.").act("akn7bn"));
+    }
+    let scrollers = access.scrollers.get()?.iter().filter_map(|index| snapshot.node(*index));
+    for scroller in scrollers.filter(|node| usable(node) && !holds_stop(*node) && !node.is_field() && !is_part_of_widget(*node)) {
+        if scroller.descendants().any(NodeRef::is_shown) {
+            let finding = Observation::fail("it scrolls, and neither it nor anything in it is a Tab stop").subject("scrolling");
+            let fix = "Add `tabindex=\"0\"`, with a role and a name. Not every browser makes it a Tab stop by itself.";
+            findings.add(finding.on(scroller).basis(&[Basis::ComputedStyle]).fix(fix).act("0ssw9k"));
+        }
+    }
+    findings.add(walked(snapshot, access.focus.get()?).subject("walk").basis(&[Basis::Interaction]));
+    for trial in access.key_trials.get()? {
+        let finding = match trial.answer.get() {
+            Ok(KeyAnswer::Keys) => Observation::pass("it answers Enter or Space"),
+            Ok(KeyAnswer::ClickOnly) => Observation::fail("it answers a click, but neither Enter nor Space").expected("the same answer"),
+            Ok(KeyAnswer::Nothing) => Observation::skip("neither a key nor a click had an effect"),
+            Err(reason) => Observation::skip(reason.to_string()),
+        };
+        findings.extend(snapshot.node(trial.node).map(|node| finding.on(node).basis(&[Basis::Interaction])));
+    }
+    Ok(())
+}
+
+/// The finding for an element that takes clicks, should the keyboard have no way to it.
+fn mouse_only(node: NodeRef<'_>) -> Option<Observation> {
+    let is_control = matches!(role(node), "button" | "link" | "checkbox" | "switch") && is_exposed(node);
+    let invites_clicks = node.listens() && node.style("cursor") == "pointer";
+    // An element that is taken out of the Tab order on purpose is mostly reached by arrow keys, or has a twin.
+    if is_focusable(node) || node.is_disabled() || node.tag() == "label" || is_part_of_widget(node) {
+        return None;
+    }
+    let actual = "it takes clicks, but the keyboard cannot reach it";
+    match (is_control, invites_clicks) {
+        (true, true) => Some(Observation::fail(actual)),
+        (false, true) if node.has_attr("onclick") => Some(Observation::fail(actual)),
+        (true, false) if node.listens() => Some(Observation::fail(actual)),
+        (true, false) | (false, true) => Some(Observation::warn(actual).confidence(Confidence::Low)),
+        (false, false) => node.has_attr("onclick").then(|| Observation::warn(actual)).filter(|_| node.rect().area() < 40_000.0),
+    }
+}
+
+/// Whether it belongs to a widget that is one Tab stop, inside which arrow keys move.
+fn is_part_of_widget(node: NodeRef<'_>) -> bool {
+    let composite = "listbox menu menubar tablist tree grid treegrid radiogroup";
+    node.self_and_ancestors().any(|outer| outer.has_attr("role") && super::aria::lists(composite, role(outer)))
+}
+
+/// Whether a Tab stop around it takes its clicks too.
+fn has_stand_in(node: NodeRef<'_>, reachable: &HashSet<u32>) -> bool {
+    node.ancestors().any(|outer| {
+        outer.tag() == "label" || (reachable.contains(&outer.index()) && (is_widget(outer) || outer.tag() == "summary" || outer.listens()))
+    })
+}
+
+fn walked(snapshot: &Snapshot, walk: &FocusWalk) -> Observation {
+    let stops = count(walk.stops.len(), "Tab stop");
+    let (among, way_out) = match &walk.end {
+        WalkEnd::Left => return Observation::pass(format!("the focus passes {stops} and leaves the page")),
+        WalkEnd::Budget => return Observation::pass(format!("the focus passes the first {stops}; the rest are over the budget")),
+        WalkEnd::Ceiling => return Observation::info(format!("the focus pass reached its time ceiling after {stops}")),
+        WalkEnd::Loop { among, way_out } => (among, way_out),
+    };
+    let place = if among.len() > 1 { format!("goes round {}", count(among.len(), "element")) } else { "stays here".into() };
+    let finding = match way_out {
+        Some(key) => Observation::pass(format!("the focus {place} until {key} is pressed")),
+        None => {
+            // WCAG allows another key if the page says which. Whether it does takes a person to judge.
+            let text = snapshot.body().map(NodeRef::text).unwrap_or_default();
+            let status = if has_phrase(&text, &["ctrl", "alt", "cmd", "f6"]) { Status::Warn } else { Status::Fail };
+            Observation::new(status, format!("the focus {place}, and no standard key gets it out"))
+                .expected("a way out by keyboard")
+                .severity(Severity::Critical)
+                .fix("Let Tab move on, or let Escape close the part that holds the focus.")
+                .act("a1b64e")
+        }
+    };
+    among.first().and_then(|first| snapshot.node(*first)).into_iter().fold(finding, Observation::on)
+}

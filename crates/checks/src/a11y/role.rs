@@ -1,0 +1,22 @@
+use super::semantics::{explicit_role, is_exposed, stated};
+use super::{judge_each, quoted};
+use crate::prelude::*;
+
+check! {
+    /// Every `role` names a role that exists.
+    ///
+    /// Browsers ignore a misspelt or abstract role, so the element is announced as whatever its tag is.
+    "a11y.role",
+    pillar: Pillar::Accessibility,
+    wcag: &["1.3.1", "4.1.2"],
+    act: &["674b10"],
+    fix: "Use a role from WAI-ARIA, or remove the attribute.",
+}
+
+fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
+    let roles = evidence.markup()?.elements().filter_map(|node| Some((node, stated(node, "role")?)));
+    judge_each(findings, roles.filter(|(node, _)| is_exposed(*node)), ("role", "from WAI-ARIA"), |(node, role)| {
+        explicit_role(node).is_none().then(|| Observation::fail(format!("{} is no ARIA role", quoted(role))).on(node).act("674b10"))
+    });
+    Ok(())
+}

@@ -1,0 +1,106 @@
+// Follows the keyboard focus, and watches what a key press does.
+(() => {
+  const { dom, indicator } = __sitegauge;
+  const HAND_ON_MS = 60;
+  const EVERYTHING = { subtree: true, childList: true, attributes: true, characterData: true };
+  const COMPOUND = "iframe, frame, object, embed, video, audio, input:is([type^=date], [type=time], [type=month], [type=week])";
+
+  /** The next change of focus is the key's own doing. */
+  let expected = false;
+  /** A script has moved the focus. */
+  let moved = false;
+  /** @type {HTMLElement | undefined} */
+  let start;
+  addEventListener("keydown", () => (expected = true), true);
+  addEventListener("keyup", () => (expected = false), true);
+  // The key that brings the focus back from a frame is pressed in that frame.
+  addEventListener("blur", () => (expected = document.activeElement instanceof HTMLIFrameElement));
+  addEventListener("focusin", () => ([moved, expected] = [moved || !expected, false]), true);
+
+  function active() {
+    let element = document.activeElement;
+    while (element?.shadowRoot?.activeElement) element = element.shadowRoot.activeElement;
+    return element === document.body || element === document.documentElement ? null : /** @type {HTMLElement | null} */ (element);
+  }
+
+  /** @type {Set<Node>} */
+  const restless = new Set();
+  let responded = false;
+  const observer = new MutationObserver((records) => {
+    responded ||= records.some(({ target }) => !restless.has(target));
+  });
+
+  const noteResponse = () => (responded = true);
+
+  return {
+    /** Puts the focus before the first stop, wherever autofocus, a fragment or a click has left it. */
+    start() {
+      start = Object.assign(document.createElement("span"), { tabIndex: 1 });
+      start.style.position = "fixed";
+      document.documentElement.prepend(start);
+      start.focus({ preventScroll: true });
+      moved = false;
+    },
+
+    state() {
+      start?.remove();
+      const element = active();
+      const compound = !!element && (element.matches(COMPOUND) || element.tabIndex < 0 || element.localName.includes("-"));
+      return { outside: !element, compound, ringed: !!element && indicator.ringed(element) };
+    },
+
+    /** Waits, and says whether a script has moved the focus since the start. @param {number} waitMs */
+    moved: (waitMs) => dom.pause(waitMs).then(() => moved),
+
+    /** For each element, whether the first stop in it loses the focus by itself. @param {null} _ @param {(HTMLElement | null)[]} holders */
+    async handsOn(_, holders) {
+      const answers = [];
+      for (const holder of holders) {
+        const inside = holder ? [holder, ...holder.querySelectorAll("*")] : [];
+        const stop = /** @type {HTMLElement[]} */ (inside).find((element) => element.tabIndex >= 0 && element.matches(":not(:disabled, a:not([href], [tabindex]))") && element.checkVisibility({ visibilityProperty: true }));
+        stop?.focus({ preventScroll: true });
+        if (stop && active() === stop) await dom.pause(HAND_ON_MS);
+        const now = active();
+        answers.push(holder && stop ? !now || !dom.holds(holder, now) : null);
+      }
+      return answers;
+    },
+
+    /** Focuses an element and says whether that worked. @param {null} _ @param {(HTMLElement | null)[]} elements */
+    focus(_, [element]) {
+      element?.focus();
+      return !!element && element.matches(":focus");
+    },
+
+    /** Waits, for this long at most, until an element has lost the focus. @param {number} waitMs @param {(Element | null)[]} elements */
+    async leaves(waitMs, [element]) {
+      if (!element?.matches(":focus")) return;
+      await Promise.race([dom.pause(waitMs), new Promise((resolve) => element.addEventListener("blur", resolve, { once: true }))]);
+    },
+
+    /** Starts watching for a response, having learnt what the page changes by itself. */
+    async watch() {
+      const learner = new MutationObserver((records) => records.forEach(({ target }) => restless.add(target)));
+      for (const root of dom.roots()) learner.observe(root, EVERYTHING);
+      await dom.nextFrame();
+      learner.disconnect();
+      for (const root of dom.roots()) observer.observe(root, EVERYTHING);
+      for (const type of ["click", "change", "input", "focusin", "hashchange"]) addEventListener(type, noteResponse, true);
+      // The page has had the key by the time that this timer fires, and may have claimed it.
+      addEventListener("keydown", (event) => setTimeout(() => (responded ||= event.defaultPrevented)), { capture: true, once: true });
+      responded = false;
+    },
+
+    /** @param {number} waitMs */
+    async responded(waitMs) {
+      if (!responded) await dom.pause(waitMs);
+      return responded;
+    },
+
+    /** Clicks, without counting the click itself as a response. @param {null} _ @param {(HTMLElement | null)[]} elements */
+    click(_, [element]) {
+      removeEventListener("click", noteResponse, true);
+      element?.click();
+    },
+  };
+})();

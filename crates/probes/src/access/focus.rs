@@ -1,0 +1,171 @@
+//! Walks through a page with real presses of the Tab key.
+
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use sitegauge_core::engine::{Input, Key, Script};
+use sitegauge_core::evidence::access::{FocusWalk, WalkEnd};
+use sitegauge_core::snapshot::Handle;
+use sitegauge_core::{EngineError, NodeRef};
+use tokio::time::Instant;
+
+use super::indicator::INDICATOR;
+use super::{Subject, keys};
+use crate::DOM;
+
+pub(super) static FOCUS: Script =
+    Script { name: "tabbing", source: include_str!("focus.js"), uses: &[&DOM, &INDICATOR] };
+
+/// How long a script gets to move the focus after a key press, on pages where one does.
+pub(super) const PATIENCE: Duration = Duration::from_millis(60);
+/// Presses that one element may take: the parts of a date field, a player's buttons, a closed shadow root.
+const INNER_STOPS: usize = 25;
+/// Buttons in a loop that are tried as its way out.
+const CLOSERS: usize = 4;
+const GUARDS: usize = 12;
+
+/// Where the focus is.
+pub(super) struct Place {
+    /// None outside the page, and in a frame that has nothing focused or cannot be read.
+    pub element: Option<Handle>,
+    state: State,
+}
+
+#[derive(Deserialize)]
+struct State {
+    /// Nothing in the page has the focus.
+    outside: bool,
+    /// The element may have stops of its own inside.
+    compound: bool,
+    /// It certainly shows the focus.
+    ringed: bool,
+}
+
+/// Presses a key, waits, and looks where the focus is.
+pub(super) async fn press(subject: Subject<'_>, key: Key, wait: Duration) -> Result<Place, EngineError> {
+    subject.page.input(Input::Press(key)).await?;
+    subject.visit.pulse.beat();
+    if !wait.is_zero() {
+        subject.page.call(&FOCUS.call("moved", json!(wait.as_millis() as u64))).await?;
+    }
+    let state = FOCUS.call("state", Value::Null).run(subject.page);
+    let (mut focused, state) = tokio::try_join!(subject.page.find_all(":focus"), state)?;
+    // A shadow host matches along with the element inside it, which comes later.
+    Ok(Place { element: focused.pop(), state })
+}
+
+/// Walks from the top of the page. `ringed` gets the stops that certainly show the focus.
+pub async fn walk(subject: Subject<'_>, ringed: &mut Vec<u32>) -> Result<FocusWalk, EngineError> {
+    let mut lap = Lap::run(subject, Duration::ZERO).await?;
+    // Quick presses outrun a script that takes the focus back after a delay.
+    let moved: bool = FOCUS.call("moved", json!(PATIENCE.as_millis() as u64)).run(subject.page).await?;
+    if moved || lap.looped_from.is_some() {
+        let patient = Lap::run(subject, PATIENCE).await?;
+        if patient.end != WalkEnd::Ceiling || lap.looped_from.is_some() {
+            lap = patient;
+        }
+    }
+    let indices = |handles: &[Handle]| -> Vec<u32> {
+        handles.iter().filter_map(|handle| subject.snapshot.node_of(handle)).map(NodeRef::index).collect()
+    };
+    if let Some(among) = lap.looped_from.and_then(|from| lap.stops.get(from..)) {
+        lap.end = WalkEnd::Loop { among: indices(among), way_out: way_out(subject, among).await? };
+    }
+    *ringed = indices(&lap.ringed);
+    Ok(FocusWalk { stops: indices(&lap.stops), end: lap.end })
+}
+
+#[derive(Default)]
+struct Lap {
+    stops: Vec<Handle>,
+    ringed: Vec<Handle>,
+    /// The stop that the focus came back to.
+    looped_from: Option<usize>,
+    end: WalkEnd,
+}
+
+impl Lap {
+    async fn run(subject: Subject<'_>, wait: Duration) -> Result<Self, EngineError> {
+        let budget = subject.visit.budget;
+        let deadline = Instant::now() + budget.focus_time;
+        subject.page.call(&FOCUS.call("start", Value::Null)).await?;
+        let (mut lap, mut stayed) = (Self::default(), 0);
+        while lap.stops.len() < budget.focus_stops {
+            if Instant::now() >= deadline {
+                return Ok(Self { end: WalkEnd::Ceiling, ..lap });
+            }
+            let Place { element, state } = press(subject, Key::Tab, wait).await?;
+            if state.outside {
+                return Ok(lap);
+            }
+            let Some(element) = element else { continue };
+            let seen = lap.stops.iter().position(|stop| *stop == element);
+            if seen.is_some()
+                && lap.stops.last() == Some(&element)
+                && stayed < if state.compound { INNER_STOPS } else { 1 }
+            {
+                stayed += 1;
+                continue;
+            }
+            if seen.is_some() {
+                return Ok(Self { looped_from: seen, ..lap });
+            }
+            stayed = 0;
+            lap.ringed.extend(state.ringed.then(|| element.clone()));
+            lap.stops.push(element);
+        }
+        Ok(Self { end: WalkEnd::Budget, ..lap })
+    }
+}
+
+/// The standard key that takes the focus out of a loop, if there is one.
+async fn way_out(subject: Subject<'_>, among: &[Handle]) -> Result<Option<String>, EngineError> {
+    let is_out = |place: &Place| place.state.outside || place.element.as_ref().is_some_and(|at| !among.contains(at));
+    let leaves_by = async |key: Key| {
+        for _ in 0..=among.len() {
+            if is_out(&press(subject, key, PATIENCE).await?) {
+                return Ok(true);
+            }
+        }
+        Ok::<_, EngineError>(false)
+    };
+    if is_out(&press(subject, Key::Escape, Duration::ZERO).await?) || leaves_by(Key::Tab).await? {
+        return Ok(Some("Escape".into()));
+    }
+    if leaves_by(Key::ShiftTab).await? {
+        return Ok(Some("Shift+Tab".into()));
+    }
+    for arrow in [Key::Down, Key::Right, Key::Up, Key::Left] {
+        if is_out(&press(subject, arrow, PATIENCE).await?) {
+            return Ok(Some("an arrow key".into()));
+        }
+    }
+    let nodes = among.iter().filter_map(|handle| subject.snapshot.node_of(handle));
+    let buttons = nodes.filter(|node| node.role() == "button" && keys::refusal(subject, *node).is_none());
+    for button in buttons.take(CLOSERS).collect::<Vec<_>>() {
+        if keys::focus_for_keys(subject, button).await?
+            && (is_out(&press(subject, Key::Enter, PATIENCE).await?) || leaves_by(Key::Tab).await?)
+        {
+            return Ok(Some(format!("Enter on \"{}\"", button.target().label)));
+        }
+    }
+    Ok(None)
+}
+
+/// The elements with `aria-hidden` whose content does not keep the focus, such as the guards around a dialog.
+pub async fn guards(subject: Subject<'_>) -> Result<Vec<u32>, EngineError> {
+    let takes_focus = |node: NodeRef<'_>| {
+        node.is_element()
+            && (node.is_interactive() || node.has_attr("tabindex"))
+            && !node.attr_is("tabindex", "-1")
+            && node.is_rendered()
+    };
+    let hidden = subject.snapshot.elements().filter(|node| node.attr_is("aria-hidden", "true"));
+    let mut holders: Vec<_> = hidden.filter(|node| node.self_and_descendants().any(takes_focus)).collect();
+    // Guards are out of sight or empty, so those come first.
+    holders.sort_by_key(|node| node.is_shown() && node.children().next().is_some());
+    holders.truncate(GUARDS);
+    let answers = subject.ask::<bool>(&FOCUS, "handsOn", holders).await?;
+    Ok(answers.into_iter().filter(|(_, hands_on)| *hands_on).map(|(node, _)| node.index()).collect())
+}

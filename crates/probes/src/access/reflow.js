@@ -1,0 +1,135 @@
+// Measures scrolling, clipped text and rotation.
+(() => {
+  const { dom } = __sitegauge;
+  const MARK = "data-sitegauge-mark";
+  /** A glyph does not fill its line's box, so this share of the box may be lost with no harm. */
+  const LEADING = 0.25;
+
+  /** @param {Iterable<Element>} elements */
+  const mark = (elements) => [...elements].map((element) => element.toggleAttribute(MARK, true)).length;
+
+  /** @param {string} overflow */
+  const clips = (overflow) => overflow === "hidden" || overflow === "clip";
+
+  /** Whether its overflow is the viewport's. @param {Element} element */
+  const isViewport = (element) => element === document.documentElement || (element === document.body && getComputedStyle(document.documentElement).overflow === "visible");
+
+  /** The text in an element that no scroller or other clipping box within it answers for. @param {Element} element @returns {Generator<Text>} */
+  function* ownText(element) {
+    const assigned = element instanceof HTMLSlotElement ? element.assignedNodes({ flatten: true }) : undefined;
+    for (const child of assigned ?? (element.shadowRoot ?? element).childNodes) {
+      if (child instanceof Text && child.data.trim()) yield child;
+      if (!(child instanceof HTMLElement) || child.ariaHidden === "true") continue;
+      const style = getComputedStyle(child);
+      const escapes = style.position === "fixed" || (style.position === "absolute" && child.offsetParent && !dom.holds(element, child.offsetParent) && getComputedStyle(element).position === "static");
+      if (style.display !== "none" && style.overflow === "visible" && style.clipPath === "none" && !escapes) yield* ownText(child);
+    }
+  }
+
+  /** How an element cuts through text that it partly shows. @param {Element} element */
+  function clipping(element) {
+    const style = getComputedStyle(element);
+    const box = element.getBoundingClientRect();
+    const [left, top] = [box.left + element.clientLeft, box.top + element.clientTop];
+    const [right, bottom] = [left + element.clientWidth, top + element.clientHeight];
+    const found = { text: "", across: 0, down: 0 };
+    const range = document.createRange();
+    for (const text of ownText(element)) {
+      range.selectNodeContents(text);
+      const lines = [...range.getClientRects()].filter((line) => line.width > 0);
+      const isSeen = lines.some((line) => line.right > left + 1 && line.left < right - 1 && line.bottom > top + 1 && line.top < bottom - 1);
+      if (!isSeen || !dom.shown(dom.lineage(text).find((outer) => getComputedStyle(outer).display !== "contents") ?? element)) continue;
+      for (const line of lines) {
+        const across = clips(style.overflowX) ? Math.max(left - line.left, line.right - right) : 0;
+        const down = clips(style.overflowY) ? Math.max(top - line.top, line.bottom - bottom) : 0;
+        if (across > 2) found.across = Math.max(found.across, across);
+        if (down > line.height * LEADING) found.down = Math.max(found.down, down);
+      }
+      if (found.across || found.down) found.text ||= text.data.trim().slice(0, 200);
+    }
+    if (!found.text) return null;
+    const lineHeight = parseFloat(style.lineHeight) || parseFloat(style.fontSize) * 1.2;
+    const padding = parseFloat(style.paddingTop) + parseFloat(style.paddingBottom);
+    const height = style.overflowY === "clip" ? element.clientHeight - padding : box.height;
+    return {
+      ...found,
+      marksCut: style.textWrapMode === "nowrap" && style.textOverflow !== "clip",
+      wholeLines: Math.abs(height - lineHeight) <= 1 || style.webkitLineClamp !== "none",
+    };
+  }
+
+  /** The selectors of style rules that transform an element in one orientation only. @param {CSSRuleList} rules @param {boolean} oriented @returns {string[]} */
+  function orientedSelectors(rules, oriented) {
+    const selectors = [];
+    for (const rule of rules) {
+      const within = oriented || (rule instanceof CSSMediaRule && rule.conditionText.includes("orientation"));
+      if (rule instanceof CSSImportRule && rule.styleSheet) selectors.push(...inSheet(rule.styleSheet));
+      if (rule instanceof CSSGroupingRule) selectors.push(...orientedSelectors(rule.cssRules, within));
+      if (within && rule instanceof CSSStyleRule && (rule.style.transform || rule.style.rotate)) selectors.push(rule.selectorText);
+    }
+    return selectors;
+  }
+
+  /** @param {CSSStyleSheet} sheet @returns {string[]} */
+  function inSheet(sheet) {
+    try {
+      return orientedSelectors(sheet.cssRules, sheet.media.mediaText.includes("orientation"));
+    } catch {
+      // A sheet from another origin cannot be read.
+      return [];
+    }
+  }
+
+  return {
+    screen: () => [screen.width, screen.height],
+
+    /** Waits until the page has answered a change of size. */
+    async adjusted() {
+      await dom.nextFrame();
+      dom.finishAnimations();
+    },
+
+    unmark: () => dom.all(`[${MARK}]`).forEach((element) => element.removeAttribute(MARK)),
+
+    markClipping() {
+      const overflowing = dom.all("*").filter((element) => {
+        const { overflowX, overflowY } = getComputedStyle(element);
+        return (clips(overflowX) || clips(overflowY)) && element.clientWidth > 1 && element.clientHeight > 1;
+      });
+      return mark(overflowing.filter((element) => !isViewport(element) && element instanceof HTMLElement && !element.closest("[aria-hidden=true]") && clipping(element)));
+    },
+
+    /** @param {null} _ @param {(Element | null)[]} elements */
+    clipping: (_, elements) => elements.map((element) => element && clipping(element)),
+
+    markOriented() {
+      const oriented = dom.roots().flatMap((root) => {
+        const selectors = [...root.styleSheets, ...root.adoptedStyleSheets].flatMap(inSheet);
+        return selectors.flatMap((selector) => [...root.querySelectorAll(selector)]);
+      });
+      return mark(new Set(oriented));
+    },
+
+    /** Degrees around the Z axis. @param {null} _ @param {(Element | null)[]} elements */
+    angle: (_, elements) =>
+      elements.map((element) => {
+        if (!element || !dom.shown(element)) return null;
+        const { transform, rotate } = getComputedStyle(element);
+        const { a, b } = new DOMMatrix(transform);
+        return (Math.atan2(b, a) * 180) / Math.PI + (parseFloat(rotate.replace(/^(z|0 0 1) /, "")) || 0);
+      }),
+
+    /** @param {null} _ @param {(Element | null)[]} elements */
+    scrolls: (_, elements) =>
+      elements.map((element) => {
+        if (!element || isViewport(element)) return false;
+        const style = getComputedStyle(element);
+        /** @param {string} overflow @param {number} distance @param {string[]} paddings */
+        const scrolls = (overflow, distance, paddings) => !clips(overflow) && distance > Math.max(1, ...paddings.map(parseFloat));
+        return (
+          scrolls(style.overflowX, element.scrollWidth - element.clientWidth, [style.paddingLeft, style.paddingRight]) ||
+          scrolls(style.overflowY, element.scrollHeight - element.clientHeight, [style.paddingTop, style.paddingBottom])
+        );
+      }),
+  };
+})();
