@@ -23,7 +23,9 @@ impl<'a> Names<'a> {
     pub fn get(&self, node: NodeRef<'_>) -> String {
         // For an image button without a name, browsers make one up.
         let known = self.0.get(&node.index()).filter(|_| node.input_type() != "image");
-        known.map_or_else(|| computed(node), |name| collapse(name))
+        let name = known.map_or_else(|| computed(node), |name| name.to_string());
+        // Icon fonts draw with characters of the private use area, which no screen reader can say.
+        collapse(&name.replace(|letter| matches!(letter, '\u{e000}'..='\u{f8ff}' | '\u{f0000}'..), ""))
     }
 
     /// What a finding about this element's name rests on.
@@ -33,7 +35,7 @@ impl<'a> Names<'a> {
 }
 
 /// The name by the steps of the W3C's Accessible Name Computation.
-pub fn computed(node: NodeRef<'_>) -> String {
+fn computed(node: NodeRef<'_>) -> String {
     let by_content = || {
         let takes_content = lists(aria::NAMED_BY_CONTENT, role(node)) || is_disclosure(node);
         (takes_content && node.tag() != "input").then(|| content(node, false)).and_then(filled)
