@@ -1,24 +1,34 @@
 //! Does a site work, and can everyone use it?
 
+mod bundle;
 mod collect;
 mod control_evidence;
+mod digest;
 mod link_evidence;
+mod personas;
 mod pictures;
+mod replay;
+mod scores;
 mod selection;
+mod shards;
 mod source_patterns;
 mod summary;
 mod trace;
 
+use std::collections::HashSet;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
 use sitegauge_core::report::{PageSummary, Record, Report};
 use sitegauge_core::{Check, Evidence, Level, Viewport};
 
+use self::bundle::SavedPage;
 use self::collect::Collector;
 pub use self::selection::Ignore;
 use self::selection::Plan;
 pub(crate) use self::selection::require_known;
+pub use self::shards::merge;
 use crate::crawl::Leads;
 use crate::session::{Entry, Requires, Session};
 use crate::{Error, Options};
@@ -54,6 +64,10 @@ pub struct Audit {
     deep: bool,
     submit_forms: bool,
     screenshots: Option<bool>,
+    personas: Vec<String>,
+    shard: Option<(usize, usize)>,
+    evidence_file: Option<PathBuf>,
+    replay_file: Option<PathBuf>,
 }
 
 /// One page's part of the report.
@@ -91,6 +105,12 @@ impl Audit {
         self
     }
 
+    /// Runs the checks that this kind of visitor needs, such as `keyboard-user`, and others named so, in place of all.
+    pub fn persona(mut self, name: impl Into<String>) -> Self {
+        self.personas.push(name.into());
+        self
+    }
+
     /// Adds a check of your own to the built-in ones.
     pub fn check(mut self, check: impl Check + 'static) -> Self {
         self.custom_checks.push(Arc::new(check));
@@ -122,23 +142,91 @@ impl Audit {
         Self { screenshots: Some(screenshots), ..self }
     }
 
+    /// Audits part `index` of `total` of the targets, counted from 1. [`merge`] joins the parts' reports.
+    pub fn shard(self, index: usize, total: usize) -> Self {
+        Self { shard: Some((index, total)), ..self }
+    }
+
+    /// Saves all that was measured to this file, for [`Audit::replay`].
+    pub fn save_evidence(self, file: impl Into<PathBuf>) -> Self {
+        Self { evidence_file: Some(file.into()), ..self }
+    }
+
+    /// Judges the pages of a saved bundle in place of any target, with no browser and no network.
+    ///
+    /// The checks are those of the run that saved it, unless others are picked.
+    pub fn replay(self, file: impl Into<PathBuf>) -> Self {
+        Self { replay_file: Some(file.into()), ..self }
+    }
+
     pub async fn run(self) -> Result<Report, Error> {
-        let (clock, started) = (Instant::now(), jiff::Timestamp::now());
-        let plan = Plan::of(&self)?;
-        let session = Session::start(&self.options, &self.targets, Requires::Markup).await?;
-        let mut report = summary::begin(&self, &plan, started);
-        report.run.targets = session.entries.iter().map(|entry| entry.entered.clone()).collect();
-        (report.engine, report.warnings) = (session.engine.name().into(), session.warnings.clone());
-        let collector = Collector::new(&session, &self, &plan, started);
-        let run_id = report.run.id.clone();
-        let walked = session
-            .walk(|entry| audit_page(&collector, entry, &run_id), |judged| summary::add(&mut report, judged))
-            .await;
-        drop(collector);
-        session.close().await;
-        summary::finish(&mut report, &self, walked);
+        let clock = Instant::now();
+        let mut report = match self.replay_file.clone() {
+            Some(file) => off_thread(move || replay::run(self, &file)).await?,
+            None => self.run_live(clock).await?,
+        };
         report.run.duration_ms = clock.elapsed().as_millis() as u64;
         Ok(report)
+    }
+
+    async fn run_live(&self, clock: Instant) -> Result<Report, Error> {
+        let started = jiff::Timestamp::now();
+        let plan = Plan::of(self)?;
+        self.shard.iter().try_for_each(|shard| shards::require_valid(*shard, self.options.crawl))?;
+        let mut bundle = self.evidence_file.as_deref().map(bundle::Writer::create).transpose()?;
+        let session = Session::start(&self.options, &self.targets, Requires::Markup).await?;
+        let mut report = summary::begin(self, &plan, started);
+        report.run.targets = session.entries.iter().map(|entry| entry.entered.clone()).collect();
+        (report.engine, report.warnings) = (session.engine.name().into(), session.warnings.clone());
+        let mut seen = HashSet::new();
+        let distinct: Vec<_> = session.entries.iter().filter(|entry| seen.insert(&entry.url)).cloned().collect();
+        let entries = shards::part(&distinct, self.shard.unwrap_or((1, 1)));
+        let collector = Collector::new(&session, self, &plan, started);
+        let run_id = report.run.id.clone();
+        let add = |(judged, saved): (Judged, Option<Saved>)| {
+            summary::add(&mut report, judged);
+            bundle.iter_mut().zip(saved).for_each(|(bundle, page)| bundle.add(page));
+        };
+        let walked = session.walk_from(entries, |entry| self.audit_page(&collector, entry, &run_id), add).await;
+        drop(collector);
+        session.close().await;
+        summary::add_walk(&mut report, &walked);
+        report.run.duration_ms = clock.elapsed().as_millis() as u64;
+        if let Some(bundle) = bundle {
+            bundle.finish(&mut report, walked.stopped.is_some());
+        }
+        summary::conclude(&mut report, self, &plan);
+        Ok(report)
+    }
+
+    async fn audit_page(
+        &self,
+        collector: &Collector<'_>,
+        entry: Entry,
+        run_id: &str,
+    ) -> ((Judged, Option<Saved>), Leads) {
+        let (session, plan) = (collector.session, collector.plan.clone());
+        let collected = collector.collect(&entry).await;
+        let evidence = collected.evidence;
+        let (mut records, mut evidence) = off_thread(move || (plan.judge(&evidence), evidence)).await;
+        tokio::select! {
+            traces = trace::trace(&records, &evidence, &collected.pages, &entry.site) => evidence.traces = traces,
+            _ = session.stopped() => {}
+        }
+        drop(collected.pages);
+        summary::add_sources(&mut records, &evidence);
+        if let Some(out) = &session.options.out {
+            pictures::attach(&mut records, &evidence, out, run_id).await;
+        }
+        session.pulse.beat();
+        let leads = evidence.markup().ok().filter(|_| session.options.crawl).map(Leads::of).unwrap_or_default();
+        let judged = Judged { page: summary::page(&evidence), records, fault: collected.fault };
+        if self.evidence_file.is_none() {
+            return ((judged, None), leads);
+        }
+        let (plan, deep) = (collector.plan.clone(), self.deep);
+        let (saved, judged) = off_thread(move || (save(evidence, &judged.records, &plan, deep), judged)).await;
+        ((judged, Some(saved)), leads)
     }
 
     fn viewports(&self) -> Vec<Viewport> {
@@ -149,22 +237,24 @@ impl Audit {
     }
 }
 
-async fn audit_page(collector: &Collector<'_>, entry: Entry, run_id: &str) -> (Judged, Leads) {
-    let (session, plan) = (collector.session, collector.plan);
-    let collected = collector.collect(&entry).await;
-    let evidence = Arc::new(collected.evidence);
-    let mut records = plan.judge_off_thread(evidence.clone()).await;
-    let mut evidence = Arc::into_inner(evidence).unwrap_or_else(|| Evidence::new(entry.url.clone()));
-    tokio::select! {
-        traces = trace::trace(&records, &evidence, &collected.pages, &entry.site) => evidence.traces = traces,
-        _ = session.stopped() => {}
+/// One page's part of the evidence bundle, as JSON.
+type Saved = serde_json::Result<Vec<u8>>;
+
+fn save(evidence: Evidence, records: &[Record], plan: &Plan, deep: bool) -> Saved {
+    let pictured = records.iter().filter(|record| !record.pictures.is_empty());
+    serde_json::to_vec(&SavedPage {
+        summary: digest::of(&evidence, records, plan, deep),
+        pictures: pictured.map(|record| (record.fingerprint.clone(), record.pictures.clone())).collect(),
+        evidence,
+    })
+}
+
+/// Work on a large page takes long enough to hold up the other pages' calls.
+async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    match tokio::task::spawn_blocking(work).await.map_err(tokio::task::JoinError::try_into_panic) {
+        Ok(result) => result,
+        Err(Ok(panic)) => std::panic::resume_unwind(panic),
+        // The runtime is shutting down, and drops this future next.
+        Err(Err(_)) => std::future::pending().await,
     }
-    drop(collected.pages);
-    summary::add_sources(&mut records, &evidence);
-    if let Some(out) = &session.options.out {
-        pictures::attach(&mut records, &evidence, out, run_id).await;
-    }
-    session.pulse.beat();
-    let leads = evidence.markup().ok().filter(|_| session.options.crawl).map(Leads::of).unwrap_or_default();
-    (Judged { page: summary::page(&evidence), records, fault: collected.fault }, leads)
 }

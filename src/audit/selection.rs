@@ -8,7 +8,8 @@ use sitegauge_core::evidence::access::AccessNeed;
 use sitegauge_core::report::{Record, judge};
 use sitegauge_core::{Check, CheckInfo, Evidence, Findings, Missing, Need};
 
-use super::Audit;
+use super::personas::Persona;
+use super::{Audit, digest};
 use crate::Error;
 
 /// The chosen checks and the union of what they need.
@@ -16,6 +17,8 @@ use crate::Error;
 pub(super) struct Plan {
     pub checks: Arc<[Arc<dyn Check>]>,
     pub styles: Vec<&'static str>,
+    /// Those that were asked for by name.
+    pub personas: Vec<&'static Persona>,
     needs: HashSet<Need>,
 }
 
@@ -38,21 +41,26 @@ impl Plan {
         let infos: Vec<_> = checks.iter().map(|check| check.info()).collect();
         let ignored = audit.ignores.iter().filter_map(|rule| rule.check.as_ref());
         audit.only.iter().chain(&audit.skip).chain(ignored).try_for_each(|id| require_known(id, &infos))?;
+        let personas: Vec<_> = audit.personas.iter().map(|name| Persona::named(name)).collect::<Result<_, _>>()?;
         checks.retain(|check| {
             let info = check.info();
             let listed = |ids: &[String]| ids.iter().any(|id| info.matches(id));
             let in_level = info.level <= audit.level || audit.only.iter().any(|id| id == info.id);
-            (audit.only.is_empty() || listed(&audit.only)) && !listed(&audit.skip) && in_level
+            let picked = listed(&audit.only) || personas.iter().any(|persona| persona.needs(info.id));
+            (picked || (audit.only.is_empty() && personas.is_empty())) && !listed(&audit.skip) && in_level
         });
         if checks.is_empty() {
             return Err(Error::Input("--skip leaves no check to run".into()));
         }
         let infos = || checks.iter().map(|check| check.info());
-        let (needs, styles) = (
-            infos().flat_map(|info| info.needs).copied().collect(),
-            infos().flat_map(|info| info.styles).copied().collect(),
-        );
-        Ok(Self { checks: checks.into(), styles, needs })
+        let needs = infos().flat_map(|info| info.needs).copied().collect();
+        let summarised = digest::styles().filter(|_| audit.evidence_file.is_some());
+        let styles = infos().flat_map(|info| info.styles).copied().chain(summarised).collect();
+        Ok(Self { checks: checks.into(), styles, personas, needs })
+    }
+
+    pub fn ids(&self) -> Vec<String> {
+        self.checks.iter().map(|check| check.info().id.into()).collect()
     }
 
     pub fn needs(&self, need: Need) -> bool {
@@ -65,15 +73,6 @@ impl Plan {
 
     pub fn judge(&self, evidence: &Evidence) -> Vec<Record> {
         self.checks.iter().flat_map(|check| judge(&**check, evidence)).collect()
-    }
-
-    /// Judging a large page takes long enough to hold up the other pages' calls.
-    pub async fn judge_off_thread(&self, evidence: Arc<Evidence>) -> Vec<Record> {
-        let plan = self.clone();
-        let judging = tokio::task::spawn_blocking(move || plan.judge(&evidence));
-        judging.await.unwrap_or_else(|failure| {
-            failure.try_into_panic().map_or(Vec::new(), |panic| std::panic::resume_unwind(panic))
-        })
     }
 }
 

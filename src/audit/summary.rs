@@ -8,20 +8,25 @@ use sitegauge_core::finding::Basis;
 use sitegauge_core::report::{InventoryItem, PageSummary, Record, Report, SCHEMA, TabCoverage};
 use sitegauge_core::text::count;
 
+use super::personas::{PERSONAS, Persona};
 use super::selection::Plan;
-use super::{Audit, Judged};
+use super::{Audit, Judged, scores};
 use crate::crawl::Walked;
+
+pub(super) fn run_id(started: jiff::Timestamp) -> String {
+    let unique = (started.subsec_microsecond() as u32 ^ std::process::id().rotate_left(12)) & 0xff_ffff;
+    format!("{}-{unique:06x}", started.strftime("%Y%m%d-%H%M%S"))
+}
 
 pub(super) fn begin(audit: &Audit, plan: &Plan, started: jiff::Timestamp) -> Report {
     let mut report = Report::default();
     (report.schema, report.complete) = (SCHEMA, true);
     let run = &mut report.run;
-    let unique = (started.subsec_microsecond() as u32 ^ std::process::id().rotate_left(12)) & 0xff_ffff;
-    run.id = format!("{}-{unique:06x}", started.strftime("%Y%m%d-%H%M%S"));
+    (run.id, run.shard) = (run_id(started), audit.shard);
     (run.version, run.started) = (env!("CARGO_PKG_VERSION").into(), format!("{started:.0}"));
     run.viewports = audit.viewports().iter().map(|viewport| viewport.name().into()).collect();
     (run.level, run.deep, run.crawl) = (audit.level, audit.deep, audit.options.crawl);
-    run.checks = plan.checks.iter().map(|check| check.info().id.into()).collect();
+    run.checks = plan.ids();
     report
 }
 
@@ -34,10 +39,10 @@ pub(super) fn add(report: &mut Report, judged: Judged) {
     report.findings.extend(judged.records);
 }
 
-pub(super) fn finish(report: &mut Report, audit: &Audit, walked: Walked) {
-    if let Some(reason) = walked.stopped {
+pub(super) fn add_walk(report: &mut Report, walked: &Walked) {
+    if let Some(reason) = &walked.stopped {
         report.complete = false;
-        report.warnings.push(reason);
+        report.warnings.push(reason.clone());
     }
     if walked.over_budget > 0 {
         report.warnings.push(format!(
@@ -45,12 +50,27 @@ pub(super) fn finish(report: &mut Report, audit: &Audit, walked: Walked) {
             count(walked.over_budget, "page")
         ));
     }
+}
+
+/// Sets aside, counts and scores, once every page is in.
+pub(super) fn conclude(report: &mut Report, audit: &Audit, plan: &Plan) {
     let ignored = |record: &Record| audit.ignores.iter().find_map(|rule| rule.reason_for(record));
     report.set_aside(ignored);
     if report.run.crawl {
         fold_repeats(&mut report.findings);
         report.set_aside(|_| None);
     }
+    let is_summed_up = |persona: &&Persona| match plan.personas.is_empty() {
+        true => plan.checks.iter().any(|check| persona.needs(check.info().id)),
+        false => plan.personas.iter().any(|named| named.name == persona.name),
+    };
+    score(report, PERSONAS.iter().filter(is_summed_up));
+}
+
+pub(super) fn score<'a>(report: &mut Report, personas: impl Iterator<Item = &'a Persona>) {
+    let ran = if report.pages.is_empty() { &[][..] } else { &report.run.checks };
+    report.personas = personas.map(|persona| persona.summary(ran, &report.findings)).collect();
+    report.scores = scores::of(report);
 }
 
 /// The very same fault on several pages, as in a shared header, is kept once, with its pages.

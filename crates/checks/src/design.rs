@@ -1,3 +1,8 @@
 //! Is it well made? Taste is a warning at most.
 
-pub const CHECKS: &[&dyn sitegauge_core::Check] = &[];
+mod actions;
+pub mod listing;
+#[cfg(test)]
+pub mod sketch;
+
+family!(cta, density, hierarchy, fonts, palette, spacing, hover, decoration, image_size, source);

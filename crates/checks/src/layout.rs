@@ -1,3 +1,3 @@
 //! Does the page fit the screen and the finger?
 
-family!(overflow);
+family!(overflow, adapts, sticky_cover, touch_target);

@@ -1,3 +1,5 @@
 //! Can the text be read?
 
-family!(contrast);
+pub mod blocks;
+
+family!(contrast, size, line_length, reading_level);

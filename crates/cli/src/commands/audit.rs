@@ -1,5 +1,7 @@
 //! `sitegauge audit`.
 
+use std::path::PathBuf;
+
 use clap::ValueEnum;
 use sitegauge::{Audit, Level};
 
@@ -19,18 +21,31 @@ pub struct Args {
     output: Output,
     #[command(flatten)]
     pages: Pages,
+    /// Audit part I of N of the targets, counted from 1; `sitegauge merge` joins the reports
+    #[arg(long, value_name = "I/N", value_parser = parse_shard, help_heading = "Pages")]
+    shard: Option<(usize, usize)>,
     /// Run only these check ids or families, separated by commas
     #[arg(long, value_name = "IDS", value_delimiter = ',', help_heading = "Checks")]
     only: Vec<String>,
     /// Leave out these check ids or families
     #[arg(long, value_name = "IDS", value_delimiter = ',', help_heading = "Checks")]
     skip: Vec<String>,
+    /// Run only what this visitor needs; repeatable: screen-reader-user, keyboard-user, low-vision-user,
+    /// rushed-mobile-user, first-time-visitor, non-native-english, slow-connection-user, design-critic
+    #[arg(long, value_name = "NAME", value_delimiter = ',', help_heading = "Checks")]
+    persona: Vec<String>,
     /// The WCAG level to audit against
     #[arg(long, value_enum, ignore_case = true, default_value = "aa", help_heading = "Checks")]
     level: WcagLevel,
     /// Raise each page's budgets: 250 controls and 5,000 links, not 60 and 500
     #[arg(long, help_heading = "Checks")]
     deep: bool,
+    /// Save all that was measured to this file
+    #[arg(long, value_name = "FILE", help_heading = "Evidence")]
+    evidence: Option<PathBuf>,
+    /// Judge a file that --evidence saved, with no browser and no network
+    #[arg(long, value_name = "FILE", help_heading = "Evidence")]
+    from_evidence: Option<PathBuf>,
     #[command(flatten)]
     safety: Safety,
     /// Let the harmless form probes reach the server
@@ -50,9 +65,17 @@ pub async fn run(args: Args, context: &Context) -> Outcome {
         });
     audit = args.pages.targets()?.into_iter().fold(audit, Audit::target);
     audit = ids(&args.skip).fold(ids(&args.only).fold(audit, Audit::only), Audit::skip);
+    audit = ids(&args.persona).fold(audit, Audit::persona);
+    audit = args.shard.into_iter().fold(audit, |audit, (index, total)| audit.shard(index, total));
+    audit = args.from_evidence.iter().fold(args.evidence.iter().fold(audit, Audit::save_evidence), Audit::replay);
     audit = context.ignores.iter().cloned().fold(audit, Audit::ignore);
     let (audit, pending) = args.output.prepare(audit, out)?;
     pending.deliver(audit.run().await?, out, context)
+}
+
+fn parse_shard(text: &str) -> Result<(usize, usize), &'static str> {
+    let number = |text: &str| text.trim().parse().ok();
+    text.split_once('/').and_then(|(index, total)| number(index).zip(number(total))).ok_or("write it like 2/8")
 }
 
 fn ids(given: &[String]) -> impl Iterator<Item = String> {

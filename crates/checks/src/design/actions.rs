@@ -1,0 +1,104 @@
+//! What a page offers its visitor to do.
+
+use sitegauge_core::Snapshot;
+use sitegauge_core::evidence::View;
+use sitegauge_core::text::{has_phrase, words};
+
+use crate::prelude::*;
+
+/// The computed styles that [`looks_like_button`] reads.
+pub const STYLES: &[&str] = &["background-color", "background-image", "border-top-width"];
+
+const ACTION_VERBS: [&str; 24] = [
+    "add",
+    "apply",
+    "book",
+    "browse",
+    "buy",
+    "call",
+    "create",
+    "donate",
+    "download",
+    "explore",
+    "get",
+    "install",
+    "join",
+    "order",
+    "register",
+    "request",
+    "reserve",
+    "schedule",
+    "shop",
+    "sign",
+    "start",
+    "subscribe",
+    "try",
+    "watch",
+];
+/// Labels of controls that run the page, and are not what a visitor came to do.
+const HOUSEKEEPING: [&str; 12] = [
+    "menu", "close", "dismiss", "skip to", "cookie", "cookies", "accept", "reject", "decline", "got it", "toggle",
+    "copy",
+];
+
+/// The views of a desktop and of a phone. A tablet adds nothing to a matter of taste.
+pub fn desktop_and_phone(evidence: &Evidence) -> Result<impl Iterator<Item = &View>, Missing> {
+    let views = evidence.rendered()?;
+    Ok(views.iter().filter(|view| views.len() == 1 || view.viewport.is_phone() || !view.viewport.is_touch()))
+}
+
+/// Whether the middle of it shows without scrolling.
+pub fn in_first_screen(node: NodeRef<'_>) -> bool {
+    let (screen, center) = (node.snapshot().viewport(), node.rect().center());
+    (screen.x..screen.right()).contains(&center.x) && (screen.y..screen.bottom()).contains(&center.y)
+}
+
+pub fn in_navigation(node: NodeRef<'_>) -> bool {
+    node.ancestors().any(|outer| outer.role() == "navigation")
+}
+
+/// A `button`, or a link with a filled or outlined box of a button's size.
+pub fn looks_like_button(node: NodeRef<'_>) -> bool {
+    let rect = node.rect();
+    let is_link_box = node.is_link() && (24.0..=90.0).contains(&rect.height);
+    matches!(node.tag(), "button" | "input") && node.role() == "button"
+        || ((is_link_box || node.role() == "button") && has_painted_box(node))
+}
+
+fn has_painted_box(node: NodeRef<'_>) -> bool {
+    // The box is often drawn by a wrapper inside the link.
+    node.self_and_descendants().take(3).filter(|part| part.is_element() && part.tag() != "code").any(|part| {
+        let is_painted = || {
+            part.color("background-color").is_some_and(|color| color.alpha > 0.05)
+                || part.style("background-image").contains("gradient(")
+                || part.number("border-top-width") > Some(0.0)
+        };
+        part.rect().width >= node.rect().width * 0.9 && is_painted()
+    })
+}
+
+/// A call to action and its label.
+pub struct Action<'a> {
+    pub node: NodeRef<'a>,
+    pub label: String,
+    /// It has a box of its own, and is not a plain link with a verb.
+    pub stands_out: bool,
+}
+
+pub fn actions(snapshot: &Snapshot) -> impl Iterator<Item = Action<'_>> {
+    let controls = snapshot.elements().filter(|node| matches!(node.role(), "link" | "button") && node.is_shown());
+    controls.filter_map(|node| {
+        let opens_a_part = ["aria-expanded", "aria-pressed", "aria-current"].iter().any(|state| node.has_attr(state));
+        let label = if node.tag() == "input" { node.name() } else { node.shown_text() };
+        let label_words = words(&label);
+        let has_verb = label_words.first().is_some_and(|first| ACTION_VERBS.contains(&first.as_str()));
+        let stands_out = has_painted_box(node) && looks_like_button(node);
+        let is_worded = label.chars().filter(|letter| letter.is_alphabetic()).count() >= 2 && label_words.len() <= 7;
+        let is_action = is_worded
+            && (has_verb || !opens_a_part)
+            && (stands_out || ((has_verb || node.is_submit()) && !in_navigation(node)))
+            && !has_phrase(&label, &HOUSEKEEPING)
+            && !node.is_disabled();
+        is_action.then_some(Action { node, label, stands_out })
+    })
+}
