@@ -1,9 +1,176 @@
 //! Saves a picture of each problem.
 
-use std::path::Path;
+use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
 
-use sitegauge_core::Evidence;
+use image::{DynamicImage, Rgb, RgbImage};
+use sitegauge_core::evidence::{Control, Outcome};
 use sitegauge_core::report::Record;
+use sitegauge_core::{Evidence, Rect, Status};
+
+/// The most problems with a picture: on one page, and of one check's failures and warnings there.
+const PER_PAGE: usize = 24;
+const PER_CHECK: [usize; 2] = [4, 2];
+/// A picture's width and height, between which the element and this margin decide.
+const SMALLEST: (f64, f64) = (360.0, 160.0);
+const LARGEST: (f64, f64) = (800.0, 400.0);
+const MARGIN: f64 = 32.0;
+/// From the inside out. White on both sides keeps the box visible on any page.
+const BOX: [[u8; 3]; 5] = [[255, 255, 255], [230, 0, 90], [230, 0, 90], [230, 0, 90], [255, 255, 255]];
+
+enum Picture {
+    /// A box in a screenshot.
+    Crop(PathBuf, Rect),
+    Click(Vec<u8>, Vec<u8>),
+}
 
 /// Fills in the records' `pictures`, from the evidence's screenshots, whose paths are relative to `out`.
-pub(super) async fn attach(_records: &mut [Record], _evidence: &Evidence, _out: &Path, _run_id: &str) {}
+///
+/// A picture that cannot be made is left out: the finding stands without it.
+pub(super) async fn attach(records: &mut [Record], evidence: &Evidence, out: &Path, run_id: &str) {
+    let wanted = choose(records, evidence);
+    if wanted.is_empty() {
+        return;
+    }
+    let (out, folder) = (out.to_owned(), format!("pictures/{run_id}"));
+    let saved = tokio::task::spawn_blocking(move || save(wanted, &out, &folder)).await;
+    for (index, files) in saved.into_iter().flatten() {
+        records.get_mut(index).into_iter().for_each(|record| record.pictures.clone_from(&files));
+    }
+}
+
+/// For the most widespread problems, the first finding that can be shown: its index, a file name and the picture.
+fn choose(records: &[Record], evidence: &Evidence) -> Vec<(usize, String, Picture)> {
+    let mut problems: HashMap<_, Vec<(usize, &Record)>> = HashMap::new();
+    for (index, record) in records.iter().enumerate().filter(|entry| entry.1.status.is_flagged()) {
+        let cause = record.cause.as_ref().unwrap_or(&record.actual);
+        problems.entry((record.status, &record.check, cause)).or_default().push((index, record));
+    }
+    let mut problems: Vec<_> = problems.into_iter().collect();
+    problems.sort_by_key(|(key, found)| (key.0, std::cmp::Reverse(found.len()), found.first().map(|first| first.0)));
+    let mut taken = HashMap::new();
+    let chosen = problems.into_iter().filter_map(|((status, check, _), found)| {
+        let taken = taken.entry((status, check)).or_insert(0);
+        if *taken == PER_CHECK[usize::from(status != Status::Fail)] {
+            return None;
+        }
+        let (index, record, picture) =
+            found.into_iter().find_map(|(index, record)| Some((index, record, picture(record, evidence)?)))?;
+        *taken += 1;
+        Some((index, name(record, &picture), picture))
+    });
+    chosen.take(PER_PAGE).collect()
+}
+
+fn picture(record: &Record, evidence: &Evidence) -> Option<Picture> {
+    let target = record.target.as_ref()?;
+    let controls = evidence.controls.get().map_or(&[][..], |controls| &controls.controls);
+    let control = controls.iter().find(|control| control.target.selector == target.selector);
+    if let Some(Control { outcome: Outcome::Operated(click), .. }) =
+        control.filter(|_| record.check.starts_with("control."))
+        && let Some((before, after)) = &click.pictures
+    {
+        return Some(Picture::Click(before.clone(), after.clone()));
+    }
+    // What only a click reveals is not in the screenshot.
+    if control.is_some_and(|control| !control.path.is_empty()) {
+        return None;
+    }
+    let views = evidence.views.get().ok()?;
+    let view = views.iter().find(|view| record.viewports.first().is_none_or(|name| name == view.viewport.name()))?;
+    let rect =
+        target.rect.filter(|rect| rect.width > 1.0 && rect.height > 1.0 && rect.overlaps(view.snapshot.content()))?;
+    Some(Picture::Crop(view.screenshot.get().ok()?.clone(), rect))
+}
+
+/// The very same fault in the same spot, as in a shared header, has one name on every page and is drawn once.
+fn name(record: &Record, picture: &Picture) -> String {
+    let mut hasher = DefaultHasher::new();
+    (&record.check, &record.actual, &record.viewports, format!("{:?}", record.target)).hash(&mut hasher);
+    matches!(picture, Picture::Click(..)).then_some(&record.page).hash(&mut hasher);
+    format!("{:016x}", hasher.finish())
+}
+
+fn save(mut wanted: Vec<(usize, String, Picture)>, out: &Path, folder: &str) -> Vec<(usize, Vec<String>)> {
+    let _ = std::fs::create_dir_all(out.join(folder));
+    // A decoded screenshot can take 50 MB, so only one is held at a time.
+    wanted.sort_by_key(|entry| if let Picture::Crop(file, _) = &entry.2 { Some(file.clone()) } else { None });
+    let mut decoded: Option<(PathBuf, Option<DynamicImage>)> = None;
+    let saved = wanted.into_iter().filter_map(|(index, name, picture)| match picture {
+        Picture::Click(before, after) => {
+            let files = [("before", before), ("after", after)].map(|(moment, png)| {
+                let file = format!("{folder}/{name}-{moment}.png");
+                std::fs::write(out.join(&file), png).ok().map(|()| file)
+            });
+            Some((index, files.into_iter().collect::<Option<_>>()?))
+        }
+        Picture::Crop(screenshot, rect) => {
+            let file = format!("{folder}/{name}.png");
+            if !out.join(&file).exists() {
+                decoded.take_if(|held| held.0 != screenshot);
+                let (_, page) = decoded.get_or_insert_with(|| (screenshot.clone(), decode(&out.join(screenshot))));
+                let draft = tempfile::Builder::new()
+                    .suffix(".png")
+                    .make_in(out.join(folder), |path| std::fs::File::create(path))
+                    .ok()?;
+                DynamicImage::from(boxed(page.as_ref()?, rect)?).save(draft.path()).ok()?;
+                draft.persist(out.join(&file)).ok()?;
+            }
+            Some((index, vec![file]))
+        }
+    });
+    saved.collect()
+}
+
+fn decode(file: &Path) -> Option<DynamicImage> {
+    image::load_from_memory(&std::fs::read(file).ok()?).ok()
+}
+
+/// The part of a page around an element, with a box drawn around the element. None if it is off the picture.
+fn boxed(page: &DynamicImage, element: Rect) -> Option<RgbImage> {
+    let whole = Rect::new(0.0, 0.0, page.width().into(), page.height().into());
+    let element = Some(element.intersection(whole)).filter(|shown| !shown.is_empty())?;
+    // Centred on the element, or showing its start when it is too large.
+    let span = |start: f64, length: f64, least: f64, most: f64, page: f64| {
+        let size = (length + 2.0 * MARGIN).clamp(least, most).min(page);
+        ((start - ((size - length) / 2.0).max(MARGIN)).clamp(0.0, page - size).floor(), size)
+    };
+    let (x, width) = span(element.x, element.width, SMALLEST.0, LARGEST.0, whole.width);
+    let (y, height) = span(element.y, element.height, SMALLEST.1, LARGEST.1, whole.height);
+    let mut picture = page.crop_imm(x as u32, y as u32, width as u32, height as u32).into_rgb8();
+    let thickness = BOX.len() as f64;
+    let inner = Rect { x: element.x - x, y: element.y - y, ..element }.grown(2.0);
+    let inner = inner.intersection(Rect::new(0.0, 0.0, width - 1.0, height - 1.0).grown(-thickness));
+    for (ring, colour) in BOX.into_iter().enumerate() {
+        let ring = inner.grown(ring as f64);
+        let [left, top, right, bottom] = [ring.x, ring.y, ring.right(), ring.bottom()].map(|edge| edge as u32);
+        let across = (left..=right).flat_map(|x| [(x, top), (x, bottom)]);
+        for (x, y) in across.chain((top..=bottom).flat_map(|y| [(left, y), (right, y)])) {
+            picture.get_pixel_mut_checked(x, y).into_iter().for_each(|pixel| *pixel = Rgb(colour));
+        }
+    }
+    Some(picture)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_element_is_boxed_and_left_unpainted() {
+        let mut page = RgbImage::new(1000, 700);
+        page.put_pixel(550, 510, Rgb([0, 255, 0]));
+        let picture = boxed(&page.into(), Rect::new(500.0, 500.0, 100.0, 20.0)).unwrap();
+        assert_eq!(picture.dimensions(), (360, 160));
+        assert_eq!((picture[(180, 80)].0, picture[(180, 66)].0), ([0, 255, 0], BOX[2]));
+    }
+
+    #[test]
+    fn huge_tiny_and_distant_elements_stay_within_bounds() {
+        let page = DynamicImage::new_rgb8(375, 900);
+        assert_eq!(boxed(&page, Rect::new(-50.0, 10.0, 9000.0, 9000.0)).unwrap().dimensions(), (375, 400));
+        assert!(boxed(&page, Rect::new(0.0, 5000.0, 10.0, 10.0)).is_none());
+        assert!(boxed(&DynamicImage::new_rgb8(2, 2), Rect::new(0.0, 0.0, 2.0, 2.0)).is_some());
+    }
+}

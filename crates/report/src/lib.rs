@@ -1,7 +1,19 @@
-//! Renders audit reports. Text from the audited site stays text in every format.
+//! Renders audit reports and the differences between them. Text from the audited site stays text in every format.
 //!
 //! Internal to `sitegauge`, with no stability promise of its own.
 
-mod text;
+pub mod diff;
+pub mod html;
+mod junit;
+mod log;
+pub mod markdown;
+mod outline;
+mod sarif;
+#[cfg(test)]
+mod testing;
+pub mod text;
+pub mod wording;
 
-pub use crate::text::text;
+pub use crate::junit::junit;
+pub use crate::log::{csv, json};
+pub use crate::sarif::sarif;

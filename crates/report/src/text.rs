@@ -1,29 +1,287 @@
-//! The report for a terminal.
+//! The report for a terminal. It ends on the verdict, which is what stays on screen.
 
-use std::fmt::Write;
+use anstyle::{AnsiColor, Style};
+use sitegauge_core::Status;
+use sitegauge_core::report::{Problem, Record, Report};
+use sitegauge_core::text::count;
 
-use sitegauge_core::report::Report;
+use crate::diff::Diff;
+use crate::outline::{self, Group, Reason};
+use crate::wording::{self, LOW_CONFIDENCE, Places, line};
 
-/// The problems, worst first, and the counts.
-pub fn text(report: &Report) -> String {
-    let mut out = String::new();
-    for problem in report.problems() {
-        let _ = writeln!(
-            out,
-            "{} {}: {}",
-            problem.status.name(),
-            problem.check,
-            problem.cause.replace(char::is_control, " ")
-        );
-        for target in problem.findings.iter().filter_map(|record| record.target.as_ref()).take(3) {
-            let _ = writeln!(out, "     {} {:?}", target.element.replace(char::is_control, " "), target.label);
+const WIDTH: usize = 100;
+const PLAIN: Style = Style::new();
+const BOLD: Style = Style::new().bold();
+const DIM: Style = Style::new().dimmed();
+const CODE: Style = AnsiColor::Cyan.on_default();
+
+/// How much of a long list is shown.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Length {
+    /// A few causes of each check, a few places of each cause, and a line for each check that only warns.
+    Short,
+    Full,
+}
+
+/// The report, with colour codes.
+pub fn report(report: &Report, length: Length) -> String {
+    let mut screen = Screen::new(report, length);
+    screen.identity();
+    screen.groups(&outline::groups(report));
+    screen.reasons("Set aside", &outline::set_aside(report));
+    screen.reasons("Not tested", &outline::reasons(report, Status::Skip));
+    if length == Length::Full {
+        screen.reasons("Noted", &outline::reasons(report, Status::Info));
+    }
+    screen.out.push('\n');
+    screen.measures();
+    screen.verdict();
+    screen.out
+}
+
+/// What changed between two runs, with colour codes.
+pub fn diff(diff: &Diff, length: Length) -> String {
+    let mut out = format!("{BOLD}{}{BOLD:#}\n{DIM}{}{DIM:#}\n", wording::title(&diff.new), diff.runs());
+    for (heading, part) in [("New", &diff.new), ("Fixed", &diff.fixed), ("Not tested again", &diff.untested)]
+        .into_iter()
+        .chain((length == Length::Full).then_some(("Unchanged", &diff.unchanged)))
+        .filter(|part| !part.1.findings.is_empty())
+    {
+        let mut screen = Screen::new(part, length);
+        screen.advises = heading != "Fixed";
+        screen.groups(&outline::groups(part));
+        let style = BOLD.underline();
+        out += &format!("\n{style}{heading}{style:#}\n{}", screen.out);
+    }
+    let style = colour(if diff.new.has_failures() { Status::Fail } else { Status::Pass });
+    out + &format!("\n{style}{}{style:#}\n", diff.summary())
+}
+
+fn colour(status: Status) -> Style {
+    match status {
+        Status::Fail => AnsiColor::Red.on_default().bold(),
+        Status::Warn => AnsiColor::Yellow.on_default().bold(),
+        _ => AnsiColor::Green.on_default().bold(),
+    }
+}
+
+struct Screen<'a> {
+    report: &'a Report,
+    places: Places,
+    length: Length,
+    advises: bool,
+    /// Something was left out to keep it short.
+    shortened: bool,
+    out: String,
+}
+
+impl<'a> Screen<'a> {
+    fn new(report: &'a Report, length: Length) -> Self {
+        Self { report, places: Places::of(report), length, advises: true, shortened: false, out: String::new() }
+    }
+
+    /// Writes styled pieces as one paragraph, whose further lines hang at `hang`. All text passes through here.
+    fn write(&mut self, indent: usize, hang: usize, pieces: &[(Style, &str)]) {
+        let mut column = indent;
+        self.out += &" ".repeat(indent);
+        let mut gap = "";
+        for (style, text) in pieces.iter().filter(|piece| !piece.1.is_empty()) {
+            let mut words = String::new();
+            for word in line(text, self.limit(400)).split(' ') {
+                let width = word.chars().count();
+                if column + gap.len() + width > WIDTH && column > hang {
+                    (words, column, gap) = (format!("{words}\n{:hang$}", ""), hang, "");
+                }
+                (words, column, gap) = (words + gap + word, column + gap.len() + width, " ");
+            }
+            self.out += &format!("{style}{words}{style:#}");
+            gap = "  ";
+        }
+        self.out.push('\n');
+    }
+
+    fn limit(&self, short: usize) -> usize {
+        if self.length == Length::Short { short } else { usize::MAX }
+    }
+
+    /// Says how many of `total` were left out after `shown`.
+    fn more(&mut self, indent: usize, total: usize, shown: usize, noun: &str) {
+        if total > shown {
+            self.shortened = true;
+            self.write(indent, indent, &[(DIM, &format!("… and {}", count(total - shown, &format!("more {noun}"))))]);
         }
     }
-    let counts = report.counts;
-    let _ = writeln!(
-        out,
-        "{} failed, {} warned, {} passed, {} skipped",
-        counts.fail, counts.warn, counts.pass, counts.skip
-    );
-    out
+
+    fn identity(&mut self) {
+        let report = self.report;
+        let (title, entered) = (wording::title(report), wording::targets(&report.run.targets));
+        let moved = report.pages.first().filter(|page| page.final_url != page.url && report.run.targets.len() == 1);
+        let moved = moved.map(|page| format!("→ {}", page.final_url)).unwrap_or_default();
+        self.write(0, 0, &[(BOLD, &title), (CODE, if entered == title { "" } else { &entered }), (CODE, &moved)]);
+        self.write(0, 0, &[(DIM, &format!("{} · run {}", wording::run_facts(report), report.run.id))]);
+    }
+
+    fn groups(&mut self, groups: &[Group<'_>]) {
+        let mut after_brief = false;
+        for group in groups {
+            let brief = group.status == Status::Warn && self.length == Length::Short;
+            if !after_brief {
+                self.out.push('\n');
+            }
+            after_brief = brief;
+            if brief { self.brief_group(group) } else { self.group(group) }
+        }
+    }
+
+    /// A check's warnings, by the most widespread one.
+    fn brief_group(&mut self, group: &Group<'_>) {
+        let Some((problem, first)) = group.problems.first().zip(group.findings().next()) else { return };
+        let others = group.findings().count() - 1;
+        self.shortened = true;
+        let place = wording::label(first).or_else(|| wording::element(first)).or_else(|| self.places.pages(first));
+        let more = if others > 0 { format!(" +{others}") } else { String::new() };
+        let place = line(&place.unwrap_or_default(), 28) + &more;
+        let cause = line(problem.cause, 150);
+        self.write(0, 6, &[(colour(Status::Warn), "warn"), (BOLD, group.check), (PLAIN, &cause), (DIM, place.trim())]);
+    }
+
+    fn group(&mut self, group: &Group<'_>) {
+        let word = if group.status == Status::Fail { "FAIL" } else { "warn" };
+        let style = if self.advises { colour(group.status) } else { colour(Status::Pass) };
+        self.write(
+            0,
+            6,
+            &[(style, if self.advises { word } else { "gone" }), (BOLD, group.check), (DIM, &group.size())],
+        );
+        let (shown, fix) = (self.limit(4), outline::shared_fix(group.findings()));
+        for problem in group.problems.iter().take(shown) {
+            self.problem(problem);
+            let first = problem.findings.first().and_then(|record| record.fix.as_deref());
+            self.fix(8, first.filter(|_| fix.is_none()));
+        }
+        self.more(6, group.problems.len(), shown, "cause");
+        self.fix(6, fix);
+    }
+
+    fn fix(&mut self, indent: usize, fix: Option<&str>) {
+        if let Some(fix) = fix.filter(|_| self.advises) {
+            self.write(indent, indent + 6, &[(AnsiColor::Green.on_default(), "fix:"), (PLAIN, fix)]);
+        }
+    }
+
+    fn problem(&mut self, problem: &Problem<'_>) {
+        let expected = problem.findings.first().and_then(|record| record.expected.as_ref());
+        let expected = expected.map(|expected| format!("(expected {expected})")).unwrap_or_default();
+        self.write(6, 6, &[(PLAIN, problem.cause), (DIM, &expected)]);
+        let shown = self.limit(3);
+        let mut said = problem.cause;
+        for record in problem.findings.iter().take(shown) {
+            self.place(8, record, if record.actual == said { "" } else { &record.actual });
+            said = &record.actual;
+        }
+        self.more(8, problem.findings.len(), shown, "place");
+    }
+
+    fn place(&mut self, indent: usize, record: &Record, actual: &str) {
+        let element = if self.length == Length::Full { wording::selector(record) } else { wording::element(record) };
+        let [label, element, pages, viewports, source] = [
+            wording::label(record),
+            element,
+            self.places.pages(record).map(|pages| format!("on {pages}")),
+            self.places.viewports(record).map(|viewports| format!("at {viewports}")),
+            wording::source(record),
+        ]
+        .map(Option::unwrap_or_default);
+        let pieces =
+            [(PLAIN, &*label), (CODE, &element), (DIM, &pages), (DIM, &viewports), (BOLD, &source), (DIM, actual)];
+        if pieces.iter().any(|piece| !piece.1.is_empty()) {
+            self.write(indent, indent + 2, &pieces);
+        }
+    }
+
+    fn reasons(&mut self, heading: &str, reasons: &[Reason<'_>]) {
+        if reasons.is_empty() {
+            return;
+        }
+        self.out.push('\n');
+        self.write(0, 0, &[(BOLD, heading)]);
+        let shown = self.limit(3);
+        for reason in reasons.iter().take(shown) {
+            let (number, checks) = (reason.findings.len().to_string(), reason.checks(self.limit(2)));
+            let text = line(reason.reason, self.limit(120));
+            self.write(4usize.saturating_sub(number.len()), 6, &[(DIM, &number), (PLAIN, &text), (DIM, &checks)]);
+            if self.length == Length::Full {
+                let on_elements = reason.findings.iter().filter(|record| record.target.is_some());
+                on_elements.for_each(|record| self.place(8, record, ""));
+            }
+        }
+        self.more(6, reasons.len(), shown, "reason");
+    }
+
+    fn measures(&mut self) {
+        let (report, scores) = (self.report, &self.report.scores);
+        let pillars = scores.pillars.iter().filter_map(|(pillar, score)| {
+            score.as_ref().map(|score| format!("{} {}/4", wording::pillar_name(*pillar), score.score))
+        });
+        let pillars = pillars.collect::<Vec<_>>().join(", ");
+        if !pillars.is_empty() {
+            let total =
+                scores.total.map(|total| format!("{total}/20 {}", scores.rating.as_deref().unwrap_or_default()));
+            self.write(0, 7, &[(BOLD, "Score"), (BOLD, &total.unwrap_or_default()), (PLAIN, &pillars)]);
+            if scores.confidence < LOW_CONFIDENCE {
+                let doubt = format!("confidence {}%: these scores rest on little evidence", scores.confidence);
+                self.write(7, 7, &[(colour(Status::Warn), &doubt)]);
+            }
+        }
+        let hindered = report.personas.iter().filter(|persona| !persona.unmet.is_empty());
+        let hindered = hindered.map(|persona| persona.name.as_str()).collect::<Vec<_>>().join(", ");
+        if !hindered.is_empty() {
+            self.write(0, 9, &[(BOLD, "Hinders"), (PLAIN, &hindered)]);
+        }
+        if let Some(tabs) = outline::tab_summary(report) {
+            self.write(0, 6, &[(BOLD, "Tabs"), (PLAIN, &tabs)]);
+        }
+    }
+
+    fn verdict(&mut self) {
+        let report = self.report;
+        let shown = self.limit(5);
+        for warning in report.warnings.iter().take(shown) {
+            self.write(0, 6, &[(colour(Status::Warn), "Note"), (PLAIN, warning)]);
+        }
+        self.more(6, report.warnings.len(), shown, "note");
+        if !report.complete {
+            self.write(0, 0, &[(colour(Status::Warn), "The run was cut short, so this report is incomplete.")]);
+        }
+        let hint = if self.shortened { "(--all lists everything)" } else { "" };
+        let (verdict, others) = (wording::verdict(report), wording::other_counts(report));
+        self.write(0, 0, &[(colour(wording::mood(report)), &verdict), (PLAIN, &others), (DIM, hint)]);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::testing::{finding, report_of};
+
+    #[test]
+    fn many_problems_of_one_check_are_shortened_and_counted() {
+        let many = (0..50)
+            .map(|n| finding("text.contrast", "fail", &format!("#p{n}"), json!({"cause": format!("c{}", n % 10)})));
+        let many = report_of(many);
+        let short = report(&many, Length::Short);
+        assert!(short.contains("50 failures, 10 causes") && short.contains("6 more causes"), "{short}");
+        assert!(short.lines().count() < 32 && short.contains("--all"), "{short}");
+        assert_eq!(report(&many, Length::Full).matches("#p").count(), 50);
+    }
+
+    #[test]
+    fn a_run_that_proved_nothing_does_not_read_as_a_pass() {
+        let mut skipped = report_of([finding("link.status", "skip", "#a", json!({}))]);
+        assert!(report(&skipped, Length::Short).contains("Nothing could be tested"));
+        skipped.complete = false;
+        assert!(report(&skipped, Length::Short).contains("cut short"));
+    }
 }

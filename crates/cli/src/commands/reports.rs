@@ -1,10 +1,81 @@
-//! The reports commands.
+//! The commands that work on finished audits, and the two servers.
 
-use crate::{Context, Outcome};
+mod history;
+mod servers;
+
+use clap::CommandFactory;
+use sitegauge::diff::Diff;
+
+use super::audit_output::{FailOn, Formats, load};
+use crate::common::Out;
+use crate::{Cli, Context, Exit, Outcome};
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// List past audits, or trim them
+    History(history::Args),
+    /// Show a past audit again, in any format
+    Report(ReportArgs),
+    /// What is new, fixed and unchanged between two audits
+    Diff(DiffArgs),
+    /// Run audits and read their reports on a local web page
+    Serve(Box<servers::ServeArgs>),
+    /// Print the JSON Schema of the audit report
+    Schema,
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
 
-pub async fn run(command: Command, _context: &Context) -> Outcome {
-    match command {}
+#[derive(clap::Args)]
+pub struct ReportArgs {
+    /// A run's id or its start or end, `latest`, `previous`, or a JSON report
+    #[arg(value_name = "RUN|FILE", default_value = "latest")]
+    run: String,
+    #[command(flatten)]
+    formats: Formats,
+    #[command(flatten)]
+    out: Out,
+}
+
+#[derive(clap::Args)]
+pub struct DiffArgs {
+    /// The earlier run or JSON report; `previous` is the run before the latest with the same targets
+    #[arg(value_name = "A", default_value = "previous")]
+    before: String,
+    /// The later one
+    #[arg(value_name = "B", default_value = "latest")]
+    after: String,
+    #[command(flatten)]
+    formats: Formats,
+    /// Which new findings make the exit status 1
+    #[arg(long, value_enum, default_value = "fail")]
+    fail_on: FailOn,
+    #[command(flatten)]
+    out: Out,
+}
+
+pub async fn run(command: Command, context: &Context) -> Outcome {
+    match command {
+        Command::History(args) => history::run(&args, context)?,
+        Command::Report(ReportArgs { run, formats, out: Out { out } }) => {
+            let report = load(&run, &out)?;
+            formats.write(|format| format.render(&report, Some(&out)), context)?;
+        }
+        Command::Diff(args) => return diff(args, context),
+        Command::Serve(args) => servers::serve(*args, context).await?,
+        Command::Schema => context.terminal.print(&sitegauge::render::schema())?,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "sitegauge", &mut script);
+            context.terminal.print(&String::from_utf8(script)?)?;
+        }
+    }
+    Ok(Exit::Clean)
+}
+
+fn diff(args: DiffArgs, context: &Context) -> Outcome {
+    let out = &args.out.out;
+    let diff = Diff::between(&load(&args.before, out)?, &load(&args.after, out)?);
+    args.formats.write(|format| format.render_diff(&diff, Some(out)), context)?;
+    Ok(args.fail_on.exit(&diff.new))
 }

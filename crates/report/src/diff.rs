@@ -1,0 +1,270 @@
+//! What is new, fixed and unchanged between two audits.
+
+use std::collections::{HashMap, HashSet};
+
+use serde::Serialize;
+use sitegauge_core::Status;
+use sitegauge_core::report::{Record, Report};
+use url::{Position, Url};
+
+use crate::wording::{is_local, line};
+
+/// The version of a difference's JSON form.
+const SCHEMA: u32 = 1;
+
+/// The failures and warnings of two runs, sorted by what became of them. Each part is a report of its own.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Diff {
+    /// Only in the later run, or a warning that became a failure.
+    pub new: Report,
+    /// Gone, although the later run tested for them.
+    pub fixed: Report,
+    pub unchanged: Report,
+    /// Gone from a run that did not visit their page or could not run their check, which proves nothing.
+    pub untested: Report,
+}
+
+impl Diff {
+    pub fn between(before: &Report, after: &Report) -> Self {
+        let pages = Pages::of(before, after);
+        let (earlier, later) = (flagged(before), flagged(after));
+        let pairs = pair(&earlier, &later, &pages);
+        let (mut new, mut unchanged) = (Vec::new(), Vec::new());
+        let reported = after.findings.iter().filter(|record| record.status.is_flagged()).count();
+        for (index, (record, partner)) in later.iter().zip(&pairs).enumerate() {
+            match partner.and_then(|partner| earlier.get(partner)) {
+                Some(known) if known.status <= record.status => unchanged.push(*record),
+                // One that the later run set aside is no news.
+                _ if index < reported => new.push(*record),
+                _ => {}
+            }
+        }
+        let paired: HashSet<usize> = pairs.into_iter().flatten().collect();
+        let tested = Tested::by(after, &pages);
+        let gone = earlier.iter().enumerate().filter(|entry| !paired.contains(&entry.0)).map(|entry| *entry.1);
+        let (fixed, untested) = gone.partition(|record| tested.covers(record));
+        Self {
+            new: part(after, new),
+            fixed: part(before, fixed),
+            unchanged: part(after, unchanged),
+            untested: part(before, untested),
+        }
+    }
+
+    /// "2 new, 1 fixed, 14 unchanged".
+    pub fn summary(&self) -> String {
+        let [new, fixed, unchanged, untested] =
+            [&self.new, &self.fixed, &self.unchanged, &self.untested].map(|part| part.findings.len());
+        let untested = if untested > 0 { format!(", {untested} not tested again") } else { String::new() };
+        format!("{new} new, {fixed} fixed, {unchanged} unchanged{untested}")
+    }
+
+    pub(crate) fn runs(&self) -> String {
+        line(&format!("from run {} to run {}", self.fixed.run.id, self.new.run.id), 200)
+    }
+}
+
+impl Serialize for Diff {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Form<'a> {
+            schema: u32,
+            before: &'a str,
+            after: &'a str,
+            new: &'a [Record],
+            fixed: &'a [Record],
+            unchanged: &'a [Record],
+            untested: &'a [Record],
+        }
+        let [new, fixed, unchanged, untested] =
+            [&self.new, &self.fixed, &self.unchanged, &self.untested].map(|part| &part.findings[..]);
+        let (before, after) = (&self.fixed.run.id, &self.new.run.id);
+        Form { schema: SCHEMA, before, after, new, fixed, unchanged, untested }.serialize(serializer)
+    }
+}
+
+/// Sets aside the failures and warnings that `baseline` has too, so that only what is new can fail a run.
+pub fn apply_baseline(report: &mut Report, baseline: &Report) {
+    let pages = Pages::of(baseline, report);
+    let earlier = flagged(baseline);
+    let later: Vec<_> = report.findings.iter().filter(|record| record.status.is_flagged()).collect();
+    let is_known = |(partner, record): (Option<usize>, &&Record)| {
+        partner.and_then(|partner| earlier.get(partner)).is_some_and(|known| known.status <= record.status)
+    };
+    let mut known =
+        pair(&earlier, &later, &pages).into_iter().zip(&later).map(is_known).collect::<Vec<_>>().into_iter();
+    let visited = pages.visited(baseline);
+    if pages.visited(report).is_disjoint(&visited) {
+        report.warnings.push("the baseline has none of this run's pages, so every finding counts as new".into());
+    }
+    report.set_aside(|_| (known.next() == Some(true)).then(|| "in the baseline".into()));
+}
+
+/// Failures and warnings, followed by those that were set aside.
+fn flagged(report: &Report) -> Vec<&Record> {
+    let ignored = report.ignored.iter().map(|ignored| &ignored.finding);
+    report.findings.iter().filter(|record| record.status.is_flagged()).chain(ignored).collect()
+}
+
+fn part(whole: &Report, findings: Vec<&Record>) -> Report {
+    let mut part = Report::default();
+    (part.schema, part.engine, part.complete) = (whole.schema, whole.engine.clone(), whole.complete);
+    (part.run, part.pages) = (whole.run.clone(), whole.pages.clone());
+    part.findings = findings.into_iter().cloned().collect();
+    part.set_aside(|_| None);
+    part
+}
+
+/// For each later finding, the earlier one that it is.
+///
+/// Fingerprints decide. They name one page of one host, so what is left is matched by check, element and cause on
+/// any shared page: a crawl lists a repeated fault under whichever page came first, and previews change hosts.
+fn pair(earlier: &[&Record], later: &[&Record], pages: &Pages) -> Vec<Option<usize>> {
+    let mut pairs = vec![None; later.len()];
+    let mut taken = HashSet::new();
+    let mut pair_by = |keys: &dyn Fn(&Record) -> Vec<String>| {
+        let mut waiting: HashMap<String, Vec<usize>> = HashMap::new();
+        for (index, record) in earlier.iter().enumerate().rev() {
+            keys(record).into_iter().for_each(|key| waiting.entry(key).or_default().push(index));
+        }
+        for (record, partner) in later.iter().zip(&mut pairs).filter(|entry| entry.1.is_none()) {
+            *partner = keys(record).iter().find_map(|key| {
+                let candidates = waiting.get_mut(key)?;
+                std::iter::from_fn(|| candidates.pop()).find(|index| taken.insert(*index))
+            });
+        }
+    };
+    pair_by(&|record| vec![record.fingerprint.clone()]);
+    pair_by(&|record| {
+        let (element, label) = record.target.as_ref().map_or(("", ""), |target| (&target.element, &target.label));
+        let origin = Url::parse(&record.page).map(|url| url[..Position::BeforePath].to_owned()).unwrap_or_default();
+        let cause = record.cause.as_ref().unwrap_or(&record.actual).replace(&origin, "");
+        pages.with(record).map(|page| [&record.check, element, label, &cause, &page].join("\0")).collect()
+    });
+    pairs
+}
+
+/// Names pages so that the same page has the same name in both runs.
+struct Pages {
+    /// Each run is of one host, which then need not be the same one.
+    one_host_each: bool,
+}
+
+impl Pages {
+    fn of(before: &Report, after: &Report) -> Self {
+        let hosts = |report: &Report| report.pages.iter().map(|page| split(&page.url).0).collect::<HashSet<_>>().len();
+        Self { one_host_each: hosts(before) == 1 && hosts(after) == 1 }
+    }
+
+    fn name(&self, url: &str) -> String {
+        let (host, path) = split(url);
+        if self.one_host_each { path } else { host + &path }
+    }
+
+    fn with(&self, record: &Record) -> impl Iterator<Item = String> {
+        std::iter::once(&record.page).chain(&record.also_on).map(|page| self.name(page))
+    }
+
+    fn visited(&self, report: &Report) -> HashSet<String> {
+        report.pages.iter().map(|page| self.name(&page.url)).collect()
+    }
+}
+
+fn split(page: &str) -> (String, String) {
+    let Ok(url) = Url::parse(page) else { return (String::new(), page.into()) };
+    let host = url.host_str().filter(|_| !is_local(&url)).unwrap_or_default();
+    (host.trim_start_matches("www.").into(), url[Position::BeforePath..].into())
+}
+
+/// What a run really looked at.
+struct Tested<'a> {
+    report: &'a Report,
+    pages: &'a Pages,
+    visited: HashSet<String>,
+    /// Check, page and element; no element where the whole check was skipped.
+    skipped: HashSet<(&'a str, String, Option<(&'a str, &'a str)>)>,
+}
+
+fn element(record: &Record) -> Option<(&str, &str)> {
+    record.target.as_ref().map(|target| (&*target.element, &*target.label))
+}
+
+impl<'a> Tested<'a> {
+    fn by(report: &'a Report, pages: &'a Pages) -> Self {
+        let skips = report.findings.iter().filter(|record| record.status == Status::Skip);
+        let skipped = skips.map(|record| (&*record.check, pages.name(&record.page), element(record))).collect();
+        Self { report, pages, visited: pages.visited(report), skipped }
+    }
+
+    fn covers(&self, record: &'a Record) -> bool {
+        let run = &self.report.run;
+        let was_skipped = |page: &String, element| self.skipped.contains(&(&record.check, page.clone(), element));
+        run.checks.contains(&record.check)
+            && record.viewports.iter().all(|viewport| run.viewports.contains(viewport))
+            && self.pages.with(record).any(|page| {
+                self.visited.contains(&page) && !was_skipped(&page, None) && !was_skipped(&page, element(record))
+            })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::testing::{finding, report_of};
+
+    fn link(status: &str, selector: &str) -> Record {
+        finding("link.status", status, selector, json!({}))
+    }
+
+    #[test]
+    fn findings_are_new_fixed_or_unchanged() {
+        let before = report_of([link("fail", "#stays"), link("fail", "#goes"), link("warn", "#worsens")]);
+        let after = report_of([
+            link("fail", "#stays"),
+            link("pass", "#goes"),
+            link("fail", "#worsens"),
+            link("fail", "#comes"),
+        ]);
+        assert_eq!(Diff::between(&before, &after).summary(), "2 new, 1 fixed, 1 unchanged");
+    }
+
+    #[test]
+    fn what_was_not_tested_again_is_not_called_fixed() {
+        let before = report_of([
+            link("fail", "#skipped"),
+            finding("link.status", "fail", "#a", json!({"page": "http://localhost/unvisited"})),
+            finding("link.status", "fail", "#b", json!({"viewports": ["mobile"]})),
+            finding("image.broken", "fail", "#unchosen", json!({})),
+        ]);
+        let diff = Diff::between(&before, &report_of([link("skip", "#skipped")]));
+        assert_eq!(diff.summary(), "0 new, 0 fixed, 0 unchanged, 4 not tested again");
+    }
+
+    #[test]
+    fn a_repeated_fault_is_known_under_another_first_page_and_host() {
+        let on = |fingerprint, page, also_on: &[&str]| {
+            finding("link.status", "fail", "#a", json!({"fingerprint": fingerprint, "page": page, "also_on": also_on}))
+        };
+        let baseline = report_of([on("1", "https://shop.example/b", &[])]);
+        let mut preview = report_of([on("2", "https://pr-7.example/a", &["https://pr-7.example/b"])]);
+        apply_baseline(&mut preview, &baseline);
+        assert_eq!((preview.counts.fail, preview.counts.ignored), (0, 1));
+        let mut elsewhere = report_of([on("3", "https://shop.example/c", &[])]);
+        apply_baseline(&mut elsewhere, &baseline);
+        assert_eq!((elsewhere.counts.fail, elsewhere.warnings.len()), (1, 1));
+    }
+
+    #[test]
+    fn one_known_fault_excuses_one_fault_and_a_baseline_can_be_renewed() {
+        let twin = finding("link.status", "fail", "#a", json!({"fingerprint": "twin"}));
+        let mut second = report_of([link("fail", "#a"), twin]);
+        let mut third = second.clone();
+        apply_baseline(&mut second, &report_of([link("fail", "#a")]));
+        assert_eq!(second.failures().map(|record| &*record.fingerprint).collect::<Vec<_>>(), ["twin"]);
+        apply_baseline(&mut third, &second);
+        assert!(!third.has_failures());
+    }
+}

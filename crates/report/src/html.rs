@@ -1,0 +1,173 @@
+//! The report as a web page: a self-contained file, or the parts that `sitegauge serve` puts in its own frame.
+
+mod cards;
+mod tables;
+
+use std::cell::Cell;
+
+use askama::Template;
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use sitegauge_core::report::{PageSummary, PillarScore, Report, Run};
+use sitegauge_core::text::count;
+use sitegauge_core::{CheckInfo, Status};
+
+use self::cards::Cards;
+use crate::diff::Diff;
+use crate::outline::{self, Reason};
+use crate::wording::{self, LOW_CONFIDENCE, Places, line};
+
+pub const STYLE: &str = include_str!("html/report.css");
+pub const SCRIPT: &str = include_str!("html/report.js");
+
+/// Pictures are embedded, the first problems first, until they come to this much.
+const PICTURE_BYTES: usize = 8 << 20;
+/// The longest list of reasons, notes or pages with tabs. The log has the rest.
+const LIST: usize = 30;
+
+/// What a page needs beside the report.
+pub struct Sources<'a> {
+    pub checks: &'a [CheckInfo],
+    /// Reads a picture that a finding names.
+    pub picture: &'a dyn Fn(&str) -> Option<Vec<u8>>,
+}
+
+/// A title as text, and the markup for a page's `main` element. It needs [`STYLE`] and [`SCRIPT`].
+#[derive(Template)]
+#[template(path = "document.html")]
+pub struct Content {
+    pub title: String,
+    pub main: String,
+}
+
+impl Content {
+    /// A whole page that loads nothing.
+    pub fn document(&self) -> String {
+        self.to_string()
+    }
+}
+
+pub fn report(report: &Report, sources: &Sources<'_>) -> Content {
+    let (groups, pictures) = (outline::groups(report), Pictures::new(sources));
+    let page = ReportPage {
+        report,
+        places: Places::of(report),
+        cards: Cards::of(report, &groups, "", &pictures),
+        checklist: crate::markdown::checklist(report),
+        reasons: [
+            ("Not tested", outline::reasons(report, Status::Skip)),
+            ("Set aside", outline::set_aside(report)),
+            ("Noted", outline::reasons(report, Status::Info)),
+        ],
+        log: tables::log(report),
+        inventory: tables::inventory(report),
+    };
+    Content { title: format!("{}: {}", wording::title(report), wording::verdict(report)), main: page.to_string() }
+}
+
+pub fn diff(diff: &Diff, sources: &Sources<'_>) -> Content {
+    let pictures = Pictures::new(sources);
+    let parts = [
+        ("new", "New", &diff.new),
+        ("fixed", "Fixed", &diff.fixed),
+        ("untested", "Not tested again", &diff.untested),
+        ("unchanged", "Unchanged", &diff.unchanged),
+    ];
+    let parts = parts.map(|(id, heading, part)| {
+        let cards = Cards::of(part, &outline::groups(part), id, &pictures).to_string();
+        (id, heading, part.findings.len(), cards)
+    });
+    Content {
+        title: format!("{}: {}", wording::title(&diff.new), diff.summary()),
+        main: DiffPage { diff, parts }.to_string(),
+    }
+}
+
+struct Pictures<'a> {
+    sources: &'a Sources<'a>,
+    room: Cell<usize>,
+}
+
+impl<'a> Pictures<'a> {
+    fn new(sources: &'a Sources<'a>) -> Self {
+        Self { sources, room: Cell::new(PICTURE_BYTES) }
+    }
+
+    fn embed(&self, file: &str) -> Option<String> {
+        let bytes = (self.sources.picture)(file).filter(|bytes| bytes.starts_with(b"\x89PNG"))?;
+        self.room.set(self.room.get().checked_sub(bytes.len())?);
+        Some(format!("data:image/png;base64,{}", BASE64_STANDARD.encode(bytes)))
+    }
+}
+
+#[derive(Template)]
+#[template(path = "diff.html")]
+struct DiffPage<'a> {
+    diff: &'a Diff,
+    /// Id, heading, number of findings and cards.
+    parts: [(&'static str, &'static str, usize, String); 4],
+}
+
+impl DiffPage<'_> {
+    fn runs(&self) -> [(&'static str, &Run); 2] {
+        [("From", &self.diff.fixed.run), ("To", &self.diff.new.run)]
+    }
+}
+
+#[derive(Template)]
+#[template(path = "report.html")]
+struct ReportPage<'a> {
+    report: &'a Report,
+    places: Places,
+    cards: Cards,
+    checklist: String,
+    reasons: [(&'static str, Vec<Reason<'a>>); 3],
+    log: String,
+    inventory: Option<String>,
+}
+
+impl ReportPage<'_> {
+    /// Where the one target led, if that is not what was entered.
+    fn arrived(&self) -> Option<String> {
+        let [entered] = &self.report.run.targets[..] else { return None };
+        let address = &self.report.pages.first()?.final_url;
+        (address.trim_end_matches('/') != entered.trim_end_matches('/')).then(|| line(address, 200))
+    }
+
+    fn counts(&self) -> Vec<(&'static str, &'static str, usize)> {
+        let counts = self.report.counts;
+        let all = [
+            ("fail", "failed", counts.fail),
+            ("warn", "warned", counts.warn),
+            ("pass", "passed", counts.pass),
+            ("skip", "not tested", counts.skip),
+            ("ignored", "set aside", counts.ignored),
+        ];
+        all.into_iter().filter(|count| count.0 != "ignored" || count.2 > 0).collect()
+    }
+
+    fn is_scored(&self) -> bool {
+        self.report.scores.pillars.values().any(Option::is_some)
+    }
+
+    fn has_coverage(&self) -> bool {
+        let report = self.report;
+        self.is_scored()
+            || report.pages.len() > 1
+            || !report.personas.is_empty()
+            || !self.pages_with_tabs().is_empty()
+            || self.reasons.iter().any(|part| !part.1.is_empty())
+    }
+
+    fn deductions(&self, score: &PillarScore) -> String {
+        let each = score.deductions.iter().map(|deduction| match deduction.cap {
+            Some(cap) => format!("{} (at most {cap})", deduction.check),
+            None => format!("{} (−{})", deduction.check, (deduction.points * 100.0).round() / 100.0),
+        });
+        line(&each.collect::<Vec<_>>().join(", "), 600)
+    }
+
+    fn pages_with_tabs(&self) -> Vec<&PageSummary> {
+        self.report.pages.iter().filter(|page| !page.tabs.is_empty()).collect()
+    }
+}

@@ -1,0 +1,185 @@
+//! Words and phrases that all formats share.
+
+use sitegauge_core::report::{Record, Report};
+use sitegauge_core::text::{collapse, count, percent_decoded, shorten};
+use sitegauge_core::{Pillar, Status};
+use url::{Host, Position, Url};
+
+/// Under this, a report says that it rests on little evidence.
+pub(crate) const LOW_CONFIDENCE: u32 = 65;
+
+/// One line of at most `limit` characters, without any that steer a terminal, reorder text or break XML.
+pub fn line(text: &str, limit: usize) -> String {
+    shorten(&collapse(&text.replace(is_unprintable, " ")), limit)
+}
+
+pub(crate) fn is_unprintable(letter: char) -> bool {
+    letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+}
+
+/// "0.4 s", "2 min 5 s".
+pub fn duration(milliseconds: u64) -> String {
+    match milliseconds / 1000 {
+        ..60 => format!("{:.1} s", milliseconds as f64 / 1000.0),
+        seconds => format!("{} min {} s", seconds / 60, seconds % 60),
+    }
+}
+
+/// An RFC 3339 time in UTC, to the minute.
+pub fn moment(time: &str) -> String {
+    time.get(..16).map_or_else(String::new, |minute| format!("{} UTC", line(&minute.replace('T', " "), 16)))
+}
+
+/// "a.example and 2 more".
+pub fn targets(targets: &[String]) -> String {
+    match targets {
+        [] => String::new(),
+        [only] => line(only, 120),
+        [first, rest @ ..] => format!("{} and {} more", line(first, 80), rest.len()),
+    }
+}
+
+/// The first page's title, or failing that what was entered.
+pub(crate) fn title(report: &Report) -> String {
+    let first = report.pages.first().filter(|_| report.run.targets.len() <= 1);
+    let names = [first.map(|page| line(&page.title, 120)), Some(targets(&report.run.targets))];
+    names.into_iter().flatten().find(|name| !name.is_empty()).unwrap_or_else(|| "Audit".into())
+}
+
+/// The result in a few words. A run that proved nothing does not read as a pass.
+pub(crate) fn verdict(report: &Report) -> String {
+    let counts = report.counts;
+    match (counts.fail, counts.warn) {
+        (0, _) if !report.complete => "Cut short, with no failure so far".into(),
+        (0, 0) if counts.pass == 0 && counts.ignored == 0 && counts.skip > 0 => "Nothing could be tested".into(),
+        (0, 0) => "No failures".into(),
+        (0, warnings) => format!("No failures, {}", count(warnings, "warning")),
+        (failures, 0) => count(failures, "failure"),
+        (failures, warnings) => format!("{}, {}", count(failures, "failure"), count(warnings, "warning")),
+    }
+}
+
+/// The status whose colour the verdict takes.
+pub(crate) fn mood(report: &Report) -> Status {
+    match report.counts {
+        counts if counts.fail > 0 => Status::Fail,
+        counts if !report.complete || (counts.pass == 0 && counts.skip > 0) => Status::Warn,
+        _ => Status::Pass,
+    }
+}
+
+/// "41 passed, 2 not tested, 1 set aside".
+pub(crate) fn other_counts(report: &Report) -> String {
+    let counts = report.counts;
+    let optional = [(counts.skip, "not tested"), (counts.info, "noted"), (counts.ignored, "set aside")];
+    let shown = std::iter::once((counts.pass, "passed")).chain(optional.into_iter().filter(|part| part.0 > 0));
+    shown.map(|(number, word)| format!("{number} {word}")).collect::<Vec<_>>().join(", ")
+}
+
+/// Pages, engine, viewports, depth and time.
+pub(crate) fn run_facts(report: &Report) -> String {
+    let run = &report.run;
+    let facts = [
+        Some(count(report.pages.len(), "page")),
+        Some(format!("{} engine", report.engine)),
+        (report.engine != "http" && !run.viewports.is_empty()).then(|| run.viewports.join(", ")),
+        run.deep.then(|| "deep".into()),
+        run.shard.map(|(index, total)| format!("shard {index}/{total}")),
+        Some(duration(run.duration_ms)),
+    ];
+    line(&facts.into_iter().flatten().collect::<Vec<_>>().join(" · "), 200)
+}
+
+pub(crate) fn pillar_name(pillar: Pillar) -> String {
+    if pillar == Pillar::Color { "colour".into() } else { format!("{pillar:?}").to_lowercase() }
+}
+
+/// Whether an address is on the machine that ran the audit, where it may be gone by the time that anyone reads.
+pub(crate) fn is_local(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        None => true,
+    }
+}
+
+/// Names places as briefly as one report allows.
+pub(crate) struct Places {
+    /// The origin that all pages share, if they do.
+    origin: Option<String>,
+    several_pages: bool,
+    viewports: usize,
+}
+
+impl Places {
+    pub fn of(report: &Report) -> Self {
+        let origin = |page: &str| Some(Url::parse(page).ok()?[..Position::BeforePath].to_owned());
+        let first = report.pages.first().and_then(|page| origin(&page.url));
+        let shared = report.pages.iter().all(|page| origin(&page.url) == first);
+        let (several_pages, viewports) = (report.pages.len() > 1, report.run.viewports.len());
+        Self { origin: first.filter(|_| shared), several_pages, viewports }
+    }
+
+    pub fn page(&self, url: &str) -> String {
+        let path =
+            self.origin.as_ref().and_then(|origin| url.strip_prefix(origin)).filter(|path| path.starts_with('/'));
+        line(&percent_decoded(path.unwrap_or(url)), 160)
+    }
+
+    /// A finding's pages; nothing where the report has only one.
+    pub fn pages(&self, record: &Record) -> Option<String> {
+        self.several_pages.then(|| match record.also_on.len() {
+            0 => self.page(&record.page),
+            more => format!("{} and {}", self.page(&record.page), count(more, "more page")),
+        })
+    }
+
+    /// A finding's viewports; nothing where it holds at all of them.
+    pub fn viewports(&self, record: &Record) -> Option<String> {
+        (1..self.viewports).contains(&record.viewports.len()).then(|| line(&record.viewports.join(", "), 80))
+    }
+}
+
+/// What a visitor would call a finding's element, in quotes.
+pub(crate) fn label(record: &Record) -> Option<String> {
+    let label = line(&record.target.as_ref()?.label, 60);
+    (!label.is_empty() && Some(&label) != element(record).as_ref()).then(|| format!("“{label}”"))
+}
+
+/// A finding's element in short, such as `a.nav-link`.
+pub(crate) fn element(record: &Record) -> Option<String> {
+    let target = record.target.as_ref()?;
+    Some(line(if target.element.is_empty() { &target.selector } else { &target.element }, 60))
+}
+
+pub(crate) fn selector(record: &Record) -> Option<String> {
+    record.target.as_ref().map(|target| line(&target.selector, 1000))
+}
+
+pub(crate) fn source(record: &Record) -> Option<String> {
+    record.source.as_ref().map(|source| format!("{}:{}", line(&source.file, 200), source.line))
+}
+
+/// What was measured, and what was expected.
+pub(crate) fn measurement(record: &Record) -> String {
+    let expected = record.expected.as_ref().map(|expected| format!("; expected {}", line(expected, 300)));
+    line(&record.actual, 1000) + &expected.unwrap_or_default()
+}
+
+/// Everything about a finding, a fact to a line, for formats that have one field of plain text.
+pub(crate) fn description(record: &Record) -> String {
+    let pages = std::iter::once(&record.page).chain(&record.also_on).map(String::as_str);
+    let facts = [
+        ("Element", label(record)),
+        ("Selector", selector(record)),
+        ("Page", Some(pages.collect::<Vec<_>>().join(", "))),
+        ("Viewports", Some(record.viewports.join(", "))),
+        ("Source", source(record)),
+        ("Fix", record.fix.clone()),
+    ];
+    let stated = facts.into_iter().filter_map(|(name, fact)| {
+        fact.filter(|fact| !fact.is_empty()).map(|fact| format!("\n{name}: {}", line(&fact, 1000)))
+    });
+    std::iter::once(measurement(record)).chain(stated).collect()
+}

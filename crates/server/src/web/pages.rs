@@ -1,0 +1,223 @@
+//! What each address shows. Pages are made on the server, and work without their script.
+
+use std::sync::Arc;
+
+use askama::Template;
+use axum::Form;
+use axum::extract::{Path, Query, State};
+use axum::http::StatusCode;
+use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
+use axum::response::sse::{Event, Sse};
+use axum::response::{Html, IntoResponse, Redirect, Response};
+use futures_util::stream;
+use serde::Deserialize;
+use sitegauge::diff::Diff;
+use sitegauge::history::Entry;
+use sitegauge::render::{Format, with_sources};
+use sitegauge::{Error, Report};
+use sitegauge_report::html::{self, Content};
+use sitegauge_report::wording;
+
+use super::App;
+use super::scans::{self, End, Order, QUEUE, Scan, Scope, Screens};
+
+/// The most runs that the first page lists.
+const LISTED: usize = 100;
+const LONGEST_TARGET: usize = 2048;
+/// Extension, name and media type.
+const EXPORTS: [(&str, &str, &str); 6] = [
+    ("html", "HTML", "text/html; charset=utf-8"),
+    ("md", "Markdown", "text/markdown; charset=utf-8"),
+    ("json", "JSON", "application/json"),
+    ("sarif", "SARIF", "application/sarif+json"),
+    ("xml", "JUnit", "application/xml"),
+    ("csv", "CSV", "text/csv; charset=utf-8"),
+];
+
+type Shared = State<Arc<App>>;
+type Answer = Result<Response, Trouble>;
+
+/// What is around every view.
+#[derive(Template)]
+#[template(path = "frame.html")]
+struct Frame {
+    content: Content,
+    /// What the URL bar holds.
+    order: Order,
+    /// The run on show, and the one before it.
+    run: Option<(String, Option<String>)>,
+}
+
+impl Frame {
+    fn around(title: &str, main: impl Template, order: Order) -> Response {
+        Self { content: Content { title: title.into(), main: main.to_string() }, order, run: None }.into_response()
+    }
+}
+
+impl IntoResponse for Frame {
+    fn into_response(self) -> Response {
+        Html(self.to_string()).into_response()
+    }
+}
+
+/// A page that says why there is nothing else to show.
+#[derive(Template)]
+#[template(ext = "html", source = r#"<div class="message"><h1>{{ heading }}</h1><p>{{ cause }}</p></div>"#)]
+pub(super) struct Trouble {
+    status: StatusCode,
+    heading: &'static str,
+    cause: String,
+    order: Order,
+}
+
+impl Trouble {
+    fn missing(cause: impl Into<String>) -> Self {
+        Self { status: StatusCode::NOT_FOUND, heading: "Nothing to show", cause: cause.into(), order: Order::default() }
+    }
+}
+
+impl From<Error> for Trouble {
+    fn from(error: Error) -> Self {
+        Self::missing(wording::line(&error.to_string(), 600))
+    }
+}
+
+impl IntoResponse for Trouble {
+    fn into_response(self) -> Response {
+        (self.status, Frame::around(self.heading, &self, self.order.clone())).into_response()
+    }
+}
+
+#[derive(Template)]
+#[template(path = "home.html")]
+struct Home {
+    scans: Vec<Arc<Scan>>,
+    runs: Vec<Entry>,
+}
+
+#[derive(Template)]
+#[template(path = "scan.html")]
+struct Progress<'a> {
+    scan: &'a Scan,
+    state: scans::State,
+}
+
+pub(super) async fn home(State(app): Shared) -> Answer {
+    let runs = app.setup.with_history(|history| history.runs()).await?;
+    Ok(Frame::around("Audits", Home { scans: app.scans.open(), runs }, Order::default()))
+}
+
+pub(super) async fn style() -> impl IntoResponse {
+    ([(CONTENT_TYPE, "text/css; charset=utf-8")], [html::STYLE, include_str!("app.css")].concat())
+}
+
+pub(super) async fn script() -> impl IntoResponse {
+    ([(CONTENT_TYPE, "text/javascript; charset=utf-8")], [html::SCRIPT, include_str!("app.js")].concat())
+}
+
+pub(super) async fn missing() -> Trouble {
+    Trouble::missing("There is no page at this address.")
+}
+
+pub(super) async fn start(State(app): Shared, Form(order): Form<Order>) -> Answer {
+    let heading = "The scan did not start";
+    if order.target.len() > LONGEST_TARGET {
+        let cause = format!("An address can have up to {LONGEST_TARGET} characters.");
+        return Err(Trouble { status: StatusCode::BAD_REQUEST, heading, cause, order: Order::default() });
+    }
+    match app.scans.add(order.clone()) {
+        Some(number) => Ok(Redirect::to(&format!("/scans/{number}")).into_response()),
+        None => {
+            let cause = format!("{QUEUE} scans are already running or waiting. Try again when one has ended.");
+            Err(Trouble { status: StatusCode::TOO_MANY_REQUESTS, heading, cause, order })
+        }
+    }
+}
+
+fn find_scan(app: &App, number: u64) -> Result<Arc<Scan>, Trouble> {
+    app.scans.get(number).ok_or_else(|| Trouble::missing("This scan is gone. If it ran, its report is in the history."))
+}
+
+pub(super) async fn scan(State(app): Shared, Path(number): Path<u64>) -> Answer {
+    let scan = find_scan(&app, number)?;
+    let (state, order) = (scan.state.borrow().clone(), scan.order.clone());
+    let (heading, cause) = match state.end.clone() {
+        None => return Ok(Frame::around("Scanning", Progress { scan: &scan, state }, order)),
+        Some(End::Stored(run)) => return Ok(Redirect::to(&format!("/runs/{run}")).into_response()),
+        Some(End::Cancelled) => ("The scan was cancelled", "It had not measured anything yet.".into()),
+        Some(End::Failed(cause)) => ("The scan could not run", cause),
+    };
+    Err(Trouble { status: StatusCode::OK, heading, cause, order })
+}
+
+/// The scan's state now, and after each change until it ends.
+pub(super) async fn events(State(app): Shared, Path(number): Path<u64>) -> Answer {
+    let mut states = find_scan(&app, number)?.state.subscribe();
+    states.mark_changed();
+    let events = stream::unfold(Some(states), async |states| {
+        let mut states = states?;
+        states.changed().await.ok()?;
+        let state = states.borrow_and_update().clone();
+        Some((Event::default().json_data(&state), state.end.is_none().then_some(states)))
+    });
+    Ok(Sse::new(events).into_response())
+}
+
+pub(super) async fn cancel(State(app): Shared, Path(number): Path<u64>) -> Answer {
+    find_scan(&app, number)?.cancel.cancel();
+    Ok(Redirect::to(&format!("/scans/{number}")).into_response())
+}
+
+/// What would run this report's audit again.
+fn order_of(report: &Report) -> Order {
+    let run = &report.run;
+    let screens = match &run.viewports[..] {
+        [only] if only == "desktop" => Screens::Desktop,
+        [only] if only == "mobile" => Screens::Mobile,
+        _ => Screens::Both,
+    };
+    let scope = if run.crawl { Scope::Site } else { Scope::Page };
+    Order { target: run.targets.first().cloned().unwrap_or_default(), scope, screens }
+}
+
+pub(super) async fn run(State(app): Shared, Path(name): Path<String>) -> Answer {
+    let out = app.setup.out.clone();
+    let page = app.setup.with_history(move |history| {
+        let (entry, runs) = (history.find(&name)?, history.runs()?);
+        let report = history.report(&entry.id)?;
+        let content = with_sources(Some(&out), |sources| html::report(&report, sources));
+        let previous = entry.predecessor(&runs).map(|previous| previous.id.clone());
+        Ok(Frame { content, order: order_of(&report), run: Some((entry.id, previous)) }.into_response())
+    });
+    Ok(page.await?)
+}
+
+pub(super) async fn export(State(app): Shared, Path((name, extension)): Path<(String, String)>) -> Answer {
+    let export = EXPORTS.into_iter().find(|export| export.0 == extension).zip(Format::for_extension(&extension));
+    let ((_, _, media_type), format) = export.ok_or_else(|| Trouble::missing("There is no such format."))?;
+    let out = app.setup.out.clone();
+    let file = app.setup.with_history(move |history| {
+        let report = history.report(&name)?;
+        let id = report.run.id.replace(|letter: char| !letter.is_ascii_alphanumeric(), "-");
+        let disposition = format!("attachment; filename=\"sitegauge-{id}.{extension}\"");
+        let headers = [(CONTENT_TYPE, media_type.to_owned()), (CONTENT_DISPOSITION, disposition)];
+        Ok((headers, format.render(&report, Some(&out))).into_response())
+    });
+    Ok(file.await?)
+}
+
+#[derive(Deserialize)]
+pub(super) struct Pair {
+    from: String,
+    to: String,
+}
+
+pub(super) async fn diff(State(app): Shared, Query(pair): Query<Pair>) -> Answer {
+    let out = app.setup.out.clone();
+    let page = app.setup.with_history(move |history| {
+        let diff = Diff::between(&history.report(&pair.from)?, &history.report(&pair.to)?);
+        let content = with_sources(Some(&out), |sources| html::diff(&diff, sources));
+        Ok(Frame { content, order: order_of(&diff.new), run: None }.into_response())
+    });
+    Ok(page.await?)
+}

@@ -1,0 +1,169 @@
+//! `sitegauge serve`.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Stdio};
+
+use reqwest::redirect::Policy;
+use reqwest::{Client, RequestBuilder};
+use serde_json::{Value, json};
+use sitegauge_core::evidence::BrowserEvent;
+use tempfile::TempDir;
+
+use super::{Visitor, assert_passes_own_audit, run};
+use crate::support::{Site, command};
+
+struct Served {
+    origin: String,
+    process: Child,
+    folder: TempDir,
+}
+
+impl Served {
+    fn start(flags: &[&str]) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let mut serve = command(folder.path());
+        serve.args(["serve", "--port", "0", "--offline"]).args(flags).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut process = serve.spawn().unwrap();
+        let address = BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        Self { origin: address.rsplit_once('/').unwrap().0.into(), process, folder }
+    }
+
+    fn get(&self, path: &str) -> RequestBuilder {
+        client().get(format!("{}{path}", self.origin))
+    }
+
+    fn post(&self, path: &str) -> RequestBuilder {
+        client().post(format!("{}{path}", self.origin))
+    }
+
+    fn order(&self, target: &str) -> RequestBuilder {
+        self.post("/scans").form(&[("target", target)])
+    }
+
+    /// Waits for a scan, and returns how it ended.
+    async fn end_of(&self, scan: usize) -> Value {
+        let events = text(self.get(&format!("/scans/{scan}/events"))).await;
+        serde_json::from_str::<Value>(events.trim().rsplit_once("data: ").unwrap().1).unwrap()["end"].take()
+    }
+}
+
+impl Drop for Served {
+    fn drop(&mut self) {
+        let _ = self.process.kill().and_then(|()| self.process.wait());
+    }
+}
+
+fn client() -> Client {
+    Client::builder().no_proxy().redirect(Policy::none()).build().unwrap()
+}
+
+async fn status(request: RequestBuilder) -> u16 {
+    request.send().await.unwrap().status().as_u16()
+}
+
+async fn text(request: RequestBuilder) -> String {
+    request.send().await.unwrap().text().await.unwrap()
+}
+
+fn shop() -> Site {
+    Site::with_body("<h1>Bicycles</h1><p>Repairs and spare parts.</p><a href=/gone>Opening hours</a>")
+}
+
+#[tokio::test]
+async fn a_visitor_types_an_address_reads_the_report_and_downloads_it() {
+    let (served, site) = (Served::start(&["--engine", "http"]), shop());
+    let slow = Site::new(None, json!({"/": {"hang": true}}));
+    assert_eq!(status(served.order(&slow.url("/"))).await, 303);
+    let visitor = Visitor::open(&served.origin).await;
+    visitor.click(".runs a").await;
+    visitor.see("#step", "loading").await;
+    visitor.click("#cancel").await;
+    visitor.see(".notice", "cut short").await;
+
+    visitor.click(".brand").await;
+    visitor.see("#history", "cut short").await;
+    visitor.type_into("#target", &format!("127.0.0.1:{}", site.port)).await;
+    visitor.click("#audit").await;
+    visitor.see("#problems", "Opening hours").await;
+    visitor.click("#audit").await;
+    visitor.click("#changes").await;
+    visitor.see("#unchanged", "Opening hours").await;
+
+    visitor.click(".brand").await;
+    visitor.see("#history", "failed").await;
+    visitor.click("#history a").await;
+    visitor.click("#export-json").await;
+    let export = visitor.ask("href", json!("#export-json")).await;
+    let downloads = async {
+        while !visitor.page.activity().unwrap().events.iter().any(|event| matches!(event, BrowserEvent::Download)) {
+            tokio::time::sleep(std::time::Duration::from_millis(50)).await;
+        }
+    };
+    tokio::time::timeout(std::time::Duration::from_secs(30), downloads).await.expect("no download began");
+    let exported: Value = serde_json::from_str(&text(client().get(export.as_str().unwrap())).await).unwrap();
+    assert_eq!(exported, run(served.folder.path(), "report --format json").json());
+}
+
+#[tokio::test]
+async fn the_web_page_passes_its_own_audit() {
+    let (served, site) = (Served::start(&["--engine", "http"]), shop());
+    for scan in 1..=2 {
+        status(served.order(&site.url("/"))).await;
+        assert!(served.end_of(scan).await["stored"].is_string());
+    }
+    assert_passes_own_audit(&format!("{0}/ {0}/diff?from=previous&to=latest", served.origin));
+    assert_eq!(status(served.get("/scans/3")).await, 404, "the audit started a scan");
+}
+
+#[tokio::test]
+async fn another_origin_or_host_can_neither_start_a_scan_nor_read_a_report() {
+    let (served, site, other) = (Served::start(&["--engine", "http"]), shop(), shop());
+    assert_eq!(status(served.order(&site.url("/")).header("origin", &served.origin)).await, 303);
+    let report = format!("/runs/{}", served.end_of(1).await["stored"].as_str().unwrap());
+    assert_eq!(status(served.get(&report)).await, 200);
+    let foreign = [
+        ("origin", "http://site.example"),
+        ("origin", &other.url("")),
+        ("origin", "null"),
+        ("host", "site.example"),
+        ("sec-fetch-site", "cross-site"),
+    ];
+    for (name, value) in foreign {
+        let export = served.get(&format!("{report}/export/json"));
+        for request in [served.order(&other.url("/")), served.get(&report), export, served.get("/scans/1/events")] {
+            assert_eq!(status(request.header(name, value)).await, 403, "{name}: {value}");
+        }
+    }
+    assert_eq!((status(served.get("/scans/2")).await, other.requests().len()), (404, 0));
+}
+
+#[tokio::test]
+async fn a_token_is_asked_for_everywhere() {
+    const TOKEN: &str = "0123456789abcdef";
+    let served = Served::start(&["--token", TOKEN]);
+    for request in
+        [served.get("/"), served.get("/?token=0123456789abcdeX"), served.order(""), served.get("/").bearer_auth("")]
+    {
+        assert_eq!(status(request).await, 401);
+    }
+    let signed_in = served.get(&format!("/?token={TOKEN}")).send().await.unwrap();
+    let cookie = signed_in.headers()["set-cookie"].to_str().unwrap().split(';').next().unwrap();
+    assert_eq!(status(served.get("/").header("cookie", cookie)).await, 200);
+    assert_eq!(status(served.get("/").bearer_auth(TOKEN)).await, 200);
+}
+
+#[tokio::test]
+async fn the_queue_is_bounded_and_a_bad_address_is_explained() {
+    let (served, slow) = (Served::start(&["--engine", "http"]), Site::new(None, json!({"/": {"hang": true}})));
+    status(served.order("ftp://\"><u>")).await;
+    assert!(served.end_of(1).await["failed"].is_string());
+    let explained = text(served.get("/scans/1")).await;
+    assert!(explained.contains("is not a target") && !explained.contains("<u>"), "{explained}");
+    for _ in 0..8 {
+        assert_eq!(status(served.order(&slow.url("/"))).await, 303);
+    }
+    assert_eq!(status(served.order(&slow.url("/"))).await, 429);
+    status(served.post("/scans/9/cancel")).await;
+    assert_eq!(served.end_of(9).await, "cancelled");
+    assert_eq!(status(served.order(&slow.url("/"))).await, 303);
+}
