@@ -1,5 +1,7 @@
 //! Where a computed style comes from.
 
+use std::sync::Arc;
+
 /// A state that a style rule can depend on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -10,9 +12,44 @@ pub enum PseudoState {
 }
 
 /// One `property: value` of a style sheet or a `style` attribute.
+///
+/// An element's declarations are listed strongest first, `!important` aside: its own, then each ancestor's.
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct Declaration {
     pub property: String,
     pub value: String,
+    pub important: bool,
+    /// The properties that a shorthand sets.
+    pub longhands: Vec<String>,
+    /// The rule's selector list; empty for a `style` attribute.
+    pub selector: String,
+    /// How many levels up the tree it was made: 0 on the element itself.
+    pub depth: u32,
+    /// It is the browser's own default.
+    pub built_in: bool,
+    pub place: Option<SheetPlace>,
+    /// The conditions of the `@media` rules around it.
+    pub media: Vec<(String, Option<SheetPlace>)>,
+}
+
+/// A position in a style sheet's own text, counted from 0.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct SheetPlace {
+    pub sheet: Arc<Sheet>,
+    pub line: u32,
+    pub column: u32,
+}
+
+/// A style sheet.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Sheet {
+    /// Its address, or its document's for a `style` element in the markup. Empty for one that a script made.
+    pub url: String,
+    /// The address of its source map, as it gives it.
+    pub source_map: Option<String>,
+    /// The line of `url` on which its text starts, counted from 0.
+    pub first_line: u32,
 }

@@ -1,1 +1,46 @@
-//! Captures a page for comparison.
+//! Stills a page for a comparison, and reads what a snapshot cannot tell.
+
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use sitegauge_core::engine::Script;
+use sitegauge_core::snapshot::Handle;
+use sitegauge_core::styles::PseudoState;
+use sitegauge_core::{EngineError, Page};
+
+use crate::{Budget, DOM, images, scroll};
+
+static COMPARE: Script = Script { name: "compare", source: include_str!("compare/compare.js"), uses: &[&DOM] };
+const READING_TIME: Duration = Duration::from_secs(45);
+
+/// Waits for spinners, wakes lazy content and waits for its pictures.
+pub async fn wake(page: &dyn Page, budget: &Budget) -> Result<(), EngineError> {
+    if COMPARE.call("outwaitSpinners", Value::Null).run(page).await? {
+        page.settle().await?;
+    }
+    scroll::scroll_through(page, budget).await?;
+    images::load(page).await
+}
+
+/// Waits for fonts, ends every animation that has an end, holds the others at their start and hides the caret.
+pub async fn still(page: &dyn Page) -> Result<(), EngineError> {
+    page.call_in_frames(&COMPARE.call("still", Value::Null).within(READING_TIME)).await.map(drop)
+}
+
+/// Each element's computed values of these properties before layout, and a thumbnail of each picture.
+pub async fn computed<T: DeserializeOwned>(page: &dyn Page, properties: &[&str]) -> Result<T, EngineError> {
+    COMPARE.call("computed", json!(properties)).within(READING_TIME).run(page).await
+}
+
+/// The custom properties, media conditions and state selectors of the style sheets that a script may read.
+pub async fn rules<T: DeserializeOwned>(page: &dyn Page) -> Result<T, EngineError> {
+    COMPARE.call("rules", Value::Null).within(READING_TIME).run(page).await
+}
+
+/// Puts elements in these states, or in none. One that has left the page is passed over.
+pub async fn force(page: &dyn Page, elements: &[Handle], states: &[PseudoState]) -> Result<(), EngineError> {
+    let results = join_all(elements.iter().map(|element| page.force_states(element, states))).await;
+    results.into_iter().find(|result| !matches!(result, Ok(()) | Err(EngineError::Failed(_)))).unwrap_or(Ok(()))
+}

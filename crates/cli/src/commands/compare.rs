@@ -1,10 +1,155 @@
-//! The compare commands.
+//! `sitegauge compare` and `sitegauge baseline`.
 
-use crate::{Context, Outcome};
+use clap::{Args, Subcommand, ValueEnum};
+use sitegauge::compare::{Compare, baselines};
 
-#[derive(clap::Subcommand)]
-pub enum Command {}
+use crate::common::{Common, Out};
+use crate::{Context, Exit, Outcome};
 
-pub async fn run(command: Command, _context: &Context) -> Outcome {
-    match command {}
+#[derive(Subcommand)]
+pub enum Command {
+    /// Does this page look as it should, and which line is to blame?
+    Compare(Box<CompareArgs>),
+    /// Store a page to compare with later, or list the stored ones
+    #[command(subcommand)]
+    Baseline(BaselineCommand),
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Md,
+    Html,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum ListFormat {
+    Text,
+    Json,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum FailOn {
+    Fail,
+    Warn,
+    Never,
+}
+
+#[derive(Args)]
+pub struct CompareArgs {
+    /// The page under test: a URL, a host such as localhost:3000, or a local file or folder
+    actual: String,
+    /// Another page, a PNG or JPEG file, baseline:NAME or baseline:NAME@DATE
+    reference: String,
+    /// What goes to standard output
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    /// Exit with 1 on any mismatch, not only when the verdict is not PASS
+    #[arg(long)]
+    strict: bool,
+    /// What makes the exit status 1: a verdict other than PASS, any mismatch (as --strict), or nothing
+    #[arg(long, value_enum, default_value = "fail")]
+    fail_on: FailOn,
+    /// Count runs under this name as attempts, and escalate after five without a PASS
+    #[arg(long)]
+    name: Option<String>,
+    /// Store the page as this baseline if the verdict is PASS
+    #[arg(long, value_name = "NAME")]
+    save_baseline: Option<String>,
+    /// Pixels of a reference picture to one CSS pixel, such as 2 [default: inferred]
+    #[arg(long, value_name = "N", value_parser = |text: &str| text.trim().trim_matches(['@', 'x', 'X', '×']).parse::<f64>())]
+    scale: Option<f64>,
+    #[command(flatten)]
+    page: PageArgs,
+}
+
+/// How the page is recorded.
+#[derive(Args)]
+pub struct PageArgs {
+    /// Take only the first element that this CSS selector finds
+    #[arg(long, value_name = "SELECTOR")]
+    selector: Option<String>,
+    /// Leave out what this CSS selector finds; repeatable
+    #[arg(long, value_name = "SELECTOR")]
+    mask: Vec<String>,
+    /// Load the page anew at each width, in place of resizing it
+    #[arg(long)]
+    reload: bool,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(Subcommand)]
+pub enum BaselineCommand {
+    /// Store a page as it is now; earlier saves of the name are kept
+    Save {
+        #[arg(id = "baseline", value_name = "NAME")]
+        name: String,
+        /// A URL, a host such as localhost:3000, or a local file or folder
+        target: String,
+        /// What goes to standard output
+        #[arg(long, value_enum, default_value = "text")]
+        format: ListFormat,
+        #[command(flatten)]
+        page: Box<PageArgs>,
+    },
+    /// List the stored baselines with their dates
+    List {
+        /// What goes to standard output
+        #[arg(long, value_enum, default_value = "text")]
+        format: ListFormat,
+        #[command(flatten)]
+        out: Out,
+    },
+}
+
+impl PageArgs {
+    fn job(&self, target: &str, context: &Context) -> Result<Compare, String> {
+        let job = Compare::new(target).options(self.common.options(context)?).reload(self.reload);
+        Ok(self.mask.iter().fold(self.selector.iter().fold(job, Compare::selector), Compare::mask))
+    }
+}
+
+pub async fn run(command: Command, context: &Context) -> Outcome {
+    let terminal = &context.terminal;
+    match command {
+        Command::Compare(args) => return compare(*args, context).await,
+        Command::Baseline(BaselineCommand::Save { name, target, format, page }) => {
+            let saved = page.job(&target, context)?.save_baseline(&name).await?;
+            match format {
+                ListFormat::Text => {
+                    terminal.print(&format!("Saved baseline:{} to {}", saved.name, saved.file.display()))?
+                }
+                ListFormat::Json => terminal.print_json(&saved)?,
+            }
+        }
+        Command::Baseline(BaselineCommand::List { format, out }) => match (baselines(&out.out)?, format) {
+            (all, ListFormat::Json) => terminal.print_json(&all)?,
+            (all, _) if all.is_empty() => {
+                terminal.note("No baselines yet; store one with `sitegauge baseline save NAME TARGET`.")
+            }
+            (all, _) => {
+                let lines: Vec<_> = all.iter().map(|saved| format!("baseline:{}@{}", saved.name, saved.date)).collect();
+                terminal.print(&lines.join("\n"))?;
+            }
+        },
+    }
+    Ok(Exit::Clean)
+}
+
+async fn compare(args: CompareArgs, context: &Context) -> Outcome {
+    let mut job = args.page.job(&args.actual, context)?.pictures(args.format == Format::Html);
+    job = args.save_baseline.iter().fold(args.name.iter().fold(job, Compare::name), Compare::save_on_pass);
+    let comparison = args.scale.into_iter().fold(job, Compare::scale).against(args.reference).await?;
+    match args.format {
+        Format::Text => context.terminal.print(&comparison.to_text())?,
+        Format::Json => context.terminal.print_json(&comparison)?,
+        Format::Md => context.terminal.print(&comparison.to_markdown())?,
+        Format::Html => context.terminal.print(&comparison.to_html())?,
+    }
+    let is_strict = args.strict || args.fail_on == FailOn::Warn;
+    let fails =
+        (!comparison.passed() && args.fail_on != FailOn::Never) || (is_strict && !comparison.mismatches.is_empty());
+    Ok(if fails { Exit::Failures } else { Exit::Clean })
 }

@@ -1,0 +1,240 @@
+//! Finds what differs between two captures, each difference at the element where it starts.
+
+mod content;
+mod displacement;
+pub(crate) mod layout;
+pub(crate) mod look;
+pub(crate) mod states;
+
+use std::collections::{HashMap, HashSet};
+
+use sitegauge_core::{NodeRef, Rect, Source, Target};
+use sitegauge_scoring::verdict::Gap;
+
+use crate::Dimension;
+use crate::capture::{Capture, State, View};
+use crate::pairing::{Pair, Pairing};
+use crate::values::{px, readable};
+
+/// What a reference can answer, and what differs from it.
+#[derive(Debug)]
+pub struct Differences {
+    pub list: Vec<Difference>,
+    pub warnings: Vec<String>,
+    pub(crate) unanswered: Vec<Dimension>,
+}
+
+/// One property that is off, on elements of one kind.
+#[derive(Debug, Clone)]
+pub struct Difference {
+    /// The view that shows it first, and the node of the actual page there.
+    pub view: usize,
+    pub node: u32,
+    pub property: &'static str,
+    pub expected: String,
+    pub actual: String,
+    /// The state that has to be forced to see it.
+    pub forced: Option<State>,
+    /// The property is a CSS property of the node.
+    pub is_style: bool,
+    /// The classes of the node's counterpart.
+    pub expected_classes: Option<String>,
+    pub hint: Option<Hint>,
+    pub(crate) gap: Gap,
+    pub(crate) dimension: Dimension,
+    /// `disabled` or `loading`.
+    pub(crate) condition: Option<&'static str>,
+    /// One bit for each view that shows it.
+    pub(crate) views: u32,
+    /// The elements that show it in its first view.
+    pub(crate) nodes: Vec<u32>,
+    /// Where it shows, by the name of the viewport.
+    pub(crate) boxes: Vec<(String, Rect)>,
+    /// It may only follow from another difference.
+    pub(crate) doubtful: bool,
+    /// The element to name, where that is not the node itself.
+    pub(crate) subject: Option<u32>,
+    pub(crate) advice: Option<String>,
+}
+
+/// The line behind a difference. Differences with the same hint have one cause.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Hint {
+    pub source: Source,
+    pub column: u32,
+    pub via: Via,
+}
+
+/// What stands on a hint's line.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Via {
+    Declaration,
+    /// The definition of this custom property.
+    Variable(String),
+    /// Markup with this utility class.
+    Class(String),
+    /// Markup that lacks this utility class.
+    MissingClass(String),
+    /// An `@media` rule with this condition.
+    Media(String),
+}
+
+impl Difference {
+    /// A difference that no one CSS property describes.
+    pub(crate) fn new(node: NodeRef<'_>, property: &'static str, gap: Gap, actual: String, expected: String) -> Self {
+        let dimension = match gap {
+            Gap::Offset(_) | Gap::Swapped => Dimension::Layout,
+            Gap::Type(_) | Gap::Family => Dimension::Typography,
+            Gap::Color(_) | Gap::Inverted => Dimension::Color,
+            Gap::Broken(_) | Gap::NotResponsive => Dimension::Responsive,
+            Gap::MinorState(_) | Gap::MajorState | Gap::NoStates => Dimension::Interactive,
+            Gap::MinorContent | Gap::MajorContent | Gap::MuchContent => Dimension::Content,
+        };
+        let boxes =
+            vec![(String::new(), if node.has_box() { node.rect() } else { node.parent().unwrap_or(node).rect() })];
+        let node = if node.is_text() { node.element() } else { node }.index();
+        Self {
+            view: 0,
+            node,
+            property,
+            expected,
+            actual,
+            forced: None,
+            is_style: false,
+            expected_classes: None,
+            hint: None,
+            gap,
+            dimension,
+            condition: None,
+            views: 0,
+            nodes: vec![node],
+            doubtful: false,
+            subject: None,
+            advice: None,
+            boxes,
+        }
+    }
+
+    pub(crate) fn style(pair: Pair<'_>, property: &'static str, gap: Gap, (actual, expected): (&str, &str)) -> Self {
+        let expected_classes = Some(pair.1.element().attr("class").unwrap_or_default().into());
+        Self {
+            is_style: true,
+            expected_classes,
+            ..Self::new(pair.0, property, gap, readable(actual), readable(expected))
+        }
+    }
+
+    pub(crate) fn advising(self, advice: impl Into<String>) -> Self {
+        Self { advice: Some(advice.into()), ..self }
+    }
+
+    /// Whether the actual page lacks the whole state, so that no rule for it need exist.
+    pub fn lacks_state(&self) -> bool {
+        self.forced.is_some() && self.advice.is_some()
+    }
+
+    /// Whether each of this many views shows it.
+    pub fn is_everywhere(&self, views: usize) -> bool {
+        self.views.count_ones() as usize == views
+    }
+
+    pub(crate) fn target(&self, views: &[View]) -> Target {
+        let node = views.get(self.view).and_then(|view| view.snapshot.node(self.subject.unwrap_or(self.node)));
+        let Some(node) = node else { return Target::default() };
+        let mut target = node.element().target();
+        target.element.push_str(if node.is_element() { "" } else { node.tag() });
+        target
+    }
+}
+
+/// Compares two captures view by view. `None` when the reference has nothing that answers to the chosen component.
+pub fn between(actual: &Capture, reference: &Capture) -> Option<Differences> {
+    let (mut list, mut unanswered, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
+    for (index, (view, expected)) in actual.views.iter().zip(&reference.views).enumerate() {
+        let pairing = match Pairing::of(view, expected) {
+            None if index > 0 => continue,
+            pairing => pairing?,
+        };
+        let mut found = in_view(&pairing);
+        if index == 0 {
+            let states = actual.states.iter().zip(&reference.states);
+            found.extend(states::differences(&pairing, states.clone(), &found));
+            if states.clone().any(|(own, other)| !own.complete || !other.complete) {
+                warnings.push("states were compared on a sample of the controls, each kind first".into());
+            }
+            unanswered.extend((states.count() == 0).then_some(Dimension::Interactive));
+        }
+        add_view(&mut list, found, &actual.views, index);
+    }
+    unanswered.extend((actual.views.len() < 2).then_some(Dimension::Responsive));
+    Some(Differences { list, warnings, unanswered })
+}
+
+fn in_view(pairing: &Pairing<'_>) -> Vec<Difference> {
+    let widths = [&pairing.actual, &pairing.reference].map(|side| side.view.snapshot.viewport().width);
+    // A scroll bar takes less than this. The page is laid out for another screen, so all else follows.
+    if (widths[0] - widths[1]).abs() > 40.0 {
+        let gap = if widths[0] > widths[1] { Gap::NotResponsive } else { Gap::Swapped };
+        let difference = Difference::new(pairing.actual.root, "viewport", gap, px(widths[0]), px(widths[1]));
+        return vec![difference.advising("give the page the reference's <meta name=\"viewport\">")];
+    }
+    let mut found = look::differences(pairing);
+    found.extend(content::differences(pairing));
+    let moved = layout::differences(pairing, &found);
+    found.extend(moved);
+    let can_move = |difference: &Difference| !difference.doubtful && difference.dimension != Dimension::Color;
+    if found.iter().any(can_move) {
+        found.retain(|difference| !difference.doubtful);
+    }
+    states::mark_conditions(pairing, &mut found);
+    found
+}
+
+/// Adds one view's differences to those of the wider views, as one for each kind of element.
+pub(crate) fn add_view(list: &mut Vec<Difference>, found: Vec<Difference>, views: &[View], index: usize) {
+    let node = |view: usize, node: u32| views.get(view)?.snapshot.node(node);
+    let name = |view: usize, index: u32| node(view, index).map(|node| (node.structural_selector(), node.tag()));
+    let kind = |difference: &Difference| {
+        let markup = |node: NodeRef<'_>| format!("{} {:?}", node.tag(), node.attr("class"));
+        let lineage = node(difference.view, difference.node).into_iter().flat_map(NodeRef::self_and_ancestors);
+        let lineage: Vec<_> = lineage.take(2).map(markup).collect();
+        (
+            difference.property,
+            difference.forced.map(State::name),
+            lineage,
+            difference.actual.clone(),
+            difference.expected.clone(),
+        )
+    };
+    let mut kinds: HashMap<_, usize> = list.iter().map(kind).zip(0..).collect();
+    let mut known = HashMap::new();
+    for (at, wider) in list.iter().enumerate().filter(|entry| entry.1.forced.is_none()) {
+        known.extend(wider.nodes.iter().map(|node| ((name(wider.view, *node), wider.property), at)));
+    }
+    let mut seen = HashSet::new();
+    for mut difference in found {
+        if !seen.insert((
+            difference.node,
+            difference.property,
+            difference.forced.map(State::name),
+            difference.expected.clone(),
+        )) {
+            continue;
+        }
+        (difference.view, difference.views) = (index, 1 << index.min(31));
+        for place in &mut difference.boxes {
+            place.0 = views.get(index).map(|view| view.viewport.name().into()).unwrap_or_default();
+        }
+        let same_element = (index > 0).then(|| known.get(&(name(index, difference.node), difference.property)));
+        let at =
+            same_element.flatten().copied().unwrap_or_else(|| *kinds.entry(kind(&difference)).or_insert(list.len()));
+        match list.get_mut(at) {
+            Some(earlier) => {
+                earlier.boxes.extend(difference.boxes.into_iter().filter(|_| earlier.views & difference.views == 0));
+                earlier.views |= difference.views;
+                earlier.nodes.extend((earlier.view == index).then_some(difference.node));
+            }
+            None => list.push(difference),
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! What a comparison found.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use sitegauge_core::{Rect, Severity, Source, Target};
+
+/// The result of a comparison. It serialises to the JSON that the command prints.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Comparison {
+    /// The version of this format.
+    pub schema: u32,
+    pub verdict: Verdict,
+    /// The weighted sum of the dimensions, from 0 to 100.
+    pub score: f64,
+    /// The page, as it was entered.
+    pub actual: String,
+    /// The reference, as it was entered.
+    pub reference: String,
+    pub viewports: Vec<String>,
+    /// For a picture: how many of its pixels make one CSS pixel.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scale: Option<f64>,
+    /// For a named comparison: its number since the last pass, from 1.
+    pub attempt: Option<u32>,
+    pub previous_score: Option<f64>,
+    /// Present from the fifth attempt without a pass.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub escalation: Option<Escalation>,
+    /// Each dimension's score; none where the reference cannot answer it.
+    pub dimensions: BTreeMap<Dimension, Option<u32>>,
+    /// One for each cause, by impact.
+    pub mismatches: Vec<Mismatch>,
+    /// The file in which the page was stored as a baseline.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub saved_baseline: Option<String>,
+    pub warnings: Vec<String>,
+    #[serde(skip)]
+    pub(crate) pictures: Vec<Pictures>,
+}
+
+/// Both sides at one viewport, as PNG or JPEG files.
+#[derive(Debug, Clone)]
+pub struct Pictures {
+    pub viewport: String,
+    /// The part of the page that the actual picture shows.
+    pub area: Rect,
+    pub actual: Vec<u8>,
+    pub reference: Vec<u8>,
+    /// The width of the reference picture in CSS pixels.
+    pub reference_width: f64,
+}
+
+/// PASS from 90 without a high-severity mismatch, REVISE from 60, FAIL below.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Pass,
+    Revise,
+    #[default]
+    Fail,
+}
+
+/// One of the six scored aspects.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Dimension {
+    Layout,
+    Typography,
+    Color,
+    Responsive,
+    Interactive,
+    Content,
+}
+
+impl Dimension {
+    /// In the order of their weights.
+    pub(crate) const ALL: [Self; 6] =
+        [Self::Layout, Self::Typography, Self::Color, Self::Responsive, Self::Interactive, Self::Content];
+
+    pub fn name(self) -> &'static str {
+        ["layout", "typography", "color", "responsive", "interactive", "content"][self as usize]
+    }
+}
+
+/// One cause of difference, however many elements show it.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Mismatch {
+    pub dimension: Dimension,
+    /// A high one holds the verdict at REVISE.
+    pub severity: Severity,
+    /// The first element of the actual page that shows it. For something missing, the element that should hold it.
+    pub target: Target,
+    /// A CSS property, or one of `text`, `picture`, `element`, `position`, `size`, `order`, `state` and `viewport`.
+    pub property: String,
+    /// `hover`, `focus`, `active`, `disabled` or `loading`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub state: Option<String>,
+    pub expected: String,
+    pub actual: String,
+    pub viewports: Vec<String>,
+    /// How many elements show it.
+    pub elements: usize,
+    /// The line to change, where that is known.
+    pub source: Option<Source>,
+    pub fix: String,
+    /// The score once this mismatch and all before it are fixed.
+    pub score_after_fix: f64,
+    /// Where it shows at each viewport.
+    #[serde(skip)]
+    pub(crate) boxes: Vec<(String, Rect)>,
+}
+
+/// What to do after five attempts without a pass.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Escalation {
+    pub best_score: f64,
+    pub best_attempt: u32,
+    /// The mismatch that most attempts had.
+    pub recurring: Option<String>,
+    pub recommendation: String,
+}
+
+impl Comparison {
+    pub fn passed(&self) -> bool {
+        self.verdict == Verdict::Pass
+    }
+}
+
+/// Gives the HTML report its pictures.
+pub fn attach_pictures(comparison: &mut Comparison, pictures: Vec<Pictures>) {
+    comparison.pictures = pictures;
+}

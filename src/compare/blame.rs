@@ -1,0 +1,145 @@
+//! Traces each difference to its line, on the page as it was when the difference showed.
+
+use std::collections::HashSet;
+
+use sitegauge_compare::capture::{Rules, State, View};
+use sitegauge_compare::{Difference, Hint};
+use sitegauge_core::styles::Declaration;
+use sitegauge_core::{NodeRef, Page, Viewport};
+use sitegauge_probes::compare::force;
+
+use super::record::{Recorded, Recorder};
+use crate::source::{Question, Tracer, winner};
+
+/// The most elements whose declarations are asked for.
+const MOST_ELEMENTS: usize = 120;
+/// The most changed media conditions that are tried as the cause.
+const MOST_CONDITIONS: usize = 3;
+
+struct Blame<'a> {
+    tracer: Tracer<'a>,
+    /// Custom properties that the reference gives other values.
+    variables: Option<HashSet<&'a str>>,
+    /// Media conditions that the page has more often than its reference, while that has others in their place.
+    conditions: Vec<&'a str>,
+}
+
+pub(super) async fn add_hints(
+    differences: &mut [Difference],
+    actual: &Recorded,
+    expected: Option<&Rules>,
+    recorder: &Recorder<'_>,
+) {
+    let (capture, rules) = (&actual.capture, &actual.capture.rules);
+    let variables = expected.map(|expected| {
+        let changed = rules.variables.iter().filter(|(name, digest)| expected.variables.get(*name) != Some(digest));
+        changed.map(|(name, _)| name.as_str()).collect()
+    });
+    let mut conditions = expected
+        .filter(|expected| surplus(expected, rules).next().is_some())
+        .map_or(Vec::new(), |expected| surplus(rules, expected).collect());
+    if conditions.len() > MOST_CONDITIONS {
+        conditions.clear();
+    }
+    let mut blame = Blame { tracer: Tracer::new(&recorder.entry.site), variables, conditions };
+    let mut wanted: Vec<_> = differences.iter_mut().filter(|difference| difference.is_style).collect();
+    wanted.sort_by_key(|difference| (difference.view, difference.forced.map(State::name), difference.node));
+    let by_element = wanted.chunk_by_mut(|a, b| (a.view, a.forced, a.node) == (b.view, b.forced, b.node));
+    let mut shown = capture.views.len().saturating_sub(1);
+    let mut open = Vec::new();
+    for group in by_element.take(MOST_ELEMENTS) {
+        let (index, state) = (group[0].view, group[0].forced);
+        let (Some(view), Some(page)) = (capture.views.get(index), actual.pages.get(index).or(actual.pages.first()))
+        else {
+            continue;
+        };
+        let Some(node) = view.snapshot.node(group[0].node) else { continue };
+        if std::mem::replace(&mut shown, index) != index
+            && actual.pages.len() == 1
+            && page.resize(&view.viewport).await.is_err()
+        {
+            return;
+        }
+        let forced = capture.states.iter().filter(|forced| Some(forced.state) == state);
+        let subjects = forced.flat_map(|forced| &forced.subjects).filter_map(|index| view.snapshot.node(*index));
+        let subjects: Vec<_> = subjects
+            .filter(|subject| subject.contains(node) || subject.parent() == node.parent())
+            .map(NodeRef::handle)
+            .collect();
+        let _ = force(&**page, &subjects, &Vec::from_iter(state.map(State::pseudo))).await;
+        let declarations = page.declarations(&node.handle()).await.unwrap_or_default();
+        let _ = force(&**page, &subjects, &[]).await;
+        for difference in group.iter_mut() {
+            difference.hint = blame.hint(difference, node, &declarations).await;
+        }
+        recorder.visit.pulse.beat();
+        open.extend(state.is_none().then_some((group, node, &**page)));
+    }
+    blame.dormant_rules(open, &capture.views).await;
+}
+
+fn surplus<'a>(own: &'a Rules, other: &'a Rules) -> impl Iterator<Item = &'a str> {
+    own.media
+        .iter()
+        .filter(|(condition, count)| other.media.get(*condition) < Some(count))
+        .map(|entry| entry.0.as_str())
+}
+
+impl Blame<'_> {
+    async fn hint(&mut self, difference: &Difference, node: NodeRef<'_>, declarations: &[Declaration]) -> Option<Hint> {
+        // With a page for a reference, the difference is already at the element where it starts.
+        let inherited = self.variables.is_none();
+        let winner = winner(declarations, difference.property, inherited);
+        if let Some(state) = difference.forced.filter(|_| difference.lacks_state())
+            && !winner?.selector.contains(&format!(":{}", state.name()))
+        {
+            return None;
+        }
+        if let Some(hint) = self.changed_condition(winner).await {
+            return Some(hint);
+        }
+        let question = Question {
+            node,
+            property: difference.property,
+            inherited,
+            changed_variables: self.variables.as_ref(),
+            expected_classes: difference.expected_classes.as_deref(),
+        };
+        self.tracer.trace(declarations, &question).await
+    }
+
+    async fn changed_condition(&mut self, winner: Option<&Declaration>) -> Option<Hint> {
+        let (condition, place) = winner?.media.iter().find(|media| self.conditions.contains(&media.0.as_str()))?;
+        self.tracer.condition(condition, place.as_ref()?).await
+    }
+
+    /// A moved breakpoint leaves the right rule asleep. It is found at a width that wakes it.
+    async fn dormant_rules(&mut self, mut open: Vec<(&mut [&mut Difference], NodeRef<'_>, &dyn Page)>, views: &[View]) {
+        open.retain(|entry| entry.0.iter().any(|difference| !difference.is_everywhere(views.len())));
+        let widths: Vec<u32> = self.conditions.iter().flat_map(|condition| widths_in(condition)).collect();
+        for width in widths.into_iter().flat_map(|width| [width.saturating_sub(1), width.saturating_add(1)]) {
+            for (group, node, page) in &mut open {
+                if page.resize(&Viewport::new(width.clamp(100, 8000), 900)).await.is_err() {
+                    return;
+                }
+                let declarations = page.declarations(&node.handle()).await.unwrap_or_default();
+                for difference in group.iter_mut() {
+                    if let Some(hint) = self.changed_condition(winner(&declarations, difference.property, false)).await
+                    {
+                        difference.hint = Some(hint);
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// The lengths in a media condition, in pixels.
+fn widths_in(condition: &str) -> impl Iterator<Item = u32> {
+    condition.split([' ', '(', ')', ':']).filter_map(|word| {
+        let (number, unit) = [("px", 1.0), ("rem", 16.0), ("em", 16.0)]
+            .iter()
+            .find_map(|(name, unit)| Some((word.strip_suffix(name)?, unit)))?;
+        Some((number.parse::<f64>().ok()? * unit).round() as u32)
+    })
+}
