@@ -1,1 +1,272 @@
 //! Which analytics event does each control fire?
+//!
+//! ```no_run
+//! # async fn example() -> Result<(), sitegauge::Error> {
+//! let report = sitegauge::events::events("localhost:3000").await?;
+//! println!("{}", report.summary());
+//! # Ok(())
+//! # }
+//! ```
+
+mod project;
+
+use std::path::{Path, PathBuf};
+
+use sitegauge_core::Viewport;
+use sitegauge_core::text::{count, percent_decoded};
+use sitegauge_events::iva::Config;
+pub use sitegauge_events::{
+    Ambiguous, Control, Event, EventReport, Message, Plan, PlanResult, Planned, Reason, Scope, SkippedRoute,
+};
+use sitegauge_events::{Marker, Visited, judge, vendors};
+use sitegauge_probes::events::{Fault, Recording, Settings, record};
+use url::Url;
+
+use crate::crawl::Leads;
+use crate::session::{Entry, Requires, Session};
+use crate::{Error, Options, Progress, read_text};
+
+const CLICKABLE: [&str; 9] = [
+    "a",
+    "button",
+    "input[type=checkbox]",
+    "input[type=radio]",
+    "[role=button]",
+    "[role=link]",
+    "[role=tab]",
+    "[role=checkbox]",
+    "[role=radio]",
+];
+const MOST_CONTROLS: usize = 500;
+
+/// Clicks through one page with the default settings.
+pub async fn events(target: impl Into<String>) -> Result<EventReport, Error> {
+    Events::new().target(target).run().await
+}
+
+/// Reads a tracking plan: CSV with the columns `slide`, `type` and `name`.
+pub fn read_plan(file: impl AsRef<Path>) -> Result<Plan, Error> {
+    Plan::parse(&read_text(&file)?).map_err(|cause| Error::Input(format!("{}: {cause}", file.as_ref().display())))
+}
+
+/// An analytics audit, step by step. With [`Options::out`], it also writes its report as Markdown and CSV.
+#[derive(Clone, Default)]
+pub struct Events {
+    targets: Vec<String>,
+    options: Options,
+    project: Option<PathBuf>,
+    selectors: Vec<String>,
+    only_those: bool,
+    pattern: Option<String>,
+    plan: Option<Plan>,
+    most_controls: Option<usize>,
+}
+
+impl Events {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a URL, a bare host, a file or a folder; with a project, also a path such as `/blog/first/`.
+    pub fn target(mut self, target: impl Into<String>) -> Self {
+        self.targets.push(target.into());
+        self
+    }
+
+    pub fn options(self, options: Options) -> Self {
+        Self { options, ..self }
+    }
+
+    /// Runs `npm run dev`, or the command of [`Options::start`], in this folder, and visits the project's pages.
+    pub fn project(self, folder: impl Into<PathBuf>) -> Self {
+        Self { project: Some(folder.into()), ..self }
+    }
+
+    /// Also clicks what matches this CSS selector.
+    pub fn click(mut self, selector: impl Into<String>) -> Self {
+        self.selectors.push(selector.into());
+        self
+    }
+
+    /// Clicks nothing but the selectors given with [`Events::click`].
+    pub fn click_only(self, only_those: bool) -> Self {
+        Self { only_those, ..self }
+    }
+
+    /// What marks a console line as an event: text, or a regular expression between slashes. The default is `DEBUG: track`.
+    pub fn pattern(self, marker: impl Into<String>) -> Self {
+        Self { pattern: Some(marker.into()), ..self }
+    }
+
+    /// Holds the site to a plan, which [`read_plan`] reads from a file.
+    pub fn plan(self, plan: Plan) -> Self {
+        Self { plan: Some(plan), ..self }
+    }
+
+    /// The most controls that are clicked on one page. The default is 500.
+    pub fn max_controls(self, controls: usize) -> Self {
+        Self { most_controls: Some(controls), ..self }
+    }
+
+    pub async fn run(mut self) -> Result<EventReport, Error> {
+        let (started, marker) =
+            (jiff::ZonedDateTime::now(), self.pattern.as_deref().map_or(Ok(Marker::default()), Marker::new));
+        let marker = marker.map_err(Error::Input)?;
+        if self.only_those && self.selectors.is_empty() {
+            return Err(Error::Input("--click-only has no selector; give one, such as --click-only .cta".into()));
+        }
+        if self.options.viewports.len() > 1 {
+            return Err(Error::Input("events are collected at one viewport; give --viewport once".into()));
+        }
+        let skipped_routes = self.open_project()?;
+        let session = Session::start(&self.options, &self.targets, Requires::Browser).await?;
+        let root = session.entries.first().and_then(|entry| entry.site.root.as_deref());
+        let (iva, mut warnings) = root.map(project::iva_config).unwrap_or_default();
+        let settings = self.settings(iva);
+        let (mut pages, mut complete, mut bad_selector) = (Vec::new(), true, None);
+        let keep = |(entry, visited, fault): (Entry, Option<Visited>, Option<Fault>)| {
+            match fault {
+                Some(Fault::Selector(selector)) => bad_selector = Some(selector),
+                Some(Fault::Page(cause)) => {
+                    complete &= visited.is_none() && session.entries.iter().all(|target| target.url != entry.url);
+                    warnings.push(format!(
+                        "{} was not {}: {cause}",
+                        entry.url,
+                        if visited.is_some() { "finished" } else { "loaded" }
+                    ));
+                }
+                None => {}
+            }
+            pages.extend(visited);
+        };
+        let walked = session.walk(|entry| visit(&session, &settings, entry), keep).await;
+        session.close().await;
+        if let Some(selector) = bad_selector {
+            return Err(Error::Input(format!(
+                "'{selector}' is not a CSS selector; correct it in --click or in selectors.clickable"
+            )));
+        } else if pages.is_empty() {
+            return Err(if self.options.cancel.is_cancelled() {
+                Error::Cancelled
+            } else {
+                Error::Job(warnings.join("; "))
+            });
+        }
+        let mut report = judge(&pages, &marker, self.plan.as_ref());
+        (report.complete, report.skipped_routes) = (complete && walked.stopped.is_none(), skipped_routes);
+        report.date = started.strftime("%F %T %:z").to_string();
+        warnings.extend(walked.stopped);
+        warnings.extend(
+            (walked.over_budget > 0).then(|| format!("--max-pages left out {}", count(walked.over_budget, "page"))),
+        );
+        for selector in settings
+            .selectors
+            .iter()
+            .filter(|selector| !pages.iter().any(|page| page.recording.matched.contains(*selector)))
+        {
+            let warning = format!("the selector {selector} found no element");
+            // Few sites have every kind of control, so the usual selectors are named in the report alone.
+            let is_usual =
+                CLICKABLE.contains(&selector.as_str()) || *selector == format!("[{}]", Config::default().data);
+            if !is_usual || self.selectors.contains(selector) {
+                self.options.tell(Progress::Warning(warning.clone()));
+            }
+            report.warnings.push(warning);
+        }
+        warnings.iter().for_each(|warning| self.options.tell(Progress::Warning(warning.clone())));
+        report.warnings.extend(warnings);
+        report.files = self
+            .options
+            .out
+            .as_deref()
+            .map(|out| save(&report, out, started.datetime()))
+            .transpose()?
+            .unwrap_or_default();
+        Ok(report)
+    }
+
+    /// Makes the project's server and pages those of the job, and gives the routes that cannot be visited.
+    fn open_project(&mut self) -> Result<Vec<SkippedRoute>, Error> {
+        let Some(folder) = &self.project else { return Ok(Vec::new()) };
+        folder.read_dir().map_err(Error::file("read the project folder", folder))?;
+        let command = match self.options.start.take() {
+            Some((command, _)) => command,
+            // npm would look further up, and start some other project.
+            None if !folder.join("package.json").is_file() => {
+                return Err(Error::Input(format!(
+                    "{} has no package.json; name the project's folder, or give --start",
+                    folder.display()
+                )));
+            }
+            None => "npm run dev".into(),
+        };
+        self.options.start = Some((command, folder.clone()));
+        self.options.root.get_or_insert_with(|| folder.clone());
+        if !self.targets.is_empty() {
+            return Ok(Vec::new());
+        }
+        let routes = project::astro_routes(folder)?.unwrap_or_default();
+        self.options.crawl |= routes.paths.is_empty();
+        self.targets = routes.paths;
+        Ok(routes.skipped)
+    }
+
+    fn settings(&self, iva: Config) -> Settings {
+        let usual = iva.clickable.unwrap_or_else(|| CLICKABLE.map(String::from).into());
+        let usual = std::iter::once(format!("[{}]", iva.data)).chain(usual).filter(|_| !self.only_those);
+        let mut selectors: Vec<String> = usual.filter(|selector| !self.selectors.contains(selector)).collect();
+        selectors.extend(self.selectors.iter().cloned());
+        Settings {
+            selectors,
+            viewport: self.options.viewports.first().cloned().unwrap_or_else(Viewport::desktop),
+            most_controls: self.most_controls.unwrap_or(MOST_CONTROLS),
+            gotoslide: iva.gotoslide,
+            navigate_disabled: iva.navigate_disabled,
+            hold: vendors::collects,
+        }
+    }
+}
+
+async fn visit(
+    session: &Session,
+    settings: &Settings,
+    entry: Entry,
+) -> ((Entry, Option<Visited>, Option<Fault>), Leads) {
+    session.options.step(&entry.url, "clicking");
+    let (visit, mut recording) = (session.visit(&entry.site, &entry.url), Recording::default());
+    let fault = tokio::select! {
+        recorded = record(&visit, settings, &mut recording) => recorded.err(),
+        reason = session.stopped() => Some(Fault::Page(reason)),
+    };
+    let snapshot = recording.snapshot.take();
+    let leads = snapshot.as_ref().filter(|_| session.options.crawl).map(Leads::of).unwrap_or_default();
+    let visited =
+        snapshot.map(|snapshot| Visited { route: route(snapshot.url().unwrap_or(&entry.url), session), recording });
+    ((entry, visited, fault), leads)
+}
+
+/// A page's path with its hash route, and without the base that a dev server puts in front of every route.
+fn route(url: &Url, session: &Session) -> String {
+    let on_dev_server =
+        session.entries.first().filter(|first| session.options.start.is_some() && first.entered.starts_with('/'));
+    let base = on_dev_server.and_then(|first| first.url.path().strip_suffix(&first.entered)).unwrap_or_default();
+    let path = url.path().strip_prefix(base).filter(|path| path.starts_with('/')).unwrap_or(url.path());
+    let hash = url.fragment().filter(|hash| hash.starts_with(['/', '!'])).map(|hash| format!("#{hash}"));
+    percent_decoded(&format!("{path}{}", hash.unwrap_or_default()))
+}
+
+/// Writes both reports, under a later second if another run has taken this one.
+fn save(report: &EventReport, out: &Path, mut time: jiff::civil::DateTime) -> Result<Vec<PathBuf>, Error> {
+    let file = |time: jiff::civil::DateTime, ending: &str| {
+        out.join(format!("analytics-audit-report-{}.{ending}", time.strftime("%Y%m%d%H%M%S")))
+    };
+    while file(time, "md").exists() {
+        time = time.saturating_add(jiff::SignedDuration::from_secs(1));
+    }
+    let written = [("md", report.markdown()), ("csv", report.csv())].map(|(ending, text)| {
+        let path = file(time, ending);
+        std::fs::write(&path, text).map_err(Error::file("write", &path))?;
+        Ok(path)
+    });
+    written.into_iter().collect()
+}

@@ -94,7 +94,8 @@ impl Tokens {
                 warnings.extend(sheets.unread.iter().map(unread).filter(|_| pages.is_empty()));
                 survey.add(&snapshot, sheets);
                 let dark = dark.and_then(|dark| dark.as_dark_theme_of(&survey));
-                first.get_or_insert((snapshot.title().to_owned(), screenshot, dark));
+                let title = if snapshot.title().is_empty() { &entry.entered } else { snapshot.title() };
+                first.get_or_insert((title.to_owned(), screenshot, dark));
                 pages.push(entry.url);
             }
             Err(error) => {

@@ -1,1 +1,118 @@
 //! The tokens job.
+
+use serde_json::{Value, json};
+
+use crate::support::{Run, Site, cases, command, job};
+
+const PROSE: &str = "<p>Our workshop repairs bicycles of every age and sells the parts that keep them on the road.</p>";
+
+fn read(body: &str) -> Value {
+    job(&["tokens", &Site::with_body(body).url("/")]).json()
+}
+
+fn values(tokens: &Value, names: &[&str]) -> Value {
+    names.iter().map(|name| tokens[name]["value"].clone()).collect()
+}
+
+#[test]
+fn token_cases() {
+    cases::run_group("tokens");
+}
+
+#[test]
+fn tokens_are_what_is_painted() {
+    let report = read(&format!(
+        "<style>body{{margin:0;font-family:Plain}} #app{{min-height:100vh;background:#101820;color:rgb(255 255 255/.8)}}
+         i{{font-family:'Material Icons'}} a{{color:inherit}} a span{{display:block;padding:12px 24px;border-radius:40px}}
+         #go span{{background:linear-gradient(#e11d48,#e11d48)}} #more span{{border:1px solid #38bdf8}}</style>
+         <div id=app>{PROSE}{}<a id=more href=/ style=display:inline-block><span>Read our whole story</span></a>
+         <a id=go href=/ style=display:inline-block><span>Start</span></a></div>",
+        "<i>keyboard_arrow_down</i> ".repeat(30)
+    ));
+    let found = values(&report["tokens"], &["background", "text", "accent", "body_font", "radius"]);
+    assert_eq!(found, json!(["#101820", "#cfd1d2", "#e11d48", "Plain", 9999.0]));
+    assert_eq!((&report["tokens"]["heading_font"], &report["dark"]), (&Value::Null, &Value::Null));
+}
+
+#[test]
+fn a_page_without_design_has_no_accent() {
+    let tokens = &read(&format!("{PROSE}<a href=/>More</a> <button>Send</button>"))["tokens"];
+    assert_eq!((&tokens["accent"], &tokens["radius"]), (&Value::Null, &Value::Null));
+}
+
+#[test]
+fn a_dark_theme_is_found_behind_a_query_a_class_or_an_attribute() {
+    let dark = "{--page:#111827;--ink:#e5e7eb}";
+    for rule in [
+        format!("@media (prefers-color-scheme:dark){{:root{dark}}}"),
+        format!(":root.dark{dark}"),
+        format!("body[data-theme=dark]{dark}"),
+    ] {
+        let report = read(&format!(
+            "<style>:root{{--page:#fafafa;--ink:#222}} body{{background:var(--page);color:var(--ink);transition:9s}} {rule}
+             @media (min-width:48em){{p{{margin:0}}}}</style>{PROSE}"
+        ));
+        assert_eq!(values(&report["dark"], &["background", "text"]), json!(["#111827", "#e5e7eb"]), "{rule}");
+        assert_eq!(
+            (&report["tokens"]["background"]["property"], &report["breakpoints"]),
+            (&json!("--page"), &json!([768.0]))
+        );
+    }
+}
+
+#[test]
+fn a_crawl_pools_its_pages() {
+    let page = |color: &str, times: usize| {
+        Site::page(&format!("<a href=/long>Long</a><div style=color:{color}>{}</div>", PROSE.repeat(times)))
+    };
+    let site = Site::new(None, json!({"/": page("#990000", 1), "/long": page("#333333", 5)}));
+    let report = job(&["tokens", &site.url("/"), "--crawl"]).json();
+    assert_eq!((&report["tokens"]["text"]["value"], report["pages"].as_array().unwrap().len()), (&json!("#333333"), 2));
+}
+
+#[test]
+fn a_site_meets_its_own_tokens_and_its_text_stays_text() {
+    let site = Site::with_body(&format!(
+        r#"<style>body{{font-family:"\3c/style>\3c b>;}}"}} button{{background:#0f766e;color:#fff;border-radius:8px;padding:8px}}</style>
+           {PROSE}<button>&lt;b&gt;Go {{now}}</button>"#
+    ));
+    let folder = tempfile::tempdir().unwrap();
+    let run =
+        |flags: &[&str]| Run::of(command(folder.path()).args(["tokens", &site.url("/"), "--offline"]).args(flags));
+    let expect = |tokens: &str, format: &str| {
+        std::fs::write(folder.path().join("tokens.json"), tokens).unwrap();
+        run(&["--expect", "tokens.json", "--format", format])
+    };
+    let dtcg = run(&["--format", "dtcg"]).stdout;
+    let html = expect(&dtcg, "html");
+    assert!(
+        html.exit == 0 && html.stdout.contains("data:image/png") && !html.stdout.contains("<b>Go"),
+        "{}",
+        html.stderr
+    );
+    let missed = expect(r#"{"accent": "teal", "radius": "1rem"}"#, "tailwind");
+    assert_eq!((missed.exit, missed.stderr.trim()), (1, "radius: expected 16px, got 8px"));
+    assert!(missed.stdout.contains("--color-accent: #0f766e;") && !missed.stdout.contains('<'));
+    let refused = expect(r#"{"acent": "teal"}"#, "css");
+    assert!(refused.exit == 2 && refused.stderr.contains("tokens.json: 'acent'"), "{}", refused.stderr);
+}
+
+#[test]
+fn folders_are_graded_against_a_baseline() {
+    let folder = tempfile::tempdir().unwrap();
+    for (method, radius) in [("truth", 8), ("ours", 9), ("naive", 0)] {
+        std::fs::create_dir(folder.path().join(method)).unwrap();
+        std::fs::write(
+            folder.path().join(method).join("shop.json"),
+            json!({"radius": radius, "accent": "red"}).to_string(),
+        )
+        .unwrap();
+    }
+    std::fs::write(folder.path().join("r.csv"), "Site;Method;Reasons;Resemblance\nshop;ours;4,5;2\nshop;baseline;4;\n")
+        .unwrap();
+    let flags = "tokens grade --truth truth --claims ours --baseline naive --ratings r.csv --format json";
+    let grades = Run::of(command(folder.path()).args(flags.split(' '))).json();
+    let verdicts: Value =
+        ["mean_accuracy", "comparison", "more_useful", "usable"].iter().map(|key| grades[key].clone()).collect();
+    assert_eq!((verdicts, &grades["baseline"]["mean_accuracy"]), (json!([1.0, "better", true, false]), &json!(0.5)));
+}

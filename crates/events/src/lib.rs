@@ -2,4 +2,26 @@
 //!
 //! Internal to `sitegauge`, with no stability promise of its own.
 
+mod attribution;
+mod console;
+mod event;
+pub mod iva;
+mod judge;
+mod literal;
+mod plan;
+mod render;
+mod report;
 pub mod sheet;
+pub mod vendors;
+
+pub use crate::console::Marker;
+pub use crate::judge::{Visited, judge};
+pub use crate::plan::Plan;
+pub use crate::report::{
+    Ambiguous, Control, Event, EventReport, Message, PlanResult, Planned, Reason, Scope, SkippedRoute,
+};
+
+/// For patterns that are part of the source.
+fn pattern(text: &str) -> regex::Regex {
+    regex::Regex::new(text).expect("the pattern is valid")
+}

@@ -1,1 +1,266 @@
-//! Clicks through a page and listens for analytics events.
+//! Clicks through a page without leaving it, and records what it says and sends, and when.
+
+mod discover;
+mod tab;
+
+use std::collections::{HashSet, VecDeque};
+
+use serde_json::Value;
+use sitegauge_core::engine::{Input, Key};
+use sitegauge_core::evidence::ConsoleMessage;
+use sitegauge_core::snapshot::Handle;
+use sitegauge_core::{EngineError, Snapshot, Target, Viewport};
+use url::Url;
+
+use self::discover::Found;
+use self::tab::Tab;
+use crate::Visit;
+use crate::click::Aim;
+
+/// How often one page is loaded again, to reach controls that earlier clicks took away.
+const RELOADS: usize = 60;
+
+/// What to click, and what to hold back.
+pub struct Settings {
+    pub selectors: Vec<String>,
+    pub viewport: Viewport,
+    pub most_controls: usize,
+    /// The attribute of links that navigate by script, and the one that stops them.
+    pub gotoslide: String,
+    pub navigate_disabled: String,
+    /// Whether a request would deliver analytics.
+    pub hold: fn(&Url) -> bool,
+}
+
+/// What a page did. Times are its own, in milliseconds since 1970.
+#[derive(Debug, Default)]
+pub struct Recording {
+    pub controls: Vec<Clicked>,
+    pub not_tested: Vec<(Target, String)>,
+    /// When each cause began to hold, in order.
+    pub causes: Vec<(f64, Cause)>,
+    pub signals: Vec<Signal>,
+    pub console: Vec<ConsoleMessage>,
+    /// The selectors that found an element.
+    pub matched: HashSet<String>,
+    /// The page before any click.
+    pub snapshot: Option<Snapshot>,
+}
+
+/// A control that was clicked.
+#[derive(Debug, Clone, Default)]
+pub struct Clicked {
+    pub target: Target,
+    /// The selectors of the controls around it.
+    pub within: Vec<String>,
+    /// The other page that a router showed for it.
+    pub led_to: Option<Url>,
+}
+
+/// Why a page did something.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Cause {
+    Page,
+    /// A click on the control with this index.
+    Control(usize),
+    /// A load or a click that was repeated, to get back to a control.
+    Replay,
+}
+
+/// Something that may be an event.
+#[derive(Debug)]
+pub struct Signal {
+    /// When it happened or, in a timer, when that was started.
+    pub at: f64,
+    pub content: Content,
+}
+
+/// Where a signal turned up.
+#[derive(Debug)]
+pub enum Content {
+    /// A line, with logged objects as JSON.
+    Console(String),
+    DataLayer(Value),
+    /// A request that was held back.
+    Request {
+        url: Url,
+        body: Vec<u8>,
+    },
+}
+
+/// Why a page was not recorded in full.
+#[derive(Debug)]
+pub enum Fault {
+    /// This selector is no CSS.
+    Selector(String),
+    Page(String),
+}
+
+impl From<EngineError> for Fault {
+    fn from(error: EngineError) -> Self {
+        Self::Page(error.to_string())
+    }
+}
+
+/// A control that is still to be clicked.
+struct Pending {
+    found: Found,
+    /// The controls that were clicked to reveal it.
+    via: Vec<Found>,
+    deferred: bool,
+}
+
+struct Walk<'a> {
+    visit: &'a Visit,
+    settings: &'a Settings,
+    tab: Tab<'a>,
+    /// What has been queued: by element while its document lives, and by place and label beyond that.
+    known_elements: HashSet<Handle>,
+    known_places: HashSet<String>,
+    queue: VecDeque<Pending>,
+    reloads: usize,
+}
+
+/// Clicks every control once, and what a click reveals before the rest. `recording` keeps what was done by then if
+/// this fails or is dropped.
+pub async fn record(visit: &Visit, settings: &Settings, recording: &mut Recording) -> Result<(), Fault> {
+    let tab = Tab::open(visit, settings, recording).await?;
+    let (known_elements, known_places, queue) = Default::default();
+    let mut walk = Walk { visit, settings, tab, known_elements, known_places, queue, reloads: 0 };
+    recording.snapshot = Some(walk.enqueue(&[], recording).await?);
+    while let Some(pending) = walk.queue.pop_front() {
+        let target = pending.found.clicked.target.clone();
+        let untested = match pending.found.forbidden.clone() {
+            Some(reason) => Some(format!("{reason}; --allow lets it be clicked")),
+            None if recording.controls.len() >= settings.most_controls => {
+                Some("over the page's budget; raise --max-controls".into())
+            }
+            None => match walk.operate(pending, recording).await {
+                Err(Fault::Page(reason)) if walk.reload(recording).await? => Some(reason),
+                outcome => outcome?,
+            },
+        };
+        recording.not_tested.extend(untested.map(|reason| (target, reason)));
+        visit.pulse.beat();
+    }
+    Ok(walk.tab.leave(recording).await?)
+}
+
+impl Walk<'_> {
+    /// Puts the controls that are new at the front of the queue.
+    async fn enqueue(&mut self, via: &[Found], recording: &mut Recording) -> Result<Snapshot, Fault> {
+        let (snapshot, mut found) =
+            discover::controls(self.tab.page(), self.visit, self.settings, &mut recording.matched).await?;
+        found.retain(|found| {
+            self.known_elements.insert(found.handle.clone()) & self.known_places.insert(found.place.clone())
+        });
+        found.sort_by_key(|found| (!found.in_dialog, found.closes));
+        for found in found.into_iter().rev() {
+            self.queue.push_front(Pending {
+                found: Found { load: self.reloads, ..found },
+                via: via.to_vec(),
+                deferred: false,
+            });
+        }
+        Ok(snapshot)
+    }
+
+    /// Clicks a control, or says why it could not be.
+    async fn operate(&mut self, mut pending: Pending, recording: &mut Recording) -> Result<Option<String>, Fault> {
+        let point = match self.reach(&mut pending, recording).await? {
+            Aim::At(point) => point,
+            // What covers a page from the start may have a close control further down the queue.
+            Aim::Modal | Aim::Covered(_) if !pending.deferred && self.tab.is_untouched => {
+                self.queue.push_back(Pending { deferred: true, ..pending });
+                return Ok(None);
+            }
+            Aim::Modal => return Ok(Some("a dialog that does not close covers it".into())),
+            Aim::Covered(layer) => return Ok(Some(format!("{layer} covers it"))),
+            Aim::Hidden | Aim::Disabled => return Ok(Some("it could not be brought within reach of a click".into())),
+        };
+        let Pending { found, mut via, .. } = pending;
+        let seen = self.tab.click(&found, point, Cause::Control(recording.controls.len()), recording).await?;
+        let led_to = seen.address.filter(|address| seen.routed && self.tab.is_elsewhere(address));
+        recording.controls.push(Clicked { led_to: led_to.clone(), ..found.clicked.clone() });
+        if led_to.is_some() {
+            self.reload(recording).await?;
+        } else if seen.wrote || seen.routed || seen.control.revealed_controls > 0 {
+            via.push(found);
+            self.enqueue(&via, recording).await?;
+        }
+        Ok(None)
+    }
+
+    /// Aims at a control, going to more trouble each time that fails.
+    async fn reach(&mut self, pending: &mut Pending, recording: &mut Recording) -> Result<Aim, Fault> {
+        let mut aim = self.aim(&mut pending.found, recording).await?;
+        if matches!(aim, Aim::At(_)) || (self.tab.is_untouched && pending.via.is_empty()) {
+            return Ok(aim);
+        }
+        if matches!(aim, Aim::Modal | Aim::Covered(_)) {
+            self.tab.page().input(Input::Press(Key::Escape)).await?;
+            self.tab.page().settle().await?;
+            self.tab.harvest(Cause::Replay, recording).await?;
+            aim = self.aim(&mut pending.found, recording).await?;
+        }
+        if !matches!(aim, Aim::At(_))
+            && let Some(opener) = pending.via.last_mut()
+        {
+            self.replay(opener, recording).await?;
+            aim = self.aim(&mut pending.found, recording).await?;
+        }
+        if !matches!(aim, Aim::At(_)) && self.reload(recording).await? {
+            for opener in &mut pending.via {
+                self.replay(opener, recording).await?;
+            }
+            aim = self.aim(&mut pending.found, recording).await?;
+        }
+        Ok(aim)
+    }
+
+    /// Aims at a control or, if the page has replaced its element, at the new one.
+    async fn aim(&mut self, control: &mut Found, recording: &mut Recording) -> Result<Aim, Fault> {
+        let aim = if control.load == self.reloads { self.tab.aim(&control.handle).await? } else { Aim::Hidden };
+        if aim != Aim::Hidden {
+            return Ok(aim);
+        }
+        let (_, all) = discover::controls(self.tab.page(), self.visit, self.settings, &mut recording.matched).await?;
+        self.adopt(&all);
+        let Some(twin) = control.twin_in(&all) else { return Ok(aim) };
+        (control.handle, control.load) = (twin.handle.clone(), self.reloads);
+        self.known_elements.insert(twin.handle.clone());
+        Ok(self.tab.aim(&control.handle).await?)
+    }
+
+    /// Takes over the elements that now stand where known controls stood.
+    fn adopt(&mut self, all: &[Found]) {
+        for found in all.iter().filter(|found| self.known_places.contains(&found.place) && found.forbidden.is_none()) {
+            self.known_elements.insert(found.handle.clone());
+            let is_stale =
+                |pending: &&mut Pending| pending.found.load != self.reloads && pending.found.place == found.place;
+            for pending in self.queue.iter_mut().filter(is_stale) {
+                (pending.found.handle, pending.found.load) = (found.handle.clone(), self.reloads);
+            }
+        }
+    }
+
+    async fn replay(&mut self, opener: &mut Found, recording: &mut Recording) -> Result<(), Fault> {
+        if let Aim::At(point) = self.aim(opener, recording).await? {
+            self.tab.click(opener, point, Cause::Replay, recording).await?;
+        }
+        Ok(())
+    }
+
+    /// Starts again on a fresh page, unless that has been done too often.
+    async fn reload(&mut self, recording: &mut Recording) -> Result<bool, Fault> {
+        if self.reloads == RELOADS {
+            return Ok(false);
+        }
+        self.reloads += 1;
+        // A page that has stalled has nothing more to say.
+        let _ = self.tab.leave(recording).await;
+        self.tab = Tab::open(self.visit, self.settings, recording).await?;
+        self.known_elements.clear();
+        Ok(true)
+    }
+}

@@ -15,7 +15,7 @@ pub enum Format {
     /// Text with swatches in ANSI colour codes.
     Terminal,
     Markdown,
-    /// The Design Tokens Community Group's format, 2025.10.
+    /// The Design Tokens Community Group's format.
     Dtcg,
     /// Custom properties on `:root`.
     Css,

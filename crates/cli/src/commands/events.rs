@@ -1,10 +1,81 @@
-//! The events commands.
+//! `sitegauge events`.
 
-use crate::{Context, Outcome};
+use std::path::PathBuf;
+
+use clap::{ValueEnum, value_parser};
+use sitegauge::events::{Events, read_plan};
+
+use crate::common::{Common, Pages, Safety};
+use crate::{Context, Exit, Outcome};
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Which analytics event does each control fire?
+    Events(Box<Args>),
+}
 
-pub async fn run(command: Command, _context: &Context) -> Outcome {
-    match command {}
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Csv,
+    #[value(alias = "markdown")]
+    Md,
+}
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// What goes to standard output
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    /// Exit with 1 when an event is missing from the site or from this CSV file, not when one is ambiguous
+    #[arg(long, value_name = "FILE")]
+    plan: Option<PathBuf>,
+    /// What marks a console line as an event: text, or a /regular expression/ [default: "DEBUG: track"]
+    #[arg(long, value_name = "MARKER", allow_hyphen_values = true)]
+    pattern: Option<String>,
+    #[command(flatten)]
+    pages: Pages,
+    /// Run `npm run dev`, or the --start command, in this folder, and visit the project's pages
+    #[arg(long, value_name = "DIR", help_heading = "Pages")]
+    project: Option<PathBuf>,
+    /// Also click what matches this CSS selector; repeatable
+    #[arg(long, value_name = "SELECTOR", help_heading = "Clicks")]
+    click: Vec<String>,
+    /// Click only this selector and those of --click; repeatable
+    #[arg(long, value_name = "SELECTOR", num_args = 0..=1, help_heading = "Clicks")]
+    click_only: Option<Vec<String>>,
+    /// The most controls that are clicked on one page [default: 500]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..), help_heading = "Clicks")]
+    max_controls: Option<u32>,
+    #[command(flatten)]
+    safety: Safety,
+    #[command(flatten)]
+    common: Common,
+}
+
+pub async fn run(Command::Events(args): Command, context: &Context) -> Outcome {
+    let options = args.safety.apply(args.pages.apply(args.common.options(context)?));
+    let mut job = Events::new().options(options).click_only(args.click_only.is_some());
+    job = args.click.into_iter().chain(args.click_only.into_iter().flatten()).fold(job, Events::click);
+    job = args.pattern.into_iter().fold(args.project.into_iter().fold(job, Events::project), Events::pattern);
+    job = args.max_controls.map(|controls| controls as usize).into_iter().fold(job, Events::max_controls);
+    job = args.plan.map(read_plan).transpose()?.into_iter().fold(job, Events::plan);
+    let report = args.pages.targets()?.into_iter().fold(job, Events::target).run().await?;
+    let terminal = &context.terminal;
+    match args.format {
+        Format::Text => terminal.print(&report.text()),
+        Format::Json => terminal.print_json(&report),
+        Format::Csv => terminal.print(&report.csv()),
+        Format::Md => terminal.print(&report.markdown()),
+    }?;
+    if args.format != Format::Text {
+        terminal.note(&report.summary());
+    }
+    report.files.iter().for_each(|file| terminal.note(&format!("Saved {}", file.display())));
+    Ok(match (report.has_failures(), report.complete) {
+        (true, _) => Exit::Failures,
+        (false, true) => Exit::Clean,
+        (false, false) => Exit::CutShort,
+    })
 }

@@ -1,7 +1,8 @@
 //! Tokens in the Design Tokens Community Group's format.
+//!
+//! Colours and sizes are strings, since Style Dictionary 4 builds the newer objects into `[object Object]`.
 
 use serde_json::{Value, json};
-use sitegauge_scoring::Color;
 
 use super::size_name;
 use crate::file::{Name, TokenValue};
@@ -10,7 +11,7 @@ use crate::{Headline, TokenReport};
 pub fn render(report: &TokenReport) -> String {
     let mut file = json!({});
     for swatch in &report.palette {
-        file["color"][&swatch.name] = token("color", color(&swatch.value));
+        file["color"][&swatch.name] = token("color", json!(swatch.value));
     }
     add_headline(&mut file, report, &report.tokens, |_| true);
     if let Some(dark) = &report.dark {
@@ -26,7 +27,7 @@ pub fn render(report: &TokenReport) -> String {
     for (shadow, number) in report.shadows.iter().zip(1..) {
         let layers = shadow.layers.iter().map(|layer| {
             json!({
-                "color": color(&layer.color), "offsetX": dimension(layer.x), "offsetY": dimension(layer.y),
+                "color": layer.color, "offsetX": dimension(layer.x), "offsetY": dimension(layer.y),
                 "blur": dimension(layer.blur), "spread": dimension(layer.spread), "inset": layer.inset,
             })
         });
@@ -46,7 +47,7 @@ fn add_headline(file: &mut Value, report: &TokenReport, headline: &Headline, kee
             _ => ("color", row.label),
         };
         file[group][name] = match &found.value {
-            TokenValue::Color(value) => token("color", color(&value.hex())),
+            TokenValue::Color(value) => token("color", value.hex().into()),
             TokenValue::Font(family) => {
                 token("fontFamily", report.font_stack(family).iter().map(|name| inert(name)).collect())
             }
@@ -66,11 +67,5 @@ fn token(kind: &str, value: Value) -> Value {
 }
 
 fn dimension(pixels: f64) -> Value {
-    json!({"value": pixels, "unit": "px"})
-}
-
-fn color(hex: &str) -> Value {
-    let color = Color::parse(hex).unwrap_or(Color::TRANSPARENT);
-    let components = [color.red, color.green, color.blue].map(|channel| (channel * 1e4).round() / 1e4);
-    json!({"colorSpace": "srgb", "components": components, "alpha": color.alpha, "hex": Color { alpha: 1.0, ..color }.hex()})
+    format!("{pixels}px").into()
 }

@@ -49,7 +49,7 @@ fn is_pointer(node: &NodeRef<'_>) -> bool {
 fn card<'a>(scene: &Scene<'_>, boxes: impl Iterator<Item = NodeRef<'a>>) -> Option<NodeRef<'a>> {
     let kind =
         |node: NodeRef<'a>| ["background-color", "border-top-left-radius", "box-shadow"].map(|name| node.style(name));
-    let cards = boxes.filter(|node| {
+    let cards = boxes.filter(|node| !matches!(node.tag(), "pre" | "textarea")).filter(|node| {
         let (rect, is_raised) = (node.rect(), node.style("box-shadow") != "none");
         let has_edge = is_raised || paint::radius(*node) > 0.0 || node.number("border-top-width") > Some(0.0);
         let is_card_sized =
@@ -58,7 +58,9 @@ fn card<'a>(scene: &Scene<'_>, boxes: impl Iterator<Item = NodeRef<'a>>) -> Opti
     });
     let cards: Vec<_> = cards.collect();
     let common = cards.iter().map(|node| (kind(*node), 1.0)).collect::<Tally<_>>().winner()?;
-    cards.into_iter().find(|node| kind(*node) == common)
+    // A few boxes in a long text are notes, not the page's layout.
+    let area: f64 = cards.iter().filter(|node| kind(**node) == common).map(|node| node.rect().area()).sum();
+    cards.into_iter().find(|node| kind(*node) == common && area > scene.snapshot.content().area() * 0.04)
 }
 
 impl Scene<'_> {

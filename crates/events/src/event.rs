@@ -1,0 +1,40 @@
+//! One firing of one event.
+
+use serde_json::Value;
+
+/// An event as a page sent it.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Fired {
+    pub slide: String,
+    pub kind: String,
+    pub name: String,
+    pub payload: Value,
+    /// For a vendor's event, the parameters that the site gave it.
+    pub parameters: Option<Value>,
+    /// The vendor sends it by itself.
+    pub automatic: bool,
+    /// When it happened by its own account, in milliseconds since 1970.
+    pub stamp: Option<f64>,
+}
+
+impl Fired {
+    /// A vendor's event, whose slide is filled in with the page's route later.
+    pub fn of_vendor(source: &str, name: &Value, parameters: Value, payload: &Value) -> Self {
+        Self {
+            kind: source.into(),
+            name: field(name),
+            parameters: Some(parameters),
+            payload: payload.clone(),
+            ..Self::default()
+        }
+    }
+}
+
+/// A field as text; empty when it is absent or null.
+pub fn field(value: &Value) -> String {
+    match value.get(crate::literal::CODE).unwrap_or(value) {
+        Value::Null => String::new(),
+        Value::String(text) => text.trim().into(),
+        other => other.to_string(),
+    }
+}

@@ -1,0 +1,171 @@
+//! The report for people to read. Text from the site stays text.
+
+use std::fmt::Write;
+
+use sitegauge_core::text::{count, shorten};
+
+use crate::{Ambiguous, Control, EventReport, Planned, Scope};
+
+/// How many rows of each list the short text shows.
+const SHOWN: usize = 15;
+
+impl EventReport {
+    /// One line, which calls out ambiguity.
+    pub fn summary(&self) -> String {
+        let mut line = format!(
+            "{} from {} on {}",
+            count(self.events.len(), "event"),
+            count(self.clicked, "control"),
+            count(self.pages.len(), "page")
+        );
+        let plan =
+            self.plan.iter().flat_map(|plan| [(plan.missing.len(), "missing"), (plan.unplanned.len(), "unplanned")]);
+        let lists = [
+            (self.untracked.len(), "untracked"),
+            (self.fired_twice.len(), "fired twice"),
+            (self.not_tested.len(), "not tested"),
+        ];
+        line += &if self.ambiguous.is_empty() {
+            "; none ambiguous".into()
+        } else {
+            format!("; {} AMBIGUOUS", self.ambiguous.len())
+        };
+        line.extend(plan.chain(lists).filter(|list| list.0 > 0).map(|(number, what)| format!(", {number} {what}")));
+        line + if self.complete { "" } else { " (incomplete)" }
+    }
+
+    /// The first rows of each list, and the summary.
+    pub fn text(&self) -> String {
+        let events = self.events.iter().map(|event| {
+            let slide = event.slide.clone().unwrap_or("GLOBAL".into());
+            vec![slide, event.kind.clone(), event.name.clone(), elements(&event.elements)]
+        });
+        let lists =
+            [("Events", events.collect()), ("Ambiguous events", self.ambiguous.iter().map(ambiguous_row).collect())];
+        let mut out = String::new();
+        for (title, rows) in
+            lists.into_iter().chain(self.plan_lists()).chain(self.control_lists()).filter(|list| !list.1.is_empty())
+        {
+            let shown = || rows.iter().take(SHOWN).map(|row| row.iter().map(|cell| shorten(&printable(cell), 90)));
+            let width = |column: usize| {
+                shown().filter_map(|mut row| Some(row.nth(column)?.chars().count())).max().unwrap_or_default()
+            };
+            let _ = writeln!(out, "{title}");
+            for row in shown() {
+                let line: String =
+                    row.enumerate().map(|(column, cell)| format!("  {cell:<0$}", width(column))).collect();
+                let _ = writeln!(out, "{}", line.trim_end());
+            }
+            out.extend((rows.len() > SHOWN).then(|| format!("  and {} more\n", rows.len() - SHOWN)));
+            out.push('\n');
+        }
+        out + &self.summary()
+    }
+
+    pub fn markdown(&self) -> String {
+        let mut out = String::from("# Analytics audit report\n\n");
+        out.extend(self.warnings.iter().map(|warning| format!("> **Warning:** {}\n\n", escape(warning))));
+        let _ = writeln!(
+            out,
+            "- Date: {}\n- Pages: {}\n- Totals: {}",
+            self.date,
+            escape(&self.pages.join(", ")),
+            self.summary()
+        );
+        let skipped = self.skipped_routes.iter().map(|skipped| vec![skipped.route.clone(), skipped.reason.clone()]);
+        out += &table("## Skipped routes", &["Route", "Reason"], skipped.collect());
+        out += "\n## Tracking events\n";
+        let events = |scope: Scope| {
+            let rows = self.events.iter().filter(move |event| event.scope == scope).map(|event| {
+                let cells = [event.kind.clone(), event.name.clone(), elements(&event.elements), event.pages.join(", ")];
+                event.slide.clone().into_iter().chain(cells).collect()
+            });
+            rows.collect()
+        };
+        out += &table("### Global events", &["Type", "Name", "Element", "Pages"], events(Scope::Global));
+        out += &table("### Slide events", &["Slide", "Type", "Name", "Element", "Pages"], events(Scope::Slide));
+        let head = ["Page", "Slide", "Type", "Name", "Reasons", "Element"];
+        out += &table("## Ambiguous events", &head, self.ambiguous.iter().map(ambiguous_row).collect());
+        out.extend(
+            self.plan_lists().map(|(title, rows)| table(&format!("## {title}"), &["Slide", "Type", "Name"], rows)),
+        );
+        for (title, rows) in self.control_lists() {
+            let head = ["Page", "Label", "Selector", "Detail"].into_iter().take(rows.first().map_or(0, Vec::len));
+            out += &table(&format!("## {title}"), &head.collect::<Vec<_>>(), rows);
+        }
+        for (title, levels) in
+            [("Errors", &["error"][..]), ("Warnings", &["warning"]), ("Info", &["info"]), ("Log", &["log", "debug"])]
+        {
+            let messages = self.messages.iter().filter(|message| levels.contains(&message.level.as_str()));
+            let rows = messages.map(|message| vec![message.text.clone(), message.pages.join(", ")]);
+            out += &table(&format!("## {title}"), &["Message", "Pages"], rows.collect());
+        }
+        out
+    }
+
+    fn plan_lists(&self) -> impl Iterator<Item = (&'static str, Vec<Vec<String>>)> {
+        let rows = |list: &[Planned]| {
+            list.iter().map(|row| vec![row.slide.clone(), row.kind.clone(), row.name.clone()]).collect()
+        };
+        self.plan.iter().flat_map(move |plan| {
+            [("Missing events", rows(&plan.missing)), ("Unplanned events", rows(&plan.unplanned))]
+        })
+    }
+
+    fn control_lists(&self) -> [(&'static str, Vec<Vec<String>>); 3] {
+        let row = |Control { page, target, reason }: &Control| {
+            [page, &target.label, &target.selector].into_iter().chain(reason).cloned().collect()
+        };
+        let lists = [
+            ("Controls that fired nothing", &self.untracked),
+            ("Controls that fired one event twice", &self.fired_twice),
+            ("Controls not tested", &self.not_tested),
+        ];
+        lists.map(|(title, controls)| (title, controls.iter().map(row).collect()))
+    }
+}
+
+fn ambiguous_row(event: &Ambiguous) -> Vec<String> {
+    let reasons: Vec<String> =
+        event.reasons.iter().map(|reason| crate::event::field(&serde_json::json!(reason))).collect();
+    let fields = [&event.page, &event.slide, &event.kind, &event.name]
+        .map(|field| if field.is_empty() { "(none)" } else { field }.to_owned());
+    fields.into_iter().chain([reasons.join(", "), elements(&event.elements)]).collect()
+}
+
+/// The first few controls, by what a visitor would call them.
+fn elements(controls: &[Control]) -> String {
+    let mut names: Vec<String> =
+        controls.iter().map(|control| format!("{} “{}”", control.target.element, control.target.label)).collect();
+    names.dedup();
+    let more = (names.len() > 3).then(|| format!("and {} more", names.len() - 3));
+    if names.is_empty() {
+        "(the page)".into()
+    } else {
+        names.into_iter().take(3).chain(more).collect::<Vec<_>>().join(", ")
+    }
+}
+
+fn table(heading: &str, head: &[&str], rows: Vec<Vec<String>>) -> String {
+    if rows.is_empty() {
+        return format!("\n{heading}\n\n_None_\n");
+    }
+    let rows =
+        rows.iter().map(|row| format!("| {} |\n", row.iter().map(|cell| escape(cell)).collect::<Vec<_>>().join(" | ")));
+    format!("\n{heading}\n\n| {} |\n|{}\n{}", head.join(" | "), "---|".repeat(head.len()), rows.collect::<String>())
+}
+
+fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+/// An underscore inside a word marks nothing up, and event names are full of them.
+fn escape(text: &str) -> String {
+    let letters: Vec<char> = format!(" {} ", printable(text)).chars().collect();
+    let escaped = letters.array_windows().flat_map(|&[before, letter, after]| {
+        let marks_up = "\\`*[]<>|&~$".contains(letter)
+            || (letter == '_' && !(before.is_alphanumeric() && after.is_alphanumeric()));
+        marks_up.then_some('\\').into_iter().chain([letter])
+    });
+    escaped.collect()
+}

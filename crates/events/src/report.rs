@@ -1,0 +1,155 @@
+//! What a site's controls report. A page is named by its route.
+
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use sitegauge_core::Target;
+
+/// A site's analytics events, and what is wrong with them.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct EventReport {
+    pub schema: u32,
+    /// False when the run was cut short, or a target did not load.
+    pub complete: bool,
+    pub date: String,
+    pub warnings: Vec<String>,
+    pub pages: Vec<String>,
+    pub skipped_routes: Vec<SkippedRoute>,
+    /// How many controls were clicked.
+    pub clicked: usize,
+    /// The unambiguous events: global ones first, then by slide, type and name.
+    pub events: Vec<Event>,
+    pub ambiguous: Vec<Ambiguous>,
+    /// Controls that fired nothing.
+    pub untracked: Vec<Control>,
+    /// Controls that fired one event twice.
+    pub fired_twice: Vec<Control>,
+    /// Controls that safe mode left alone, or that could not be clicked.
+    pub not_tested: Vec<Control>,
+    /// Console messages other than events.
+    pub messages: Vec<Message>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub plan: Option<PlanResult>,
+    /// The Markdown and CSV files that were written.
+    pub files: Vec<PathBuf>,
+}
+
+impl EventReport {
+    /// With a plan, whether an event is missing or unplanned; without one, whether any is ambiguous.
+    pub fn has_failures(&self) -> bool {
+        self.plan
+            .as_ref()
+            .map_or(!self.ambiguous.is_empty(), |plan| !plan.missing.is_empty() || !plan.unplanned.is_empty())
+    }
+}
+
+/// Whether an event belongs to what pages share, or to one page.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Scope {
+    Global,
+    Slide,
+}
+
+/// An event that can be told from every other.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Event {
+    pub scope: Scope,
+    /// `None` for a global event.
+    pub slide: Option<String>,
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub name: String,
+    pub pages: Vec<String>,
+    /// The vendor sends it by itself.
+    pub automatic: bool,
+    /// What fired it; empty when the page did so without a click.
+    pub elements: Vec<Control>,
+    /// As it was first sent.
+    pub payload: Value,
+}
+
+/// An event that an analyst could not place. A missing field is empty.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Ambiguous {
+    pub page: String,
+    pub slide: String,
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub name: String,
+    pub reasons: Vec<Reason>,
+    pub elements: Vec<Control>,
+    pub payload: Value,
+}
+
+/// Why an event is ambiguous.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Reason {
+    MissingField,
+    GenericName,
+    NameEqualsType,
+    Duplicate,
+    SlideMismatch,
+}
+
+/// An element on a page.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Control {
+    pub page: String,
+    pub target: Target,
+    /// Why it was not tested, or which event it fired twice.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+}
+
+/// A console message, without its leading timestamp.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Message {
+    /// `error`, `warning`, `info`, `log` or `debug`.
+    pub level: String,
+    pub text: String,
+    pub pages: Vec<String>,
+}
+
+/// A page of the project that was not visited.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct SkippedRoute {
+    pub route: String,
+    pub reason: String,
+}
+
+impl SkippedRoute {
+    #[doc(hidden)]
+    pub fn new(route: String, reason: &str) -> Self {
+        Self { route, reason: reason.into() }
+    }
+}
+
+/// How the events differ from a tracking plan.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct PlanResult {
+    pub missing: Vec<Planned>,
+    pub unplanned: Vec<Planned>,
+}
+
+/// One row of a tracking plan. The slide of a global event is `GLOBAL`.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Planned {
+    pub slide: String,
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub name: String,
+}

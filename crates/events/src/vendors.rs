@@ -1,0 +1,215 @@
+//! Events in `dataLayer` pushes and in the requests of GA4, Segment, Plausible and PostHog.
+
+use std::io::Read;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use serde_json::{Map, Value, json};
+use sitegauge_core::site::is_tracker;
+use url::{Url, form_urlencoded};
+
+use crate::event::Fired;
+
+pub(crate) const GA4: &str = "ga4";
+/// The most that a compressed body may grow to.
+const BODY_BYTES: u64 = 8 << 20;
+/// Endpoints, beyond those of [`is_tracker`], that sites also proxy on their own host.
+const ENDPOINTS: [&str; 12] = [
+    "/e/",
+    "/s/",
+    "/batch/",
+    "/capture/",
+    "/v1/b",
+    "/v1/i",
+    "/v1/g",
+    "/v1/a",
+    "/v1/s",
+    "/v1/m",
+    "/v1/batch",
+    "/v1/identify",
+];
+/// What a client must load before it sends anything.
+const CLIENT_FILES: [&str; 8] = [".js", ".mjs", ".css", ".js.gz", "/js", "/gtag/destination", "/settings", "/config"];
+const GA4_AUTOMATIC: [&str; 13] = [
+    "click",
+    "page_view",
+    "scroll",
+    "user_engagement",
+    "session_start",
+    "first_visit",
+    "file_download",
+    "form_start",
+    "form_submit",
+    "view_search_results",
+    "video_start",
+    "video_progress",
+    "video_complete",
+];
+const PLAUSIBLE_AUTOMATIC: [&str; 5] =
+    ["pageview", "engagement", "Outbound Link: Click", "File Download", "Form: Submission"];
+
+/// Whether a request to this address would deliver analytics.
+pub fn collects(url: &Url) -> bool {
+    let ends_with = |endings: &[&str]| endings.iter().any(|ending| url.path().ends_with(ending));
+    (is_tracker(url) || ends_with(&ENDPOINTS)) && !ends_with(&CLIENT_FILES)
+}
+
+/// The event in one `dataLayer.push`. A call of `gtag` arrives as a list; a push without `event` only sets data.
+pub(crate) fn pushed(entry: &Value) -> Option<Fired> {
+    let is_own = |key: &str| !["event", "eventTimeout", "event_timeout"].contains(&key) && !key.starts_with("gtm.");
+    if entry[0] == "event" {
+        return Some(ga4(&entry[1], parameters(&entry[2], is_own), entry));
+    }
+    let event = Fired::of_vendor("dataLayer", entry.get("event")?, parameters(entry, is_own), entry);
+    Some(Fired { automatic: event.name.starts_with("gtm."), ..event })
+}
+
+/// The events in one request, which is known by its shape, since sites proxy these under any address.
+pub(crate) fn sent(url: &Url, body: &[u8]) -> Vec<Fired> {
+    let text = decompressed(body);
+    let Some(json) = json_in(&text).or_else(|| json_in(url.query()?)) else { return ga4_hits(url, &text) };
+    if url.path().ends_with("/mp/collect") {
+        let events = json["events"].as_array().into_iter().flatten();
+        return events.map(|event| ga4(&event["name"], parameters(&event["params"], |_| true), event)).collect();
+    }
+    let batch = json["batch"].as_array().or(json.as_array()).map_or(std::slice::from_ref(&json), Vec::as_slice);
+    batch.iter().filter_map(|item| segment(item).or_else(|| posthog(item, &json)).or_else(|| plausible(item))).collect()
+}
+
+fn decompressed(body: &[u8]) -> String {
+    let mut plain = Vec::new();
+    let is_gzip = flate2::read::GzDecoder::new(body).take(BODY_BYTES).read_to_end(&mut plain).is_ok();
+    String::from_utf8_lossy(if is_gzip { &plain } else { body }).into_owned()
+}
+
+/// JSON as it is, or as PostHog wraps it: in Base64, which may be the `data` field of a form.
+fn json_in(text: &str) -> Option<Value> {
+    let field = form_urlencoded::parse(text.as_bytes()).find(|pair| pair.0 == "data").map(|pair| pair.1);
+    let mut forms = [Some(text), field.as_deref()].into_iter().flatten();
+    let parse = |bytes: &[u8]| serde_json::from_slice(bytes).ok();
+    forms.find_map(|form| parse(form.as_bytes()).or_else(|| parse(&BASE64_STANDARD.decode(form).ok()?)))
+}
+
+/// A hit's query holds what its events share, and each line of its body is one event.
+fn ga4_hits(url: &Url, body: &str) -> Vec<Fired> {
+    let lines = body.lines().filter(|line| !line.is_empty()).chain(body.trim().is_empty().then_some(""));
+    let hits = lines.filter_map(|line| {
+        let pairs = url.query_pairs().chain(form_urlencoded::parse(line.as_bytes()));
+        let hit: Value = pairs.map(|(key, value)| (key.into_owned(), value.into_owned())).collect();
+        let is_ga4 = url.path().ends_with("/g/collect") || (hit["v"] == "2" && hit.get("tid").is_some());
+        let is_own = |key: &str| {
+            key.starts_with("ep.")
+                || key.starts_with("epn.")
+                || (key.starts_with("pr") && key.ends_with(char::is_numeric))
+        };
+        Some(ga4(hit.get("en").filter(|_| is_ga4)?, parameters(&hit, is_own), &hit))
+    });
+    hits.collect()
+}
+
+fn ga4(name: &Value, parameters: Value, payload: &Value) -> Fired {
+    let event = Fired::of_vendor(GA4, name, parameters, payload);
+    Fired { automatic: GA4_AUTOMATIC.contains(&event.name.as_str()), ..event }
+}
+
+fn segment(item: &Value) -> Option<Fired> {
+    ["anonymousId", "userId", "messageId", "writeKey"].iter().find_map(|key| item.get(key))?;
+    let name = match item["type"].as_str().unwrap_or("track") {
+        "track" => item.get("event").or(item.get("type").map(|_| &Value::Null))?,
+        "page" | "screen" => &item["type"],
+        _ => return None,
+    };
+    let event = Fired::of_vendor("segment", name, parameters(&item["properties"], |_| true), item);
+    Some(Fired { automatic: name == &item["type"], stamp: stamp(item), ..event })
+}
+
+fn posthog(item: &Value, envelope: &Value) -> Option<Fired> {
+    let properties = &item["properties"];
+    let marks = [&properties["distinct_id"], &properties["token"], &item["distinct_id"], &envelope["api_key"]];
+    marks.iter().find(|mark| !mark.is_null())?;
+    let is_own = |key: &str| !key.starts_with('$') && !["token", "distinct_id"].contains(&key);
+    let event = Fired::of_vendor("posthog", item.get("event")?, parameters(properties, is_own), item);
+    let stamp = stamp(item).or_else(|| Some(properties["$time"].as_f64()? * 1000.0));
+    Some(Fired { automatic: event.name.starts_with('$'), stamp, ..event }).filter(|event| event.name != "$snapshot")
+}
+
+fn plausible(item: &Value) -> Option<Fired> {
+    let either = |short: &str, long: &str| item.get(short).or(item.get(long));
+    either("d", "domain").and(either("u", "url"))?;
+    // Older scripts send the properties as JSON inside the JSON.
+    let given = either("p", "props").unwrap_or(&Value::Null);
+    let nested = given.as_str().and_then(|text| serde_json::from_str(text).ok());
+    let event = Fired::of_vendor(
+        "plausible",
+        either("n", "name")?,
+        parameters(nested.as_ref().unwrap_or(given), |_| true),
+        item,
+    );
+    Some(Fired { automatic: PLAUSIBLE_AUTOMATIC.contains(&event.name.as_str()), ..event })
+}
+
+fn parameters(object: &Value, keep: impl Fn(&str) -> bool) -> Value {
+    let kept = object.as_object().into_iter().flatten().filter(|entry| keep(entry.0));
+    json!(kept.map(|(key, value)| (key.clone(), value.clone())).collect::<Map<_, _>>())
+}
+
+fn stamp(item: &Value) -> Option<f64> {
+    Some(item["timestamp"].as_str()?.parse::<jiff::Timestamp>().ok()?.as_millisecond() as f64)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use super::*;
+
+    fn names(path: &str, body: &[u8]) -> String {
+        let events = sent(&format!("https://example.com{path}").parse().unwrap(), body);
+        let names = events
+            .iter()
+            .map(|event| format!("{}:{}{}", event.kind, event.name, if event.automatic { "*" } else { "" }));
+        names.collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn reads_single_and_batched_requests() {
+        for (path, body, expected) in [
+            ("/g/collect?v=2&tid=G-1&en=a+b", "", "ga4:a b"),
+            ("/metrics?v=2&tid=G-1", "en=page_view\r\nen=b&ep.x=1", "ga4:page_view* ga4:b"),
+            ("/mp/collect", r#"{"events": [{"name": "a"}]}"#, "ga4:a"),
+            ("/v1/t", r#"{"type": "track", "event": "a", "anonymousId": "1"}"#, "segment:a"),
+            (
+                "/v1/b",
+                r#"{"batch": [{"type": "page", "messageId": "1"}, {"type": "identify", "messageId": "2"}]}"#,
+                "segment:page*",
+            ),
+            ("/api/event", r#"{"n": "a", "u": "https://example.com", "d": "example.com", "p": "{}"}"#, "plausible:a"),
+            ("/batch/", r#"{"api_key": "k", "batch": [{"event": "$autocapture"}]}"#, "posthog:$autocapture*"),
+            ("/api/orders?en=1", r#"{"event": "a", "name": "b", "userName": "c"}"#, ""),
+            ("/api/orders?en=1", "", ""),
+        ] {
+            assert_eq!(names(path, body.as_bytes()), expected, "{path}");
+        }
+    }
+
+    #[test]
+    fn reads_each_wrapping_of_posthog() {
+        let json = br#"[{"event": "a>>>", "properties": {"token": "k"}}]"#;
+        let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+        gzip.write_all(json).unwrap();
+        let base64 = BASE64_STANDARD.encode(json);
+        let form = form_urlencoded::Serializer::new(String::new()).append_pair("data", &base64).finish();
+        for body in [json.to_vec(), gzip.finish().unwrap(), base64.into(), form.into()] {
+            assert_eq!(names("/e/", &body), "posthog:a>>>");
+        }
+    }
+
+    #[test]
+    fn clients_load_and_their_hits_do_not_leave() {
+        let holds = |url: &str| collects(&url.parse().unwrap());
+        assert!(
+            holds("https://region1.google-analytics.com/g/collect?v=2") && holds("https://example.com/ingest/e/?ip=0")
+        );
+        assert!(!holds("https://www.googletagmanager.com/gtag/js?id=G-1") && !holds("https://example.com/api/items"));
+    }
+}

@@ -1,0 +1,163 @@
+// Runs in the page's own world before its scripts. It notes console lines, dataLayer pushes and requests, each with
+// the time of what caused it, and keeps links from taking the page away.
+(() => {
+  const { apply, defineProperty, getOwnPropertyDescriptor } = Reflect;
+  const { stringify, parse } = JSON;
+  const { setTimeout, URL } = window;
+  const { now } = Date;
+  const MOST_NOTES = 5000;
+  const LONGEST_NOTE = 20000;
+  const LONGEST_WAIT_MS = 2000;
+  const DEV_TOOLBARS = "astro-dev-toolbar, nextjs-portal, #nuxt-devtools-container";
+  const scope = /** @type {any} */ (window);
+
+  /** @type {[kind: string, at: number, content: unknown][]} */
+  const notes = [];
+  /** When the chain of timers that is running was started. @type {number | undefined} */
+  let origin;
+  /** When the last short timer that a click started is due. */
+  let due = 0;
+  let clicking = false;
+  let scripted = { gotoslide: "", navigateDisabled: "" };
+
+  /** @param {string} kind @param {unknown} content */
+  const note = (kind, content) => notes.length < MOST_NOTES && notes.push([kind, origin ?? now(), content]);
+
+  /** @param {any} owner @param {string} name @param {(given: any[]) => any[] | void} before may change the arguments */
+  function tap(owner, name, before) {
+    owner[name] = new Proxy(owner[name], { apply: (original, self, given) => apply(original, self, before(given) ?? given) });
+  }
+
+  /** JSON of anything, cut down to its simple fields where it is circular or huge. @param {any} value */
+  function json(value) {
+    /** @type {(key: string, inner: any) => unknown} */
+    const plain = (_key, inner) => (inner instanceof Node || inner instanceof Event || typeof inner === "bigint" ? String(inner) : (inner ?? null));
+    /** @type {typeof plain} */
+    const shallow = (key, inner) => (key && typeof inner === "object" ? undefined : plain(key, inner));
+    for (const replacer of [plain, shallow]) {
+      try {
+        const text = stringify(value, replacer);
+        if (text.length <= LONGEST_NOTE) return text;
+      } catch {
+        continue;
+      }
+    }
+    return "null";
+  }
+
+  for (const level of ["debug", "log", "info", "warn", "error", "group", "groupCollapsed"]) {
+    tap(console, level, (given) => {
+      const [first = "", ...rest] = given.map((part) => (typeof part === "string" ? part : json(part)));
+      const line = first.replace(/%[sdifoOc]/g, (mark) => (mark === "%c" ? (rest.shift(), "") : (rest.shift() ?? mark)));
+      note("console", [line, ...rest].join(" ").slice(0, LONGEST_NOTE));
+    });
+  }
+
+  // Tag managers replace `push` with their own, which calls the one before, so what arrives in the list is watched.
+  const layers = new WeakSet();
+  const pushed = new WeakSet();
+  /** @param {any} entry */
+  function notePush(entry) {
+    if (entry && typeof entry === "object") note("data-layer", parse(json(Symbol.iterator in entry ? [...entry] : entry)));
+  }
+  /** @type {unknown} */
+  let dataLayer;
+  defineProperty(window, "dataLayer", {
+    configurable: true,
+    get: () => dataLayer,
+    set(list) {
+      if (!Array.isArray(list) || layers.has(list)) return void (dataLayer = list);
+      for (const entry of list) if (!pushed.has(entry)) notePush(entry);
+      const watched = new Proxy(list, {
+        set(target, key, entry) {
+          if (key === String(target.length)) notePush(entry);
+          if (entry && typeof entry === "object") pushed.add(entry);
+          return Reflect.set(target, key, entry);
+        },
+      });
+      layers.add(watched);
+      dataLayer = watched;
+    },
+  });
+
+  /** @param {any} address */
+  const requested = (address) => void note("request", URL.parse(String(address?.url ?? address), document.baseURI)?.href);
+  tap(window, "fetch", (given) => requested(given[0]));
+  tap(Navigator.prototype, "sendBeacon", (given) => requested(given[0]));
+  tap(XMLHttpRequest.prototype, "open", (given) => requested(given[1]));
+  const source = getOwnPropertyDescriptor(HTMLImageElement.prototype, "src") ?? {};
+  tap(source, "set", (given) => requested(given[0]));
+  defineProperty(HTMLImageElement.prototype, "src", source);
+
+  tap(window, "setTimeout", ([callback, wait, ...rest]) => {
+    if (typeof callback !== "function") return undefined;
+    const started = origin ?? now();
+    if (clicking && origin === undefined && wait <= LONGEST_WAIT_MS) due = Math.max(due, started + Number(wait));
+    const run = (/** @type {unknown[]} */ ...given) => {
+      origin = started;
+      // Promises that the timer settles run before this, and keep its origin.
+      forget.postMessage(null);
+      return apply(callback, window, given);
+    };
+    return [run, wait, ...rest];
+  });
+  const { port1, port2: forget } = new MessageChannel();
+  port1.onmessage = () => (origin = undefined);
+
+  for (const type of ["pointerdown", "pointerup", "click"]) {
+    addEventListener(type, (event) => {
+      if (!event.isTrusted) return;
+      [origin, clicking] = [undefined, true];
+      if (type === "pointerdown") note("press", null);
+    }, true);
+  }
+
+  // A router follows a link by script unless the click was cancelled. The engine stops every other way of leaving.
+  addEventListener("click", (event) => {
+    const path = event.composedPath().filter((node) => node instanceof Element);
+    for (const marked of path.filter((node) => scripted.gotoslide && node.hasAttribute(scripted.gotoslide))) {
+      marked.setAttribute(scripted.navigateDisabled, "true");
+    }
+    const link = path.find((node) => node instanceof HTMLAnchorElement);
+    if (!link?.href || link.origin !== location.origin) return;
+    const staysHere = link.href.includes("#") && link.href.split("#")[0] === location.href.split("#")[0] && !/^#!?\//.test(link.hash);
+    if (!staysHere) event.preventDefault();
+  }, true);
+
+  // Analytics clients keep quiet in a browser that looks automated. Their requests are held, so they may speak here.
+  const agent = navigator.userAgent.replace("HeadlessChrome", "Chrome");
+  for (const [name, value] of Object.entries({ webdriver: false, userAgent: agent, userAgentData: undefined })) {
+    defineProperty(Navigator.prototype, name, { configurable: true, get: () => value });
+  }
+
+  defineProperty(scope, "__sitegaugeEvents", {
+    value: {
+      /** @param {typeof scripted} attributes */
+      prepare(attributes) {
+        scripted = attributes;
+        for (const marked of document.querySelectorAll(`[${attributes.gotoslide}]`)) marked.setAttribute(attributes.navigateDisabled, "true");
+        const sheet = new CSSStyleSheet();
+        sheet.replaceSync(`${DEV_TOOLBARS} { display: none !important }`);
+        document.adoptedStyleSheets.push(sheet);
+        return null;
+      },
+
+      take() {
+        clicking = false;
+        return { now: now(), notes: notes.splice(0) };
+      },
+
+      /** Waits for late timers, then plays the page's end, at which clients send what they have batched. */
+      async leave() {
+        await new Promise((resolve) => setTimeout(resolve, Math.max(0, due - now()) + 10));
+        for (const [name, value] of Object.entries({ visibilityState: "hidden", hidden: true })) {
+          defineProperty(document, name, { configurable: true, value });
+        }
+        document.dispatchEvent(new Event("visibilitychange", { bubbles: true }));
+        dispatchEvent(new PageTransitionEvent("pagehide"));
+        await new Promise((resolve) => setTimeout(resolve, 50));
+        return null;
+      },
+    },
+  });
+})();

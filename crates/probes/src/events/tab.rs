@@ -1,0 +1,163 @@
+//! One load of a page: its clicks, and the moving of what it noted into the recording.
+
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use sitegauge_core::engine::{Guard, Input, Script};
+use sitegauge_core::evidence::{Activity, BrowserEvent};
+use sitegauge_core::snapshot::Handle;
+use sitegauge_core::{EngineError, Page, Point, site};
+use url::Url;
+
+use super::discover::Found;
+use super::{Cause, Content, Fault, Recording, Settings, Signal};
+use crate::Visit;
+use crate::click::{self, Aim, HOOKS, Seen, Watch};
+
+const LISTEN: &str = include_str!("listen.js");
+static LISTENER: Script = Script { name: "listener", source: include_str!("listener.js"), uses: &[] };
+/// How long after a click its events are collected.
+const PATIENCE: Duration = Duration::from_millis(500);
+const POLL: Duration = Duration::from_millis(20);
+
+/// What one frame has noted since it was last asked.
+#[derive(Deserialize)]
+struct Taken {
+    now: f64,
+    notes: Vec<(String, f64, Value)>,
+}
+
+pub struct Tab<'a> {
+    page: Box<dyn Page>,
+    visit: &'a Visit,
+    settings: &'a Settings,
+    pub is_untouched: bool,
+    /// How much of the page's activity is in the recording: messages, then browser events.
+    read: (usize, usize),
+    /// Requests that scripts have begun and the engine has not reported, with their times.
+    begun: Vec<(Url, f64)>,
+}
+
+impl<'a> Tab<'a> {
+    pub async fn open(visit: &'a Visit, settings: &'a Settings, recording: &mut Recording) -> Result<Self, Fault> {
+        let mut listening = visit.clone();
+        listening.request.preload.extend([HOOKS, LISTEN]);
+        listening.request.hold = Some(settings.hold);
+        let mut page = listening.enter(&settings.viewport).await?;
+        if asked_for_reload(&*page) {
+            page = listening.enter(&settings.viewport).await?;
+        }
+        if let Some(problem) = page.load().problem() {
+            return Err(Fault::Page(problem));
+        }
+        let attributes = json!({"gotoslide": settings.gotoslide, "navigateDisabled": settings.navigate_disabled});
+        page.call_in_frames(&LISTENER.call("prepare", attributes).in_main_world()).await?;
+        let mut tab = Self { page, visit, settings, is_untouched: true, read: (0, 0), begun: Vec::new() };
+        tab.guard(false).await?;
+        tab.harvest(if recording.causes.is_empty() { Cause::Page } else { Cause::Replay }, recording).await?;
+        Ok(tab)
+    }
+
+    pub fn page(&self) -> &dyn Page {
+        &*self.page
+    }
+
+    /// Whether an address is that of another page, by its path or its hash route.
+    pub fn is_elsewhere(&self, address: &Url) -> bool {
+        let route = |url: &Url| url.fragment().filter(|fragment| fragment.starts_with(['/', '!'])).map(String::from);
+        let own = self.page.load().final_url;
+        address.path().trim_end_matches('/') != own.path().trim_end_matches('/') || route(address) != route(&own)
+    }
+
+    /// A handle from a frame that has gone cannot be aimed at.
+    pub async fn aim(&self, element: &Handle) -> Result<Aim, EngineError> {
+        match click::aim(self.page(), element).await {
+            Err(EngineError::Failed(_)) => Ok(Aim::Hidden),
+            aim => aim,
+        }
+    }
+
+    pub async fn click(
+        &mut self,
+        control: &Found,
+        point: Point,
+        cause: Cause,
+        recording: &mut Recording,
+    ) -> Result<Seen, EngineError> {
+        self.is_untouched = false;
+        self.guard(control.is_allowed).await?;
+        let mut watch = Watch::begin(self.page(), &control.handle, Some(point)).await?;
+        self.page.input(Input::Click(point)).await?;
+        watch.until(Duration::ZERO, PATIENCE, |_| false).await?;
+        let seen = watch.seen;
+        self.harvest(cause, recording).await?;
+        Ok(seen)
+    }
+
+    async fn guard(&self, is_allowed: bool) -> Result<(), EngineError> {
+        let mut guard = Guard::default();
+        (guard.stay, guard.words) = (true, (!is_allowed).then(|| self.visit.safe_mode.clone()));
+        self.page.guard(guard).await
+    }
+
+    /// Collects what comes at the page's end.
+    pub async fn leave(&mut self, recording: &mut Recording) -> Result<(), EngineError> {
+        self.page.call_in_frames(&LISTENER.call("leave", Value::Null).in_main_world()).await?;
+        let deadline = tokio::time::Instant::now() + PATIENCE;
+        loop {
+            self.harvest(Cause::Page, recording).await?;
+            if tokio::time::Instant::now() > deadline
+                || !self.begun.iter().any(|request| (self.settings.hold)(&request.0))
+            {
+                return Ok(());
+            }
+            tokio::time::sleep(POLL).await;
+        }
+    }
+
+    /// Records what has happened since the last harvest. It is put down to `cause` from the press on, if there was one.
+    pub async fn harvest(&mut self, cause: Cause, recording: &mut Recording) -> Result<(), EngineError> {
+        let frames = self.page.call_in_frames(&LISTENER.call("take", Value::Null).in_main_world()).await?;
+        let since = recording.causes.last().map_or(0.0, |cause| cause.0);
+        let (mut now, mut pressed) = (since, None);
+        for taken in frames.into_iter().filter_map(|frame| serde_json::from_value::<Taken>(frame).ok()) {
+            now = now.max(taken.now);
+            for (kind, at, content) in taken.notes {
+                match (kind.as_str(), content) {
+                    ("press", _) => pressed = Some(at),
+                    ("request", Value::String(url)) => self.begun.extend(url.parse().ok().map(|url| (url, at))),
+                    ("console", Value::String(line)) => {
+                        recording.signals.push(Signal { at, content: Content::Console(line) })
+                    }
+                    ("data-layer", entry) => recording.signals.push(Signal { at, content: Content::DataLayer(entry) }),
+                    _ => {}
+                }
+            }
+        }
+        let start = pressed.filter(|_| matches!(cause, Cause::Control(_))).unwrap_or(since);
+        // The clock counts whole milliseconds, and this one still belongs to the cause.
+        recording.causes.extend([(start, cause), (now + 0.5, Cause::Page)]);
+        let Activity { console, events, .. } = self.page.activity()?;
+        let read = std::mem::replace(&mut self.read, (console.len(), events.len()));
+        recording.console.extend(console.into_iter().skip(read.0));
+        for event in events.into_iter().skip(read.1) {
+            let BrowserEvent::Held { url, body, .. } = event else { continue };
+            let begun = self.begun.iter().position(|request| request.0 == url).map(|index| self.begun.remove(index));
+            recording
+                .signals
+                .push(Signal { at: begun.map_or(now, |request| request.1), content: Content::Request { url, body } });
+        }
+        Ok(())
+    }
+}
+
+/// A dev server that has only just bundled a page's packages answers for the old ones with 504, and asks for a reload.
+fn asked_for_reload(page: &dyn Page) -> bool {
+    let (activity, own) = (page.activity().unwrap_or_default(), page.load().final_url);
+    activity.requests.iter().any(|request| request.status == Some(504))
+        || activity
+            .events
+            .iter()
+            .any(|event| matches!(event, BrowserEvent::Navigation(url) if site::same_document(url, &own)))
+}
