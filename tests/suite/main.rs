@@ -3,9 +3,15 @@
 
 mod a11y;
 mod audit;
+mod command;
 mod compare;
+mod crawl;
 mod design;
+mod engines;
 mod events;
+mod faults;
+mod health;
 mod reports;
+mod safety;
 mod support;
 mod tokens;

@@ -2,6 +2,7 @@
 
 pub mod cases;
 mod site;
+mod tls;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -9,6 +10,35 @@ use std::process::Command;
 use serde_json::Value;
 
 pub use self::site::Site;
+pub use self::tls::TlsSite;
+
+/// The full browser, as opposed to the headless shell that is preferred where both are installed.
+pub fn full_browser() -> String {
+    let names = [
+        "chromium",
+        "chromium-browser",
+        "google-chrome",
+        "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    ];
+    let works = |name: &&str| Command::new(name).arg("--version").output().is_ok();
+    names.into_iter().find(works).expect("no full browser is installed: run scripts/install-browser both").into()
+}
+
+/// Sends a signal, such as `INT`, to a process or, with a leading minus, to its group.
+#[cfg(unix)]
+pub fn signal(name: &str, process: &str) {
+    Command::new("sh").args(["-c", "kill -s $0 -- $1", name, process]).output().unwrap();
+}
+
+/// Waits for something outside this process, which sends no event.
+#[track_caller]
+pub fn eventually(what: &str, holds: impl Fn() -> bool) {
+    let deadline = std::time::Instant::now() + std::time::Duration::from_secs(60);
+    while !holds() {
+        assert!(std::time::Instant::now() < deadline, "never came true: {what}");
+        std::thread::sleep(std::time::Duration::from_millis(20));
+    }
+}
 
 /// A path inside the repository.
 pub fn repository(path: &str) -> PathBuf {

@@ -20,7 +20,8 @@ check! {
 }
 
 /// Words that say nothing about where a link leads.
-const GENERIC: [&str; 22] = [
+const GENERIC: &[&str] = &[
+    "find", "out", "get", "started",
     "home", "the", "and", "our", "your", "for", "more", "menu", "link", "page", "here", "click", "go", "to", "us", "all",
     "view", "see", "read", "learn", "next", "previous",
 ];
@@ -48,7 +49,7 @@ fn weigh(control: &Control, click: &Operation, page: &Url) -> Observation {
         };
     }
     if let Some(jump) = &click.jump {
-        let place = format!("{} {}", control.href.as_ref().and_then(Url::fragment).unwrap_or_default(), jump.heading);
+        let place = format!("{} {}", control.href.as_ref().and_then(Url::fragment).unwrap_or_default(), jump.text);
         return match jump.in_view || click.effects.iter().any(|effect| *effect != Effect::Url) {
             false => Observation::fail("its target on this page does not come into view"),
             true if confirms(&telling, &place) || control.at_rest.is_some() => Observation::pass("it jumps to its place on this page"),

@@ -160,8 +160,8 @@ pub struct Jump {
     pub in_view: bool,
     /// The fixed or sticky bar that hides the start of the target.
     pub hidden_by: Option<String>,
-    /// The first text at the target.
-    pub heading: String,
+    /// The start of the text at the target.
+    pub text: String,
 }
 
 /// What came of playing a video or a sound.

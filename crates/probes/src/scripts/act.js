@@ -88,7 +88,7 @@
       const hit = line && dom.hit(line.x + line.width / 2, line.y + line.height / 2);
       const bar = hit && dom.pinned(hit);
       const hides = bar && in_view && !dom.holds(bar, text) && bar.getBoundingClientRect().height < innerHeight * 0.9;
-      return { in_view, hidden_by: hides ? dom.describe(bar) : null, heading: text.nodeValue?.trim().slice(0, 120) };
+      return { in_view, hidden_by: hides ? dom.describe(bar) : null, text: `${text.nodeValue} ${target.textContent}`.replace(/\s+/g, " ").slice(0, 600) };
     },
   };
 })();

@@ -1,0 +1,209 @@
+//! No write reaches the audited site, traffic goes only where the policy allows, and credentials stay secret.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use serde_json::json;
+use sitegauge::engine::{CdpEngine, Engine, HttpEngine, PageRequest, Policy, Resolver};
+use sitegauge_core::policy::Rules;
+
+use crate::support::{Site, audit, job};
+
+fn writes(site: &Site) -> Vec<String> {
+    site.requests()
+        .into_iter()
+        .filter(|request| !request.starts_with("GET ") && !request.starts_with("HEAD "))
+        .collect()
+}
+
+#[test]
+fn no_write_arrives_by_any_route() {
+    let other_site =
+        Site::with_body("<script>onmessage = () => fetch('/write/other-process', {method: 'POST'})</script>");
+    let other_url = format!("http://localhost:{}/", other_site.port);
+    let post = |path: &str| format!("fetch('/write/{path}', {{method: 'POST', keepalive: true}})");
+    let script = |body: String| json!({"body": body, "headers": {"Content-Type": "text/javascript"}});
+    let handlers = [
+        ("fetch", post("fetch")),
+        ("xhr", "const r = new XMLHttpRequest(); r.open('PUT', '/write/xhr'); r.send()".into()),
+        ("beacon", "navigator.sendBeacon('/write/beacon')".into()),
+        ("form", "hidden.submit()".into()),
+        ("popup-form", "hidden.target = '_blank'; hidden.submit()".into()),
+        ("popup", "open('/popup')".into()),
+        ("frame", format!("frames[0].{}", post("frame"))),
+        ("other-process", "frames[1].postMessage(1, '*')".into()),
+        ("worker", "worker.postMessage(1)".into()),
+        ("shared-worker", "shared.port.postMessage(1)".into()),
+        ("service-worker", "navigator.serviceWorker.ready.then((ready) => ready.active.postMessage(1))".into()),
+        ("socket", "socket.send('from the page')".into()),
+        ("new-socket", "const late = new WebSocket('/socket'); late.onopen = () => late.send('late')".into()),
+        ("late", format!("this.after('Saved'); setTimeout(() => {}, 150)", post("late"))),
+        (
+            "leaving",
+            format!(
+                "this.after('Saved'); onpagehide = () => {{ {}; navigator.sendBeacon('/write/bye') }}",
+                post("leaving")
+            ),
+        ),
+        ("by-get", "fetch('/items/7/delete')".into()),
+        ("by-leaving", "location = '/account/logout'".into()),
+    ];
+    let buttons: String = handlers
+        .iter()
+        .map(|(id, code)| {
+            format!("<p><button id={id} onclick=\"{}\">Go</button></p>", code.replace("hidden.", "document.forms[0]."))
+        })
+        .collect();
+    let body = format!(
+        "{buttons}<form method=post action=/write/form></form><iframe srcdoc=Frame></iframe><iframe src={other_url}></iframe><script>\
+         const socket = new WebSocket('/socket'), worker = new Worker('worker.js'), shared = new SharedWorker('shared.js');\
+         navigator.serviceWorker.register('service.js')</script>"
+    );
+    let site = Site::new(
+        None,
+        json!({
+            "/": Site::page(&body),
+            "/popup": Site::page(&format!("<script>{}</script>", post("popup"))),
+            "/worker.js": script(format!("const socket = new WebSocket('/socket'); onmessage = () => {{ {}; socket.send('from a worker') }}", post("worker"))),
+            "/shared.js": script(format!("onconnect = (event) => event.ports[0].onmessage = () => {}", post("shared"))),
+            "/service.js": script(format!("onmessage = () => {}", post("service"))),
+        }),
+    );
+    let report = audit(&site.url("/"), "control.button,page.script-error", &[&other_url]);
+    assert_eq!((writes(&site), writes(&other_site)), (vec![], vec![]));
+    assert!(!site.requests().iter().any(|request| request.contains("delete") || request.contains("logout")));
+    for (id, _) in handlers {
+        report.expect("control.button", &format!("{id}=pass"));
+    }
+    report.expect("page.script-error", "no-fail");
+}
+
+#[test]
+fn a_page_that_draws_through_a_post_is_still_operated() {
+    let body = "<div id=app></div><script>fetch('/query', {method: 'POST'}).then(() => app.innerHTML = \
+        `<p><button id=live onclick=\"this.after('Open')\">Hours</button></p><div><button id=dead>Map</button></div>`)</script>";
+    let site = Site::new(None, json!({"/": Site::page(body), "/query": {"body": "{}"}}));
+    audit(&site.url("/"), "control.button", &[]).expect("control.button", "live=pass dead=fail");
+}
+
+#[test]
+fn form_probes_arrive_only_when_asked_for() {
+    let body = "<form id=posts method=post action=/subscribe><input type=email name=email aria-label=Email><button>Subscribe</button></form>\
+        <form id=gets action=/area><input name=zip aria-label=Postcode><button>Check</button></form>\
+        <p><button onclick=\"fetch('/other', {method: 'POST'})\">Go</button></p>";
+    let site = Site::with_body(body);
+    let probes =
+        || site.requests().into_iter().filter(|request| request != "GET /").collect::<std::collections::BTreeSet<_>>();
+    audit(&site.url("/"), "form.submit,control.button", &[]).expect("form.submit", "posts=pass gets=pass");
+    assert_eq!(probes(), [].into());
+    audit(&site.url("/"), "form.submit,control.button", &["--submit-forms"])
+        .expect("form.submit", "posts=pass gets=pass");
+    assert_eq!(probes(), ["GET /area".into(), "POST /subscribe".into()].into());
+}
+
+#[test]
+fn the_word_list_can_be_extended_and_lifted() {
+    let site = Site::with_body(
+        "<p><button id=remove class=safe onclick=this.remove()>Remove filter</button></p><p><button id=own>Archive</button></p>",
+    );
+    audit(&site.url("/"), "control.button", &[]).expect("control.button", "remove=skip own=fail");
+    audit(&site.url("/"), "control.button", &["--allow", ".safe", "--unsafe-word", "archive"])
+        .expect("control.button", "remove=pass own=skip");
+}
+
+#[test]
+fn an_offline_run_contacts_no_other_host() {
+    let outside = Site::with_body("Outside");
+    let host = format!("localhost:{}", outside.port);
+    let body = format!(
+        "<h1>Allotments and plots</h1><img src=//{host}/a.png alt=A><link rel=stylesheet href=//{host}/a.css><iframe src=//{host}/></iframe>\
+         <link rel=preconnect href=//{host}><a id=out href=//{host}/>Out</a> <a id=hop href=/hop>Hop</a><img src=/hop alt=B>\
+         <script>fetch('//{host}/data').catch(() => {{}}); open('//{host}/popup');\
+         const socket = new WebSocket('ws://{host}/socket'); socket.onopen = () => socket.send('hello')</script>"
+    );
+    let site = Site::new(None, json!({"/": Site::page(&body), "/hop": {"location": format!("http://{host}/")}}));
+    for engine in ["cdp", "http"] {
+        let run = job(&["audit", &site.url("/"), "--engine", engine, "--only", "page,link.status,image.broken"]);
+        assert_eq!(run.exit, 0, "{}", run.stdout);
+        crate::support::Audited(run.json()).expect("link.status", "out=skip hop=skip");
+    }
+    assert_eq!(outside.requests(), [""; 0]);
+}
+
+#[test]
+fn public_only_refuses_a_private_target_before_any_request() {
+    let site = Site::with_body("Private");
+    for target in [site.url("/"), format!("localhost:{}", site.port), ".".into()] {
+        let run = job(&["audit", &target, "--public-only"]);
+        assert!(run.exit == 2 && run.stderr.contains("--public-only"), "{}", run.stderr);
+    }
+    assert_eq!(site.requests(), [""; 0]);
+}
+
+/// Says once that a name is public, and from then on that it is loopback. The public address is never connected to.
+struct Rebinding(AtomicBool);
+
+#[sitegauge::async_trait]
+impl Resolver for Rebinding {
+    async fn resolve(&self, _host: &str) -> std::io::Result<Vec<IpAddr>> {
+        Ok(vec![if self.0.swap(true, Ordering::SeqCst) { [127, 0, 0, 1] } else { [93, 184, 215, 14] }.into()])
+    }
+}
+
+#[tokio::test]
+async fn a_public_target_never_leads_to_a_private_address_in_either_engine() {
+    let private = Site::with_body("Private");
+    let target = format!("http://shop.example:{}/", private.port).parse().unwrap();
+    let policy =
+        Policy::for_target(&target, &Rules::default(), Arc::new(Rebinding(AtomicBool::new(false)))).await.unwrap();
+    let engines: [Box<dyn Engine>; 2] = [Box::new(CdpEngine::launch(None).await.unwrap()), Box::new(HttpEngine::new())];
+    for engine in engines {
+        for host in ["shop.example", "127.0.0.1", "0x7f.1", "localhost"] {
+            let url = format!("http://{host}:{}/", private.port).parse().unwrap();
+            let load = engine.open(&PageRequest::new(url, policy.clone())).await.unwrap().load();
+            assert!(load.refused, "{} reached {host}: {load:?}", engine.name());
+        }
+    }
+    assert_eq!(private.requests(), [""; 0]);
+}
+
+#[test]
+fn credentials_go_to_the_targets_origin_alone_and_into_no_report() {
+    let other = Site::with_body("Other");
+    let body = format!(
+        "<h1 id=who></h1><script>who.textContent = localStorage.member</script><img alt=A src={0}><img alt=B src=/away>\
+         <a id=inner href=/inner>Rota</a><a href={0}>Other</a><p><button id=nameless></button></p>",
+        other.url("/")
+    );
+    let mut page = Site::page(&body);
+    page["need_cookie"] = "stored=secret-one".into();
+    let site = Site::new(
+        None,
+        json!({"/": page, "/inner": {"need_cookie": "given=secret-two"}, "/away": {"location": other.url("/")}}),
+    );
+    let folder = tempfile::tempdir().unwrap();
+    let state = folder.path().join("state.json");
+    let stored = json!({
+        "cookies": [{"name": "stored", "value": "secret-one", "domain": "127.0.0.1", "path": "/", "expires": -1}],
+        "origins": [{"origin": site.url(""), "localStorage": [{"name": "member", "value": "Plot nine"}]}],
+    });
+    std::fs::write(&state, stored.to_string()).unwrap();
+    let flags = [
+        "--storage-state",
+        state.to_str().unwrap(),
+        "--cookie",
+        "given=secret-two",
+        "--header",
+        "X-Token: secret-three",
+    ];
+    let report = audit(&site.url("/"), "page.load,page.blank,link.status,control.button", &flags);
+    report
+        .expect("page.load", "pass")
+        .expect("page.blank", "pass")
+        .expect("link.status", "inner=pass")
+        .expect("control.button", "nameless=skip");
+    assert!(site.seen().iter().all(|seen| seen.headers["x-token"] == "secret-three"));
+    assert!(!other.seen().is_empty() && other.seen().iter().all(|seen| !seen.headers.contains_key("x-token")));
+    assert!(!report.0.to_string().contains("secret-"));
+}
