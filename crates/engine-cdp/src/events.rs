@@ -103,7 +103,8 @@ impl Router {
 
 impl Listener for Router {
     fn event(&self, session: &Session, method: &str, params: &RawValue) {
-        if method.ends_with("ExtraInfo") || UNREAD.iter().any(|prefix| method.starts_with(prefix)) {
+        let is_unread = method.ends_with("ExtraInfo") || UNREAD.iter().any(|prefix| method.starts_with(prefix));
+        if is_unread && method != "CSS.styleSheetAdded" {
             return;
         }
         let params: Value = serde_json::from_str(params.get()).unwrap_or_default();
@@ -151,6 +152,7 @@ fn tab_event(state: &mut State, session: &Session, method: &str, params: &Value)
                 state.record(BrowserEvent::Dialog(params["type"].as_str().unwrap_or_default().into()));
             }
         }
+        "CSS.styleSheetAdded" => state.sheets.add(session, &params["header"]),
         "Page.windowOpen" => state.record(BrowserEvent::Popup(url())),
         "Page.fileChooserOpened" => state.record(BrowserEvent::FileChooser),
         "Runtime.executionContextCreated" if params["context"]["auxData"]["isDefault"] == true => {

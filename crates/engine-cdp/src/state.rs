@@ -33,6 +33,7 @@ pub struct State {
     pub verdicts: HashMap<String, RequestEnd>,
     pub connection_failures: HashMap<(String, u16), RequestEnd>,
     pub document: Document,
+    pub sheets: crate::styles::Headers,
     pub guard: Option<Guard>,
     /// Navigations of the main frame are followed: sitegauge is loading it.
     pub loading: bool,
