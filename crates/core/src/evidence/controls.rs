@@ -90,6 +90,9 @@ pub struct Operation {
     /// PNG pictures of the control before and after a click that did nothing.
     #[serde(skip)]
     pub pictures: Option<(Vec<u8>, Vec<u8>)>,
+    /// Where in those pictures the click landed.
+    #[serde(skip)]
+    pub clicked_at: crate::Point,
 }
 
 /// Something that a click did.

@@ -157,7 +157,7 @@ impl Attempt<'_> {
             if after.differs_from(&before).await? || WATCH.call("restyledOffScreen", Value::Null).run(page).await? {
                 seen.effects.insert(Effect::Pixels);
             } else if self.pictured {
-                operation.pictures = Some((before.png, after.png));
+                (operation.pictures, operation.clicked_at) = (Some((before.png, after.png)), point);
             }
         }
         // What changes after the click both times, and never without it, is the click's doing by a route that hooks miss.
