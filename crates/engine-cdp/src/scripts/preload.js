@@ -14,6 +14,17 @@
     }
   }
 
+  // A screenshot beyond the viewport makes Chromium announce a resize, at times to 1×1, which no visitor would cause.
+  let size = "";
+  const sizeNow = () => `${innerWidth}x${innerHeight}`;
+  addEventListener("load", () => (size = sizeNow()));
+  const hideFalseResize = (/** @type {Event} */ event) => {
+    if (!event.isTrusted || event.target !== window) return;
+    if (sizeNow() === size || sizeNow() === "1x1") event.stopImmediatePropagation();
+    else size = sizeNow();
+  };
+  addEventListener("resize", hideFalseResize, true);
+
   /** @type {Record<number, {due: number, every: number, starting: boolean}>} */
   const pending = {};
   /** The timer that is running, and how many waits led up to it. @type {{callback: unknown, depth: number}} */
