@@ -76,6 +76,8 @@ struct Judged {
     records: Vec<Record>,
     /// What kept the page from being audited in full.
     fault: Option<String>,
+    /// Passes that were stopped at their time ceiling.
+    ceilings: Vec<String>,
 }
 
 impl Audit {
@@ -220,7 +222,8 @@ impl Audit {
         }
         session.pulse.beat();
         let leads = evidence.markup().ok().filter(|_| session.options.crawl).map(Leads::of).unwrap_or_default();
-        let judged = Judged { page: summary::page(&evidence), records, fault: collected.fault };
+        let (page, ceilings) = (summary::page(&evidence), summary::ceilings(&evidence));
+        let judged = Judged { page, records, fault: collected.fault, ceilings };
         if self.evidence_file.is_none() {
             return ((judged, None), leads);
         }

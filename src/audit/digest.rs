@@ -28,9 +28,10 @@ pub(super) fn of(evidence: &Evidence, records: &[Record], plan: &Plan, deep: boo
     let listed = |wanted: fn(NodeRef<'_>) -> bool| part(evidence.markup().map(|snapshot| elements(snapshot, wanted)));
     let checks = plan.ids();
     let outcome = |ids: &[&str]| part(outcome(records, &checks, ids));
-    let scroll = evidence.rendered().and_then(|views| {
-        views.iter().map(|view| Ok((view.viewport.name().to_owned(), json!(view.scroll.get()?)))).collect()
-    });
+    let by_viewport = |summarise: fn(&View) -> Result<Value, Missing>| {
+        let named = |view: &View| Ok((view.viewport.name().to_owned(), summarise(view)?));
+        part(evidence.rendered().and_then(|views| views.iter().map(named).collect()))
+    };
     let hover = evidence.rendered().and_then(|views| {
         let pointed_at = views.iter().find(|view| !view.viewport.is_touch());
         hover(pointed_at.ok_or_else(|| Missing::new("every chosen viewport is a touch device"))?)
@@ -39,7 +40,8 @@ pub(super) fn of(evidence: &Evidence, records: &[Record], plan: &Plan, deep: boo
         "url": evidence.url,
         "mode": if deep { "deep" } else { "standard" },
         "typography": styled(typography),
-        "text_metrics": outcome(&["text.size", "text.line-length", "text.reading-level"]),
+        "text_metrics": by_viewport(|view| Ok(text_metrics(&view.snapshot))),
+        "readability": outcome(&["text.size", "text.line-length", "text.reading-level"]),
         "colors": styled(colors),
         "containers": styled(containers),
         "decoration": outcome(&["design.decoration"]),
@@ -52,7 +54,7 @@ pub(super) fn of(evidence: &Evidence, records: &[Record], plan: &Plan, deep: boo
         "fields": listed(|node| node.is_field()),
         "interactive": listed(|node| node.is_interactive()),
         "passes": {
-            "scroll": part(scroll),
+            "scroll": by_viewport(|view| Ok(json!(view.scroll.get()?))),
             "hover": part(hover),
             "focus": outcome(&["a11y.focus-visible", "a11y.keyboard"]),
             "promises": outcome(&["control", "link.fragment"]),
@@ -121,6 +123,23 @@ fn by_tag<'a, const N: usize>(nodes: impl Iterator<Item = NodeRef<'a>>, properti
 
 fn typography(snapshot: &Snapshot) -> Value {
     by_tag(shown_text(snapshot), TYPE_STYLES)
+}
+
+/// The size that most of the text has, with its line height, and the range of sizes.
+fn text_metrics(snapshot: &Snapshot) -> Value {
+    let mut characters: BTreeMap<_, usize> = BTreeMap::new();
+    for text in shown_text(snapshot) {
+        let hundredths = (text.number("font-size").unwrap_or_default() * 100.0).round() as u32;
+        *characters.entry((hundredths, text.style("line-height"))).or_default() += text.data().trim().len();
+    }
+    let body = characters.iter().max_by_key(|counted| counted.1).map(|counted| counted.0);
+    let px = |key: Option<&(u32, &str)>| key.map(|key| f64::from(key.0) / 100.0);
+    json!({
+        "body_px": px(body),
+        "body_line_height": body.map(|key| key.1),
+        "smallest_px": px(characters.keys().next()),
+        "largest_px": px(characters.keys().next_back()),
+    })
 }
 
 fn containers(snapshot: &Snapshot) -> Value {

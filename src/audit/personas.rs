@@ -21,7 +21,10 @@ pub(super) static PERSONAS: [Persona; 8] = [
         name: "keyboard-user",
         cares_about: &["a11y.headings", "a11y.landmarks", "a11y.skip-link", "a11y.focus-visible", "a11y.keyboard"],
     },
-    Persona { name: "low-vision-user", cares_about: &["text.contrast", "text.size", "a11y.zoom", "layout.overflow"] },
+    Persona {
+        name: "low-vision-user",
+        cares_about: &["text.contrast", "text.size", "a11y.zoom", "a11y.zoom-clipping", "layout.overflow"],
+    },
     Persona {
         name: "rushed-mobile-user",
         cares_about: &["design.cta", "design.image-size", "design.density", "layout.touch-target", "control.menu"],
@@ -73,7 +76,7 @@ impl Persona {
 }
 
 fn hinders(record: &Record) -> bool {
-    let landmarks = record.measured.get("landmarks").filter(|_| record.check == "a11y.landmarks");
+    let landmarks = record.measured.get("present").filter(|_| record.check == "a11y.landmarks");
     record.status.is_flagged() && landmarks.and_then(|found| found.as_u64()) < Some(ENOUGH_LANDMARKS)
 }
 
@@ -81,6 +84,22 @@ fn hinders(record: &Record) -> bool {
 mod tests {
     use super::*;
     use crate::audit::scores::tests::report;
+
+    #[test]
+    fn personas_name_checks_that_exist() {
+        for pattern in PERSONAS.iter().flat_map(|persona| persona.cares_about) {
+            assert!(sitegauge_checks::all().any(|check| check.info().matches(pattern)), "{pattern}");
+        }
+    }
+
+    #[test]
+    fn three_landmarks_are_enough_for_a_visitor() {
+        let mut record = report(&["a11y.landmarks warn accessibility desktop"]).findings.remove(0);
+        for (present, is_hindered) in [(2, true), (3, false)] {
+            record.measured.insert("present".into(), present.into());
+            assert_eq!(hinders(&record), is_hindered);
+        }
+    }
 
     #[test]
     fn checks_are_sorted_into_met_unmet_and_untested() {

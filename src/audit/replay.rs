@@ -9,7 +9,7 @@ use sitegauge_core::{Check, CheckInfo, Evidence, Findings, Missing, Need};
 
 use super::bundle::{self, Header, SavedPage};
 use super::selection::Plan;
-use super::{Audit, Judged, summary};
+use super::{Audit, summary};
 use crate::{Error, Progress};
 
 /// It blocks.
@@ -45,7 +45,8 @@ pub(super) fn run(mut audit: Audit, file: &Path) -> Result<Report, Error> {
         }
         page.evidence.level = audit.level;
         let records = judge_page(&page, &plan, &collected);
-        summary::add(&mut report, Judged { page: summary::page(&page.evidence), records, fault: None });
+        report.pages.push(summary::page(&page.evidence));
+        report.findings.extend(records);
         Ok(())
     });
     read.map_err(|error| if audit.options.cancel.is_cancelled() { Error::Cancelled } else { error })?;

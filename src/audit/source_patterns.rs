@@ -115,7 +115,8 @@ fn pasted_sections(text: &str) -> Vec<Hit> {
     for section in SECTION.find_iter(text).filter(|section| section.len() < 8000) {
         let shape: Vec<_> = CLASSED_TAG.find_iter(section.as_str()).map(|part| part.as_str()).collect();
         let tags = shape.iter().filter(|part| part.starts_with('<')).count();
-        let is_distinctive = tags >= LEAST_SECTION_TAGS && shape.len() > tags;
+        // Bare sections are what documentation generators write, all alike.
+        let is_distinctive = tags >= LEAST_SECTION_TAGS && shape.get(1).is_some_and(|part| part.starts_with("class"));
         let inside = collapse(section.as_str().split_once('>').map_or("", |parts| parts.1));
         let earlier = shapes.entry(shape).or_default();
         if inside.len() > 100 && earlier.iter().take(50).any(|other| *other == inside) {

@@ -1,6 +1,6 @@
 //! Puts the pages' findings together into a report.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use sitegauge_core::Evidence;
 use sitegauge_core::evidence::{Control, ControlKind, Outcome};
@@ -35,6 +35,9 @@ pub(super) fn add(report: &mut Report, judged: Judged) {
         report.complete = false;
         report.warnings.push(format!("{} was not audited in full: {fault}", judged.page.url));
     }
+    report
+        .warnings
+        .extend(judged.ceilings.iter().map(|pass| format!("{}: {pass} reached its time ceiling", judged.page.url)));
     report.pages.push(judged.page);
     report.findings.extend(judged.records);
 }
@@ -121,6 +124,13 @@ pub(super) fn page(evidence: &Evidence) -> PageSummary {
     page.tabs = tab_tree(controls, &[]);
     page.inventory = controls.iter().filter(|control| control.kind != ControlKind::Jump).map(inventory_item).collect();
     page
+}
+
+pub(super) fn ceilings(evidence: &Evidence) -> Vec<String> {
+    let scrolls = evidence.views.get().into_iter().flatten().filter_map(|view| view.scroll.get().ok());
+    let scrolling = scrolls.filter(|scroll| scroll.reached_ceiling).map(|_| "scrolling");
+    let others = evidence.passes.iter().filter(|pass| pass.reached_ceiling).map(|pass| pass.name.as_str());
+    scrolling.chain(others).collect::<BTreeSet<_>>().into_iter().map(String::from).collect()
 }
 
 fn tab_tree(controls: &[Control], path: &[String]) -> Vec<TabCoverage> {

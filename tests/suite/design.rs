@@ -5,10 +5,25 @@ mod shards;
 
 use serde_json::json;
 
-use crate::support::{Audited, Site, audit, audit_body, job};
+use crate::support::{Audited, Site, audit, audit_body, cases, job};
 
 const PROSE: &str = "Bring your bike to us on any day of the week and we will fix it while you wait. ";
 const TASTE: &str = "design,text.size,text.line-length,text.reading-level,layout.adapts,layout.touch-target";
+
+#[test]
+fn design_cases() {
+    cases::run_group("design");
+}
+
+#[test]
+fn bars_that_hide_a_target_or_fill_a_phone_warn() {
+    let page = "<style>header { position: fixed; inset: 0 0 auto; height: 300px; background: white } h2 { margin: 1200px 0 }</style>
+                <header><a id=hidden href=#under>Hours</a> <a id=clear href=#below>Prices</a></header>
+                <h2 id=under>Hours</h2><h2 id=below style='scroll-margin-top: 320px'>Prices</h2>";
+    let report = audit_body(page, "layout.sticky-cover");
+    let findings = report.expect("layout.sticky-cover", "hidden=warn clear=pass").findings("layout.sticky-cover", "");
+    assert_eq!((&findings[0]["status"], &findings[0]["viewports"]), (&json!("warn"), &json!(["mobile"])));
+}
 
 #[test]
 fn a_well_made_page_is_quiet() {

@@ -93,10 +93,12 @@ pub fn actions(snapshot: &Snapshot) -> impl Iterator<Item = Action<'_>> {
         let label_words = words(&label);
         let has_verb = label_words.first().is_some_and(|first| ACTION_VERBS.contains(&first.as_str()));
         let stands_out = has_painted_box(node) && looks_like_button(node);
+        // A lone "Shop" or "Sign in" among other links is navigation, whatever its markup.
+        let is_invitation = has_verb && label_words.len() > 1 && !has_phrase(&label, &["sign in", "sign out"]);
         let is_worded = label.chars().filter(|letter| letter.is_alphabetic()).count() >= 2 && label_words.len() <= 7;
         let is_action = is_worded
             && (has_verb || !opens_a_part)
-            && (stands_out || ((has_verb || node.is_submit()) && !in_navigation(node)))
+            && (stands_out || ((is_invitation || node.is_submit()) && !in_navigation(node)))
             && !has_phrase(&label, &HOUSEKEEPING)
             && !node.is_disabled();
         is_action.then_some(Action { node, label, stands_out })

@@ -7,7 +7,7 @@ use crate::text::blocks::blocks;
 check! {
     /// A primary action shows without scrolling, on a desktop and on a phone.
     ///
-    /// An action is a button, a link that looks like one, or a link that starts with a verb such as "Book" or "Get".
+    /// An action is a button, a link that looks like one, or a link that invites, such as "Book a visit".
     /// Menu, close and cookie buttons do not count. A page with no button at all is not faulted when it is there to be
     /// read, as an article or an index is.
     "design.cta",

@@ -8,8 +8,8 @@ use crate::text::blocks::blocks;
 check! {
     /// The page uses at most 3 font families, in sizes that form a scale.
     ///
-    /// The family is the first that a text asks for. Code, drawings, icon fonts and the browser's own font for controls
-    /// do not count. Sizes warn when there are over 10, or when five follow each other a pixel apart.
+    /// The family is the first that a text asks for, and all monospace ones are one. Code, drawings, icon fonts and the
+    /// browser's own font for controls do not count. Sizes warn when there are over 10, or five a pixel apart.
     "design.fonts",
     needs: &[Need::Viewports],
     styles: &["font-family", "font-size"],
@@ -25,7 +25,9 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     let view = evidence.first_view()?;
     let (mut families, mut sizes) = (BTreeSet::new(), BTreeSet::new());
     for block in blocks(&view.snapshot).iter().filter(|block| block.words > 0 && block.main.in_main_frame()) {
-        let family = block.main.style("font-family").split(',').next().unwrap_or_default().trim_matches(['"', ' ']);
+        let stack = block.main.style("font-family");
+        let stack = if stack.contains("monospace") { "monospace" } else { stack };
+        let family = stack.split(',').next().unwrap_or_default().trim_matches(['"', ' ']);
         let is_icon = ICON_FONTS.iter().any(|mark| family.to_lowercase().contains(mark));
         let is_browsers_own = block.setting.control && block.main.style("font-size").starts_with("13.33");
         if !(is_icon || is_browsers_own || block.setting.technical) {

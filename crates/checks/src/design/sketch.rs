@@ -32,6 +32,7 @@ fn sketch(body: &str, viewport: Viewport) -> Evidence {
     let properties: Vec<_> = crate::all().flat_map(|check| check.info().styles).chain(&BASE_STYLES).collect();
     let mut snapshot = Snapshot::new(properties.iter().map(|name| name.to_string()).collect());
     let mut frame = Frame::default();
+    frame.content_type = "text/html".into();
     frame.viewport = Rect::new(0.0, 0.0, viewport.width().into(), viewport.height().into());
     frame.content = Rect::new(0.0, 0.0, 2000.0, 9000.0);
     let first_line = Rect { height: 20.0, ..frame.viewport };

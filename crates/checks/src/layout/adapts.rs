@@ -29,6 +29,9 @@ type Flagged<'a> = (NodeRef<'a>, Observation);
 fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     let phone = evidence.phone_view()?;
     let (snapshot, width) = (&phone.snapshot, f64::from(phone.viewport.width()));
+    if snapshot.frames().first().is_some_and(|frame| !frame.content_type.contains("html")) {
+        return Err(Missing::new("it is not an HTML page"));
+    }
     if snapshot.viewport().width > width * TOO_WIDE {
         findings.add(shrunk(snapshot, width).at(&phone.viewport));
         return Ok(());
@@ -62,14 +65,12 @@ fn shrunk(snapshot: &Snapshot, width: f64) -> Observation {
         .fix(r#"Add <meta name="viewport" content="width=device-width, initial-scale=1">."#)
 }
 
-/// The elements around a node, up to the body, unless one of them may be as wide or as narrow as it likes.
+/// The elements around a node, up to the body, unless it is in a table or a frame, which size themselves.
 fn plain_wrappers(node: NodeRef<'_>) -> Option<Vec<NodeRef<'_>>> {
     let wrappers: Vec<_> = node.self_and_ancestors().take_while(|outer| outer.tag() != "html").collect();
-    let is_free = |outer: &NodeRef<'_>| outer.tag() == "table" && outer.role() == "table";
-    (node.in_main_frame() && !wrappers.iter().any(is_free)).then_some(wrappers)
+    (node.in_main_frame() && !wrappers.iter().any(|outer| outer.role() == "table")).then_some(wrappers)
 }
 
-/// Whether it scrolls sideways by design. What scrolls up and down, as an app's frame does, is `auto` both ways too.
 fn is_side_scroller(node: NodeRef<'_>) -> bool {
     matches!(node.style("overflow-x"), "auto" | "scroll") && !matches!(node.tag(), "html" | "body")
 }

@@ -34,8 +34,10 @@ impl<'a> Setting<'a> {
 
     fn within(self, element: NodeRef<'a>) -> Self {
         let (tag, role) = (element.tag(), element.role());
+        let is_footer =
+            tag == "footer" || element.attr_is("id", "footer") || element.classes().any(|name| name == "footer");
         Self {
-            furniture: self.furniture || tag == "footer" || matches!(role, "navigation" | "contentinfo" | "banner"),
+            furniture: self.furniture || is_footer || matches!(role, "navigation" | "contentinfo" | "banner"),
             aside: self.aside || tag == "iframe" || matches!(role, "complementary" | "dialog" | "alertdialog"),
             technical: self.technical || matches!(tag, "pre" | "code" | "kbd" | "samp" | "math" | "svg"),
             small_print: self.small_print
