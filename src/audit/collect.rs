@@ -66,6 +66,7 @@ impl<'a> Collector<'a> {
             pictures: self.takes_screenshots(),
             ..wanted
         });
+        visit.request.preload.extend(wanted.map(|_| sitegauge_probes::click::HOOKS));
         let operator = wanted.map(|wanted| Operator::new(&visit, wanted, &self.memory));
         let mut gathering = Gathering { collector: self, entry, visit, passes: Mutex::default(), operator };
         let mut collected = Collected { evidence: Evidence::new(entry.url.clone()), pages: Vec::new(), fault: None };
@@ -210,7 +211,7 @@ impl Gathering<'_> {
         }
         let controls = async {
             if let Some(operator) = &self.operator {
-                self.timed("controls", operator.run(views, &allowed)).await;
+                self.timed("controls", operator.run(views, pages, &allowed)).await;
             }
         };
         let links = async {

@@ -72,7 +72,7 @@ fn widget_frames_need_a_source_and_a_size() {
 #[test]
 fn searches_must_answer() {
     let body = "<form action=/find><input id=sent type=search name=q></form>\
-        <p><input id=live placeholder=Search oninput='list.textContent = `Nothing for ${this.value}`'></p><p id=list>Beans</p>\
+        <p><input id=live placeholder=Search oninput='hits.textContent = `Nothing for ${this.value}`'></p><p id=hits>Beans</p>\
         <form><input id=reloads type=search></form><p><input id=dead type=search></p>";
     audit_body(body, "form.search").expect("form.search", "sent=pass live=pass reloads=fail dead=fail");
 }

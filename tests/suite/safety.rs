@@ -27,7 +27,7 @@ fn no_write_arrives_by_any_route() {
     let handlers = [
         ("fetch", post("fetch")),
         ("xhr", "const r = new XMLHttpRequest(); r.open('PUT', '/write/xhr'); r.send()".into()),
-        ("beacon", "navigator.sendBeacon('/write/beacon')".into()),
+        ("beacon", "navigator.sendBeacon('/write/sent')".into()),
         ("form", "hidden.submit()".into()),
         ("popup-form", "hidden.target = '_blank'; hidden.submit()".into()),
         ("popup", "open('/popup')".into()),

@@ -158,7 +158,18 @@ fn tab_event(state: &mut State, session: &Session, method: &str, params: &Value)
         "Runtime.executionContextCreated" if params["context"]["auxData"]["isDefault"] == true => {
             let frame = params["context"]["auxData"]["frameId"].as_str().unwrap_or_default();
             let context = params["context"]["id"].as_i64().unwrap_or_default();
-            state.frames.insert(frame.into(), FrameWorld { session: session.clone(), context });
+            state.frames.insert(frame.into(), FrameWorld { session: session.clone(), context, isolated: None });
+        }
+        "Runtime.executionContextDestroyed" | "Runtime.executionContextsCleared" => {
+            let is_gone = |world: &&mut FrameWorld| {
+                params["executionContextId"].as_i64().is_none_or(|id| world.isolated == Some(id))
+            };
+            state
+                .frames
+                .values_mut()
+                .filter(|world| world.session.id() == session.id())
+                .filter(is_gone)
+                .for_each(|world| world.isolated = None);
         }
         "Page.frameDetached" if params["reason"] != "swap" => {
             state.frames.remove(params["frameId"].as_str().unwrap_or_default());

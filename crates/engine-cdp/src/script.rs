@@ -60,9 +60,19 @@ pub fn frames(tab: &Tab) -> Vec<String> {
 impl World {
     /// The browser keeps one isolated world for each frame and name.
     async fn isolated(tab: &Tab, frame: &str, deadline: Duration) -> Result<Self, EngineError> {
+        let known = frame_world(tab, frame).ok();
+        if let Some(FrameWorld { session, isolated: Some(context), .. }) = known {
+            return Ok(Self { session, context: context.into() });
+        }
         let session = session_of(tab, frame)?;
         let world = json!({"frameId": frame, "worldName": "sitegauge"});
         let created: Value = session.call_within::<Page::CreateIsolatedWorld>(world, deadline).await?.parse()?;
+        tab.shared.update(|state| {
+            let is_same_document = |world: &&mut FrameWorld| known.is_some_and(|known| known.context == world.context);
+            if let Some(world) = state.frames.get_mut(frame).filter(is_same_document) {
+                world.isolated = created["executionContextId"].as_i64();
+            }
+        });
         Ok(Self { session, context: created["executionContextId"].clone() })
     }
 

@@ -55,11 +55,15 @@ pub struct FrameWorld {
     pub session: Session,
     /// The execution context of the page's own scripts.
     pub context: i64,
+    /// The execution context of sitegauge's isolated world in this document, once it has been asked for.
+    pub isolated: Option<i64>,
 }
 
 pub struct InFlight {
     /// Its place in the activity's requests.
     pub index: usize,
+    /// The places of the requests that redirected to it.
+    hops: Vec<usize>,
     pub started: Instant,
     pub is_main_document: bool,
 }
@@ -163,14 +167,22 @@ impl State {
             }
             _ => return,
         }
-        self.in_flight.remove(id);
+        // What was asked for shares the fate of where it led, if sitegauge stopped that.
+        let stopped = Some(request.end.clone()).filter(|end| matches!(end, RequestEnd::Refused(_) | RequestEnd::Held));
+        for hop in self.in_flight.remove(id).into_iter().flat_map(|flight| flight.hops) {
+            if let Some((request, end)) = self.activity.requests.get_mut(hop).zip(stopped.as_ref()) {
+                request.end = end.clone();
+            }
+        }
     }
 
     fn request_started(&mut self, id: &str, params: &Value) {
         let url = params["request"]["url"].as_str().filter(|url| url.starts_with("http"));
         let Some(url) = url.and_then(|url| Url::parse(url).ok()) else { return };
         // A redirect goes on under the same id.
-        if let Some(hop) = self.in_flight.remove(id).and_then(|flight| self.activity.requests.get_mut(flight.index)) {
+        let hops =
+            self.in_flight.remove(id).map(|flight| [flight.hops, vec![flight.index]].concat()).unwrap_or_default();
+        if let Some(hop) = hops.last().and_then(|hop| self.activity.requests.get_mut(*hop)) {
             hop.end = RequestEnd::Finished;
         }
         if self.activity.requests.len() >= limits::REQUESTS {
@@ -184,7 +196,7 @@ impl State {
             (self.document.request, self.document.bytes) = (Some(index), 0);
         }
         self.activity.requests.push(Request::new(url, params["request"]["method"].as_str().unwrap_or("GET"), kind));
-        self.in_flight.insert(id.into(), InFlight { index, started: Instant::now(), is_main_document });
+        self.in_flight.insert(id.into(), InFlight { index, hops, started: Instant::now(), is_main_document });
     }
 
     /// The main frame shows a new document.

@@ -15,7 +15,7 @@ use sitegauge_core::evidence::{
 };
 use sitegauge_core::snapshot::Handle;
 use sitegauge_core::text::has_phrase;
-use sitegauge_core::{EngineError, Page, Point, Rect, site};
+use sitegauge_core::{EngineError, Page, Point, site};
 use tokio::time::Instant;
 use url::Url;
 
@@ -96,6 +96,8 @@ pub struct ControlState {
     pub revealed_links: u32,
     pub concealed_links: u32,
     pub revealed_controls: u32,
+    /// A canvas beside it draws by itself, so what a click changes there cannot be told.
+    pub by_moving_canvas: bool,
 }
 
 /// One frame's account.
@@ -218,11 +220,4 @@ impl<'a> Watch<'a> {
         let said = now.console.iter().skip(self.before.console.len());
         seen.errors = said.filter(|message| message.level <= ConsoleLevel::Error).cloned().collect();
     }
-}
-
-/// The parts of the screen that change by themselves, or may.
-#[derive(Deserialize)]
-pub(crate) struct Restless {
-    pub moving: Vec<Rect>,
-    pub canvases: Vec<Rect>,
 }

@@ -15,7 +15,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use futures_util::future::join_all;
 use sitegauge_core::evidence::{ControlKind, Controls, Effect, Outcome, View};
-use sitegauge_core::{EngineError, Viewport};
+use sitegauge_core::{EngineError, Page};
 use tokio::time::Instant;
 
 use self::attempt::{Attempt, Hints};
@@ -29,7 +29,7 @@ const BENCHES: usize = 2;
 /// How many controls deep a hidden control is still sought.
 const DEEPEST: usize = 3;
 /// Dead controls of one page that get pictures.
-const PICTURED: usize = 3;
+const PICTURED: usize = 2;
 
 /// What came of the controls in the site's shared header, navigation and footer, so that they are operated once a run.
 #[derive(Default)]
@@ -62,16 +62,16 @@ struct State {
 }
 
 impl<'a> Operator<'a> {
+    /// The visit's pages must be opened with [`crate::click::HOOKS`].
     pub fn new(visit: &Visit, wanted: Wanted, memory: &'a Memory) -> Self {
-        let mut visit = visit.clone();
-        visit.request.preload.push(crate::click::HOOKS);
+        let visit = visit.clone();
         let deadline = Instant::now() + visit.budget.page_time;
         let pictures_left = AtomicUsize::new(if wanted.pictures { PICTURED } else { 0 });
         Self { visit, wanted, memory, deadline, pictures_left, state: Mutex::default() }
     }
 
-    /// `allowed` holds, for each view, the nodes that the user lets be operated whatever their words.
-    pub async fn run(&self, views: &[View], allowed: &[HashSet<u32>]) {
+    /// For each view, `pages` holds its page, and `allowed` the nodes that may be operated whatever their words.
+    pub async fn run(&self, views: &[View], pages: &[Box<dyn Page>], allowed: &[HashSet<u32>]) {
         for (index, (view, allowed)) in views.iter().zip(allowed).enumerate() {
             let discovery = Discovery {
                 snapshot: &view.snapshot,
@@ -84,7 +84,32 @@ impl<'a> Operator<'a> {
             let found = if index == 0 { discovery.controls() } else { Vec::new() };
             lock(&self.state).candidates.extend(found.into_iter().chain(discovery.menu().filter(|_| is_first_phone)));
         }
-        let mut benches: Vec<Bench> = (0..BENCHES).map(|_| Bench::new(self.visit.clone())).collect();
+        // The phone's page is open already, and its one control spares loading it again.
+        let phone = views.iter().zip(pages).skip(1).find(|(view, _)| view.viewport.is_phone());
+        let menu = lock(&self.state)
+            .candidates
+            .iter()
+            .cloned()
+            .enumerate()
+            .find(|(_, menu)| menu.control.kind == ControlKind::Menu && menu.is_due());
+        let tapping = phone.zip(menu).map(|((view, page), (place, menu))| {
+            lock(&self.state).taken.insert(place);
+            let mut bench = Bench::lent(self.visit.clone(), &**page, view.viewport.clone());
+            async move { self.try_one(&mut bench, place, &menu, None).await }
+        });
+        self.operate_all(join_all(tapping)).await;
+    }
+
+    /// `beside` is further work whose doubts must be in before the thorough tries begin.
+    async fn operate_all(&self, beside: impl Future) {
+        let mut benches: Vec<Bench<'_>> = (0..BENCHES).map(|_| Bench::new(self.visit.clone())).collect();
+        tokio::join!(self.try_quickly(&mut benches), beside);
+        let doubts = self.take_doubts();
+        benches.iter_mut().for_each(Bench::retire_if_used);
+        self.share_out(&mut benches, doubts).await;
+    }
+
+    async fn try_quickly(&self, benches: &mut [Bench<'_>]) {
         let mut budget = self.visit.budget.controls;
         // Tabs go first and to their full depth, since they hide the rest; they may take two thirds of the budget.
         for (tabs_only, reserved) in [(true, budget / 3), (false, 0)] {
@@ -93,24 +118,21 @@ impl<'a> Operator<'a> {
             {
                 budget = budget
                     .saturating_sub(round.iter().filter(|(_, candidate)| candidate.counts_against_budget()).count());
-                self.share_out(
-                    &mut benches,
-                    round.into_iter().map(|(place, candidate)| (place, candidate, None)).collect(),
-                )
-                .await;
+                self.share_out(benches, round.into_iter().map(|(place, candidate)| (place, candidate, None)).collect())
+                    .await;
                 self.adopt_revealed();
             }
         }
-        let doubts = {
-            let state = &mut *lock(&self.state);
-            state.over_budget = (0..state.candidates.len())
-                .filter(|place| !state.taken.contains(place) && state.candidates[*place].is_due())
-                .collect();
-            state.doubts.sort_by_key(|doubt| doubt.0);
-            state.doubts.drain(..).map(|(place, hints)| (place, state.candidates[place].clone(), Some(hints))).collect()
-        };
-        benches.iter_mut().for_each(Bench::retire_if_used);
-        self.share_out(&mut benches, doubts).await;
+    }
+
+    /// Ends the quick tries: what has had none is over budget.
+    fn take_doubts(&self) -> Vec<(usize, Candidate, Option<Hints>)> {
+        let state = &mut *lock(&self.state);
+        state.over_budget = (0..state.candidates.len())
+            .filter(|place| !state.taken.contains(place) && state.candidates[*place].is_due())
+            .collect();
+        state.doubts.sort_by_key(|doubt| doubt.0);
+        state.doubts.drain(..).map(|(place, hints)| (place, state.candidates[place].clone(), Some(hints))).collect()
     }
 
     pub fn finish(self) -> Controls {
@@ -181,7 +203,7 @@ impl<'a> Operator<'a> {
         }
     }
 
-    async fn share_out(&self, benches: &mut [Bench], work: Vec<(usize, Candidate, Option<Hints>)>) {
+    async fn share_out(&self, benches: &mut [Bench<'_>], work: Vec<(usize, Candidate, Option<Hints>)>) {
         let wanted_benches = work.len().div_ceil(if work.iter().any(|item| item.2.is_some()) { 2 } else { 4 });
         let queue = Mutex::new(work.into_iter());
         let next = || lock(&queue).next();
@@ -194,7 +216,7 @@ impl<'a> Operator<'a> {
         join_all(working).await;
     }
 
-    async fn try_one(&self, bench: &mut Bench, place: usize, candidate: &Candidate, hints: Option<Hints>) {
+    async fn try_one(&self, bench: &mut Bench<'_>, place: usize, candidate: &Candidate, hints: Option<Hints>) {
         let settle = |outcome| lock(&self.state).candidates[place].settle(outcome);
         if Instant::now() > self.deadline {
             return settle(Outcome::Untested("the page's time ceiling was reached".into()));
@@ -202,6 +224,7 @@ impl<'a> Operator<'a> {
         let is_thorough = hints.is_some();
         let primer = self.primer_for(candidate).filter(|_| is_thorough);
         let pictured = is_thorough
+            && matches!(candidate.action, discover::Action::Click)
             && self
                 .pictures_left
                 .fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(1))
@@ -252,9 +275,4 @@ impl<'a> Operator<'a> {
             .filter(|other| other.group == candidate.group && other.control.kind == candidate.control.kind);
         neighbours.filter(changes_the_page).max_by_key(|other| other.is_forward()).cloned()
     }
-}
-
-/// The viewport at which a candidate is operated.
-fn viewport_of(candidate: &Candidate) -> &Viewport {
-    &candidate.control.viewport
 }

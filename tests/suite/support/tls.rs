@@ -12,6 +12,7 @@ pub struct TlsSite {
 }
 
 impl TlsSite {
+    #[expect(deprecated, reason = "ring lacks post-quantum key exchange, which a test on loopback does not need")]
     pub fn new(body: &str) -> Self {
         let made = rcgen::generate_simple_self_signed(["127.0.0.1".into()]).unwrap();
         let key = PrivatePkcs8KeyDer::from(made.signing_key.serialize_der());

@@ -65,6 +65,13 @@
   // A print dialog would block the page for good.
   window.print = () => {};
 
+  // Wrapped from the start, so that whoever wraps it later still sees a message that is then held.
+  let holdsSockets = false;
+  const { send } = WebSocket.prototype;
+  WebSocket.prototype.send = function (data) {
+    if (!holdsSockets) apply(send, this, [data]);
+  };
+
   const value = {
     timers() {
       let soon = 0;
@@ -79,7 +86,7 @@
       return { soon, next: next === Infinity ? null : next };
     },
     holdSockets() {
-      WebSocket.prototype.send = () => {};
+      holdsSockets = true;
     },
   };
   Object.defineProperty(window, "__sitegaugePreload", { value });

@@ -10,7 +10,7 @@ use sitegauge_core::evidence::{
     Answer, Content, ControlKind, Destination, Effect, Load, Operation, Outcome, Playback, RequestEnd, ResourceKind,
 };
 use sitegauge_core::snapshot::Handle;
-use sitegauge_core::{EngineError, Page, Point, Rect, site};
+use sitegauge_core::{EngineError, Page, Point, site};
 
 use super::bench::{Bench, locate};
 use super::discover::{Action, Candidate, Discovery, Locator, Wanted};
@@ -23,7 +23,7 @@ pub(super) static ACT: Script = Script { name: "act", source: include_str!("../s
 /// The longest wait for the timers and requests that a click started.
 const PATIENCE: Duration = Duration::from_secs(3);
 /// How long a thorough try goes on watching once nothing is known to be pending.
-const GRACE: Duration = Duration::from_millis(200);
+const GRACE: Duration = Duration::from_millis(150);
 /// How long a working control's late errors are waited for.
 const AFTERMATH: Duration = Duration::from_millis(400);
 /// How long a page is left alone to show its own movement, or to clear a passing layer.
@@ -34,7 +34,7 @@ const IDLE_MS: u64 = 2200;
 pub struct Hints {
     unexplained: BTreeSet<String>,
     was_covered: bool,
-    /// It changed nothing in the DOM, so only a canvas could look different.
+    /// It changed nothing in the DOM.
     was_silent: bool,
 }
 
@@ -66,8 +66,8 @@ impl Tried {
 }
 
 impl Attempt<'_> {
-    pub async fn run(&self, bench: &mut Bench) -> Result<Tried, EngineError> {
-        let (page, is_fresh) = bench.page(super::viewport_of(self.candidate)).await?;
+    pub async fn run(&self, bench: &mut Bench<'_>) -> Result<Tried, EngineError> {
+        let (page, is_fresh) = bench.page(&self.candidate.control.viewport).await?;
         let page = &*page;
         page.guard(self.guard(false)).await?;
         if self.hints.as_ref().is_some_and(|hints| hints.was_covered || !hints.unexplained.is_empty()) {
@@ -132,29 +132,25 @@ impl Attempt<'_> {
 
     async fn operate_and_record(
         &self,
-        bench: &mut Bench,
+        bench: &mut Bench<'_>,
         page: &dyn Page,
         control: &Handle,
         point: Point,
         is_fresh: bool,
     ) -> Result<Tried, EngineError> {
-        let (candidate, viewport) = (self.candidate, super::viewport_of(self.candidate));
-        let screen = Rect::new(0.0, 0.0, viewport.width().into(), viewport.height().into());
-        let compares_pixels = match &self.hints {
-            Some(_) if !matches!(candidate.action, Action::Click) => false,
-            Some(hints) => {
-                !hints.was_silent
-                    || self.pictured
-                    || ACT.call("isNearCanvas", Value::Null).on(std::slice::from_ref(control)).run(page).await?
-            }
-            None => false,
-        };
-        let before = if compares_pixels { Some(Still::take_before(page, screen).await?) } else { None };
+        let candidate = self.candidate;
+        let may_restyle = self.hints.as_ref().is_some_and(|hints| !hints.was_silent);
+        let is_looked_at = matches!(candidate.action, Action::Click) && (may_restyle || self.pictured);
+        let before = if is_looked_at { Some(Still::take(page).await?) } else { None };
         let mut seen = self.operate(page, control, point).await?;
         let mut operation = Operation::default();
         if let Some(before) = before.filter(|_| seen.effects.is_empty()) {
             let after = Still::take(page).await?;
-            if after.differs_from(&before).await? || WATCH.call("restyledOffScreen", Value::Null).run(page).await? {
+            // Without a change to the DOM, whatever looks different is the pointer's doing.
+            if seen.wrote
+                && (after.differs_from(&before).await?
+                    || WATCH.call("restyledOffScreen", Value::Null).run(page).await?)
+            {
                 seen.effects.insert(Effect::Pixels);
             } else if self.pictured {
                 (operation.pictures, operation.clicked_at) = (Some((before.png, after.png)), point);
@@ -176,7 +172,11 @@ impl Attempt<'_> {
         let is_conclusive =
             self.works(&seen) && operation.panel_shown != Some(false) && (is_fresh || seen.errors.is_empty());
         let revealed = if is_conclusive { self.revealed(page, &seen).await? } else { Vec::new() };
-        self.put_back(bench, page, Some((&seen, control))).await?;
+        if self.only_closed_its_menu(page, &seen).await? {
+            operation.effects.clear();
+            operation.doubt = Some("its menu closed, as it does on any click".into());
+        }
+        self.put_back(bench, page, Some(&seen)).await?;
         let hints = Hints { unexplained: seen.unexplained, was_covered: false, was_silent: !seen.wrote };
         Ok(Tried {
             outcome: Outcome::Operated(Box::new(operation)),
@@ -200,7 +200,7 @@ impl Attempt<'_> {
     }
 
     async fn operate(&self, page: &dyn Page, control: &Handle, point: Point) -> Result<Seen, EngineError> {
-        let hover = Some(point).filter(|_| !super::viewport_of(self.candidate).is_touch());
+        let hover = Some(point).filter(|_| !self.candidate.control.viewport.is_touch());
         let submitting = matches!(self.candidate.action, Action::Submit(_));
         let types = matches!(self.candidate.action, Action::Search);
         let is_field =
@@ -243,12 +243,22 @@ impl Attempt<'_> {
         Ok(seen)
     }
 
+    /// Whether a menu item did nothing but bring the page back to where it was before the menu opened.
+    async fn only_closed_its_menu(&self, page: &dyn Page, seen: &Seen) -> Result<bool, EngineError> {
+        let shows_only = seen.effects.iter().all(|effect| (Effect::Overlay..=Effect::Layout).contains(effect));
+        if !self.candidate.is_menu_item || self.candidate.via.len() != 1 || seen.effects.is_empty() || !shows_only {
+            return Ok(false);
+        }
+        WATCH.call("isRestored", json!(false)).run(page).await
+    }
+
     /// Gives the control something to do, if its neighbours suggest a way.
     async fn prime(&self, page: &dyn Page) -> Result<bool, EngineError> {
         match (&self.candidate.field, self.primer) {
             (Some(field), _) => fill(page, field, WORD).await,
             (None, Some(primer)) if self.candidate.control.kind != ControlKind::Navigation => {
-                press(page, &primer.locator).await
+                let pressed = press(page, &primer.locator).await?;
+                page.call(&ACT.call("clickAside", Value::Null)).await.map(|_| pressed)
             }
             _ => Ok(false),
         }
@@ -270,6 +280,9 @@ impl Attempt<'_> {
         let activity = page.activity()?;
         if let Some(host) = activity.refused(ResourceKind::Script).and_then(|script| script.url.host_str()) {
             operation.doubt = Some(format!("it may need a script from {host}, which was not contacted"));
+        }
+        if seen.control.by_moving_canvas {
+            operation.doubt = Some("the canvas beside it draws by itself, which hides what a click changes".into());
         }
         let jump = self
             .candidate
@@ -309,7 +322,7 @@ impl Attempt<'_> {
         let wanted = Wanted { navigation: false, jumps: false, cover: false, ..self.wanted };
         let mut found = Discovery {
             snapshot: &snapshot,
-            viewport: super::viewport_of(parent),
+            viewport: &parent.control.viewport,
             visit: self.visit,
             wanted,
             allowed: &allowed,
@@ -330,47 +343,47 @@ impl Attempt<'_> {
     /// Brings the page back to its first state where that is cheap, and otherwise has it loaded again.
     async fn put_back(
         &self,
-        bench: &mut Bench,
+        bench: &mut Bench<'_>,
         page: &dyn Page,
-        operated: Option<(&Seen, &Handle)>,
+        operated: Option<&Seen>,
     ) -> Result<(), EngineError> {
         let candidate = self.candidate;
         if matches!(candidate.action, Action::Submit(_)) && self.wanted.submit_forms {
             bench.discard();
             return Ok(());
         }
-        let effects = operated.map(|operated| &operated.0.effects);
+        let effects = operated.map(|seen| &seen.effects);
         let has = |test: fn(&Effect) -> bool| effects.is_some_and(|effects| effects.iter().any(test));
         let leaves_a_mark =
             has(|effect| matches!(effect, Effect::Storage | Effect::Pixels | Effect::Media | Effect::HeldRequest))
                 || matches!(candidate.action, Action::Search | Action::Submit(_))
                 || (self.hints.is_some() && has(|_| true))
-                || operated.is_some_and(|(seen, _)| !seen.errors.is_empty() && !seen.effects.is_empty());
-        let is_restored = async || {
+                || operated.is_some_and(|seen| !seen.errors.is_empty() && !seen.effects.is_empty());
+        let is_restored = async |was_toggled_back: bool| {
             Ok::<_, EngineError>(
-                page.call_in_frames(&WATCH.call("isRestored", Value::Null))
+                page.call_in_frames(&WATCH.call("isRestored", json!(was_toggled_back)))
                     .await?
                     .iter()
                     .all(|restored| *restored == true),
             )
         };
         let changed_page = has(|effect| *effect <= Effect::Scroll && *effect != Effect::Url)
-            || operated.is_some_and(|operated| operated.0.routed);
-        let mut restored = !leaves_a_mark && ((!changed_page && candidate.via.is_empty()) || is_restored().await?);
+            || operated.is_some_and(|seen| seen.routed);
+        let mut restored =
+            !leaves_a_mark && ((!changed_page && candidate.via.is_empty()) || is_restored(false).await?);
         if !restored && !leaves_a_mark {
-            let toggles =
-                operated.is_some_and(|(seen, _)| !seen.effects.contains(&Effect::Overlay) || seen.control.expanded);
-            let undo = candidate
-                .undo
-                .as_ref()
-                .or(Some(&candidate.locator).filter(|_| toggles && !self.is_one_way(operated)))
-                .or(candidate.via.first());
+            // A second click closes what the first one opened in place. It would only repeat a request or a move.
+            let toggles = operated.is_some_and(|seen| {
+                let in_place = seen.address.is_none() && seen.effects.iter().all(|effect| *effect <= Effect::Scroll);
+                in_place && (!seen.effects.contains(&Effect::Overlay) || seen.control.expanded)
+            });
+            let undo = candidate.undo.as_ref().or(toggles.then_some(&candidate.locator)).or(candidate.via.first());
             if let Some(undo) = undo {
-                restored = press_briefly(page, undo).await? && is_restored().await?;
+                restored = press_briefly(page, undo).await? && is_restored(true).await?;
             }
             if !restored {
                 page.input(Input::Press(Key::Escape)).await?;
-                restored = is_restored().await?;
+                restored = is_restored(false).await?;
             }
         }
         match restored {
@@ -378,13 +391,6 @@ impl Attempt<'_> {
             false => bench.spoil(),
         }
         Ok(())
-    }
-
-    /// A second click would only repeat a request or a move, not undo anything.
-    fn is_one_way(&self, operated: Option<(&Seen, &Handle)>) -> bool {
-        operated.is_none_or(|(seen, _)| {
-            seen.address.is_some() || seen.effects.iter().any(|effect| *effect > Effect::Scroll)
-        })
     }
 }
 

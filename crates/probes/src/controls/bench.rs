@@ -11,13 +11,31 @@ use super::discover::Locator;
 use crate::click::WATCH;
 use crate::{Visit, consent};
 
-pub struct Bench {
+pub struct Bench<'a> {
     visit: Visit,
-    open: Option<Open>,
+    open: Option<Open<'a>>,
 }
 
-struct Open {
-    page: Arc<dyn Page>,
+/// A page that the bench opened, or one that was lent to it and must not be loaded again.
+#[derive(Clone)]
+pub enum Held<'a> {
+    Own(Arc<dyn Page>),
+    Lent(&'a dyn Page),
+}
+
+impl<'a> std::ops::Deref for Held<'a> {
+    type Target = dyn Page + 'a;
+
+    fn deref(&self) -> &Self::Target {
+        match self {
+            Self::Own(page) => &**page,
+            Self::Lent(page) => *page,
+        }
+    }
+}
+
+struct Open<'a> {
+    page: Held<'a>,
     viewport: Viewport,
     /// It drew itself with reads alone, so a reload under guard shows the same as a new context would.
     reloads_alike: bool,
@@ -25,13 +43,18 @@ struct Open {
     is_spoiled: bool,
 }
 
-impl Bench {
+impl<'a> Bench<'a> {
+    /// A bench that starts on a page which has been measured, and not operated.
+    pub fn lent(visit: Visit, page: &'a dyn Page, viewport: Viewport) -> Self {
+        let open = Open { page: Held::Lent(page), viewport, reloads_alike: false, is_used: true, is_spoiled: false };
+        Self { visit, open: Some(open) }
+    }
     pub fn new(visit: Visit) -> Self {
         Self { visit, open: None }
     }
 
     /// A page in its first state, and whether no control has been operated on it.
-    pub async fn page(&mut self, viewport: &Viewport) -> Result<(Arc<dyn Page>, bool), EngineError> {
+    pub async fn page(&mut self, viewport: &Viewport) -> Result<(Held<'a>, bool), EngineError> {
         let mut open = match self.open.take().filter(|open| open.viewport == *viewport) {
             Some(open) if !open.is_spoiled => open,
             Some(open) if open.reloads_alike && open.page.reload().await.is_ok_and(|load| load.problem().is_none()) => {
@@ -48,8 +71,8 @@ impl Bench {
         Ok((self.open.insert(open).page.clone(), is_fresh))
     }
 
-    async fn open_new(&self, viewport: &Viewport) -> Result<Open, EngineError> {
-        let page: Arc<dyn Page> = self.visit.enter(viewport).await?.into();
+    async fn open_new(&self, viewport: &Viewport) -> Result<Open<'a>, EngineError> {
+        let page = Held::Own(self.visit.enter(viewport).await?.into());
         if let Some(problem) = page.load().problem() {
             return Err(EngineError::Failed(format!("the page did not load again: {problem}")));
         }

@@ -120,6 +120,7 @@ pub struct Candidate {
     /// The user lifted safe mode's words for it.
     pub is_allowed: bool,
     pub is_hidden: bool,
+    pub is_menu_item: bool,
     is_settled: bool,
 }
 
@@ -323,6 +324,11 @@ impl<'a> Discovery<'a> {
                 .then_some(shared_key),
             is_allowed: node.self_and_ancestors().any(|outer| self.allowed.contains(&outer.index())),
             is_hidden: false,
+            is_menu_item: node
+                .ancestors()
+                .take(4)
+                .any(|outer| outer.role() == "menu" || outer.classes().any(|class| class.ends_with("-menu")))
+                && !has_phrase(&target.label, &["close", "cancel", "done", "back"]),
             is_settled: false,
             control: Control {
                 kind,

@@ -1,17 +1,13 @@
 //! Whether a click changed what is painted, apart from what moves by itself.
 
-use std::time::Duration;
-
 use image::RgbImage;
-use serde_json::{Value, json};
+use serde_json::Value;
 use sitegauge_core::engine::{Area, Input};
 use sitegauge_core::{EngineError, Page, Point, Rect};
 
-use crate::click::{Restless, WATCH};
+use crate::click::WATCH;
 use crate::picture;
 
-/// How long a canvas is watched for movement of its own.
-const CANVAS_WATCH: Duration = Duration::from_millis(1100);
 /// Fewer changed pixels than this are rendering noise.
 const LEAST_PIXELS: usize = 12;
 const LEAST_STEP: u8 = 12;
@@ -19,32 +15,15 @@ const LEAST_STEP: u8 = 12;
 /// The screen with the pointer and the focus out of the way.
 pub struct Still {
     pub png: Vec<u8>,
+    /// The parts of it that change by themselves.
     moving: Vec<Rect>,
-    canvases: Vec<Rect>,
 }
 
 impl Still {
     pub async fn take(page: &dyn Page) -> Result<Self, EngineError> {
         page.input(Input::Move(Point::default())).await?;
-        let Restless { moving, canvases } = WATCH.call("calm", Value::Null).run(page).await?;
-        Ok(Self { png: page.screenshot(Area::Viewport).await?, moving, canvases })
-    }
-
-    /// Like [`Still::take`], after finding out which canvases draw by themselves.
-    pub async fn take_before(page: &dyn Page, screen: Rect) -> Result<Self, EngineError> {
-        let first = Self::take(page).await?;
-        if !first.canvases.iter().any(|canvas| canvas.overlaps(screen)) {
-            return Ok(first);
-        }
-        page.call(&WATCH.call("idle", json!(CANVAS_WATCH.as_millis()))).await?;
-        let mut second = Self::take(page).await?;
-        let (earlier, later) = tokio::try_join!(picture::decode(first.png), picture::decode(second.png.clone()))?;
-        let drawing = second
-            .canvases
-            .iter()
-            .filter(|canvas| changed_pixels(&earlier, &later, |pixel| canvas.contains(pixel)) > 0);
-        second.moving.extend(drawing.copied().collect::<Vec<_>>());
-        Ok(second)
+        let moving = WATCH.call("calm", Value::Null).run(page).await?;
+        Ok(Self { png: page.screenshot(Area::Viewport).await?, moving })
     }
 
     pub async fn differs_from(&self, before: &Self) -> Result<bool, EngineError> {

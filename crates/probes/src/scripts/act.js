@@ -28,8 +28,12 @@
     /** @param {null} _ @param {Element[]} elements */
     isField: (_, [element]) => !!element?.matches("textarea, input:not([type=submit], [type=button], [type=image])"),
 
-    /** Whether a canvas shares a near ancestor with the control. @param {null} _ @param {Element[]} elements */
-    isNearCanvas: (_, [element]) => !!element && dom.lineage(element).slice(0, 5).some((outer) => outer.querySelector("canvas")),
+    /** A click on nothing in particular, which closes whatever any click would close. */
+    clickAside() {
+      for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {
+        document.body.dispatchEvent(new PointerEvent(type, { bubbles: true, composed: true }));
+      }
+    },
 
     /** @param {string} value @param {(HTMLElement | null)[]} elements */
     fill(value, [field]) {

@@ -4,9 +4,11 @@
 
   /** @type {Dom} */
   const dom = {
+    closedRoots: new Set(),
+
     roots() {
       /** @type {(Document | ShadowRoot)[]} */
-      const found = [document];
+      const found = [document, ...dom.closedRoots];
       for (const root of found) {
         for (const element of root.querySelectorAll("*")) if (element.shadowRoot) found.push(element.shadowRoot);
       }

@@ -3,7 +3,9 @@ declare var __sitegauge: { dom: Dom } & Record<string, any>;
 
 /** Helpers that page scripts share. */
 interface Dom {
-  /** The document and every open shadow root in it. */
+  /** Closed shadow roots that an element inside has given away. */
+  closedRoots: Set<ShadowRoot>;
+  /** The document and every shadow root in it that can be reached. */
   roots(): (Document | ShadowRoot)[];
   /** Every element that a selector matches, in the document and its open shadow roots. */
   all(selector: string): Element[];

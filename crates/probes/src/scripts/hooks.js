@@ -2,10 +2,15 @@
 // tells the watcher in the isolated world, by events, on whose behalf the page is working.
 (() => {
   const { apply } = Reflect;
-  const { CustomEvent, URL } = window;
+  const { CustomEvent, URL, Map, Set } = window;
   const { stringify } = JSON;
   const { dispatchEvent, addEventListener } = EventTarget.prototype;
+  // Unlike a timer, a posted task is not taken for part of the page's start and waited for.
+  const { scheduler } = /** @type {any} */ (window);
+  const now = performance.now.bind(performance);
   const LONGEST_TIMER_MS = 3000;
+  /** Charts that animate by themselves get this long between frames. At full rate they would take most of the CPU. */
+  const CANVAS_FRAME_MS = 150;
   const ANALYTICS_KEYS = /^(_g|_hj|_cl|_fb|_pk|_uet|ph_|ajs_|amp_|AMP_|mp_|__utm|__hs)|analytics|telemetry/;
   /** Causes other than a click, which is known by its number. */
   const [PAGE, POINTER] = [0, -1];
@@ -16,6 +21,8 @@
   /** Timers and requests of the latest click that have not ended. @type {Set<unknown>} */
   const pending = new Set();
   let usesSockets = false;
+  /** When the page last drew on a canvas by itself. */
+  let drewAt = -Infinity;
 
   /** @param {object} note */
   const tell = (note) => apply(dispatchEvent, window, [new CustomEvent("sitegauge:note", { detail: stringify(note) })]);
@@ -31,7 +38,11 @@
   }
 
   /** @param {string} effect */
-  const note = (effect) => byClick() && tell({ effect });
+  function note(effect) {
+    if (byClick() && lastNoted !== `${click}${effect}`) tell({ effect });
+    if (byClick()) lastNoted = `${click}${effect}`;
+  }
+  let lastNoted = "";
 
   /**
    * Puts a wrapper around a method, if the browser has it.
@@ -55,28 +66,32 @@
   on("sitegauge:disarm", () => {
     [armed, cause] = [false, PAGE];
   });
-  on("sitegauge:ask", () => tell({ busy: pending.size > 0, usesSockets }));
+  on("sitegauge:ask", () => tell({ busy: pending.size > 0, usesSockets, drawing: now() - drewAt < 1100 }));
   on("pointerdown mousedown pointerup mouseup click touchstart touchend keydown keyup input submit", (event) => {
     if (armed && event.isTrusted) enter(click);
   });
   on("pointerover pointermove pointerout mouseover mousemove mouseout focus blur focusin focusout", () => armed || enter(POINTER));
 
+  /** Frames of a canvas that are waiting their turn. @type {Map<unknown, unknown>} */
+  const putOff = new Map();
   for (const name of ["setTimeout", "setInterval", "requestAnimationFrame", "requestIdleCallback"]) {
     wrap(window, name, (call, [callback, ...rest]) => {
       if (typeof callback !== "function") return call(callback, ...rest);
       const scheduledBy = cause;
-      const id = call((/** @type {unknown[]} */ ...given) => {
+      const run = (/** @type {unknown[]} */ ...given) => {
         pending.delete(key);
         enter(scheduledBy);
         return apply(callback, window, given);
-      }, ...rest);
+      };
+      const runLater = () => putOff.set(key, scheduler.postTask(() => putOff.delete(key) && run(now()), { delay: CANVAS_FRAME_MS }));
+      const id = call(name === "requestAnimationFrame" && cause === PAGE && now() - drewAt < 20 ? runLater : run, ...rest);
       const key = name.startsWith("set") ? id : `${name}${id}`;
       if (byClick() && !(rest[0] > LONGEST_TIMER_MS)) pending.add(key);
       return id;
     });
   }
   for (const name of ["clearTimeout", "clearInterval"]) wrap(window, name, (call, [id]) => (pending.delete(id), call(id)));
-  wrap(window, "cancelAnimationFrame", (call, [id]) => (pending.delete(`requestAnimationFrame${id}`), call(id)));
+  wrap(window, "cancelAnimationFrame", (call, [id]) => (pending.delete(`requestAnimationFrame${id}`), putOff.delete(`requestAnimationFrame${id}`), call(id)));
 
   /** Carries the cause over a wait, which counts as pending. @returns {() => void} What to call when it ends. */
   function waiting() {
@@ -116,6 +131,24 @@
       },
     });
   }
+
+  /** @type {[any, string][]} */
+  const painters = [
+    [CanvasRenderingContext2D, "clearRect fillRect strokeRect fill stroke fillText drawImage putImageData"],
+    [window.WebGLRenderingContext, "clear drawArrays drawElements"],
+    [window.WebGL2RenderingContext, "clear drawArrays drawElements"],
+  ];
+  for (const [painter, names] of painters) {
+    for (const name of names.split(" ")) {
+      wrap(painter?.prototype, name, (call, given, { canvas }) => {
+        if (canvas.isConnected && cause === PAGE) drewAt = now();
+        else if (canvas.isConnected) note("pixels");
+        return call(...given);
+      });
+    }
+  }
+  // What changes inside a closed shadow root could not be seen.
+  wrap(Element.prototype, "attachShadow", (call, [options]) => call({ ...options, mode: "open" }));
 
   noting(WebSocket.prototype, "send", "held-request");
   noting(window, "print", "print");

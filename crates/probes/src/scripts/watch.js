@@ -16,8 +16,8 @@
   let touched = new Map();
   /** Attributes that the click changed, with their first values. @type {MutationRecord[]} */
   let restyled = [];
-  /** @type {{effects: Set<string>, requests: unknown[], playing: boolean, busy: boolean, usesSockets: boolean}} */
-  const heard = { effects: new Set(), requests: [], playing: false, busy: false, usesSockets: false };
+  /** @type {{effects: Set<string>, requests: unknown[], playing: boolean, busy: boolean, usesSockets: boolean, drawing: boolean}} */
+  const heard = { effects: new Set(), requests: [], playing: false, busy: false, usesSockets: false, drawing: false };
   /** @type {{scan: Map<Element, any>, links: Set<Element>, url: string, title: string, expanded: boolean, scroll: [number, number], focus: Element | null}} */
   let before;
   /** The state to go back to. @type {typeof before | undefined} */
@@ -74,10 +74,10 @@
     if (link?.getAttribute("href")?.trim() === "#" && !/\b(top|up)\b|[↑▲]/i.test(link.outerHTML.slice(0, 600))) event.preventDefault();
   }
 
-  /** Links that a click would reach without scrolling sideways. */
+  /** Links that a click would reach without scrolling: all on a touch screen, where menus are judged, or else the control's neighbours. */
   const reachableLinks = () =>
     new Set(
-      dom.all(LINKS).filter((link) => {
+      (navigator.maxTouchPoints || innerWidth <= 480 ? dom.all(LINKS) : [...(control?.parentElement?.querySelectorAll(LINKS) ?? [])].slice(0, 40)).filter((link) => {
         const { x, y, width, height } = link.getBoundingClientRect();
         if (!width || y > innerHeight || y < -height || !dom.shown(link)) return false;
         const hit = dom.hit(x + width / 2, y + height / 2, link);
@@ -155,6 +155,9 @@
       setCause("pointer");
       signal("disarm");
       [control, armed] = [element ?? null, false];
+      for (let root = element?.getRootNode(); root instanceof ShadowRoot; root = root.host.getRootNode()) {
+        if (root.mode === "closed") dom.closedRoots.add(root);
+      }
       linksBeforePointer = reachableLinks();
       element?.focus?.({ preventScroll: true });
     },
@@ -185,7 +188,9 @@
       signal("ask");
       const { effects, unexplained, revealed, wrote } = changesSince(before.scan);
       const moved = location.href.replace(/#$/, "") !== before.url.replace(/#$/, "");
-      const state = control && { ...describeControl(control), revealedControls: revealed };
+      const isWidget = (/** @type {Element} */ outer) => outer.querySelector("canvas") && outer.querySelectorAll("*").length < 60;
+      const isByCanvas = heard.drawing && dom.lineage(control ?? document).some(isWidget);
+      const state = control && { ...describeControl(control), revealedControls: revealed, byMovingCanvas: isByCanvas };
       const pageMoves = [...touched.values()].some((by) => by.has("page"));
       const focus = document.activeElement;
       if (moved) effects.add("url");
@@ -229,12 +234,12 @@
       const own = dom.all("*").filter((element) => restless.has(element) || touched.get(element)?.has("page"));
       // Changing text pushes the rest of its line.
       const blocks = own.map((element) => dom.lineage(element).find((outer) => !getComputedStyle(outer).display.startsWith("inline")) ?? element);
-      const playing = dom.all("video, iframe, marquee, progress, img[src*='.gif' i], svg:has(animate, animateTransform)");
-      return { moving: boxes([...blocks, ...animated(), ...playing]), canvases: boxes(dom.all("canvas")) };
+      const playing = dom.all("canvas, video, iframe, marquee, progress, img[src*='.gif' i], svg:has(animate, animateTransform)");
+      return boxes([...blocks, ...animated(), ...playing]);
     },
 
     /** Whether the document is as it was when the first of the latest run of clicks was armed. */
-    async isRestored() {
+    async isRestored(/** @type {boolean} */ wasToggledBack) {
       if (!rest) return true;
       if (location.href !== rest.url && location.href.split("#")[0] === rest.url.split("#")[0]) history.replaceState(history.state, "", rest.url);
       const hasMoved = scrollX !== rest.scroll[0] || scrollY !== rest.scroll[1];
@@ -245,7 +250,9 @@
       const isOwn = (/** @type {Element} */ outer) => moving.has(outer) || (restless.has(outer) && !outer.matches("html, body")) || outer.matches(TOOLTIP) || (touched.has(outer) && !touched.get(outer)?.has("click") && !outer.matches("html, body"));
       const changes = /** @type {[Element, string][]} */ (scan.compare(earlier.scan, scan.take()));
       const matters = (/** @type {[Element, string]} */ [element, kind]) => (kind !== "layout" || !!touched.get(element)?.has("click")) && !dom.lineage(element).some(isOwn);
-      return location.href === earlier.url && !changes.some(matters);
+      // Markup often starts out with a wrong `aria-expanded`, which the first toggle corrects.
+      const isCorrection = (/** @type {[Element, string]} */ [element, kind]) => wasToggledBack && kind === "state" && element === control && element.hasAttribute("aria-expanded");
+      return location.href === earlier.url && !changes.some((change) => matters(change) && !isCorrection(change));
     },
 
     /** Ends a run of clicks: the page is as it should be, and what changes next is its own doing. */
