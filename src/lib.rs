@@ -49,6 +49,10 @@ pub use crate::input::read_text;
 pub use crate::options::{Cancel, EngineChoice, Options, Progress};
 pub use crate::target::read_targets;
 
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
+
 /// The parts of a [`Report`].
 pub mod report {
     pub use sitegauge_core::finding::{Basis, Confidence, Pillar, Severity, Source, Target};

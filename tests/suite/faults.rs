@@ -4,6 +4,7 @@ use std::io::{Read, Write};
 use std::net::{TcpListener, TcpStream};
 
 use serde_json::json;
+use sitegauge::engine::{Capabilities, Engine, EngineError, Page, PageRequest};
 
 use crate::support::{Audited, Site, TlsSite, audit, audit_body, job};
 
@@ -123,6 +124,33 @@ fn overridden_built_ins_and_a_strict_policy_change_nothing() {
     let site = Site::new(None, json!({"/": strict, "/a.css": css}));
     let report = audit(&site.url("/"), &format!("{checks},page.script-error"), &[]);
     report.expect("control.button", "live=pass dead=fail").expect("text.contrast", "faint=fail");
+}
+
+/// An engine that never gets anywhere.
+struct Stuck;
+
+#[sitegauge::async_trait]
+impl Engine for Stuck {
+    fn name(&self) -> &str {
+        "stuck"
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        Capabilities::MARKUP
+    }
+
+    async fn open(&self, _request: &PageRequest) -> Result<Box<dyn Page>, EngineError> {
+        std::future::pending().await
+    }
+}
+
+#[tokio::test]
+async fn the_watchdog_ends_a_stalled_run_with_a_partial_report() {
+    let options =
+        sitegauge::Options::new().engine(sitegauge::EngineChoice::Custom(std::sync::Arc::new(Stuck))).offline(true);
+    let report = sitegauge::Audit::new().target("localhost:1").only("page.load").options(options).run().await.unwrap();
+    assert_eq!((report.complete, report.counts.skip, report.counts.pass + report.counts.fail), (false, 1, 0));
+    assert!(report.warnings.iter().any(|warning| warning.contains("55 s without progress")));
 }
 
 /// Tests that look at processes through `/proc`.

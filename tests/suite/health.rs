@@ -165,6 +165,15 @@ fn an_accordion_must_show_its_panel_and_what_it_reveals_is_tested() {
 }
 
 #[test]
+fn a_menu_item_that_only_closes_its_menu_is_no_pass() {
+    let body = "<button id=opens aria-expanded=false onclick='event.stopPropagation(); this.ariaExpanded = !(list.hidden = !list.hidden)'>Sort</button>\
+        <div id=list role=menu hidden><button id=sorts role=menuitem onclick='order.textContent = `By name`'>Name</button>\
+        <button id=idle role=menuitem>Size</button></div><p id=order>By age</p>\
+        <script>addEventListener('click', () => opens.ariaExpanded = !(list.hidden = true))</script>";
+    audit_body(body, "control.button").expect("control.button", "opens=pass sorts=pass idle=skip");
+}
+
+#[test]
 fn one_result_never_depends_on_another() {
     let body = "<button id=opens onclick='event.stopPropagation(); list.hidden = false'>Sort</button><ul id=list hidden><li>By name</ul>\
         <button id=dead>Filter</button><script>addEventListener('click', () => list.hidden = true)</script>";

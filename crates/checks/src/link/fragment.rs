@@ -45,7 +45,7 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
             Anchor::AbsentFromMarkup => Observation::warn(format!("{missing} in its markup; a script might add it")),
             Anchor::Absent if !site::same_site(&link.url, page) => Observation::warn(missing),
             Anchor::Absent if here && click.is_none() && link.scripted => {
-                Observation::warn(format!("{missing}; the link was not clicked, and a script might answer it"))
+                Observation::skip("it has no target, but its markup says that a script answers it, and it was not clicked")
             }
             Anchor::Absent => Observation::fail(missing),
         };

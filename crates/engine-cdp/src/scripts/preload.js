@@ -68,7 +68,7 @@
   // Wrapped from the start, so that whoever wraps it later still sees a message that is then held.
   let holdsSockets = false;
   const { send } = WebSocket.prototype;
-  WebSocket.prototype.send = function (data) {
+  WebSocket.prototype.send = function (/** @type {unknown} */ data) {
     if (!holdsSockets) apply(send, this, [data]);
   };
 

@@ -313,13 +313,16 @@ impl Attempt<'_> {
     /// The controls that show now and did not before.
     async fn revealed(&self, page: &dyn Page, seen: &Seen) -> Result<Vec<Candidate>, EngineError> {
         let parent = self.candidate;
-        let opens = matches!(parent.control.kind, ControlKind::Tab | ControlKind::Button) && seen.address.is_none();
-        if !opens || seen.control.revealed_controls == 0 {
+        // A hidden navigation link is left to `link.status`, unless the audit is deep.
+        let navigation = self.wanted.navigation && self.visit.budget.deep;
+        let opens = matches!(parent.control.kind, ControlKind::Tab | ControlKind::Button | ControlKind::Navigation);
+        let shows_more = seen.control.revealed_controls > 0 || (navigation && seen.effects.contains(&Effect::Content));
+        if !opens || seen.address.is_some() || !shows_more {
             return Ok(Vec::new());
         }
         let snapshot = page.snapshot(&[]).await?;
         let allowed = self.visit.allowed_nodes(page, &snapshot).await?;
-        let wanted = Wanted { navigation: false, jumps: false, cover: false, ..self.wanted };
+        let wanted = Wanted { navigation, jumps: false, cover: false, ..self.wanted };
         let mut found = Discovery {
             snapshot: &snapshot,
             viewport: &parent.control.viewport,

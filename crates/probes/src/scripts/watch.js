@@ -2,7 +2,8 @@
 (() => {
   const { dom, scan } = __sitegauge;
   const LINKS = "a[href], [role=link], [role^=menuitem], [role=option]";
-  const CONTROLS = `${LINKS}, button, summary, input, video, audio, [role=button], [role=tab], [onclick]`;
+  /** What is worth a new look for controls when it comes into view. */
+  const CONTROLS = "a[href^='#']:not(nav *, header *), a[href^='javascript:'], button, summary, input, video, audio, [role=button], [role=tab], [role^=menuitem]:not(a), [onclick]";
   const TOOLTIP = "[role=tooltip], [class*=tooltip], [data-tippy-root]";
   const reachesTop = window === top || !!frameElement;
 
@@ -26,9 +27,12 @@
   let linksBeforePointer = new Set();
   /** @type {Set<Element>} */
   const scrolled = new Set();
+  /** The latest comparison, for as long as nothing has happened that could change it. @type {ReturnType<typeof changesSince> | undefined} */
+  let latest;
 
   /** @param {MutationRecord[]} records */
   function record(records) {
+    if (records.length) latest = undefined;
     for (const change of records) {
       const nodes = change.type === "childList" ? [...change.addedNodes, ...change.removedNodes] : [change.target];
       for (const node of nodes) {
@@ -97,11 +101,13 @@
   function changesSince(earlier) {
     const [now, moving] = [scan.take(), animated()];
     const causes = new Set([...touched.values()].flatMap((set) => [...set]));
-    /** @type {Set<string>[]} */
-    const [effects, unexplained] = [new Set(), new Set()];
+    /** @type {Set<string>} */
+    const effects = new Set();
+    /** @type {Set<string>} */
+    const unexplained = new Set();
     let revealed = 0;
     for (const [element, kind] of /** @type {[Element, string][]} */ (scan.compare(earlier, now))) {
-      if (kind === "layout" && effects?.has(kind)) continue;
+      if (kind === "layout" && effects.has(kind)) continue;
       const line = dom.lineage(element);
       const changed = line.find((outer) => touched.has(outer));
       const by = changed ? touched.get(changed) : undefined;
@@ -112,15 +118,15 @@
       if (isRipple || isTyping || isTooltip || (!by?.has("click") && line.some((outer) => moving.has(outer)))) continue;
       if (kind === "layout") {
         // What the page changes by itself can push anything around.
-        if (by?.has("click") && !inControl && (changed === element || !causes.has("page"))) effects?.add(kind);
+        if (by?.has("click") && !inControl && (changed === element || !causes.has("page"))) effects.add(kind);
       } else if (by ? by.has("click") : causes.has("click") || !causes.size) {
-        effects?.add(kind);
+        effects.add(kind);
         if (!earlier.has(element) && element.matches(CONTROLS)) revealed++;
       } else if (changed && by?.has("page") && !line.some((outer) => restless.has(outer) && !outer.matches("html, body"))) {
-        unexplained?.add(dom.lineage(changed).map(dom.describe).slice(0, 3).join(" "));
+        unexplained.add(dom.lineage(changed).map(dom.describe).slice(0, 3).join(" "));
       }
     }
-    return { effects: effects ?? new Set(), unexplained: [...(unexplained ?? [])], revealed, wrote: causes.has("click") };
+    return { effects, unexplained: [...unexplained], revealed, wrote: causes.has("click") };
   }
 
   /** What the control says about itself, and whether that is so. @param {Element} element */
@@ -168,7 +174,7 @@
       observe();
       setCause("click");
       Object.assign(heard, { effects: new Set(), requests: [], playing: false });
-      [touched, restyled, armed] = [new Map(), [], true];
+      [touched, restyled, armed, latest] = [new Map(), [], true, undefined];
       scrolled.clear();
       const links = control ? reachableLinks() : new Set();
       before = { scan: scan.take(), links, url: location.href, title: document.title, expanded: isExpanded(), scroll: [scrollX, scrollY], focus: document.activeElement };
@@ -185,8 +191,11 @@
       const wasAnimated = dom.finishAnimations();
       if (wasAnimated) await dom.nextFrame();
       setCause(cause);
+      // A timer can change a field's value, which no observer sees.
+      if (wasAnimated || heard.busy) latest = undefined;
       signal("ask");
-      const { effects, unexplained, revealed, wrote } = changesSince(before.scan);
+      latest ??= changesSince(before.scan);
+      const { effects, unexplained, revealed, wrote } = latest;
       const moved = location.href.replace(/#$/, "") !== before.url.replace(/#$/, "");
       const isWidget = (/** @type {Element} */ outer) => outer.querySelector("canvas") && outer.querySelectorAll("*").length < 60;
       const isByCanvas = heard.drawing && dom.lineage(control ?? document).some(isWidget);

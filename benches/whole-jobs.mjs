@@ -1,0 +1,111 @@
+// Measures the release binary from outside, on Linux. docs/performance.md has the figures.
+//
+//   node benches/whole-jobs.mjs speed FOLDER      each job as a multiple of the browser taking one screenshot
+//   node benches/whole-jobs.mjs elements          static checks on generated pages of 2,000 and 20,000 elements
+//   node benches/whole-jobs.mjs crawl FOLDER N…   a static crawl of N pages
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+
+const BINARY = process.env.SITEGAUGE ?? join(import.meta.dirname, "../target/release/sitegauge");
+const STATIC = ["--only", "text.contrast,a11y.name,a11y.image-alt,a11y.headings,a11y.landmarks", "--viewport", "desktop"];
+const ROUNDS = 3;
+const scratch = mkdtempSync(join(tmpdir(), "sitegauge-bench-"));
+
+/** @param {number[]} values */
+const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+
+/** A file under /proc, or nothing if its process has just ended. @param {string} path */
+function proc(path) {
+  try {
+    return readFileSync(`/proc/${path}`, "utf8");
+  } catch {
+    return "";
+  }
+}
+
+/** @param {string} text @param {string} field */
+const megabytes = (text, field) => Number(text.match(new RegExp(`^${field}:\\s+(\\d+)`, "m"))?.[1] ?? 0) / 1024;
+
+/** The proportional memory of every other process in a session. @param {number} leader */
+function browserMemory(leader) {
+  const inSession = (/** @type {string} */ id) => Number(proc(`${id}/stat`).split(") ").at(-1).split(" ")[3]) === leader;
+  const others = readdirSync("/proc").filter((id) => Number(id) && Number(id) !== leader && inSession(id));
+  return others.reduce((sum, id) => sum + megabytes(proc(`${id}/smaps_rollup`), "Pss"), 0);
+}
+
+/** @param {string} program @param {string[]} args @param {boolean} watchMemory */
+async function measure(program, args, watchMemory = false) {
+  const started = performance.now();
+  const child = spawn(program, args, { detached: true, stdio: ["ignore", "pipe", "ignore"] });
+  const result = { seconds: 0, own: 0, browser: /** @type {number[]} */ ([]), output: "" };
+  child.stdout.setEncoding("utf8").on("data", (text) => (result.output += text));
+  const sample = () => {
+    result.own = Math.max(result.own, megabytes(proc(`${child.pid}/status`), "VmHWM"));
+    result.browser.push(browserMemory(child.pid));
+  };
+  const sampling = watchMemory ? setInterval(sample, 200) : undefined;
+  await once(child, "close");
+  clearInterval(sampling);
+  return { ...result, seconds: (performance.now() - started) / 1000 };
+}
+
+/** @param {string[]} args @param {boolean} watchMemory */
+async function job(args, watchMemory = false) {
+  const run = await measure(BINARY, [...args, "--engine", "cdp", "--format", "json", "--offline", "--out", scratch], watchMemory);
+  const report = JSON.parse(run.output);
+  if (report.complete === false) throw new Error(`an incomplete run: ${report.warnings}`);
+  return { ...run, report };
+}
+
+/** @param {string} folder */
+async function speed(folder) {
+  const server = spawn("python3", ["-u", "-m", "http.server", "0", "--bind", "127.0.0.1", "--directory", folder], { stdio: ["ignore", "pipe", "ignore"] });
+  const url = `${String((await once(server.stdout, "data"))[0]).match(/http:\S+\//)[0]}index.html`;
+  const asRoot = process.getuid() === 0 ? ["--no-sandbox"] : [];
+  const floor = [...asRoot, "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--window-size=1440,900", `--screenshot=${scratch}/floor.png`, url];
+  const jobs = { static: ["audit", url, ...STATIC], audit: ["audit", url], compare: ["compare", url, url], tokens: ["tokens", url] };
+  try {
+    for (const [name, args] of Object.entries(jobs)) {
+      const [times, ratios] = [[], []];
+      for (let round = 0; round < ROUNDS; round++) {
+        times.push((await job(args)).seconds);
+        ratios.push(times[round] / (await measure("chromium-headless-shell", floor)).seconds);
+      }
+      console.log(`${name}: ${median(times).toFixed(2)} s, ${median(ratios).toFixed(1)} floors`);
+    }
+  } finally {
+    server.kill();
+  }
+}
+
+async function elements() {
+  for (const count of [2000, 20000]) {
+    const card = (/** @type {unknown} */ _, /** @type {number} */ at) => `<article><h2>Plot ${at}</h2><p>Beans and <b>peas</b>.</p><a href="#top">Visit plot ${at}</a></article>`;
+    const page = join(scratch, `${count}.html`);
+    writeFileSync(page, `<!doctype html><html lang="en"><title>Plots</title><main><h1>Plots</h1>${Array.from({ length: count / 5 }, card).join("")}</main>`);
+    const { seconds, own, browser } = await job(["audit", page, ...STATIC], true);
+    console.log(`${count} elements: ${seconds.toFixed(2)} s, sitegauge ${own.toFixed(0)} MB, browser ${Math.max(...browser).toFixed(0)} MB`);
+  }
+}
+
+/** @param {string} folder @param {string[]} sizes */
+async function crawl(folder, ...sizes) {
+  for (const size of sizes) {
+    const { seconds, own, browser, report } = await job(["audit", folder, "--crawl", "--max-pages", size, ...STATIC], true);
+    const quarters = [0, 1, 2, 3].map((at) => median(browser.slice((browser.length * at) / 4, (browser.length * (at + 1)) / 4)).toFixed(0));
+    const each = (seconds / report.pages.length).toFixed(2);
+    console.log(`${report.pages.length} pages: ${each} s a page, sitegauge ${own.toFixed(0)} MB, browser by quarter ${quarters.join(", ")} MB`);
+  }
+}
+
+const [mode, ...rest] = process.argv.slice(2);
+try {
+  const run = { speed, elements, crawl }[mode];
+  if (!run) throw new Error("give speed FOLDER, elements, or crawl FOLDER N…");
+  await run(...rest);
+} finally {
+  rmSync(scratch, { recursive: true });
+}
