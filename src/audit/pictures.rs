@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use image::{DynamicImage, Rgb, RgbImage};
 use sitegauge_core::evidence::{Control, Outcome};
 use sitegauge_core::report::Record;
-use sitegauge_core::{Evidence, Rect, Status};
+use sitegauge_core::{Evidence, Point, Rect, Status};
 
 /// The most problems with a picture: on one page, and of one check's failures and warnings there.
 const PER_PAGE: usize = 24;
@@ -22,7 +22,8 @@ const BOX: [[u8; 3]; 5] = [[255, 255, 255], [230, 0, 90], [230, 0, 90], [230, 0,
 enum Picture {
     /// A box in a screenshot.
     Crop(PathBuf, Rect),
-    Click(Vec<u8>, Vec<u8>),
+    /// A box in the screen before a click, and after it.
+    Click([Vec<u8>; 2], Rect),
 }
 
 /// Fills in the records' `pictures`, from the evidence's screenshots, whose paths are relative to `out`.
@@ -40,7 +41,7 @@ pub(super) async fn attach(records: &mut [Record], evidence: &Evidence, out: &Pa
     }
 }
 
-/// For the most widespread problems, the first finding that can be shown: its index, a file name and the picture.
+/// For the most widespread problems, the first finding that can be shown, by a click if possible: its index, a file name and the picture.
 fn choose(records: &[Record], evidence: &Evidence) -> Vec<(usize, String, Picture)> {
     let mut problems: HashMap<_, Vec<(usize, &Record)>> = HashMap::new();
     for (index, record) in records.iter().enumerate().filter(|entry| entry.1.status.is_flagged()) {
@@ -55,8 +56,9 @@ fn choose(records: &[Record], evidence: &Evidence) -> Vec<(usize, String, Pictur
         if *taken == PER_CHECK[usize::from(status != Status::Fail)] {
             return None;
         }
-        let (index, record, picture) =
-            found.into_iter().find_map(|(index, record)| Some((index, record, picture(record, evidence)?)))?;
+        let pictured =
+            found.into_iter().filter_map(|(index, record)| Some((index, record, picture(record, evidence)?)));
+        let (index, record, picture) = pictured.take(20).min_by_key(|entry| matches!(entry.2, Picture::Crop(..)))?;
         *taken += 1;
         Some((index, name(record, &picture), picture))
     });
@@ -71,7 +73,7 @@ fn picture(record: &Record, evidence: &Evidence) -> Option<Picture> {
         control.filter(|_| record.check.starts_with("control."))
         && let Some((before, after)) = &click.pictures
     {
-        return Some(Picture::Click(before.clone(), after.clone()));
+        return Some(Picture::Click([before.clone(), after.clone()], on_screen(target.rect?, click.clicked_at)));
     }
     // What only a click reveals is not in the screenshot.
     if control.is_some_and(|control| !control.path.is_empty()) {
@@ -82,6 +84,14 @@ fn picture(record: &Record, evidence: &Evidence) -> Option<Picture> {
     let rect =
         target.rect.filter(|rect| rect.width > 1.0 && rect.height > 1.0 && rect.overlaps(view.snapshot.content()))?;
     Some(Picture::Crop(view.screenshot.get().ok()?.clone(), rect))
+}
+
+/// Where a control was when it was clicked. If the page had scrolled, the click was aimed at its middle.
+fn on_screen(control: Rect, click: Point) -> Rect {
+    let start = |start: f64, length: f64, at: f64| {
+        if (start..=start + length).contains(&at) { start } else { at - length / 2.0 }
+    };
+    Rect { x: start(control.x, control.width, click.x), y: start(control.y, control.height, click.y), ..control }
 }
 
 /// The very same fault in the same spot, as in a shared header, has one name on every page and is drawn once.
@@ -98,24 +108,19 @@ fn save(mut wanted: Vec<(usize, String, Picture)>, out: &Path, folder: &str) -> 
     wanted.sort_by_key(|entry| if let Picture::Crop(file, _) = &entry.2 { Some(file.clone()) } else { None });
     let mut decoded: Option<(PathBuf, Option<DynamicImage>)> = None;
     let saved = wanted.into_iter().filter_map(|(index, name, picture)| match picture {
-        Picture::Click(before, after) => {
-            let files = [("before", before), ("after", after)].map(|(moment, png)| {
-                let file = format!("{folder}/{name}-{moment}.png");
-                std::fs::write(out.join(&file), png).ok().map(|()| file)
-            });
-            Some((index, files.into_iter().collect::<Option<_>>()?))
+        Picture::Click(screens, rect) => {
+            let files = ["before", "after"].map(|moment| format!("{folder}/{name}-{moment}.png"));
+            for (file, png) in files.iter().zip(screens) {
+                write(boxed(&image::load_from_memory(&png).ok()?, rect)?, &out.join(file))?;
+            }
+            Some((index, files.into()))
         }
         Picture::Crop(screenshot, rect) => {
             let file = format!("{folder}/{name}.png");
             if !out.join(&file).exists() {
                 decoded.take_if(|held| held.0 != screenshot);
                 let (_, page) = decoded.get_or_insert_with(|| (screenshot.clone(), decode(&out.join(screenshot))));
-                let draft = tempfile::Builder::new()
-                    .suffix(".png")
-                    .make_in(out.join(folder), |path| std::fs::File::create(path))
-                    .ok()?;
-                DynamicImage::from(boxed(page.as_ref()?, rect)?).save(draft.path()).ok()?;
-                draft.persist(out.join(&file)).ok()?;
+                write(boxed(page.as_ref()?, rect)?, &out.join(&file))?;
             }
             Some((index, vec![file]))
         }
@@ -125,6 +130,14 @@ fn save(mut wanted: Vec<(usize, String, Picture)>, out: &Path, folder: &str) -> 
 
 fn decode(file: &Path) -> Option<DynamicImage> {
     image::load_from_memory(&std::fs::read(file).ok()?).ok()
+}
+
+/// In one step, since two pages may draw the same picture at once.
+fn write(picture: RgbImage, file: &Path) -> Option<()> {
+    let draft =
+        tempfile::Builder::new().suffix(".png").make_in(file.parent()?, |path| std::fs::File::create(path)).ok()?;
+    DynamicImage::from(picture).save(draft.path()).ok()?;
+    draft.persist(file).ok().map(drop)
 }
 
 /// The part of a page around an element, with a box drawn around the element. None if it is off the picture.

@@ -2,6 +2,7 @@
 
 mod formats;
 mod history;
+mod mcp;
 mod web;
 
 use std::path::Path;

@@ -160,9 +160,9 @@ impl ReportPage<'_> {
     }
 
     fn deductions(&self, score: &PillarScore) -> String {
-        let each = score.deductions.iter().map(|deduction| match deduction.cap {
-            Some(cap) => format!("{} (at most {cap})", deduction.check),
-            None => format!("{} (−{})", deduction.check, (deduction.points * 100.0).round() / 100.0),
+        let each = score.deductions.iter().map(|deduction| {
+            let cap = deduction.cap.map(|cap| format!(", capped at {cap}")).unwrap_or_default();
+            format!("{} (−{}{cap})", deduction.check, (deduction.points * 100.0).round() / 100.0)
         });
         line(&each.collect::<Vec<_>>().join(", "), 600)
     }

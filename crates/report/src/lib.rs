@@ -2,6 +2,7 @@
 //!
 //! Internal to `sitegauge`, with no stability promise of its own.
 
+mod brief;
 pub mod diff;
 pub mod html;
 mod junit;
@@ -14,6 +15,7 @@ mod testing;
 pub mod text;
 pub mod wording;
 
+pub use crate::brief::brief;
 pub use crate::junit::junit;
 pub use crate::log::{csv, json};
 pub use crate::sarif::sarif;

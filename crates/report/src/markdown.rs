@@ -97,7 +97,7 @@ fn groups(groups: &[Group<'_>], places: &Places, room: usize) -> String {
             part += &problem(cause, places, fix.is_none());
         }
         part += &more("", group.problems.len(), CAUSES, "cause");
-        part += &fix.map_or("\n".into(), |fix| format!("\nFix: {}\n\n", text(fix)));
+        part += &fix.map_or("\n".into(), |fix| format!("\nFix: {}\n\n", advice(fix)));
         if out.len() + part.len() > room {
             return out + &format!("… and {}, in the HTML report.\n\n", count(groups.len() - index, "more check"));
         }
@@ -120,7 +120,7 @@ fn problem(problem: &Problem<'_>, places: &Places, with_fix: bool) -> String {
     }
     out += &more("  ", problem.findings.len(), PLACES, "place");
     let fix = first.and_then(|record| record.fix.as_deref()).filter(|_| with_fix);
-    out + &fix.map(|fix| format!("  - Fix: {}\n", text(fix))).unwrap_or_default()
+    out + &fix.map(|fix| format!("  - Fix: {}\n", advice(fix))).unwrap_or_default()
 }
 
 fn place(record: &Record, places: &Places) -> String {
@@ -166,8 +166,23 @@ fn folded(summary: &str, body: &str) -> String {
 /// Text that stays text. Words that a forge would turn into a link, a mention or an issue number become code.
 fn text(text: &str) -> String {
     let is_live = |word: &str| word.contains(['@', '#']) || word.contains("://") || word.contains("www.");
-    let words = line(text, 300);
-    words.split(' ').map(|word| if is_live(word) { code(word) } else { escaped(word) }).collect::<Vec<_>>().join(" ")
+    let set = |word: &str| {
+        let (bare, punctuation) = word.split_at(word.trim_end_matches([',', '.', ';']).len());
+        if is_live(word) { code(bare) + punctuation } else { escaped(word) }
+    };
+    line(text, 300).split(' ').map(set).collect::<Vec<_>>().join(" ")
+}
+
+/// Advice keeps its code spans.
+fn advice(advice: &str) -> String {
+    let set = |(is_code, part): (bool, String)| {
+        let space = |is_there: bool| if is_there { " " } else { "" };
+        match is_code {
+            true => code(&part),
+            false => [space(part.starts_with(' ')), &text(&part), space(part.ends_with(' '))].concat(),
+        }
+    };
+    wording::code_spans(advice).into_iter().map(set).collect()
 }
 
 fn code(text: &str) -> String {
@@ -203,6 +218,7 @@ mod tests {
     #[test]
     fn markup_links_and_mentions_stay_text() {
         assert_eq!(text("<b>*a*</b> | [x](y)\n@all"), "&lt;b&gt;\\*a\\*&lt;/b&gt; \\| \\[x\\](y) `@all`");
+        assert_eq!(advice("Use `alt` or #fff, *now*."), "Use `alt` or `#fff`, \\*now\\*.");
         assert_eq!(code("a`b http://c"), "<code>a\\`b http\\://c</code>");
     }
 

@@ -1,5 +1,7 @@
 //! The report for a terminal. It ends on the verdict, which is what stays on screen.
 
+use std::collections::HashSet;
+
 use anstyle::{AnsiColor, Style};
 use sitegauge_core::Status;
 use sitegauge_core::report::{Problem, Record, Report};
@@ -95,7 +97,7 @@ impl<'a> Screen<'a> {
                 (words, column, gap) = (words + gap + word, column + gap.len() + width, " ");
             }
             self.out += &format!("{style}{words}{style:#}");
-            gap = "  ";
+            gap = if text.ends_with(':') { " " } else { "  " };
         }
         self.out.push('\n');
     }
@@ -138,9 +140,10 @@ impl<'a> Screen<'a> {
         let Some((problem, first)) = group.problems.first().zip(group.findings().next()) else { return };
         let others = group.findings().count() - 1;
         self.shortened = true;
-        let place = wording::label(first).or_else(|| wording::element(first)).or_else(|| self.places.pages(first));
+        let place = wording::label(first).or_else(|| wording::element(first)).or_else(|| wording::source(first));
+        let place = place.or_else(|| self.places.pages(first));
         let more = if others > 0 { format!(" +{others}") } else { String::new() };
-        let place = line(&place.unwrap_or_default(), 28) + &more;
+        let place = place.unwrap_or_default() + &more;
         let cause = line(problem.cause, 150);
         self.write(0, 6, &[(colour(Status::Warn), "warn"), (BOLD, group.check), (PLAIN, &cause), (DIM, place.trim())]);
     }
@@ -153,7 +156,7 @@ impl<'a> Screen<'a> {
             6,
             &[(style, if self.advises { word } else { "gone" }), (BOLD, group.check), (DIM, &group.size())],
         );
-        let (shown, fix) = (self.limit(4), outline::shared_fix(group.findings()));
+        let (shown, fix) = (self.limit(3), outline::shared_fix(group.findings()));
         for problem in group.problems.iter().take(shown) {
             self.problem(problem);
             let first = problem.findings.first().and_then(|record| record.fix.as_deref());
@@ -165,7 +168,7 @@ impl<'a> Screen<'a> {
 
     fn fix(&mut self, indent: usize, fix: Option<&str>) {
         if let Some(fix) = fix.filter(|_| self.advises) {
-            self.write(indent, indent + 6, &[(AnsiColor::Green.on_default(), "fix:"), (PLAIN, fix)]);
+            self.write(indent, indent + 5, &[(AnsiColor::Green.on_default(), "fix:"), (PLAIN, fix)]);
         }
     }
 
@@ -173,13 +176,19 @@ impl<'a> Screen<'a> {
         let expected = problem.findings.first().and_then(|record| record.expected.as_ref());
         let expected = expected.map(|expected| format!("(expected {expected})")).unwrap_or_default();
         self.write(6, 6, &[(PLAIN, problem.cause), (DIM, &expected)]);
-        let shown = self.limit(3);
+        // Without their selectors, many places would read alike.
+        let mut named = HashSet::new();
+        let distinct = problem.findings.iter().filter(|record| {
+            self.length == Length::Full
+                || named.insert((wording::label(record), wording::element(record), &record.page, &record.source))
+        });
+        let shown: Vec<_> = distinct.take(self.limit(3)).collect();
         let mut said = problem.cause;
-        for record in problem.findings.iter().take(shown) {
+        for record in &shown {
             self.place(8, record, if record.actual == said { "" } else { &record.actual });
             said = &record.actual;
         }
-        self.more(8, problem.findings.len(), shown, "place");
+        self.more(8, problem.findings.len(), shown.len(), "place");
     }
 
     fn place(&mut self, indent: usize, record: &Record, actual: &str) {
@@ -221,13 +230,17 @@ impl<'a> Screen<'a> {
     fn measures(&mut self) {
         let (report, scores) = (self.report, &self.report.scores);
         let pillars = scores.pillars.iter().filter_map(|(pillar, score)| {
-            score.as_ref().map(|score| format!("{} {}/4", wording::pillar_name(*pillar), score.score))
+            score.as_ref().map(|score| format!("{} {}", wording::pillar_name(*pillar), score.score))
         });
         let pillars = pillars.collect::<Vec<_>>().join(", ");
         if !pillars.is_empty() {
             let total =
                 scores.total.map(|total| format!("{total}/20 {}", scores.rating.as_deref().unwrap_or_default()));
-            self.write(0, 7, &[(BOLD, "Score"), (BOLD, &total.unwrap_or_default()), (PLAIN, &pillars)]);
+            self.write(
+                0,
+                7,
+                &[(BOLD, "Score"), (BOLD, &total.unwrap_or_default()), (PLAIN, &pillars), (DIM, "(of 4)")],
+            );
             if scores.confidence < LOW_CONFIDENCE {
                 let doubt = format!("confidence {}%: these scores rest on little evidence", scores.confidence);
                 self.write(7, 7, &[(colour(Status::Warn), &doubt)]);
@@ -236,7 +249,7 @@ impl<'a> Screen<'a> {
         let hindered = report.personas.iter().filter(|persona| !persona.unmet.is_empty());
         let hindered = hindered.map(|persona| persona.name.as_str()).collect::<Vec<_>>().join(", ");
         if !hindered.is_empty() {
-            self.write(0, 9, &[(BOLD, "Hinders"), (PLAIN, &hindered)]);
+            self.write(0, 10, &[(BOLD, "Personas"), (DIM, "with unmet needs:"), (PLAIN, &hindered)]);
         }
         if let Some(tabs) = outline::tab_summary(report) {
             self.write(0, 6, &[(BOLD, "Tabs"), (PLAIN, &tabs)]);
@@ -272,7 +285,7 @@ mod tests {
             .map(|n| finding("text.contrast", "fail", &format!("#p{n}"), json!({"cause": format!("c{}", n % 10)})));
         let many = report_of(many);
         let short = report(&many, Length::Short);
-        assert!(short.contains("50 failures, 10 causes") && short.contains("6 more causes"), "{short}");
+        assert!(short.contains("50 failures, 10 causes") && short.contains("7 more causes"), "{short}");
         assert!(short.lines().count() < 32 && short.contains("--all"), "{short}");
         assert_eq!(report(&many, Length::Full).matches("#p").count(), 50);
     }

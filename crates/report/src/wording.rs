@@ -17,6 +17,15 @@ pub(crate) fn is_unprintable(letter: char) -> bool {
     letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
 }
 
+/// Advice in parts, each with whether it stood between backticks.
+pub(crate) fn code_spans(advice: &str) -> Vec<(bool, String)> {
+    let advice = line(advice, 1000);
+    match advice.matches('`').count() % 2 {
+        0 => advice.split('`').enumerate().map(|(nth, part)| (nth % 2 == 1, part.into())).collect(),
+        _ => vec![(false, advice)],
+    }
+}
+
 /// "0.4 s", "2 min 5 s".
 pub fn duration(milliseconds: u64) -> String {
     match milliseconds / 1000 {

@@ -2,6 +2,7 @@
 //!
 //! Internal to the `sitegauge` command, with no stability promise of its own. The library does not depend on it.
 
+pub mod mcp;
 pub mod web;
 
 use std::path::PathBuf;

@@ -151,3 +151,18 @@ fn writers_that_are_killed_in_a_transaction_lose_no_finished_run() {
         assert_eq!(history.report(&id).unwrap().run.id, id);
     }
 }
+
+#[test]
+fn merged_shards_print_and_exit_like_an_audit() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    write_site(folder, &["hours"]);
+    std::fs::write(folder.join("site/fine.html"), "<!doctype html><title>Fine</title><a href=/>Home</a>").unwrap();
+    let exits =
+        [1, 2].map(|part| run(folder, &format!("{AUDIT} site/fine.html --shard {part}/2 --save {part}.json")).exit);
+    assert_eq!(exits, [1, 0]);
+    let merged = run(folder, "merge 2.json 1.json --format junit");
+    assert_eq!((merged.exit, merged.stdout.matches("<testsuite ").count()), (1, 2), "{}", merged.stderr);
+    assert_eq!(run(folder, "merge 1.json 2.json --baseline latest").exit, 0);
+    assert_refused(run(folder, "merge 1.json"), "shard");
+}

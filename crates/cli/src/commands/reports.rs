@@ -3,10 +3,12 @@
 mod history;
 mod servers;
 
-use clap::CommandFactory;
-use sitegauge::diff::Diff;
+use std::path::PathBuf;
 
-use super::audit_output::{FailOn, Formats, load};
+use clap::CommandFactory;
+use sitegauge::diff::{Diff, read_report};
+
+use super::audit_output::{FailOn, Formats, Output, load};
 use crate::common::Out;
 use crate::{Cli, Context, Exit, Outcome};
 
@@ -18,8 +20,12 @@ pub enum Command {
     Report(ReportArgs),
     /// What is new, fixed and unchanged between two audits
     Diff(DiffArgs),
+    /// Join the JSON reports of `audit --shard` into one
+    Merge(MergeArgs),
     /// Run audits and read their reports on a local web page
     Serve(Box<servers::ServeArgs>),
+    /// Offer the four jobs to a coding agent, as MCP tools on standard input and output
+    Mcp(Box<servers::Jobs>),
     /// Print the JSON Schema of the audit report
     Schema,
     /// Print a completion script for a shell
@@ -54,6 +60,17 @@ pub struct DiffArgs {
     out: Out,
 }
 
+#[derive(clap::Args)]
+pub struct MergeArgs {
+    /// One JSON report for each shard, in any order
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    out: Out,
+}
+
 pub async fn run(command: Command, context: &Context) -> Outcome {
     match command {
         Command::History(args) => history::run(&args, context)?,
@@ -62,6 +79,11 @@ pub async fn run(command: Command, context: &Context) -> Outcome {
             formats.write(|format| format.render(&report, Some(&out)), context)?;
         }
         Command::Diff(args) => return diff(args, context),
+        Command::Merge(MergeArgs { files, output, out: Out { out } }) => {
+            let shards = files.iter().map(read_report).collect::<Result<Vec<_>, _>>()?;
+            return output.open(&out)?.deliver(sitegauge::merge(shards)?, &out, context);
+        }
+        Command::Mcp(jobs) => servers::mcp(&jobs, context).await?,
         Command::Serve(args) => servers::serve(*args, context).await?,
         Command::Schema => context.terminal.print(&sitegauge::render::schema())?,
         Command::Completions { shell } => {

@@ -15,6 +15,7 @@ const OPEN_CARDS: [usize; 2] = [4, 2];
 const CARDS: usize = 25;
 const OPEN_PLACES: usize = 3;
 const PLACES: usize = 20;
+const SHORT_SELECTOR: usize = 48;
 
 #[derive(Template)]
 #[template(path = "cards.html")]
@@ -40,7 +41,7 @@ struct Card {
     tags: Vec<String>,
     expected: Option<String>,
     measured: Option<String>,
-    fix: Option<String>,
+    fix: Option<Vec<(bool, String)>>,
     /// Caption and address.
     pictures: Vec<(String, String)>,
     places: Folded<Place>,
@@ -50,6 +51,8 @@ struct Card {
 #[template(path = "place.html")]
 struct Place {
     label: Option<String>,
+    /// The selector if it is short or the card's first, and otherwise the element's tag and classes.
+    name: Option<String>,
     selector: Option<String>,
     pages: Option<String>,
     link: Option<String>,
@@ -119,20 +122,30 @@ fn card(problem: &Problem<'_>, places: &Places, pictures: &Pictures<'_>) -> Opti
     let listed = findings.iter().map(|record| place(record, lead, places)).filter(|place| !place.is_empty());
     Some(Card {
         status: problem.status.name(),
-        cause: line(problem.cause, 300),
+        cause: as_heading(line(problem.cause, 300)),
         tags: tags.into_iter().flatten().map(|tag| line(&tag, 100)).collect(),
         expected: lead.expected.as_ref().map(|expected| line(expected, 600)),
         measured: (lead.actual != problem.cause || lead.expected.is_some()).then(|| line(&lead.actual, 1000)),
-        fix: lead.fix.as_ref().map(|fix| line(fix, 1000)),
+        fix: lead.fix.as_deref().map(wording::code_spans),
         pictures: embedded.collect(),
         places: Folded::of(listed, findings.len(), OPEN_PLACES, PLACES),
     })
+}
+
+/// With a capital, unless it starts with a name from code, an address or a figure.
+fn as_heading(mut cause: String) -> String {
+    let is_word = cause.split(' ').next().is_some_and(|first| first.bytes().all(|letter| letter.is_ascii_lowercase()));
+    cause.get_mut(..1).filter(|_| is_word).into_iter().for_each(str::make_ascii_uppercase);
+    cause
 }
 
 fn place(record: &Record, lead: &Record, places: &Places) -> Place {
     let is_reachable = |url: &Url| matches!(url.scheme(), "http" | "https") && !wording::is_local(url);
     Place {
         label: wording::label(record),
+        name: wording::selector(record)
+            .filter(|selector| selector.len() <= SHORT_SELECTOR || std::ptr::eq(record, lead))
+            .or_else(|| wording::element(record)),
         selector: wording::selector(record),
         pages: places.pages(record),
         link: Url::parse(&record.page).ok().filter(is_reachable).map(String::from),

@@ -27,8 +27,9 @@ function setUpTable(root) {
     const name = heading.textContent ?? "";
     const values = [...new Set(rows.map((row) => row[index]))];
     // A column that is empty, or that names the only page, says nothing.
-    heading.hidden = values.length === 1 && (name === "Page" || !texts[values[0]]);
-    return { name, index, values, shown: !heading.hidden };
+    const shown = values.length !== 1 || (name !== "Page" && texts[values[0]] !== "");
+    if (!shown) heading.remove();
+    return { name, index, values, shown };
   });
 
   const search = Object.assign(element("input"), { type: "search" });

@@ -57,3 +57,12 @@ pub async fn serve(args: ServeArgs, context: &Context) -> Result<(), Box<dyn Err
     context.terminal.note("Open this address in a browser. Ctrl-C stops the server.");
     Ok(server.run().await?)
 }
+
+pub async fn mcp(jobs: &Jobs, context: &Context) -> Result<(), Box<dyn Error>> {
+    sitegauge_server::mcp::serve(jobs.setup(context)?).await?;
+    if context.cancel.is_cancelled() {
+        // The runtime would otherwise wait for its read of standard input, which cannot be interrupted.
+        std::process::exit(0);
+    }
+    Ok(())
+}

@@ -1,0 +1,109 @@
+//! What the tools take. The comments are what an agent reads in each tool's schema.
+
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use sitegauge::{Options, Viewport, tokens};
+
+/// How a page is looked at.
+#[derive(Default, Deserialize, JsonSchema)]
+pub(super) struct Look {
+    /// desktop, tablet, mobile, laptop, phone or WxH. The default is desktop, tablet and mobile.
+    #[serde(default)]
+    viewports: Vec<String>,
+    /// The site's source folder, for file and line hints.
+    root: Option<PathBuf>,
+    /// Open the page with a dark colour scheme.
+    dark: Option<bool>,
+}
+
+impl Look {
+    pub fn apply(self, options: Options) -> Result<Options, String> {
+        let viewports: Result<Vec<Viewport>, _> = self.viewports.iter().map(|name| name.parse()).collect();
+        let options = viewports.map_err(|error| error.to_string())?.into_iter().fold(options, Options::viewport);
+        Ok(self.dark.into_iter().fold(self.root.into_iter().fold(options, Options::root), Options::dark))
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct AuditArguments {
+    /// A URL, a host such as localhost:3000, or a local file or folder.
+    pub target: String,
+    /// Run only these check ids or families, such as text.contrast or link.
+    #[serde(default)]
+    pub only: Vec<String>,
+    /// Leave out these check ids or families.
+    #[serde(default)]
+    pub skip: Vec<String>,
+    /// Walk the whole site, which can take minutes.
+    #[serde(default)]
+    pub crawl: bool,
+    #[serde(flatten)]
+    pub look: Look,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct CompareArguments {
+    /// The page under test: a URL, a host, a file or a folder.
+    pub actual: String,
+    /// Another page, a PNG or JPEG file, or baseline:NAME.
+    pub reference: String,
+    /// Compare only the element that this CSS selector finds.
+    pub selector: Option<String>,
+    /// CSS selectors of elements to leave out, such as clocks.
+    #[serde(default)]
+    pub mask: Vec<String>,
+    /// Count calls with this name as attempts, and report how the score moves.
+    pub name: Option<String>,
+    #[serde(flatten)]
+    pub look: Look,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct EventsArguments {
+    /// A URL, a host such as localhost:3000, or a local file or folder.
+    pub target: String,
+    /// A tracking plan to hold the site to: a CSV file with the columns slide, type and name.
+    pub plan: Option<PathBuf>,
+    /// CSS selectors of further elements to click.
+    #[serde(default)]
+    pub click: Vec<String>,
+    /// Walk the whole site, which can take minutes.
+    #[serde(default)]
+    pub crawl: bool,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct TokensArguments {
+    /// A URL, a host such as localhost:3000, or a local file or folder.
+    pub target: String,
+    /// A token file, as plain JSON or DTCG, that the site should follow.
+    pub expect: Option<PathBuf>,
+    /// A summary, or code to paste.
+    #[serde(default)]
+    pub format: TokensFormat,
+    /// Pool the pages of the whole site.
+    #[serde(default)]
+    pub crawl: bool,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[schemars(inline)]
+pub(super) enum TokensFormat {
+    #[default]
+    Summary,
+    Css,
+    Tailwind,
+}
+
+impl From<TokensFormat> for tokens::Format {
+    fn from(format: TokensFormat) -> Self {
+        match format {
+            TokensFormat::Summary => Self::Terminal,
+            TokensFormat::Css => Self::Css,
+            TokensFormat::Tailwind => Self::Tailwind,
+        }
+    }
+}

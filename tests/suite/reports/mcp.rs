@@ -1,0 +1,105 @@
+//! `sitegauge mcp`, spoken to as a client would.
+
+use std::io::{BufRead, BufReader, Lines, Write};
+use std::path::Path;
+use std::process::{Child, ChildStdout, Stdio};
+
+use serde_json::{Value, json};
+
+use crate::support::{Site, command};
+
+struct Client {
+    server: Child,
+    lines: Lines<BufReader<ChildStdout>>,
+    notifications: Vec<Value>,
+}
+
+impl Client {
+    fn start(folder: &Path) -> Self {
+        let mut server = command(folder);
+        let mut server =
+            server.args(["mcp", "--offline"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let lines = BufReader::new(server.stdout.take().unwrap()).lines();
+        let mut client = Self { server, lines, notifications: Vec::new() };
+        let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}});
+        assert_eq!(client.request("initialize", hello)["serverInfo"]["name"], "sitegauge");
+        client.send(json!({"method": "notifications/initialized"}));
+        client
+    }
+
+    fn send(&mut self, mut message: Value) {
+        message["jsonrpc"] = "2.0".into();
+        writeln!(self.server.stdin.as_mut().unwrap(), "{message}").unwrap();
+    }
+
+    /// Every line that the server writes must be a message.
+    fn receive(&mut self) -> Value {
+        serde_json::from_str(&self.lines.next().unwrap().unwrap()).unwrap()
+    }
+
+    fn request(&mut self, method: &str, params: Value) -> Value {
+        self.send(json!({"id": 1, "method": method, "params": params}));
+        loop {
+            match self.receive() {
+                mut message if message["id"] == 1 => return message["result"].take(),
+                message => self.notifications.push(message),
+            }
+        }
+    }
+
+    /// The reply's text, after "error: " if it is one.
+    fn call(&mut self, tool: &str, arguments: Value) -> String {
+        let result =
+            self.request("tools/call", json!({"name": tool, "arguments": arguments, "_meta": {"progressToken": 7}}));
+        let text = result["content"][0]["text"].as_str().unwrap();
+        assert!(!text.contains('\u{1b}'), "{text}");
+        if result["isError"] == true { format!("error: {text}") } else { text.into() }
+    }
+}
+
+#[test]
+fn an_agent_can_fix_measure_and_fix_with_all_four_tools() {
+    let folder = tempfile::tempdir().unwrap();
+    let write_page = |name: &str, colour: &str| {
+        let page = format!(
+            "<!doctype html><title>Shop</title><h1 id=offer style='color:{colour}'>Bicycle repairs</h1>\
+             <button onclick=\"console.log('DEBUG: track', {{slide: 'home', type: 'cta', name: 'button1'}})\">More</button>"
+        );
+        std::fs::write(folder.path().join(name), page).unwrap();
+    };
+    write_page("index.html", "#dddddd");
+    write_page("design.html", "#112233");
+    let mut client = Client::start(folder.path());
+    let listed = client.request("tools/list", json!({}));
+    let names: Vec<_> = listed["tools"].as_array().unwrap().iter().map(|tool| tool["name"].as_str().unwrap()).collect();
+    assert_eq!(names, ["audit", "compare", "events", "tokens"]);
+
+    let audit = json!({"target": ".", "only": ["text.contrast"], "viewports": ["desktop"]});
+    let compare = json!({"actual": ".", "reference": "design.html", "viewports": ["desktop"]});
+    let faint = client.call("audit", audit.clone());
+    assert!(faint.starts_with("1 failure. Change") && faint.contains("#offer"), "{faint}");
+    assert!(client.call("compare", compare).contains("#112233"));
+    write_page("index.html", "#112233");
+    let fixed = client.call("audit", audit);
+    assert!(fixed.starts_with("No failures") && fixed.contains("0 new, 1 fixed"), "{fixed}");
+    assert!(client.call("tokens", json!({"target": ".", "format": "css"})).contains("#112233"));
+    assert!(client.call("events", json!({"target": "."})).contains("button1"));
+    assert!(client.notifications.iter().any(|message| message["method"] == "notifications/progress"));
+
+    let mistyped = client.call("audit", json!({"target": ".", "only": ["text.contrst"]}));
+    assert!(mistyped.starts_with("error: ") && mistyped.contains("text.contrast"), "{mistyped}");
+    assert!(client.server.wait().unwrap().success());
+}
+
+#[test]
+fn a_cancelled_call_makes_way_for_the_next() {
+    let (folder, slow) = (tempfile::tempdir().unwrap(), Site::new(None, json!({"/": {"hang": true}})));
+    let mut client = Client::start(folder.path());
+    let call = json!({"name": "audit", "arguments": {"target": slow.url("/")}, "_meta": {"progressToken": 1}});
+    client.send(json!({"id": 9, "method": "tools/call", "params": call}));
+    assert_eq!(client.receive()["method"], "notifications/progress");
+    client.send(json!({"method": "notifications/cancelled", "params": {"requestId": 9}}));
+    assert!(client.call("tokens", json!({"target": "ftp://localhost"})).starts_with("error: "));
+    assert!(client.server.wait().unwrap().success());
+    assert!(!folder.path().join(".sitegauge/history.db").exists(), "the audit ran to its end");
+}
