@@ -20,6 +20,8 @@ const PATIENCE: Duration = Duration::from_secs(30);
 const RETRY: Duration = Duration::from_millis(50);
 /// How long an address without a label such as "Local" waits for one that has it.
 const BETTER_ADDRESS: Duration = Duration::from_millis(500);
+/// How long the output of a command that has failed is still read.
+const LAST_WORDS: Duration = Duration::from_millis(500);
 const SHOWN_LINES: usize = 30;
 const LINE_BYTES: u64 = 8 << 10;
 const SERVING_WORDS: [&str; 9] =
@@ -50,29 +52,28 @@ impl DevServer {
         let (mut tree, mut lines) =
             ProcessTree::spawn(command, folder).map_err(Error::file("start a server in", folder))?;
         let (mut output, mut addresses) = (VecDeque::new(), Vec::new());
-        let deadline = tokio::time::Instant::now() + PATIENCE;
-        let mut retry = tokio::time::interval(RETRY);
-        let fault = loop {
+        let mut deadline = tokio::time::Instant::now() + PATIENCE;
+        let (mut retry, mut exit, mut is_silent) = (tokio::time::interval(RETRY), None, false);
+        while !(is_silent && exit.is_some()) {
             tokio::select! {
                 biased;
-                () = tokio::time::sleep_until(deadline) => break match addresses.last() {
-                    Some((url, _)) => format!("printed {url}, but did not listen there within {} s", PATIENCE.as_secs()),
-                    None => format!("printed no address such as http://localhost:3000 within {} s", PATIENCE.as_secs()),
-                },
+                () = tokio::time::sleep_until(deadline) => break,
+                status = tree.server.wait(), if exit.is_none() => {
+                    let code = *exit.insert(status.ok().and_then(|status| status.code()).unwrap_or(-1));
+                    // A command that succeeds may have left its server running in the background.
+                    if code != 0 {
+                        deadline = tokio::time::Instant::now() + LAST_WORDS;
+                    }
+                }
                 _ = retry.tick() => {
                     if let Some(url) = first_listening(&addresses).await {
                         return Ok(Self { url, _tree: tree });
                     }
                 }
-                line = lines.recv() => {
-                    // The output closes when the server and all that it started have ended.
+                line = lines.recv(), if !is_silent => {
                     let Some(line) = line else {
-                        let status = tokio::time::timeout(Duration::from_secs(1), tree.server.wait()).await;
-                        break match status.ok().and_then(Result::ok).and_then(|status| status.code()) {
-                            Some(127) => "needs a program that is not installed; install the project's packages".into(),
-                            Some(code) => format!("exited with status {code} before it served anything"),
-                            None => "ended before it served anything".into(),
-                        };
+                        is_silent = true;
+                        continue;
                     };
                     let line = COLOR_CODES.replace_all(&line, "");
                     let wait = if has_phrase(&line, &SERVING_WORDS) { Duration::ZERO } else { BETTER_ADDRESS };
@@ -82,6 +83,12 @@ impl DevServer {
                     output.drain(..output.len().saturating_sub(SHOWN_LINES));
                 }
             }
+        }
+        let fault = match (exit, addresses.last()) {
+            (Some(127), _) => "needs a program that is not installed; install the project's packages".into(),
+            (Some(code), _) if code != 0 || is_silent => format!("exited with status {code} before it served anything"),
+            (_, Some((url, _))) => format!("printed {url}, but did not listen there within {} s", PATIENCE.as_secs()),
+            (_, None) => format!("printed no address such as http://localhost:3000 within {} s", PATIENCE.as_secs()),
         };
         let output: String = output.iter().map(|line| format!("\n  {line}")).collect();
         let output = if output.is_empty() { "It printed nothing.".into() } else { format!("Its output:{output}") };

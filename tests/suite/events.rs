@@ -41,7 +41,7 @@ fn every_control_is_reached_whatever_earlier_clicks_did() {
            <button onclick=\"t('save');m.hidden=true\">Save</button><button onclick=\"t('help')\">Help</button></div>
          <button onclick=\"t('hide');p.hidden=true\">Hide</button><p id=p><button onclick=\"t('inner')\">Inner</button></p>
          <button onclick=\"t('route');history.pushState(0,'','/next');document.body.innerHTML='<button>Other page</button>'\">Route</button>
-         <button onclick=\"t('add');after(l.content.cloneNode(true))\">Add</button>
+         <button onclick=\"t('add');this.after(l.content.cloneNode(true))\">Add</button>
          <template id=l><a href=/away onclick=\"t(pathname.slice(1))\">Away</a></template>
          <button onclick=\"confirm('Sure?')||t('leave');location='/gone'\">Leave</button>
          <button disabled onclick=\"t('no')\">Off</button><button hidden onclick=\"t('no')\">Hidden</button>"
@@ -83,6 +83,14 @@ fn late_and_unprompted_events_go_to_their_own_cause() {
     assert_eq!(fired(&report), ["called=Call", "pageview=", "batched=Batch", "beat=", "echo=Twice", "late=Slow"]);
     assert_eq!((labels(&report["untracked"]), labels(&report["fired_twice"])), (vec!["Quiet"], vec!["Twice"]));
     assert_eq!(site.requests(), ["GET /"]);
+}
+
+#[test]
+fn the_push_that_creates_the_data_layer_counts() {
+    let site = Site::with_body(
+        "<button onclick=\"(window.dataLayer=window.dataLayer||[]).push({event:'first'})\">Go</button>",
+    );
+    assert_eq!(fired(&read(&site, &[])), ["first=Go"]);
 }
 
 #[test]

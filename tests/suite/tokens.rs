@@ -35,6 +35,16 @@ fn tokens_are_what_is_painted() {
 }
 
 #[test]
+fn the_call_to_action_may_match_the_page_and_stand_beside_another_brand() {
+    let report = read(
+        "<style>body{background:#1d4ed8} form{width:400px;padding:40px;background:#fff} button{padding:12px;border:0;color:#fff}</style>
+         <form><button style='background:#1d4ed8;border-radius:0 6px 6px 0'>Continue</button>
+         <button style=background:#ea4335>Continue with Google</button></form>",
+    );
+    assert_eq!(values(&report["tokens"], &["accent", "radius"]), json!(["#1d4ed8", 6.0]));
+}
+
+#[test]
 fn a_page_without_design_has_no_accent() {
     let tokens = &read(&format!("{PROSE}<a href=/>More</a> <button>Send</button>"))["tokens"];
     assert_eq!((&tokens["accent"], &tokens["radius"]), (&Value::Null, &Value::Null));

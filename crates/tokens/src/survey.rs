@@ -18,12 +18,13 @@ use crate::tally::{Px, Rgb, Tally};
 use crate::{Component, Sheets};
 
 /// The computed styles that a survey needs of a snapshot.
-pub const STYLES: [&str; 26] = [
+pub const STYLES: [&str; 27] = [
     "background-color",
     "background-image",
     "border-top-color",
     "border-top-width",
     "border-top-left-radius",
+    "border-top-right-radius",
     "box-shadow",
     "color",
     "color-scheme",

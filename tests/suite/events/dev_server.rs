@@ -51,7 +51,7 @@ fn an_astro_project_is_visited_by_its_routes_under_its_configuration() {
 #[test]
 fn a_server_that_fails_is_an_error_with_its_output() {
     for (start, cause) in
-        [("echo no config >&2; exit 3", "status 3"), ("echo no config; no-such-program", "not installed")]
+        [("echo no config >&2; sleep 99 & exit 3", "status 3"), ("echo no config; no-such-program", "not installed")]
     {
         let folder = tempfile::tempdir().unwrap();
         let run = Run::of(command(folder.path()).args(["events", "--start", start]));

@@ -53,12 +53,17 @@
     });
   }
 
-  // Tag managers replace `push` with their own, which calls the one before, so what arrives in the list is watched.
   const layers = new WeakSet();
   const pushed = new WeakSet();
   /** @param {any} entry */
   function notePush(entry) {
-    if (entry && typeof entry === "object") note("data-layer", parse(json(Symbol.iterator in entry ? [...entry] : entry)));
+    if (!entry || typeof entry !== "object") return;
+    pushed.add(entry);
+    note("data-layer", parse(json(Symbol.iterator in entry ? [...entry] : entry)));
+  }
+  /** Notes what got into the list without its `push`. */
+  function sweep() {
+    for (const entry of Array.isArray(scope.dataLayer) ? scope.dataLayer : []) if (!pushed.has(entry)) notePush(entry);
   }
   /** @type {unknown} */
   let dataLayer;
@@ -66,17 +71,13 @@
     configurable: true,
     get: () => dataLayer,
     set(list) {
-      if (!Array.isArray(list) || layers.has(list)) return void (dataLayer = list);
-      for (const entry of list) if (!pushed.has(entry)) notePush(entry);
-      const watched = new Proxy(list, {
-        set(target, key, entry) {
-          if (key === String(target.length)) notePush(entry);
-          if (entry && typeof entry === "object") pushed.add(entry);
-          return Reflect.set(target, key, entry);
-        },
-      });
-      layers.add(watched);
-      dataLayer = watched;
+      dataLayer = list;
+      if (!Array.isArray(list) || layers.has(list)) return;
+      layers.add(list);
+      // A tag manager puts its own `push` in place of this one, and calls it.
+      defineProperty(list, "push", { configurable: true, writable: true, value: list.push });
+      tap(list, "push", (entries) => entries.forEach(notePush));
+      sweep();
     },
   });
 
@@ -124,9 +125,9 @@
     if (!staysHere) event.preventDefault();
   }, true);
 
-  // Analytics clients keep quiet in a browser that looks automated. Their requests are held, so they may speak here.
+  // Analytics clients keep quiet in a browser that is automated or offline. Their requests are held, so they may speak.
   const agent = navigator.userAgent.replace("HeadlessChrome", "Chrome");
-  for (const [name, value] of Object.entries({ webdriver: false, userAgent: agent, userAgentData: undefined })) {
+  for (const [name, value] of Object.entries({ onLine: true, webdriver: false, userAgent: agent, userAgentData: undefined })) {
     defineProperty(Navigator.prototype, name, { configurable: true, get: () => value });
   }
 
@@ -144,6 +145,7 @@
 
       take() {
         clicking = false;
+        sweep();
         return { now: now(), notes: notes.splice(0) };
       },
 

@@ -8,6 +8,9 @@ use super::{Scene, paint};
 use crate::Component;
 
 const SKIP_LINKS: [&str; 5] = ["skip to", "skip navigation", "skip nav", "jump to", "zum inhalt"];
+/// Buttons that lead to these wear their colours, not the site's.
+const OTHER_BRANDS: [&str; 9] =
+    ["google", "facebook", "twitter", "linkedin", "apple", "whatsapp", "paypal", "discord", "app store"];
 /// The fill of a button that nobody styled, in the light and the dark scheme.
 const UNSTYLED: [&str; 2] = ["rgb(239, 239, 239)", "rgb(107, 107, 107)"];
 
@@ -44,8 +47,9 @@ impl Action {
         let around = face.parent().and_then(|parent| scene.backdrops.behind(parent));
         let fill = scene.backdrops.behind(face).filter(|_| paint::is_filled(face));
         let mut look = scene.look(face);
-        let stands_out =
-            |color: &Color| color.delta_e76(canvas) > 15.0 && color.delta_e76(around.unwrap_or(canvas)) > 8.0;
+        let stands_out = |color: &Color| {
+            (color.chroma() > 20.0 || color.delta_e76(canvas) > 15.0) && color.delta_e76(around.unwrap_or(canvas)) > 8.0
+        };
         let ink = Color::parse(&look.color).filter(|ink| ink.chroma() > 20.0);
         let outline = scene.border(face).filter(|_| face.number("border-top-width") > Some(0.0));
         let (color, loudness) = match (fill.filter(stands_out), outline) {
@@ -61,6 +65,7 @@ impl Action {
         let is_state = ["aria-current", "aria-selected", "aria-pressed"].iter().any(|name| node.has_attr(name));
         let kind =
             if label.chars().filter(|letter| letter.is_alphabetic()).count() < 2 || is_state { 0.3 } else { 1.0 };
+        let kind = if has_phrase(&label, &OTHER_BRANDS) { 0.3 } else { kind };
         let size = (rect.width.min(260.0) * rect.height.min(64.0)).sqrt();
         look.centered = true;
         Some(Self {

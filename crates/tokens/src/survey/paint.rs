@@ -53,12 +53,16 @@ fn colors_in(value: &str) -> impl Iterator<Item = Color> {
 /// The corner radius, or [`PILL`] when the ends are half circles.
 pub fn radius(node: NodeRef<'_>) -> f64 {
     let side = node.rect().width.min(node.rect().height);
-    let corner = node.style("border-top-left-radius").split(' ').next().unwrap_or_default();
-    let pixels = match corner.strip_suffix('%') {
-        Some(share) => share.parse().map(|share: f64| share * side / 100.0),
-        None => corner.trim_end_matches("px").parse(),
+    let corner = |property: &str| {
+        let radius = node.style(property).split(' ').next().unwrap_or_default();
+        let pixels = match radius.strip_suffix('%') {
+            Some(share) => share.parse().map(|share: f64| share * side / 100.0),
+            None => radius.trim_end_matches("px").parse(),
+        };
+        pixels.unwrap_or_default()
     };
-    let pixels = pixels.unwrap_or_default();
+    // A button that is joined to a field is square on that side.
+    let pixels = corner("border-top-left-radius").max(corner("border-top-right-radius"));
     if pixels > 0.0 && pixels >= side / 2.0 - 0.5 { PILL } else { (pixels * 10.0).round() / 10.0 }
 }
 
