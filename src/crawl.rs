@@ -7,6 +7,7 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use futures_util::StreamExt;
+use sitegauge_core::safety::SafeMode;
 use sitegauge_core::{Snapshot, site};
 use url::Url;
 
@@ -32,7 +33,11 @@ impl Leads {
     pub fn of(snapshot: &Snapshot) -> Self {
         let links = snapshot.elements().filter(|node| !node.has_attr("download")).filter_map(|node| {
             let url = node.href()?;
-            Some((url, node.name(), node.ancestors().any(|outer| matches!(outer.role(), "navigation" | "banner"))))
+            Some((
+                url,
+                SafeMode::label_of(node),
+                node.ancestors().any(|outer| matches!(outer.role(), "navigation" | "banner")),
+            ))
         });
         Self { reached: snapshot.url().cloned(), links: links.collect() }
     }

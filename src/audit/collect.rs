@@ -1,5 +1,6 @@
 //! Gathers one page's evidence: the union of what the chosen checks need, once.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
@@ -25,6 +26,8 @@ pub(super) struct Collector<'a> {
     memory: Memory,
     /// The time in the names of screenshots.
     stamp: String,
+    /// How often each screenshot's name has been used. Different addresses can give the same one.
+    names: Mutex<HashMap<String, u32>>,
 }
 
 pub(super) struct Collected {
@@ -53,6 +56,7 @@ impl<'a> Collector<'a> {
             audit,
             prober: Prober::default(),
             memory: Memory::default(),
+            names: Mutex::default(),
             stamp: started.strftime("%Y%m%d-%H%M%S").to_string(),
         }
     }
@@ -62,6 +66,8 @@ impl<'a> Collector<'a> {
         visit.budget = Budget::new(self.audit.deep);
         let wanted = control_evidence::wanted(self.plan).filter(|_| visit.engine.capabilities().operates);
         let wanted = wanted.map(|wanted| Wanted {
+            // A crawl clicks a shared submenu once for all its pages.
+            submenus: self.audit.deep || self.audit.options.crawl,
             submit_forms: self.audit.submit_forms,
             pictures: self.takes_screenshots(),
             ..wanted
@@ -126,7 +132,10 @@ impl<'a> Collector<'a> {
             [host, page].map(|text| text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()));
         let mut name = words.into_iter().flatten().collect::<Vec<_>>().join("-");
         name.truncate(120);
-        PathBuf::from("screenshots").join(format!("{name}-{}-{}.png", viewport.name(), self.stamp))
+        let mut names = self.names.lock().unwrap_or_else(PoisonError::into_inner);
+        let uses = names.entry(format!("{name} {}", viewport.name())).and_modify(|uses| *uses += 1).or_insert(1);
+        let nth = if *uses > 1 { format!("-{uses}") } else { String::new() };
+        PathBuf::from("screenshots").join(format!("{name}{nth}-{}-{}.png", viewport.name(), self.stamp))
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use futures_util::StreamExt;
 use sitegauge_core::evidence::{Anchor, Answer, Destination, Image, ImageState, Link, Links};
+use sitegauge_core::safety::SafeMode;
 use sitegauge_core::text::has_phrase;
 use sitegauge_core::{Need, NodeRef, Snapshot, site};
 use url::Url;
@@ -110,7 +111,7 @@ impl Follower<'_> {
             link.anchor = fragment.map(|fragment| anchor_in(&self.here, fragment, rendered));
             return link;
         }
-        let forbidden = self.asker.site.safe_mode.forbids_link(&node.name(), url);
+        let forbidden = self.asker.site.safe_mode.forbids_link(&SafeMode::label_of(node), url);
         if self.actions.contains(&url) {
             link.opened = Some(match &forbidden {
                 Some(reason) => Destination { answer: Answer::Untested(reason.clone()), content: Default::default() },

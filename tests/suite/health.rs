@@ -227,6 +227,29 @@ fn contrast_is_read_under_overlays_in_scrollers_and_in_gradient_text() {
 }
 
 #[test]
+fn contrast_covers_fields_dark_schemes_and_deferred_content() {
+    let body = "<style>:root { color-scheme: dark } #hint::placeholder { color: #555 } @keyframes pulse { 10%, 90% { opacity: .1 } }</style>\
+        <p id=default>Light on dark</p><p id=dim style=color:#444>Dim on dark</p><input id=hint placeholder='Your plot'>\
+        <input id=typed value=Beans style='color:#111;background:#fff'><p id=pulses style='animation:pulse 9s infinite'>Live</p>\
+        <div style=height:20000px></div><section style=content-visibility:auto><p id=deferred style=color:#333>Far down</p></section>\
+        <div style=height:3000px></div>";
+    audit_body(body, "text.contrast")
+        .expect("text.contrast", "default=clean dim=fail hint=fail typed=clean pulses=clean deferred=fail");
+}
+
+#[test]
+fn late_handlers_late_overlays_and_passing_animations_are_no_failures() {
+    let body = "<style>@keyframes shake { 50% { translate: 9px } } .shake { animation: shake .3s }</style><p id=bell>Bell</p>\
+        <div><button id=shakes onclick='bell.className = `shake`'>Ring</button></div><p><button id=late>Hours</button></p>\
+        <script>setTimeout(() => late.onclick = () => late.after('Open'), 2500)</script>";
+    audit_body(body, "control.button").expect("control.button", "shakes=pass late=pass");
+    let body = "<p><button id=live onclick=\"this.after('Open')\">Hours</button></p><div><button id=dead>Map</button></div>\
+        <div id=shade style='position:fixed;inset:0;background:#0008'></div><div id=wall style='position:fixed;bottom:0;background:#fff'>\
+        We use cookies. <button onclick=\"fetch('/consent', {method: 'POST'}).then(() => shade.remove() || wall.remove())\">Accept</button></div>";
+    audit_body(body, "control").expect("control.button", "live=pass dead=fail").expect("control.covered", "clean");
+}
+
+#[test]
 fn two_runs_give_the_same_findings() {
     let site = Site::new(Some(&repository("examples/demo-site")), json!({}));
     let findings = || {

@@ -124,6 +124,14 @@ pub fn texts(snapshot: &Snapshot) -> Vec<Text<'_>> {
     texts.filter(|text| text.plain.is_none_or(|(ink, backdrop)| ink.bytes() != backdrop.bytes())).collect()
 }
 
+/// A placeholder has a colour of its own, which a snapshot does not hold.
+fn shows_placeholder(node: NodeRef<'_>) -> bool {
+    node.is_field()
+        && node.data().is_empty()
+        && node.input_type() != "password"
+        && node.attr("placeholder").is_some_and(|hint| hint.contains(char::is_alphanumeric))
+}
+
 fn shows_words(node: NodeRef<'_>) -> bool {
     let shows_data = match node.kind() {
         NodeKind::Element => {
@@ -135,7 +143,9 @@ fn shows_words(node: NodeRef<'_>) -> bool {
         }
         _ => node.tag() != "::marker",
     };
-    shows_data && node.data().chars().any(char::is_alphanumeric)
+    let is_list =
+        || node.tag() == "select" && node.descendants().any(|option| option.data().contains(char::is_alphanumeric));
+    (shows_data && node.data().contains(char::is_alphanumeric)) || shows_placeholder(node) || is_list()
 }
 
 /// A ligature of an icon font, or one letter in a control that is named otherwise.
@@ -193,7 +203,7 @@ impl<'a> Scene<'a> {
 
     /// Composites the text and its ancestors' backgrounds, unless something else is painted there.
     fn plain_colors(&self, text: NodeRef<'a>) -> Option<(Color, Color)> {
-        let own = self.paint(text).filter(|paint| !paint.haloed)?;
+        let own = self.paint(text).filter(|paint| !paint.haloed && !shows_placeholder(text))?;
         let lines = lines(text);
         let (mut ink, mut backdrop) = (own.ink?, Color::TRANSPARENT);
         // The nearest ancestor that hides all that is under it, and the nearest that scrolls.

@@ -6,12 +6,15 @@ use std::sync::LazyLock;
 use url::Url;
 
 use crate::snapshot::NodeRef;
-use crate::text::{percent_decoded, words};
+use crate::text::{has_phrase, percent_decoded, words};
 
 static DESTRUCTIVE: LazyLock<Vec<String>> = LazyLock::new(|| phrases(include_str!("safety/destructive.txt")));
 static LOGIN: LazyLock<Vec<String>> = LazyLock::new(|| phrases(include_str!("safety/login.txt")));
 /// Class names of icons that stand in for a destructive label.
 const DESTRUCTIVE_ICONS: [&str; 6] = ["trash", "delete", "logout", "sign out", "log out", "cart plus"];
+
+/// Destructive as a whole label, and harmless within one: "Check out our blog".
+const DESTRUCTIVE_ALONE: [&str; 3] = ["check out", "zahlen", "wissen"];
 
 /// Decides what must be left alone.
 #[derive(Debug, Clone, Default)]
@@ -24,6 +27,17 @@ impl SafeMode {
     /// `extra_words` extend the built-in list. `signed_in` says that the user gave credentials.
     pub fn new(extra_words: &[String], signed_in: bool) -> Self {
         Self { extra: phrases(&extra_words.join(",")), signed_in }
+    }
+
+    /// All that tells a visitor what a link or a control does: its name, text and tooltip, or failing those its icon.
+    pub fn label_of(node: NodeRef<'_>) -> String {
+        let name = node.name();
+        let mut classes = node.self_and_descendants().filter_map(|part| part.attr("class"));
+        let looks_destructive =
+            !name.chars().any(char::is_alphanumeric) && classes.any(|class| has_phrase(class, &DESTRUCTIVE_ICONS));
+        let marks = ["title", "data-method", "data-turbo-method"].map(|name| node.attr(name).unwrap_or_default());
+        [name.as_str(), &node.text(), marks[0], marks[1], marks[2], if looks_destructive { "delete" } else { "" }]
+            .join(" | ")
     }
 
     /// Why a link with this label and address must not be requested.
@@ -40,9 +54,7 @@ impl SafeMode {
 
     /// Why this control must not be operated.
     pub fn forbids_control(&self, control: NodeRef<'_>) -> Option<String> {
-        let name = control.name();
-        // A visitor reads the text and the tooltip even where `aria-label` replaces them.
-        let label = [&name, &control.text(), control.attr("title").unwrap_or_default()].join(" | ");
+        let label = Self::label_of(control);
         let form = control.form().filter(|_| control.is_submit() || control.is_field());
         let action = control.url_attr("formaction").or_else(|| form.and_then(|form| form.url_attr("action")));
         let own = control.snapshot().url();
@@ -55,11 +67,7 @@ impl SafeMode {
         if let Some(word) = self.destructive_word(&label).or_else(|| self.destructive_word(&address)) {
             return Some(format!("safe mode: it reads like \"{word}\""));
         }
-        let nameless = !name.chars().any(char::is_alphanumeric);
-        let mut classes = control.self_and_descendants().filter_map(|node| node.attr("class"));
-        if nameless && classes.any(|class| crate::text::has_phrase(class, &DESTRUCTIVE_ICONS)) {
-            return Some("safe mode: its icon looks destructive".into());
-        }
+        let nameless = !control.name().chars().any(char::is_alphanumeric);
         let has_password = |form: NodeRef<'_>| form.descendants().any(|field| field.input_type() == "password");
         if find(&label, &LOGIN).is_some() || form.is_some_and(has_password) || in_captcha(control) {
             return Some("safe mode: a login, sign-up, captcha or password control".into());
@@ -68,7 +76,11 @@ impl SafeMode {
     }
 
     fn destructive_word(&self, text: &str) -> Option<&str> {
-        find(text, &DESTRUCTIVE).or_else(|| find(text, &self.extra))
+        let alone = || {
+            text.split('|')
+                .find_map(|part| DESTRUCTIVE_ALONE.into_iter().find(|phrase| words(part).join(" ") == *phrase))
+        };
+        find(text, &DESTRUCTIVE).or_else(|| find(text, &self.extra)).or_else(alone)
     }
 }
 
@@ -108,7 +120,7 @@ mod tests {
 
     #[test]
     fn destructive_labels_are_known_in_nine_languages() {
-        let labels = "Delete account,Cancel my subscription,Add socks to cart,Konto LÖSCHEN,Se déconnecter,\
+        let labels = "Check out,Delete account,Cancel my subscription,Add socks to cart,Konto LÖSCHEN,Se déconnecter,\
                       Comprar ahora,Excluir conta,Aggiungi al carrello,Uitloggen,削除する,立即购买,Archive all";
         for label in labels.split(',') {
             assert!(forbidden(label, "/"), "{label}");
@@ -124,7 +136,15 @@ mod tests {
 
     #[test]
     fn look_alikes_are_harmless() {
-        for label in ["Buyer's guide", "Cancel", "Paris", "Payload docs", "Removable parts", "Blog outline"] {
+        for label in [
+            "Buyer's guide",
+            "Cancel",
+            "Check out our blog",
+            "Paris",
+            "Payload docs",
+            "Removable parts",
+            "Blog outline",
+        ] {
             assert!(!forbidden(label, "/guide"), "{label}");
         }
     }

@@ -189,8 +189,9 @@ fn tab_event(state: &mut State, session: &Session, method: &str, params: &Value)
             }
         }
         _ if method.starts_with("Network.") => state.network_event(method, params),
+        // A frame in another process is another site's, and so are its errors.
         _ => {
-            if let Some(message) = console::message(method, params) {
+            if let Some(message) = console::message(method, params).filter(|_| in_main_target) {
                 state.log(message);
             }
         }

@@ -43,6 +43,18 @@ struct Piece {
 }
 
 pub async fn capture(tab: &Tab, styles: &[&str]) -> Result<Snapshot, EngineError> {
+    let snapshot = capture_as_it_is(tab, styles).await?;
+    // What the browser lays out only near the screen would be missing, so it is laid out for good.
+    let deferred = snapshot.elements().filter(|node| node.in_main_frame() && node.style("content-visibility") == "auto");
+    let deferred: Vec<_> = deferred.map(|node| node.handle()).collect();
+    if deferred.is_empty() {
+        return Ok(snapshot);
+    }
+    PAGE.call("layOut", Value::Null).on(&deferred).run::<()>(tab).await?;
+    capture_as_it_is(tab, styles).await
+}
+
+async fn capture_as_it_is(tab: &Tab, styles: &[&str]) -> Result<Snapshot, EngineError> {
     let metrics: Metrics = PAGE.call("metrics", Value::Null).run(tab).await?;
     if metrics.elements > limits::ELEMENTS {
         let (found, limit) = (metrics.elements, limits::ELEMENTS);

@@ -5,9 +5,14 @@
 
 mod attempt;
 mod bench;
+mod candidate;
 mod discover;
 mod forms;
+mod kinds;
+mod media;
 mod pixels;
+mod restore;
+mod steps;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -20,8 +25,10 @@ use tokio::time::Instant;
 
 use self::attempt::{Attempt, Hints};
 use self::bench::Bench;
-use self::discover::{Candidate, Discovery};
-pub use self::discover::{Wanted, is_in_navigation};
+use self::candidate::{Action, Candidate};
+use self::discover::Discovery;
+pub use self::discover::Wanted;
+pub use self::kinds::is_in_navigation;
 use crate::Visit;
 
 /// Pages that one page's controls are tried on at once. Much of a try is waiting for frames.
@@ -165,12 +172,19 @@ impl<'a> Operator<'a> {
         let (state, memory) = (&mut *lock(&self.state), lock(&self.memory.0));
         let mut seen: HashMap<String, usize> = HashMap::new();
         let mut due = Vec::new();
-        for (place, candidate) in state.candidates.iter_mut().enumerate().filter(|(_, candidate)| candidate.is_due()) {
-            let alike = seen.entry(candidate.shape.clone()).or_default();
-            *alike += 1;
-            if let Some(outcome) = candidate.shared_key.as_ref().and_then(|key| memory.get(key)) {
+        for (place, candidate) in state.candidates.iter_mut().enumerate() {
+            if let Some(outcome) = candidate.shared_key.as_ref().and_then(|key| memory.get(key))
+                && (candidate.is_due() || candidate.is_hidden)
+            {
+                candidate.is_hidden = false;
                 candidate.settle(outcome.clone());
-            } else if !state.taken.contains(&place) && (!tabs_only || candidate.control.kind == ControlKind::Tab) {
+            }
+            if candidate.is_due()
+                && !state.taken.contains(&place)
+                && (!tabs_only || candidate.control.kind == ControlKind::Tab)
+            {
+                let alike = seen.entry(candidate.shape.clone()).or_default();
+                *alike += 1;
                 due.push((*alike, candidate.control.kind, place));
             }
         }
@@ -224,7 +238,7 @@ impl<'a> Operator<'a> {
         let is_thorough = hints.is_some();
         let primer = self.primer_for(candidate).filter(|_| is_thorough);
         let pictured = is_thorough
-            && matches!(candidate.action, discover::Action::Click)
+            && matches!(candidate.action, Action::Click)
             && self
                 .pictures_left
                 .fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(1))

@@ -42,6 +42,8 @@ struct LowContrast {
     from_pixels: bool,
     /// The text's colour in the style sheet, if its backdrop is not plain. It is what such findings have in common.
     declared: Option<String>,
+    /// Its element's `color` is its colour, which is not so for a placeholder, a pseudo-element or SVG text.
+    has_own_color: bool,
     /// The share of the text's letters that fall short.
     share: f64,
     act: Vec<String>,
@@ -81,7 +83,7 @@ impl Finding for LowContrast {
         details.fix = self.suggestion.map(|color| format!("Use {}, the nearest colour that passes on {}.", color.hex(), self.backdrop.hex()));
         details.basis = if self.from_pixels { vec![Basis::ComputedStyle, Basis::Screenshot] } else { vec![Basis::ComputedStyle] };
         details.confidence = (self.status == Status::Fail).then_some(sitegauge_core::Confidence::High);
-        details.property = Some("color".into());
+        details.property = self.has_own_color.then(|| "color".into());
         if let Some(color) = &self.declared {
             let extent = if self.status == Status::Fail { "" } else { "part of the " };
             details.cause = Some(format!("{extent}text in {color} is too faint on the gradient, picture or layer around it"));
@@ -145,7 +147,7 @@ fn weigh(text: &Text<'_>, readings: &[Reading], from_pixels: bool, view: &View, 
     let is_html = !text.node.ancestors().any(|outer| outer.tag() == "svg");
     let rules = [("afw4f7", share_under(minimum) >= TOLERATED_SHARE), ("09o5cg", level == Level::Aaa)];
     let act = rules.iter().filter(|rule| rule.1 && is_html).map(|rule| rule.0.into()).collect();
-    let declared = text.node.color("-webkit-text-fill-color").filter(|_| text.plain.is_none()).map(Color::hex);
+    let declared = text.node.color("-webkit-text-fill-color").filter(|_| text.plain.is_none() && !text.node.is_field()).map(Color::hex);
     let ((ink, backdrop), viewport) = (reading.colors(), view.viewport.name().into());
-    Some(LowContrast { status, target: text.node.target(), viewport, ratio, required, ink, backdrop, from_pixels, declared, share, act, suggestion: None })
+    Some(LowContrast { status, target: text.node.target(), viewport, ratio, required, ink, backdrop, from_pixels, declared, has_own_color: is_html && (text.node.is_text() || (text.node.is_element() && text.plain.is_some())), share, act, suggestion: None })
 }

@@ -192,6 +192,11 @@ impl<'a> NodeRef<'a> {
             match node.kind() {
                 NodeKind::Text if node.data().trim().is_empty() => text.push(' '),
                 NodeKind::Text if counts(node) => text.push_str(node.data()),
+                NodeKind::Pseudo
+                    if node.tag() != "::marker" && node.data().contains(char::is_alphabetic) && counts(node) =>
+                {
+                    text.push_str(node.data())
+                }
                 NodeKind::Element if node != self => {
                     if let Some(name) = node.attr("aria-label").or(node.attr("alt")).filter(|_| counts(node)) {
                         text.extend([" ", name, " "]);

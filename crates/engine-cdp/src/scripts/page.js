@@ -37,6 +37,9 @@
 
   /** Whether the page shows nothing yet, or only that it is loading. @param {(Document | ShadowRoot)[]} within */
   function isBlank(within) {
+    const mount = document.querySelector("#app, #root, #__next, #__nuxt, app-root, main");
+    const isUndrawn = mount?.checkVisibility() && !mount.shadowRoot && mount.querySelectorAll("*").length < 3 && !mount.querySelector("canvas, img, iframe, video");
+    if (isUndrawn && /^\W*(loading\W*)?$/i.test(mount?.textContent ?? "")) return true;
     let text = "";
     for (const root of within) {
       const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
@@ -96,6 +99,14 @@
 
     /** @param {string} selector */
     findAll: (selector) => roots().flatMap((root) => [...root.querySelectorAll(selector)]),
+
+    /** @param {null} _ @param {(HTMLElement | null)[]} elements */
+    layOut(_, elements) {
+      for (const element of elements) {
+        element?.style.setProperty("content-visibility", "visible", "important");
+        element?.style.setProperty("contain", "content");
+      }
+    },
 
     forgetSession() {
       window.name = "";

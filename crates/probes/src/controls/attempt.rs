@@ -3,31 +3,31 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use serde::Deserialize;
 use serde_json::{Value, json};
-use sitegauge_core::engine::{Guard, Input, Key, Script};
+use sitegauge_core::engine::{Guard, Input, Key};
 use sitegauge_core::evidence::{
-    Answer, Content, ControlKind, Destination, Effect, Load, Operation, Outcome, Playback, RequestEnd, ResourceKind,
+    Answer, Content, ControlKind, Destination, Effect, Load, Operation, Outcome, RequestEnd, ResourceKind,
 };
 use sitegauge_core::snapshot::Handle;
 use sitegauge_core::{EngineError, Page, Point, site};
 
-use super::bench::{Bench, locate};
-use super::discover::{Action, Candidate, Discovery, Locator, Wanted};
+use super::bench::Bench;
+use super::candidate::{Action, Candidate};
+use super::discover::{Discovery, Wanted};
 use super::forms::{NONSENSE, PROBE_VALUES, WORD};
+use super::media::play;
 use super::pixels::Still;
+use super::steps::{ACT, PATIENCE, fill, locate, press};
+use crate::Visit;
 use crate::click::{self, Aim, Seen, WATCH, Watch};
-use crate::{DOM, Visit};
 
-pub(super) static ACT: Script = Script { name: "act", source: include_str!("../scripts/act.js"), uses: &[&DOM] };
-/// The longest wait for the timers and requests that a click started.
-const PATIENCE: Duration = Duration::from_secs(3);
 /// How long a thorough try goes on watching once nothing is known to be pending.
 const GRACE: Duration = Duration::from_millis(150);
 /// How long a working control's late errors are waited for.
 const AFTERMATH: Duration = Duration::from_millis(400);
 /// How long a page is left alone to show its own movement, or to clear a passing layer.
 const IDLE_MS: u64 = 2200;
+const UNDER_DIALOG: &str = "an open dialog covers it";
 
 /// What a quick try saw of a control that did not plainly work.
 #[derive(Debug, Default)]
@@ -58,9 +58,13 @@ pub struct Tried {
     pub was_primed_for_sure: bool,
 }
 
+fn is_under_layer(outcome: &Outcome) -> bool {
+    matches!(outcome, Outcome::Covered(_)) || matches!(outcome, Outcome::Untested(reason) if reason == UNDER_DIALOG)
+}
+
 impl Tried {
     fn of(outcome: Outcome, is_conclusive: bool) -> Self {
-        let hints = Hints { was_covered: matches!(outcome, Outcome::Covered(_)), ..Hints::default() };
+        let hints = Hints { was_covered: is_under_layer(&outcome), ..Hints::default() };
         Self { outcome, is_conclusive, hints, revealed: Vec::new(), was_primed_for_sure: false }
     }
 }
@@ -70,14 +74,20 @@ impl Attempt<'_> {
         let (page, is_fresh) = bench.page(&self.candidate.control.viewport).await?;
         let page = &*page;
         page.guard(self.guard(false)).await?;
-        if self.hints.as_ref().is_some_and(|hints| hints.was_covered || !hints.unexplained.is_empty()) {
-            page.call_in_frames(&WATCH.call("idle", json!(IDLE_MS))).await?;
+        if let Some(hints) = &self.hints {
+            let age = if hints.was_covered || !hints.unexplained.is_empty() { IDLE_MS } else { 0 };
+            page.call(&WATCH.call("age", json!(age))).await?;
+            // An overlay may have come late, or be one that Escape closes.
+            if hints.was_covered {
+                crate::consent::dismiss(page).await?;
+                page.input(Input::Press(Key::Escape)).await?;
+            }
         }
         let (control, point) = match self.reach(page).await? {
             Ok(reached) => reached,
             Err(outcome) => {
                 self.put_back(bench, page, None).await?;
-                let is_conclusive = is_fresh && !matches!(outcome, Outcome::Covered(_));
+                let is_conclusive = is_fresh && !is_under_layer(&outcome);
                 return Ok(Tried::of(outcome, is_conclusive));
             }
         };
@@ -121,7 +131,7 @@ impl Attempt<'_> {
         Ok(match click::aim(page, &control).await? {
             Aim::At(point) => Ok((control, point)),
             Aim::Hidden => return untested("no click can reach it: it is hidden or off screen"),
-            Aim::Modal => return untested("an open dialog covers it"),
+            Aim::Modal => return untested(UNDER_DIALOG),
             Aim::Disabled if self.candidate.control.kind == ControlKind::Form => {
                 return untested("its button stays disabled");
             }
@@ -313,8 +323,7 @@ impl Attempt<'_> {
     /// The controls that show now and did not before.
     async fn revealed(&self, page: &dyn Page, seen: &Seen) -> Result<Vec<Candidate>, EngineError> {
         let parent = self.candidate;
-        // A hidden navigation link is left to `link.status`, unless the audit is deep.
-        let navigation = self.wanted.navigation && self.visit.budget.deep;
+        let navigation = self.wanted.navigation && self.wanted.submenus;
         let opens = matches!(parent.control.kind, ControlKind::Tab | ControlKind::Button | ControlKind::Navigation);
         let shows_more = seen.control.revealed_controls > 0 || (navigation && seen.effects.contains(&Effect::Content));
         if !opens || seen.address.is_some() || !shows_more {
@@ -334,7 +343,7 @@ impl Attempt<'_> {
         found.retain(|candidate| !candidate.is_hidden && candidate.locator.selector != parent.locator.selector);
         for candidate in &mut found {
             candidate.via = [&parent.via[..], std::slice::from_ref(&parent.locator)].concat();
-            candidate.shared_key = None;
+
             if candidate.control.path.is_empty() && parent.control.kind == ControlKind::Tab {
                 candidate.control.path =
                     [&parent.control.path[..], std::slice::from_ref(&parent.control.target.label)].concat();
@@ -342,115 +351,4 @@ impl Attempt<'_> {
         }
         Ok(found)
     }
-
-    /// Brings the page back to its first state where that is cheap, and otherwise has it loaded again.
-    async fn put_back(
-        &self,
-        bench: &mut Bench<'_>,
-        page: &dyn Page,
-        operated: Option<&Seen>,
-    ) -> Result<(), EngineError> {
-        let candidate = self.candidate;
-        if matches!(candidate.action, Action::Submit(_)) && self.wanted.submit_forms {
-            bench.discard();
-            return Ok(());
-        }
-        let effects = operated.map(|seen| &seen.effects);
-        let has = |test: fn(&Effect) -> bool| effects.is_some_and(|effects| effects.iter().any(test));
-        let leaves_a_mark =
-            has(|effect| matches!(effect, Effect::Storage | Effect::Pixels | Effect::Media | Effect::HeldRequest))
-                || matches!(candidate.action, Action::Search | Action::Submit(_))
-                || (self.hints.is_some() && has(|_| true))
-                || operated.is_some_and(|seen| !seen.errors.is_empty() && !seen.effects.is_empty());
-        let is_restored = async |was_toggled_back: bool| {
-            Ok::<_, EngineError>(
-                page.call_in_frames(&WATCH.call("isRestored", json!(was_toggled_back)))
-                    .await?
-                    .iter()
-                    .all(|restored| *restored == true),
-            )
-        };
-        let changed_page = has(|effect| *effect <= Effect::Scroll && *effect != Effect::Url)
-            || operated.is_some_and(|seen| seen.routed);
-        let mut restored =
-            !leaves_a_mark && ((!changed_page && candidate.via.is_empty()) || is_restored(false).await?);
-        if !restored && !leaves_a_mark {
-            // A second click closes what the first one opened in place. It would only repeat a request or a move.
-            let toggles = operated.is_some_and(|seen| {
-                let in_place = seen.address.is_none() && seen.effects.iter().all(|effect| *effect <= Effect::Scroll);
-                in_place && (!seen.effects.contains(&Effect::Overlay) || seen.control.expanded)
-            });
-            let undo = candidate.undo.as_ref().or(toggles.then_some(&candidate.locator)).or(candidate.via.first());
-            if let Some(undo) = undo {
-                restored = press_briefly(page, undo).await? && is_restored(true).await?;
-            }
-            if !restored {
-                page.input(Input::Press(Key::Escape)).await?;
-                restored = is_restored(false).await?;
-            }
-        }
-        match restored {
-            true => drop(page.call_in_frames(&WATCH.call("release", Value::Null)).await?),
-            false => bench.spoil(),
-        }
-        Ok(())
-    }
-}
-
-/// Clicks an element and waits until that has shown something. Says whether it could be clicked.
-async fn press(page: &dyn Page, locator: &Locator) -> Result<bool, EngineError> {
-    press_until(page, locator, |seen| seen.control.revealed_controls > 0 || (seen.animated && !seen.effects.is_empty()))
-        .await
-}
-
-async fn press_briefly(page: &dyn Page, locator: &Locator) -> Result<bool, EngineError> {
-    press_until(page, locator, |_| true).await
-}
-
-async fn press_until(page: &dyn Page, locator: &Locator, enough: fn(&Seen) -> bool) -> Result<bool, EngineError> {
-    let Some(element) = locate(page, locator).await? else { return Ok(false) };
-    let Aim::At(point) = click::aim(page, &element).await? else { return Ok(false) };
-    let mut watch = Watch::begin(page, &element, None).await?;
-    page.input(Input::Click(point)).await?;
-    watch.until(Duration::ZERO, PATIENCE, enough).await.map(|()| true)
-}
-
-async fn fill(page: &dyn Page, field: &Locator, value: &str) -> Result<bool, EngineError> {
-    let Some(field) = locate(page, field).await? else { return Ok(false) };
-    page.call(&ACT.call("fill", json!(value)).on(&[field])).await.map(|_| true)
-}
-
-async fn play(page: &dyn Page, media: &Handle) -> Result<Outcome, EngineError> {
-    #[derive(Deserialize)]
-    struct Played {
-        state: String,
-        sources: Vec<String>,
-        error: String,
-    }
-    let played: Played = ACT.call("play", Value::Null).on(std::slice::from_ref(media)).run(page).await?;
-    let requests = page.activity()?.requests;
-    let ends: Vec<_> = played
-        .sources
-        .iter()
-        .filter_map(|source| requests.iter().rfind(|request| request.url.as_str() == source))
-        .collect();
-    let refusal = ends
-        .iter()
-        .find_map(|request| if let RequestEnd::Refused(reason) = &request.end { Some(reason) } else { None });
-    let problems: Option<Vec<String>> = ends
-        .iter()
-        .map(|request| Some(format!("{}: {}", site::name_of(&request.url, &page.load().final_url), request.problem()?)))
-        .collect();
-    Ok(Outcome::Played(match (played.state.as_str(), refusal, problems) {
-        ("advanced", ..) => Playback::Advanced,
-        ("stuck", ..) => Playback::Stuck,
-        (_, Some(reason), _) => return Ok(Outcome::Untested(reason.clone())),
-        ("empty", ..) => return Ok(Outcome::Untested("it has no source until a script gives it one".into())),
-        (_, _, Some(problems)) if !problems.is_empty() => Playback::Broken(problems.join("; ")),
-        ("waiting", ..) => return Ok(Outcome::Untested("it was not ready to play in time".into())),
-        _ if played.error.contains("COULD_NOT_OPEN") || played.error.contains("COULD_NOT_PARSE") => {
-            Playback::Broken("the file is not playable media".into())
-        }
-        _ => Playback::Unsupported,
-    }))
 }

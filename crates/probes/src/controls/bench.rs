@@ -2,12 +2,10 @@
 
 use std::sync::Arc;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use sitegauge_core::evidence::ResourceKind;
-use sitegauge_core::snapshot::Handle;
 use sitegauge_core::{EngineError, Page, Viewport};
 
-use super::discover::Locator;
 use crate::click::WATCH;
 use crate::{Visit, consent};
 
@@ -59,7 +57,7 @@ impl<'a> Bench<'a> {
             Some(open) if !open.is_spoiled => open,
             Some(open) if open.reloads_alike && open.page.reload().await.is_ok_and(|load| load.problem().is_none()) => {
                 consent::dismiss(&*open.page).await?;
-                open.page.call_in_frames(&WATCH.call("idle", json!(0))).await?;
+                open.page.call_in_frames(&WATCH.call("start", Value::Null)).await?;
                 Open { is_used: false, is_spoiled: false, ..open }
             }
             other => {
@@ -76,7 +74,7 @@ impl<'a> Bench<'a> {
         if let Some(problem) = page.load().problem() {
             return Err(EngineError::Failed(format!("the page did not load again: {problem}")));
         }
-        let uses_sockets = page.call_in_frames(&WATCH.call("idle", json!(0))).await?.contains(&Value::Bool(true));
+        let uses_sockets = page.call_in_frames(&WATCH.call("start", Value::Null)).await?.contains(&Value::Bool(true));
         let requests = page.activity()?.requests;
         let writes =
             requests.iter().any(|request| request.method != "GET" && !sitegauge_core::site::is_tracker(&request.url));
@@ -101,17 +99,4 @@ impl<'a> Bench<'a> {
     pub fn discard(&mut self) {
         self.open = None;
     }
-}
-
-/// Finds an element again. Position alone is trusted only where the id has gone and the label is the same.
-pub async fn locate(page: &dyn Page, locator: &Locator) -> Result<Option<Handle>, EngineError> {
-    for selector in [&locator.selector, &locator.structural] {
-        let Some(found) = page.find(selector).await? else { continue };
-        let words: String =
-            super::attempt::ACT.call("words", Value::Null).on(std::slice::from_ref(&found)).run(page).await?;
-        if locator.matches(&words, selector) {
-            return Ok(Some(found));
-        }
-    }
-    Ok(None)
 }

@@ -3,7 +3,7 @@
 use sitegauge_core::NodeRef;
 use sitegauge_core::text::has_phrase;
 
-use super::discover::Locator;
+use super::candidate::Locator;
 
 /// A word that no site has results for.
 pub const NONSENSE: &str = "zqxjvkw";

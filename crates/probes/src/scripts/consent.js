@@ -44,6 +44,11 @@
       if (overlay instanceof HTMLDialogElement) overlay.close();
       const outermost = dom.lineage(overlay).findLast((outer) => getComputedStyle(outer).position === "fixed" && !outer.querySelector("main, nav"));
       (outermost instanceof HTMLElement ? outermost : overlay).style.setProperty("display", "none", "important");
+      for (const layer of layers()) {
+        const isBackdrop = !layer.textContent?.trim() && layer.getBoundingClientRect().height >= innerHeight * 0.95 && !layer.querySelector("*");
+        if (isBackdrop && layer instanceof HTMLElement && layer.localName === "div") layer.style.setProperty("display", "none", "important");
+      }
+      for (const child of document.body.children) child.removeAttribute("inert");
       for (const root of [document.documentElement, document.body]) if (root.style.overflow === "hidden") root.style.overflow = "";
     },
   };

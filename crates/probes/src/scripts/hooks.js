@@ -23,6 +23,8 @@
   let usesSockets = false;
   /** When the page last drew on a canvas by itself. */
   let drewAt = -Infinity;
+  /** When the last of the timers from the page's start fires. One of them may be what wires up a control. */
+  let startsUntil = 0;
 
   /** @param {object} note */
   const tell = (note) => apply(dispatchEvent, window, [new CustomEvent("sitegauge:note", { detail: stringify(note) })]);
@@ -66,7 +68,7 @@
   on("sitegauge:disarm", () => {
     [armed, cause] = [false, PAGE];
   });
-  on("sitegauge:ask", () => tell({ busy: pending.size > 0, usesSockets, drawing: now() - drewAt < 1100 }));
+  on("sitegauge:ask", () => tell({ busy: pending.size > 0, usesSockets, drawing: now() - drewAt < 1100, startsUntil }));
   on("pointerdown mousedown pointerup mouseup click touchstart touchend keydown keyup input submit", (event) => {
     if (armed && event.isTrusted) enter(click);
   });
@@ -86,10 +88,13 @@
       const runLater = () => putOff.set(key, scheduler.postTask(() => putOff.delete(key) && run(now()), { delay: CANVAS_FRAME_MS }));
       const id = call(name === "requestAnimationFrame" && cause === PAGE && now() - drewAt < 20 ? runLater : run, ...rest);
       const key = name.startsWith("set") ? id : `${name}${id}`;
-      if (byClick() && !(rest[0] > LONGEST_TIMER_MS)) pending.add(key);
+      if (rest[0] > LONGEST_TIMER_MS) return id;
+      if (byClick()) pending.add(key);
+      else if (name === "setTimeout" && click === 0 && now() < 1500) startsUntil = Math.max(startsUntil, now() + (+rest[0] || 0));
       return id;
     });
   }
+  on("animationiteration timeupdate", () => enter(PAGE));
   for (const name of ["clearTimeout", "clearInterval"]) wrap(window, name, (call, [id]) => (pending.delete(id), call(id)));
   wrap(window, "cancelAnimationFrame", (call, [id]) => (pending.delete(`requestAnimationFrame${id}`), putOff.delete(`requestAnimationFrame${id}`), call(id)));
 

@@ -79,6 +79,20 @@
     dom.finishAnimations();
   }
 
+  /** Text that pulses is judged at its strongest. @param {Animation} animation */
+  function holdAtClearest(animation) {
+    animation.pause();
+    const { effect } = animation;
+    const { delay = 0, duration } = effect?.getComputedTiming() ?? {};
+    if (!(effect instanceof KeyframeEffect) || typeof duration !== "number") return;
+    const opacityAt = (/** @type {number} */ time) => {
+      animation.currentTime = time;
+      return effect.target ? +getComputedStyle(effect.target).opacity : 0;
+    };
+    const times = [0, 0.25, 0.5, 0.75, 0.999].map((share) => delay + share * duration);
+    animation.currentTime = times.reduce((best, time) => (opacityAt(time) > opacityAt(best) ? time : best));
+  }
+
   /** @param {Element} element */
   function isHaloed(element) {
     const style = getComputedStyle(element);
@@ -112,7 +126,7 @@
         return node && (element instanceof HTMLElement || element instanceof SVGElement) ? [{ index, node, element, offsets: offsets[index] ?? [] }] : [];
       });
       paused = document.getAnimations().filter((animation) => animation.playState === "running" && animation.effect?.getComputedTiming().endTime === Infinity);
-      for (const animation of paused) animation.pause();
+      for (const animation of paused) holdAtClearest(animation);
     },
 
     /** The next texts that can be measured together, or null when there are no more. */

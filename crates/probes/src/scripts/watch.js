@@ -17,9 +17,10 @@
   let touched = new Map();
   /** Attributes that the click changed, with their first values. @type {MutationRecord[]} */
   let restyled = [];
-  /** @type {{effects: Set<string>, requests: unknown[], playing: boolean, busy: boolean, usesSockets: boolean, drawing: boolean}} */
-  const heard = { effects: new Set(), requests: [], playing: false, busy: false, usesSockets: false, drawing: false };
-  /** @type {{scan: Map<Element, any>, links: Set<Element>, url: string, title: string, expanded: boolean, scroll: [number, number], focus: Element | null}} */
+  /** @type {{effects: Set<string>, requests: unknown[], playing: boolean, busy: boolean, usesSockets: boolean, drawing: boolean, startsUntil: number}} */
+  const heard = { effects: new Set(), requests: [], playing: false, busy: false, usesSockets: false, drawing: false, startsUntil: 0 };
+  const watchingSince = performance.now();
+  /** @type {{scan: Map<Element, any>, animations: Set<Animation>, links: Set<Element>, url: string, title: string, expanded: boolean, scroll: [number, number], focus: Element | null}} */
   let before;
   /** The state to go back to. @type {typeof before | undefined} */
   let rest;
@@ -97,6 +98,18 @@
     return new Set(endless.flatMap(({ effect }) => (effect instanceof KeyframeEffect && effect.target) || []));
   }
 
+  /** Whether the click set something other than the control in motion, which may leave no trace once it ends. */
+  function isAnimatedByClick() {
+    const pageMoves = [...touched.values()].some((by) => by.has("page"));
+    return document.getAnimations().some((animation) => {
+      const target = animation.effect instanceof KeyframeEffect && animation.effect.target;
+      if (!target || animation instanceof CSSTransition || animation.playState !== "running" || before.animations.has(animation)) return false;
+      const line = dom.lineage(target);
+      const byClick = animation instanceof CSSAnimation ? line.some((outer) => touched.get(outer)?.has("click")) : !pageMoves;
+      return byClick && before.scan.has(target) && !line.some((outer) => outer === control || restless.has(outer) && !outer.matches("html, body"));
+    });
+  }
+
   /** What differs from an earlier scan: the click's effects, and changes that nothing explains. @param {Map<Element, any>} earlier */
   function changesSince(earlier) {
     const [now, moving] = [scan.take(), animated()];
@@ -149,11 +162,17 @@
   observe();
 
   return {
-    /** Starts noting what the page changes by itself. Says whether it talks over a WebSocket. @param {number} ms */
-    async idle(ms) {
-      if (ms) await dom.pause(ms);
+    /** Starts noting what the page changes by itself. Says whether it talks over a WebSocket. */
+    start() {
       signal("ask");
       return heard.usesSockets;
+    },
+
+    /** Waits until the page has been watched this long, and its start is over. @param {number} ms */
+    async age(ms) {
+      signal("ask");
+      const left = Math.max(watchingSince + ms, heard.startsUntil + 30) - performance.now();
+      if (left > 0) await dom.pause(left);
     },
 
     /** @param {null} _ @param {(HTMLElement | null)[]} elements */
@@ -177,7 +196,7 @@
       [touched, restyled, armed, latest] = [new Map(), [], true, undefined];
       scrolled.clear();
       const links = control ? reachableLinks() : new Set();
-      before = { scan: scan.take(), links, url: location.href, title: document.title, expanded: isExpanded(), scroll: [scrollX, scrollY], focus: document.activeElement };
+      before = { scan: scan.take(), animations: new Set(document.getAnimations()), links, url: location.href, title: document.title, expanded: isExpanded(), scroll: [scrollX, scrollY], focus: document.activeElement };
       rest ??= before;
       // Added again each time, so that it stays the last to see a click.
       removeEventListener("click", stayPut);
@@ -188,6 +207,8 @@
     async look() {
       if (!armed) return null;
       await dom.nextFrame();
+      setCause(cause);
+      if (isAnimatedByClick()) heard.effects.add("pixels");
       const wasAnimated = dom.finishAnimations();
       if (wasAnimated) await dom.nextFrame();
       setCause(cause);

@@ -1,0 +1,67 @@
+//! Puts the page back after a control, so that no result depends on another.
+
+use serde_json::{Value, json};
+use sitegauge_core::engine::{Input, Key};
+use sitegauge_core::evidence::Effect;
+use sitegauge_core::{EngineError, Page};
+
+use super::attempt::Attempt;
+use super::bench::Bench;
+use super::candidate::Action;
+use super::steps::press_briefly;
+use crate::click::{Seen, WATCH};
+
+impl Attempt<'_> {
+    /// Brings the page back to its first state where that is cheap, and otherwise has it loaded again.
+    pub async fn put_back(
+        &self,
+        bench: &mut Bench<'_>,
+        page: &dyn Page,
+        operated: Option<&Seen>,
+    ) -> Result<(), EngineError> {
+        let candidate = self.candidate;
+        if matches!(candidate.action, Action::Submit(_)) && self.wanted.submit_forms {
+            bench.discard();
+            return Ok(());
+        }
+        let effects = operated.map(|seen| &seen.effects);
+        let has = |test: fn(&Effect) -> bool| effects.is_some_and(|effects| effects.iter().any(test));
+        let leaves_a_mark =
+            has(|effect| matches!(effect, Effect::Storage | Effect::Pixels | Effect::Media | Effect::HeldRequest))
+                || matches!(candidate.action, Action::Search | Action::Submit(_))
+                || (self.hints.is_some() && has(|_| true))
+                || operated.is_some_and(|seen| !seen.errors.is_empty() && !seen.effects.is_empty());
+        let is_restored = async |was_toggled_back: bool| {
+            Ok::<_, EngineError>(
+                page.call_in_frames(&WATCH.call("isRestored", json!(was_toggled_back)))
+                    .await?
+                    .iter()
+                    .all(|restored| *restored == true),
+            )
+        };
+        let changed_page = has(|effect| *effect <= Effect::Scroll && *effect != Effect::Url)
+            || operated.is_some_and(|seen| seen.routed);
+        let mut restored =
+            !leaves_a_mark && ((!changed_page && candidate.via.is_empty()) || is_restored(false).await?);
+        if !restored && !leaves_a_mark {
+            // A second click closes what the first one opened in place. It would only repeat a request or a move.
+            let toggles = operated.is_some_and(|seen| {
+                let in_place = seen.address.is_none() && seen.effects.iter().all(|effect| *effect <= Effect::Scroll);
+                in_place && (!seen.effects.contains(&Effect::Overlay) || seen.control.expanded)
+            });
+            let undo = candidate.undo.as_ref().or(toggles.then_some(&candidate.locator)).or(candidate.via.first());
+            if let Some(undo) = undo {
+                restored = press_briefly(page, undo).await? && is_restored(true).await?;
+            }
+            if !restored {
+                page.input(Input::Press(Key::Escape)).await?;
+                restored = is_restored(false).await?;
+            }
+        }
+        match restored {
+            true => drop(page.call_in_frames(&WATCH.call("release", Value::Null)).await?),
+            false => bench.spoil(),
+        }
+        Ok(())
+    }
+}
