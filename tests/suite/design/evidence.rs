@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
+use sitegauge::{Audit, Cancel, EngineChoice, Options};
 
 use crate::support::{Audited, Run, Site, command};
 
@@ -53,6 +54,20 @@ fn a_run_that_cannot_start_leaves_the_earlier_bundle_alone() {
     let before = read(&folder.path().join("saved.json"));
     assert_eq!(audit_in(folder.path(), &["./missing", "--evidence", "saved.json"]).exit, 2);
     assert_eq!(read(&folder.path().join("saved.json")), before);
+}
+
+#[tokio::test]
+async fn a_stopped_run_saves_its_evidence_beside_an_earlier_bundle() {
+    let (folder, site) = (saved("page.load"), Site::with_body(PAGE));
+    let (file, cancel) = (folder.path().join("saved.json"), Cancel::new());
+    let before = read(&file);
+    let options = Options::new().engine(EngineChoice::Http).offline(true).jobs(1).cancel_with(cancel.clone());
+    let audit = Audit::new().target(site.url("/")).target(site.url("/gone")).only("page.load").save_evidence(&file);
+    let report = audit.options(options.on_progress(move |_| cancel.cancel())).run().await.unwrap();
+    assert!(report.warnings.iter().any(|warning| warning.contains("saved.json.partial")), "{:?}", report.warnings);
+    assert_eq!(read(&file), before);
+    let again = Audit::new().replay(folder.path().join("saved.json.partial")).run().await.unwrap();
+    assert_eq!((again.complete, again.findings), (false, report.findings));
 }
 
 #[test]

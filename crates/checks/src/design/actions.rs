@@ -36,9 +36,9 @@ const ACTION_VERBS: [&str; 24] = [
     "watch",
 ];
 /// Labels of controls that run the page, and are not what a visitor came to do.
-const HOUSEKEEPING: [&str; 12] = [
+const HOUSEKEEPING: [&str; 13] = [
     "menu", "close", "dismiss", "skip to", "cookie", "cookies", "accept", "reject", "decline", "got it", "toggle",
-    "copy",
+    "copy", "previous",
 ];
 
 /// The views of a desktop and of a phone. A tablet adds nothing to a matter of taste.
@@ -89,7 +89,10 @@ pub fn actions(snapshot: &Snapshot) -> impl Iterator<Item = Action<'_>> {
     let controls = snapshot.elements().filter(|node| matches!(node.role(), "link" | "button") && node.is_shown());
     controls.filter_map(|node| {
         let opens_a_part = ["aria-expanded", "aria-pressed", "aria-current"].iter().any(|state| node.has_attr(state));
-        let label = if node.tag() == "input" { node.name() } else { node.shown_text() };
+        let shown = node.shown_text();
+        // On a phone a button often shrinks to its icon, and keeps its words as its name.
+        let is_icon = shown.is_empty() && node.tag() != "input";
+        let label = if shown.is_empty() { node.name() } else { shown };
         let label_words = words(&label);
         let has_verb = label_words.first().is_some_and(|first| ACTION_VERBS.contains(&first.as_str()));
         let stands_out = has_painted_box(node) && looks_like_button(node);
@@ -97,7 +100,7 @@ pub fn actions(snapshot: &Snapshot) -> impl Iterator<Item = Action<'_>> {
         let is_invitation = has_verb && label_words.len() > 1 && !has_phrase(&label, &["sign in", "sign out"]);
         let is_worded = label.chars().filter(|letter| letter.is_alphabetic()).count() >= 2 && label_words.len() <= 7;
         let is_action = is_worded
-            && (has_verb || !opens_a_part)
+            && (has_verb || !(opens_a_part || is_icon))
             && (stands_out || ((is_invitation || node.is_submit()) && !in_navigation(node)))
             && !has_phrase(&label, &HOUSEKEEPING)
             && !node.is_disabled();

@@ -103,7 +103,8 @@ fn is_vivid(color: Color) -> bool {
 
 /// Each colour function in a computed value, with the text that follows it.
 fn colors(value: &str) -> impl Iterator<Item = (Color, &str)> {
-    value.match_indices(')').filter_map(|(end, _)| {
+    // A picture given as data may hold any number of brackets.
+    value.match_indices(')').take(64).filter_map(|(end, _)| {
         let open = value[..end].rfind('(')?;
         let start = value[..open].trim_end_matches(|letter: char| letter.is_ascii_alphabetic()).len();
         Some((Color::parse(&value[start..=end])?, &value[end + 1..]))
