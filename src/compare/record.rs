@@ -40,7 +40,11 @@ pub(super) fn area(view: &View) -> Rect {
 }
 
 pub(super) async fn screenshot(page: &dyn Page, view: &View) -> Result<Vec<u8>, EngineError> {
-    page.screenshot(if area(view) == view.snapshot.viewport() { Area::Viewport } else { Area::Page(area(view)) }).await
+    probe::screenshot(
+        page,
+        if area(view) == view.snapshot.viewport() { Area::Viewport } else { Area::Page(area(view)) },
+    )
+    .await
 }
 
 impl<'a> Recorder<'a> {
@@ -122,7 +126,8 @@ impl<'a> Recorder<'a> {
 
     async fn states(&self, page: &dyn Page, view: &View, capture: &Capture) -> Result<Vec<Forced>, EngineError> {
         self.job.options.step(&self.entry.url, "states");
-        let mut states = Vec::new();
+        let (mut states, mut held): (_, Vec<Handle>) = (Vec::new(), Vec::new());
+        let has_shadow_roots = view.snapshot.elements().any(|node| node.scope().is_some());
         for state in State::ALL {
             let selectors = capture.rules.subjects.get(state.name()).filter(|selectors| !selectors.is_empty());
             let styled = match selectors {
@@ -136,15 +141,23 @@ impl<'a> Recorder<'a> {
                 .filter_map(|index| view.snapshot.node(*index))
                 .map(|node| node.handle())
                 .collect();
+            // A new state replaces the last, so only those that do not take part again are let go.
+            held.retain(|element| !subjects.contains(element));
+            probe::force(page, &held, &[]).await?;
             if !subjects.is_empty() {
                 probe::force(page, &subjects, &[state.pseudo()]).await?;
                 probe::still(page).await?;
                 forced.observe(&view.snapshot, &page.snapshot(State::STYLES).await?);
-                probe::force(page, &subjects, &[]).await?;
+                // Reading shadow roots makes the browser forget the forced states, without restyling.
+                if has_shadow_roots {
+                    probe::force(page, &subjects, &[state.pseudo()]).await?;
+                }
                 self.visit.pulse.beat();
             }
+            held = subjects;
             states.push(forced);
         }
+        probe::force(page, &held, &[]).await?;
         Ok(states)
     }
 }

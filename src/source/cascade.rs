@@ -65,9 +65,37 @@ fn sets(declaration: &Declaration, property: &str) -> bool {
         name == property
             || (!property.starts_with("--")
                 && name.strip_prefix(property).is_some_and(|rest| rest.starts_with('-'))
-                && !matches!(property, "color" | "transform"))
+                && !matches!(property, "color" | "transform" | "fill" | "stroke" | "content" | "position"))
     };
-    declaration.longhands.iter().chain([&declaration.property]).map(|name| physical(name)).any(is_part)
+    // The browser does not expand a shorthand whose value has a variable in it.
+    let is_unexpanded = declaration.longhands.is_empty() && declaration.value.contains("var(");
+    (is_unexpanded && covers(&declaration.property, property))
+        || declaration.longhands.iter().chain([&declaration.property]).map(|name| physical(name)).any(is_part)
+}
+
+/// Whether a shorthand sets a property, by their names.
+fn covers(shorthand: &str, property: &str) -> bool {
+    for (axis, sides) in [("-inline", ["-left", "-right"]), ("-block", ["-top", "-bottom"])] {
+        if shorthand.contains(axis) && !shorthand.ends_with("start") && !shorthand.ends_with("end") {
+            let names = sides.map(|side| shorthand.replace(axis, side).replace("inset-", ""));
+            return names.iter().any(|name| name == property || covers(name, property));
+        }
+    }
+    let mut words = property.split('-');
+    match shorthand {
+        "gap" => property.ends_with("-gap"),
+        "inset" => matches!(property, "top" | "right" | "bottom" | "left"),
+        "flex" => matches!(property, "flex-grow" | "flex-shrink" | "flex-basis"),
+        "font" => property.starts_with("font-") || property == "line-height",
+        "background" | "margin" | "padding" | "outline" | "text-decoration" | "list-style" => {
+            property.starts_with(shorthand)
+        }
+        _ => {
+            shorthand.starts_with("border")
+                && shorthand.ends_with("radius") == property.ends_with("radius")
+                && shorthand.split('-').all(|word| words.any(|own| own == word))
+        }
+    }
 }
 
 /// The definition of the custom property that gives a declaration its value.
@@ -137,6 +165,14 @@ mod tests {
         let value = |property, inherited| winner(&all, property, inherited).map(|won| won.value.as_str());
         assert_eq!([value("margin-left", true), value("color", true)], [Some("2px!"), Some("red")]);
         assert_eq!([value("color", false), value("width", true)], [Some("inherit"), None]);
+    }
+
+    #[test]
+    fn a_shorthand_with_a_variable_sets_its_own_parts_alone() {
+        let all = declarations(&["0 padding-inline var(--a)", "0 border-top var(--b)", "0 border-color var(--c)"]);
+        let asked = ["padding-left", "padding-top", "border-top-width", "border-left-color", "border-top-left-radius"];
+        let won = asked.map(|property| winner(&all, property, false).map_or("", |won| &won.property));
+        assert_eq!(won, ["padding-inline", "", "border-top", "border-color", ""]);
     }
 
     #[test]

@@ -146,7 +146,7 @@ fn hints_name_the_sass_line_and_the_markup_of_a_utility_class() {
         found,
         [
             "color color src/cards.scss:4",
-            "layout padding-left src/Card.jsx:2",
+            "layout padding-right src/Card.jsx:2",
             "typography font-weight src/_notes.scss:3"
         ]
     );

@@ -146,6 +146,12 @@ impl<'a> Look<'_, 'a> {
                     texts.0 == texts.1 && self.pairing.same_markup && (rect.width - expected_rect.width).abs() > 1.0
                 }
                 "font-size" => apart > 0.1,
+                // These are one step bolder than their surroundings, which have their own difference.
+                "font-weight" if matches!(pair.0.element().tag(), "b" | "strong") => self
+                    .pairing
+                    .above(pair.0.element())
+                    .next()
+                    .is_none_or(|up| up.0.style(property) == up.1.style(property)),
                 "line-height" => apart > 0.4 && !follows_font(pair, (actual, expected)),
                 "letter-spacing" | "word-spacing" => apart > 0.04 && !follows_font(pair, (actual, expected)),
                 "text-transform" => transformed(pair.0, texts.0) != transformed(pair.1, texts.1),

@@ -13,6 +13,8 @@ use crate::values::px;
 
 /// From this likeness a patch is where it was expected.
 const IN_PLACE: f32 = 0.85;
+/// From this likeness a patch that was found elsewhere has moved there.
+const CERTAIN: f32 = 0.9;
 /// From this likeness a patch is the same thing.
 const ALIKE: f32 = 0.72;
 /// Scaling and rounding move edges by less than this.
@@ -96,20 +98,22 @@ impl<'a> Regions<'_, 'a> {
             pieces.first().filter(|first| self.design.bounds().contains(first.moved(as_point(last)).grown(-2.0)))?;
         let patch = self.page.patch(*first);
         let mut best = patch.best(self.design, self.seen.iter().rev().take(6).copied().chain([(0, last.1), (0, 0)]));
+        let follows = |start: Shift| {
+            let mut along = start;
+            pieces.iter().skip(1).all(|piece| {
+                let (found, likeness) = self.page.patch(*piece).best(self.design, [along, start]);
+                along = found;
+                likeness >= ALIKE || !self.design.bounds().contains(piece.moved(as_point(start)))
+            })
+        };
         if best.1 < IN_PLACE && self.searches < MOST_SEARCHES {
+            // Among so many places some will resemble it by chance, so it has to be there beyond doubt.
+            let far = patch.search(self.design, last);
+            best = if far.1 >= CERTAIN && far.1 > best.1 + 0.1 && follows(far.0) { far } else { best };
             self.searches += 1;
-            best = Some(patch.search(self.design, last))
-                .filter(|far| far.1 >= IN_PLACE && far.1 > best.1 + 0.05)
-                .unwrap_or(best);
         }
         let shift = if best.1 >= ALIKE { best.0 } else { last };
-        let mut along = shift;
-        let is_same = best.1 >= ALIKE
-            && pieces.iter().skip(1).all(|piece| {
-                let (found, likeness) = self.page.patch(*piece).best(self.design, [along, shift]);
-                along = found;
-                likeness >= ALIKE || !self.design.bounds().contains(piece.moved(as_point(shift)))
-            });
+        let is_same = best.1 >= ALIKE && follows(shift);
         let there = whole.moved(as_point(shift));
         self.covered.push(there.grown(CELL));
         if best.1 >= ALIKE {

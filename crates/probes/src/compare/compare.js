@@ -8,7 +8,9 @@
   const caret = new CSSStyleSheet();
   caret.replaceSync(":focus { caret-color: transparent !important }");
 
-  /** Whether the page is waiting for something. A spinner in a button, or among much else, is there to stay. */
+  const swallow = (/** @type {Event} */ event) => event.stopImmediatePropagation();
+
+  /** Whether the page is waiting for something. A spinner in a button is a state to compare. */
   function isLoading() {
     const signs = dom.all("[aria-busy=true], [class*=spinner], [class*=loader], [class*=skeleton], [role=progressbar]:not([aria-valuenow])");
     const isWaiting = (/** @type {Element} */ sign) =>
@@ -105,6 +107,13 @@
         video.pause();
         video.currentTime = 0;
       }
+    },
+
+    /** @param {boolean} held */
+    async holdResize(held) {
+      if (held) return addEventListener("resize", swallow, true);
+      await dom.nextFrame();
+      removeEventListener("resize", swallow, true);
     },
 
     /** @param {string[]} properties */
