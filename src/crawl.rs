@@ -3,7 +3,7 @@
 mod frontier;
 mod robots;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use futures_util::StreamExt;
@@ -48,6 +48,8 @@ impl Leads {
 pub(crate) struct Walked {
     /// Pages that were found and not visited, for the budget.
     pub over_budget: usize,
+    /// Pages that were found and that robots.txt forbids.
+    pub disallowed: HashSet<Url>,
     /// Why the walk was cut short.
     pub stopped: Option<String>,
 }
@@ -125,16 +127,19 @@ impl Session {
                 {
                     let found = Directions::fetch(&page.entry.site, &reached).await;
                     self.pulse.beat();
-                    for url in found.sitemap.iter().filter(|url| found.allows(&page.entry.site, url, "")) {
+                    for url in found.sitemap.iter().filter(|url| found.is_a_page(&page.entry.site, url, "") && found.allows(url)) {
                         frontier.offer(url, Rank::Sitemap, &page);
                     }
                     directions.insert(reached.origin(), found);
                 }
                 let Some(directions) = directions.get(&reached.origin()) else { continue };
                 for (url, _, in_navigation) in
-                    leads.links.iter().filter(|link| directions.allows(&page.entry.site, &link.0, &link.1))
-                {
-                    frontier.offer(url, if *in_navigation { Rank::Navigation } else { Rank::Link }, &page);
+                    leads.links.iter().filter(|link| directions.is_a_page(&page.entry.site, &link.0, &link.1)) {
+                    if directions.allows(url) {
+                        frontier.offer(url, if *in_navigation { Rank::Navigation } else { Rank::Link }, &page);
+                    } else if !site::same_document(url, &reached) {
+                        walked.disallowed.insert(site::without_fragment(url));
+                    }
                 }
             }
             if walked.stopped.is_some() {

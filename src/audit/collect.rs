@@ -72,7 +72,8 @@ impl<'a> Collector<'a> {
             pictures: self.takes_screenshots(),
             ..wanted
         });
-        visit.request.preload.extend(wanted.map(|_| sitegauge_probes::click::HOOKS));
+        // Even where nothing is clicked, the hooks keep an animated chart from taking most of the CPU.
+        visit.request.preload.push(sitegauge_probes::click::HOOKS);
         let operator = wanted.map(|wanted| Operator::new(&visit, wanted, &self.memory));
         let mut gathering = Gathering { collector: self, entry, visit, passes: Mutex::default(), operator };
         let mut collected = Collected { evidence: Evidence::new(entry.url.clone()), pages: Vec::new(), fault: None };

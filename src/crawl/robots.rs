@@ -43,12 +43,17 @@ impl Directions {
         Self { origin: page.origin(), robot, sitemap: pages }
     }
 
-    /// Whether a crawl may follow a link with this label.
-    pub fn allows(&self, site: &Site, url: &Url, label: &str) -> bool {
+    /// Whether robots.txt lets a crawl go there.
+    pub fn allows(&self, url: &Url) -> bool {
+        self.robot.as_ref().is_none_or(|robot| robot.allowed(url.as_str()))
+    }
+
+    /// Whether a link with this label leads to a page of the site that is safe to open.
+    pub fn is_a_page(&self, site: &Site, url: &Url, label: &str) -> bool {
         let ending = url.path().rsplit_once('.').map(|parts| parts.1.to_lowercase()).unwrap_or_default();
         url.origin() == self.origin
             && !FILES.split_whitespace().any(|file| file == ending)
-            && self.robot.as_ref().is_none_or(|robot| robot.allowed(url.as_str()))
+            
             && site.safe_mode.forbids_link(label, url).is_none()
     }
 }

@@ -227,7 +227,7 @@ impl Page for Tab {
     async fn input(&self, input: Input<'_>) -> Result<(), EngineError> {
         if !matches!(input, Input::Move(_)) && self.shared.read(|state| state.guard.is_none()) {
             let mut staying = Guard::default();
-            staying.stay = true;
+            (staying.stay, staying.words) = (true, Some(Arc::default()));
             self.guard(staying).await?;
         }
         self.attempt(input::send(self, input)).await

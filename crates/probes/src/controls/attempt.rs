@@ -100,7 +100,9 @@ impl Attempt<'_> {
 
     fn guard(&self, submitting: bool) -> Guard {
         let mut guard = Guard::default();
-        (guard.stay, guard.probe_values) = (true, PROBE_VALUES.map(String::from).into());
+        let types_values = matches!(self.candidate.action, Action::Submit(_)) || self.candidate.field.is_some();
+        guard.stay = true;
+        guard.probe_values.extend(PROBE_VALUES.into_iter().filter(|_| types_values).map(String::from));
         guard.send_probe_values = submitting && self.wanted.submit_forms;
         guard.words = (!self.candidate.is_allowed).then(|| self.visit.safe_mode.clone());
         guard

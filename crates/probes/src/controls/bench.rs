@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use serde_json::Value;
-use sitegauge_core::evidence::ResourceKind;
+use sitegauge_core::evidence::{Request, ResourceKind};
 use sitegauge_core::{EngineError, Page, Viewport};
 
 use crate::click::WATCH;
@@ -76,8 +76,8 @@ impl<'a> Bench<'a> {
         }
         let uses_sockets = page.call_in_frames(&WATCH.call("start", Value::Null)).await?.contains(&Value::Bool(true));
         let requests = page.activity()?.requests;
-        let writes =
-            requests.iter().any(|request| request.method != "GET" && !sitegauge_core::site::is_tracker(&request.url));
+        let would_be_held = |request: &Request| request.method != "GET" || self.visit.safe_mode.forbids_url(&request.url).is_some();
+        let writes = requests.iter().any(|request| would_be_held(request) && !sitegauge_core::site::is_tracker(&request.url));
         let may_store_elsewhere = requests.iter().any(|request| {
             request.kind == ResourceKind::Document && request.url.origin() != page.load().final_url.origin()
         });
