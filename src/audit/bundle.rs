@@ -124,7 +124,7 @@ type Take<'a> = &'a mut dyn FnMut(SavedPage) -> Result<(), &'static str>;
 
 fn read(path: &Path, take: Option<Take<'_>>) -> Result<Value, Error> {
     let file = File::open(path).map_err(Error::file("read", path))?;
-    let mut json = serde_json::Deserializer::from_reader(BufReader::new(file));
+    let mut json = serde_json::Deserializer::from_reader(BufReader::new(encoding_rs_io::DecodeReaderBytes::new(file)));
     let fields = de::Deserializer::deserialize_map(&mut json, Reader(take));
     fields.and_then(|fields| json.end().map(|()| fields)).map_err(|cause| match cause.is_io() {
         true => Error::file("read", path)(cause.into()),

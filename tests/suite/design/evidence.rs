@@ -78,7 +78,7 @@ fn a_bundle_is_read_in_any_key_order_and_a_damaged_one_is_refused_in_a_line() {
         std::fs::write(folder.path().join("edited.json"), text).unwrap();
         audit_in(folder.path(), &["--from-evidence", "edited.json"])
     };
-    assert_eq!(replay(&format!("{bundle:#}")).json()["counts"]["pass"], 1);
+    assert_eq!(replay(&format!("\u{feff}{bundle:#}")).json()["counts"]["pass"], 1);
     let with = |pointer: &str, value: Value| {
         let mut edited = bundle.clone();
         *edited.pointer_mut(pointer).unwrap() = value;
