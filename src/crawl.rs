@@ -127,14 +127,19 @@ impl Session {
                 {
                     let found = Directions::fetch(&page.entry.site, &reached).await;
                     self.pulse.beat();
-                    for url in found.sitemap.iter().filter(|url| found.is_a_page(&page.entry.site, url, "") && found.allows(url)) {
+                    for url in found
+                        .sitemap
+                        .iter()
+                        .filter(|url| found.is_a_page(&page.entry.site, url, "") && found.allows(url))
+                    {
                         frontier.offer(url, Rank::Sitemap, &page);
                     }
                     directions.insert(reached.origin(), found);
                 }
                 let Some(directions) = directions.get(&reached.origin()) else { continue };
                 for (url, _, in_navigation) in
-                    leads.links.iter().filter(|link| directions.is_a_page(&page.entry.site, &link.0, &link.1)) {
+                    leads.links.iter().filter(|link| directions.is_a_page(&page.entry.site, &link.0, &link.1))
+                {
                     if directions.allows(url) {
                         frontier.offer(url, if *in_navigation { Rank::Navigation } else { Rank::Link }, &page);
                     } else if !site::same_document(url, &reached) {

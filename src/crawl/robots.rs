@@ -53,7 +53,6 @@ impl Directions {
         let ending = url.path().rsplit_once('.').map(|parts| parts.1.to_lowercase()).unwrap_or_default();
         url.origin() == self.origin
             && !FILES.split_whitespace().any(|file| file == ending)
-            
             && site.safe_mode.forbids_link(label, url).is_none()
     }
 }

@@ -81,16 +81,17 @@ fn reload_loops_and_frozen_pages_are_findings() {
 }
 
 #[test]
-fn a_page_past_the_element_limit_is_refused() {
-    let site = Site::with_body(&format!("<div hidden>{}</div>", "<br>".repeat(200_001)));
-    for engine in ["cdp", "http"] {
-        let run = job(&["audit", &site.url("/"), "--engine", engine, "--only", "link.scheme"]);
-        let report = Audited(run.json());
-        assert!(
-            run.exit == 2 && report.expect("link.scheme", "skip").0["warnings"][0].as_str().unwrap().contains("200000"),
-            "{}",
-            report.0
-        );
+fn a_page_past_the_limits_on_elements_or_nesting_is_refused() {
+    for (body, limit) in
+        [(format!("<div hidden>{}</div>", "<br>".repeat(200_001)), "200000"), ("<div>".repeat(600), "512")]
+    {
+        let site = Site::with_body(&body);
+        for engine in ["cdp", "http"] {
+            let run = job(&["audit", &site.url("/"), "--engine", engine, "--only", "link.scheme"]);
+            let report = Audited(run.json());
+            let warning = report.expect("link.scheme", "skip").0["warnings"][0].as_str().unwrap();
+            assert!(run.exit == 2 && warning.contains(limit), "{engine}: {warning}");
+        }
     }
 }
 

@@ -145,7 +145,12 @@ fn shows_words(node: NodeRef<'_>) -> bool {
     };
     let is_list =
         || node.tag() == "select" && node.descendants().any(|option| option.data().contains(char::is_alphanumeric));
-    (shows_data && node.data().contains(char::is_alphanumeric)) || shows_placeholder(node) || is_list()
+    // A stray letter in a long row of symbols does not make it words.
+    let has_words = || {
+        let marks = node.data().chars().filter(|mark| !mark.is_whitespace());
+        marks.clone().filter(|mark| mark.is_alphanumeric()).count() * 10 > marks.count()
+    };
+    (shows_data && has_words()) || shows_placeholder(node) || is_list()
 }
 
 /// A ligature of an icon font, or one letter in a control that is named otherwise.

@@ -188,6 +188,15 @@ impl Snapshot {
         })
     }
 
+    /// How many ancestors the deepest node has.
+    pub fn depth(&self) -> usize {
+        let mut depths: Vec<usize> = Vec::with_capacity(self.nodes.len());
+        for node in &self.nodes {
+            depths.push(node.parent.and_then(|parent| depths.get(parent as usize)).map_or(0, |depth| depth + 1));
+        }
+        depths.into_iter().max().unwrap_or_default()
+    }
+
     pub fn has_layout(&self) -> bool {
         !self.properties.is_empty()
     }

@@ -122,7 +122,9 @@ impl Paused {
     }
 
     fn carries(&self, values: &[String]) -> bool {
-        let carried = || percent_decoded(&[&self.url[url::Position::BeforePath..], &String::from_utf8_lossy(&self.body)].concat());
+        let carried = || {
+            percent_decoded(&[&self.url[url::Position::BeforePath..], &String::from_utf8_lossy(&self.body)].concat())
+        };
         !values.is_empty() && {
             let carried = carried().to_lowercase();
             values.iter().any(|value| carried.contains(&value.to_lowercase()))

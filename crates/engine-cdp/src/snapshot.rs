@@ -45,7 +45,8 @@ struct Piece {
 pub async fn capture(tab: &Tab, styles: &[&str]) -> Result<Snapshot, EngineError> {
     let snapshot = capture_as_it_is(tab, styles).await?;
     // What the browser lays out only near the screen would be missing, so it is laid out for good.
-    let deferred = snapshot.elements().filter(|node| node.in_main_frame() && node.style("content-visibility") == "auto");
+    let deferred =
+        snapshot.elements().filter(|node| node.in_main_frame() && node.style("content-visibility") == "auto");
     let deferred: Vec<_> = deferred.map(|node| node.handle()).collect();
     if deferred.is_empty() {
         return Ok(snapshot);
@@ -73,7 +74,11 @@ async fn capture_as_it_is(tab: &Tab, styles: &[&str]) -> Result<Snapshot, Engine
             pieces.insert(index, piece?);
         }
     }
-    off_thread(move || Ok(assemble::assemble(&pieces, properties, &metrics))).await
+    let snapshot = off_thread(move || Ok(assemble::assemble(&pieces, properties, &metrics))).await?;
+    if snapshot.depth() >= limits::NESTING {
+        return Err(EngineError::TooLarge(format!("elements nest over {} deep, the limit", limits::NESTING)));
+    }
+    Ok(snapshot)
 }
 
 async fn piece(target: &FrameTarget, all: &[FrameTarget], properties: &[String]) -> Result<Piece, EngineError> {

@@ -76,8 +76,10 @@ impl<'a> Bench<'a> {
         }
         let uses_sockets = page.call_in_frames(&WATCH.call("start", Value::Null)).await?.contains(&Value::Bool(true));
         let requests = page.activity()?.requests;
-        let would_be_held = |request: &Request| request.method != "GET" || self.visit.safe_mode.forbids_url(&request.url).is_some();
-        let writes = requests.iter().any(|request| would_be_held(request) && !sitegauge_core::site::is_tracker(&request.url));
+        let would_be_held =
+            |request: &Request| request.method != "GET" || self.visit.safe_mode.forbids_url(&request.url).is_some();
+        let writes =
+            requests.iter().any(|request| would_be_held(request) && !sitegauge_core::site::is_tracker(&request.url));
         let may_store_elsewhere = requests.iter().any(|request| {
             request.kind == ResourceKind::Document && request.url.origin() != page.load().final_url.origin()
         });
