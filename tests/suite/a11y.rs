@@ -116,6 +116,13 @@ fn hidden_content_may_hand_the_focus_on() {
 }
 
 #[test]
+fn a_link_in_a_sentence_needs_more_than_a_hue() {
+    let page = "<p>The ferry leaves at eight: see <a id=hue href=/a style='text-decoration: none'>the times</a>
+        and <a id=lined href=/b>the fares</a>.</p><p><a id=alone href=/c style='text-decoration: none'>Home</a></p>";
+    audit_body(page, "a11y.link-in-text").expect("a11y.link-in-text", "hue=warn lined=clean alone=clean");
+}
+
+#[test]
 fn styles_must_leave_room_to_read() {
     let words = "The ferry leaves the north pier at eight, and it is back from the island by noon on most days.";
     let page = format!(

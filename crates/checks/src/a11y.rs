@@ -22,6 +22,7 @@ family!(
     decorative,
     name,
     label_in_name,
+    link_in_text,
     keyboard,
     focus_visible,
     hidden_focus,

@@ -17,6 +17,8 @@ use sitegauge_core::{EngineError, NodeRef, Page, Part, Snapshot};
 
 use crate::Visit;
 
+static MARKS: Script = Script { name: "marks", source: include_str!("access/marks.js"), uses: &[] };
+
 /// One open page, and the snapshot whose indices name its elements.
 #[derive(Clone, Copy)]
 struct Subject<'a> {
@@ -101,6 +103,17 @@ impl<'a> Subject<'a> {
         element: NodeRef<'_>,
     ) -> Result<T, EngineError> {
         script.call(function, argument.into()).on(&[element.handle()]).run(self.page).await
+    }
+
+    /// The elements that a function marks, in any frame. The function says how many it has marked.
+    async fn marked(self, script: &Script, function: &str) -> Result<Vec<NodeRef<'a>>, EngineError> {
+        let counts = self.page.call_in_frames(&script.call(function, Value::Null)).await?;
+        if counts.iter().all(|count| *count == 0) {
+            return Ok(Vec::new());
+        }
+        let marked = self.matching("[data-sitegauge-mark]").await;
+        self.page.call_in_frames(&MARKS.call("clear", Value::Null)).await?;
+        marked
     }
 
     /// The elements of the snapshot that a selector matches now.

@@ -116,5 +116,5 @@ fn walked(snapshot: &Snapshot, walk: &FocusWalk) -> Observation {
                 .act("a1b64e")
         }
     };
-    among.first().and_then(|first| snapshot.node(*first)).into_iter().fold(finding, Observation::on)
+    among.iter().min().and_then(|first| snapshot.node(*first)).into_iter().fold(finding, Observation::on)
 }

@@ -17,7 +17,9 @@ pub fn is_marked_decorative(node: NodeRef<'_>) -> bool {
 /// The first of its attributes that ARIA allows on any element, and that therefore keeps it in the tree.
 pub fn global_attribute(node: NodeRef<'_>) -> Option<&str> {
     let mut names = node.attributes().map(|(name, _)| name);
-    names.find(|name| *name != "aria-hidden" && aria::attribute(name).is_some_and(|known| known.roles.is_none()))
+    // The braille properties only respell others, and mean nothing alone.
+    let counts = |name: &str| name != "aria-hidden" && !name.starts_with("aria-braille");
+    names.find(|name| counts(name) && aria::attribute(name).is_some_and(|known| known.roles.is_none()))
 }
 
 /// The role that browsers give it. Empty for an element that ARIA has no role for.

@@ -1,9 +1,11 @@
 // Follows the keyboard focus, and watches what a key press does.
 (() => {
-  const { dom, indicator } = __sitegauge;
+  const { dom, indicator, marks } = __sitegauge;
   const HAND_ON_MS = 60;
   const EVERYTHING = { subtree: true, childList: true, attributes: true, characterData: true };
-  const COMPOUND = "iframe, frame, object, embed, video, audio, input:is([type^=date], [type=time], [type=month], [type=week])";
+  const FRAMES = "iframe, frame, object, embed";
+  const COMPOUND = `${FRAMES}, video, audio, input:is([type^=date], [type=time], [type=month], [type=week])`;
+  const INNER_STOPS = 10;
 
   /** The next change of focus is the key's own doing. */
   let expected = false;
@@ -23,6 +25,25 @@
     return element === document.body || element === document.documentElement ? null : /** @type {HTMLElement | null} */ (element);
   }
 
+  /** Whether it may have stops of its own inside. @param {HTMLElement} element */
+  const isCompound = (element) => element.matches(COMPOUND) || element.tabIndex < 0 || element.localName.includes("-");
+
+  /** Each stop so far, and whether it certainly showed the focus. @type {Map<HTMLElement, boolean>} */
+  const stops = new Map();
+  const lap = { presses: 0, stayed: 0, end: "" };
+  function noteStop() {
+    start?.remove();
+    if (lap.end) return;
+    const element = active();
+    lap.presses += 1;
+    lap.stayed = element === [...stops.keys()].at(-1) ? lap.stayed + 1 : 0;
+    if (!element) lap.end = "left";
+    else if (!stops.has(element)) stops.set(element, indicator.ringed(element));
+    else if (!lap.stayed || lap.stayed > INNER_STOPS || !isCompound(element)) lap.end = "lost";
+  }
+  addEventListener("keyup", noteStop, true);
+  addEventListener("blur", () => document.activeElement?.matches(FRAMES) && (lap.end ||= "lost"));
+
   /** @type {Set<Node>} */
   const restless = new Set();
   let responded = false;
@@ -33,8 +54,10 @@
   const noteResponse = () => (responded = true);
 
   return {
-    /** Puts the focus before the first stop, wherever autofocus, a fragment or a click has left it. */
-    start() {
+    /** Puts the focus before the first stop, wherever autofocus, a fragment or a click has left it. @param {number} waitMs */
+    async start(waitMs) {
+      active()?.blur();
+      if (waitMs) await dom.pause(waitMs);
       start = Object.assign(document.createElement("span"), { tabIndex: 1 });
       start.style.position = "fixed";
       document.documentElement.prepend(start);
@@ -45,9 +68,22 @@
     state() {
       start?.remove();
       const element = active();
-      const compound = !!element && (element.matches(COMPOUND) || element.tabIndex < 0 || element.localName.includes("-"));
-      return { outside: !element, compound, ringed: !!element && indicator.ringed(element) };
+      return { outside: !element, compound: !!element && isCompound(element), ringed: !!element && indicator.ringed(element) };
     },
+
+    /** A press that was not noted went to a frame. @param {number} presses */
+    progress(presses) {
+      if (lap.presses < presses) lap.end ||= "lost";
+      return lap.end || { stops: stops.size };
+    },
+
+    markStops() {
+      lap.end ||= "done";
+      return marks.set(stops.keys());
+    },
+
+    /** @param {null} _ @param {HTMLElement[]} elements */
+    noted: (_, elements) => elements.map((element) => [[...stops.keys()].indexOf(element), !!stops.get(element)]),
 
     /** Waits, and says whether a script has moved the focus since the start. @param {number} waitMs */
     moved: (waitMs) => dom.pause(waitMs).then(() => moved),

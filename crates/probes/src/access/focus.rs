@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use futures_util::future::try_join_all;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use sitegauge_core::engine::{Input, Key, Script};
@@ -11,11 +12,11 @@ use sitegauge_core::{EngineError, NodeRef};
 use tokio::time::Instant;
 
 use super::indicator::INDICATOR;
-use super::{Subject, keys};
+use super::{MARKS, Subject, keys};
 use crate::DOM;
 
 pub(super) static FOCUS: Script =
-    Script { name: "tabbing", source: include_str!("focus.js"), uses: &[&DOM, &INDICATOR] };
+    Script { name: "tabbing", source: include_str!("focus.js"), uses: &[&DOM, &INDICATOR, &MARKS] };
 
 /// How long a script gets to move the focus after a key press, on pages where one does.
 pub(super) const PATIENCE: Duration = Duration::from_millis(60);
@@ -24,6 +25,8 @@ const INNER_STOPS: usize = 25;
 /// Buttons in a loop that are tried as its way out.
 const CLOSERS: usize = 4;
 const GUARDS: usize = 12;
+/// Presses that are sent at once. A call between two presses waits for the page to be painted.
+const BURST: usize = 15;
 
 /// Where the focus is.
 pub(super) struct Place {
@@ -57,15 +60,18 @@ pub(super) async fn press(subject: Subject<'_>, key: Key, wait: Duration) -> Res
 
 /// Walks from the top of the page. `ringed` gets the stops that certainly show the focus.
 pub async fn walk(subject: Subject<'_>, ringed: &mut Vec<u32>) -> Result<FocusWalk, EngineError> {
-    let mut lap = Lap::run(subject, Duration::ZERO).await?;
+    let mut lap = Lap::in_bursts(subject).await?;
     // Quick presses outrun a script that takes the focus back after a delay.
-    let moved: bool = FOCUS.call("moved", json!(PATIENCE.as_millis() as u64)).run(subject.page).await?;
-    if moved || lap.looped_from.is_some() {
-        let patient = Lap::run(subject, PATIENCE).await?;
-        if patient.end != WalkEnd::Ceiling || lap.looped_from.is_some() {
-            lap = patient;
-        }
+    let is_moved = || FOCUS.call("moved", json!(PATIENCE.as_millis() as u64)).run::<bool>(subject.page);
+    let mut moved = is_moved().await?;
+    if lap.is_none() && !moved {
+        lap = Some(Lap::by_steps(subject, Duration::ZERO).await?);
+        moved = is_moved().await?;
     }
+    let mut lap = match lap {
+        Some(lap) if !moved => lap,
+        _ => Lap::by_steps(subject, PATIENCE).await?,
+    };
     let indices = |handles: &[Handle]| -> Vec<u32> {
         handles.iter().filter_map(|handle| subject.snapshot.node_of(handle)).map(NodeRef::index).collect()
     };
@@ -74,6 +80,15 @@ pub async fn walk(subject: Subject<'_>, ringed: &mut Vec<u32>) -> Result<FocusWa
     }
     *ringed = indices(&lap.ringed);
     Ok(FocusWalk { stops: indices(&lap.stops), end: lap.end })
+}
+
+/// How far the page has followed a run of presses.
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Progress {
+    Stops(usize),
+    Left,
+    Lost,
 }
 
 #[derive(Default)]
@@ -86,10 +101,37 @@ struct Lap {
 }
 
 impl Lap {
-    async fn run(subject: Subject<'_>, wait: Duration) -> Result<Self, EngineError> {
+    /// The page notes each stop itself. None where that is not enough: at a frame, or in a loop.
+    async fn in_bursts(subject: Subject<'_>) -> Result<Option<Self>, EngineError> {
         let budget = subject.visit.budget;
         let deadline = Instant::now() + budget.focus_time;
-        subject.page.call(&FOCUS.call("start", Value::Null)).await?;
+        keys::guard(subject).await?;
+        subject.page.call(&FOCUS.call("start", json!(0))).await?;
+        let mut presses = 0;
+        let end = loop {
+            try_join_all((0..BURST).map(|_| subject.page.input(Input::Press(Key::Tab)))).await?;
+            subject.visit.pulse.beat();
+            presses += BURST;
+            match FOCUS.call("progress", json!(presses)).run(subject.page).await? {
+                Progress::Lost => return Ok(None),
+                Progress::Left => break WalkEnd::Left,
+                // Bursts are cheap enough to go past the budget's least.
+                Progress::Stops(stops) if stops >= budget.focus_stops * 2 => break WalkEnd::Budget,
+                Progress::Stops(_) if Instant::now() >= deadline => break WalkEnd::Ceiling,
+                Progress::Stops(_) => {}
+            }
+        };
+        let noted = subject.marked(&FOCUS, "markStops").await?;
+        let mut stops = subject.ask::<(usize, bool)>(&FOCUS, "noted", noted).await?;
+        stops.sort_by_key(|(_, (order, _))| *order);
+        let ringed = stops.iter().filter(|(_, (_, ringed))| *ringed).map(|(node, _)| node.handle()).collect();
+        Ok(Some(Self { stops: stops.iter().map(|(node, _)| node.handle()).collect(), ringed, looped_from: None, end }))
+    }
+
+    async fn by_steps(subject: Subject<'_>, wait: Duration) -> Result<Self, EngineError> {
+        let budget = subject.visit.budget;
+        let deadline = Instant::now() + budget.focus_time;
+        subject.page.call(&FOCUS.call("start", json!(wait.as_millis() as u64))).await?;
         let (mut lap, mut stayed) = (Self::default(), 0);
         while lap.stops.len() < budget.focus_stops {
             if Instant::now() >= deadline {

@@ -12,9 +12,6 @@
   /** @param {string} color */
   const isClear = (color) => /^rgba\(.*, 0\)$|\/ 0\)$/.test(color);
 
-  /** @param {Element} element */
-  const reveal = (element) => element.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
-
   /** Whether a visitor sees it where it is scrolled to now. @param {Element} element */
   function inSight(element) {
     const boxes = [...element.getClientRects()].filter((box) => box.width > 2 && box.height > 2);
@@ -27,6 +24,12 @@
       const hit = dom.hit(box.x + box.width / 2, box.y + box.height / 2, element);
       return hit && dom.holds(element, hit);
     });
+  }
+
+  /** Ends any smooth scroll, and brings an element clear of bars at the screen's edges. @param {Element} element */
+  function reveal(element) {
+    scrollBy({ top: 0, behavior: "instant" });
+    if (!onTop(element)) element.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
   }
 
   /** Whether some side of a ring this far outside its box escapes all clipping. @param {Element} element @param {number} distance */
@@ -85,18 +88,27 @@
     return values;
   }
 
-  /** Whether these new values of its own cannot fail to show. @param {Element} element @param {Record<string, string>} changed */
-  function isCertain(element, changed) {
+  /** @param {Element} element */
+  const hasWords = (element) => [...element.childNodes].some((child) => child instanceof Text && child.data.trim());
+
+  /** The few values of an element, and of the first words in it, whose change may settle the matter. @param {Element} element */
+  function essentials(element) {
     const style = getComputedStyle(element);
-    const behind = backdrop(dom.parent(element));
+    const worded = [element, ...element.querySelectorAll("*")].find((inner) => hasWords(inner) && inSight(inner));
+    const text = worded && getComputedStyle(worded);
+    return { outline: outline(style), shadow: style.boxShadow, words: text ? `${text.webkitTextFillColor} ${text.textDecorationLine}` : "" };
+  }
+
+  /** Whether a focused element cannot fail to look different. @param {Element} element @param {ReturnType<typeof essentials>} atRest */
+  function isCertain(element, atRest) {
+    const [now, style, behind] = [essentials(element), getComputedStyle(element), backdrop(dom.parent(element))];
     /** @param {string} color */
-    const standsOut = (color) => !isClear(color) && !color.replace("rgba", "rgb").startsWith(behind.slice(0, -1) || "none");
-    const [, shadow = "", spread = "0"] = /^(.*?\)) 0px 0px [\d.]+px ([\d.]+)px$/.exec(changed["box-shadow"] ?? "") ?? [];
-    const hasWords = [...element.childNodes].some((child) => child instanceof Text && child.data.trim());
+    const standsOut = (color) => !isClear(color) && !(behind && color.replace("rgba", "rgb").startsWith(behind.slice(0, -1)));
+    const [, shadow = "", spread = "0"] = /(\w+\([^)]*\)) 0px 0px [\d.]+px ([\d.]+)px$/.exec(now.shadow) ?? [];
     return onTop(element) && (
-      (!!changed.outline && standsOut(style.outlineColor) && hasRoom(element, parseFloat(style.outlineOffset) + 1)) ||
-      (+spread >= 1 && standsOut(shadow) && hasRoom(element, 1)) ||
-      (hasWords && !!changed.color && !isClear(style.color) && style.webkitTextFillColor === style.color)
+      (!!now.outline && now.outline !== atRest.outline && standsOut(style.outlineColor) && hasRoom(element, parseFloat(style.outlineOffset) + 1)) ||
+      (now.shadow !== atRest.shadow && +spread >= 1 && standsOut(shadow) && hasRoom(element, 1)) ||
+      (!!now.words && now.words !== atRest.words)
     );
   }
 
@@ -104,51 +116,66 @@
   const affected = new WeakMap();
 
   /** @param {HTMLElement} element */
-  function focus(element) {
+  async function focus(element) {
     element.focus({ preventScroll: true, focusVisible: true });
+    await settle(element);
     return element.matches(":focus");
+  }
+
+  /** @param {HTMLElement} element */
+  function release(element) {
+    element.blur();
+    return settle(element);
   }
 
   /** Lets scripts answer a change of focus, and skips the transitions that it began. @param {Element} element */
   async function settle(element) {
-    const { port1, port2 } = new MessageChannel();
-    await new Promise((resolve) => {
-      port1.onmessage = resolve;
-      port2.postMessage(null);
-    });
+    await Promise.resolve();
     const roots = /** @type {(Document | ShadowRoot)[]} */ ([...new Set(dom.lineage(element).map((outer) => outer.getRootNode()))]);
     for (const animation of roots.flatMap((root) => root.getAnimations())) {
       if (animation.playbackRate !== 0 && Number.isFinite(animation.effect?.getComputedTiming().endTime)) animation.finish();
     }
   }
 
-  /** @param {HTMLElement | null} element */
-  async function restyling(element) {
-    if (!element) return null;
+  /** Notes the elements that scripts change, until it is stopped. @param {Element[]} elements */
+  function watch(elements) {
     /** @type {Element[]} */
     const touched = [];
     const observer = new MutationObserver((records) => touched.push(...records.flatMap(({ target }) => dom.lineage(target).slice(0, 1))));
-    const near = neighbourhood(element);
-    element.blur();
-    await settle(element);
-    const atRest = near.map(look);
-    for (const root of new Set([document, element.getRootNode()])) observer.observe(root, { subtree: true, childList: true, attributes: true });
-    const took = focus(element);
-    await settle(element);
-    observer.disconnect();
-    if (!took || !element.matches(":focus")) return null;
-    const changes = near.map((other, at) => Object.entries(look(other)).filter(([name, value]) => atRest[at]?.[name] !== value));
+    for (const root of new Set([document, ...elements.map((element) => element.getRootNode())])) {
+      observer.observe(root, { subtree: true, childList: true, attributes: true });
+    }
+    return () => (observer.disconnect(), touched);
+  }
+
+  /** @param {HTMLElement | null} element */
+  async function restyling(element) {
+    if (!element) return null;
+    await release(element);
     reveal(element);
+    const atRest = essentials(element);
+    const stop = watch([element]);
+    const took = await focus(element);
+    const touched = stop();
+    if (!took) return null;
+    reveal(element);
+    const answer = { changes: "", certain: isCertain(element, atRest), inSight: inSight(element) };
+    const near = answer.certain ? [] : neighbourhood(element);
+    const focused = near.map(look);
+    await release(element);
+    const changes = near.map(look).map((values, at) => Object.entries({ ...values, ...focused[at] }).filter(([name]) => values[name] !== focused[at]?.[name]));
     affected.set(element, [element, ...near.filter((_, at) => changes[at]?.length), ...touched]);
     // A script may paint a canvas, and the browser paints the parts of some fields, with no style to show for it.
     const paintsItself = touched.length > 0 || element.matches("canvas, canvas *, area, input, select, textarea");
-    const answer = {
-      changes: changes.flat().join() + (paintsItself ? "?" : ""),
-      certain: isCertain(element, Object.fromEntries(changes[0] ?? [])),
-      inSight: inSight(element),
-    };
-    element.blur();
-    return answer;
+    return { ...answer, changes: changes.flat().join() + (paintsItself ? "?" : "") };
+  }
+
+  /** What scripts change a frame after these elements had the focus. @param {HTMLElement[]} elements */
+  async function lateChanges(elements) {
+    const stop = watch(elements);
+    for (const element of elements) element.focus({ preventScroll: true });
+    await dom.nextFrame();
+    return stop();
   }
 
   return {
@@ -164,15 +191,20 @@
 
     /** @param {null} _ @param {(HTMLElement | null)[]} elements */
     async restyling(_, elements) {
+      /** @type {Awaited<ReturnType<typeof restyling>>[]} */
       const answers = [];
       for (const element of elements) answers.push(await restyling(element));
-      return answers;
+      // Scrolling sets off scripts of its own.
+      await dom.nextFrame();
+      const unchanged = elements.flatMap((element, at) => (element && answers[at]?.changes === "" && !answers[at].certain ? [element] : []));
+      const late = unchanged.length ? await lateChanges(unchanged) : [];
+      for (const element of unchanged) affected.get(element)?.push(...late);
+      return answers.map((answer) => answer && { ...answer, changes: answer.changes || (late.length ? "?" : "") });
     },
 
     /** Focuses an element and says where on the screen that could show. @param {null} _ @param {(HTMLElement | null)[]} elements */
     async stage(_, [element]) {
-      if (!element || !focus(element)) return null;
-      await settle(element);
+      if (!element || !(await focus(element))) return null;
       reveal(element);
       // Pages restyle their bars when they are scrolled.
       await dom.nextFrame();
@@ -188,8 +220,8 @@
 
     /** @param {null} _ @param {(HTMLElement | null)[]} elements */
     async release(_, [element]) {
-      element?.blur();
-      if (element) await settle(element);
+      if (element) await release(element);
+      await dom.nextFrame();
     },
   };
 })();

@@ -24,11 +24,16 @@ pub(super) fn refusal(subject: Subject<'_>, control: NodeRef<'_>) -> Option<Stri
     subject.visit.safe_mode.forbids_control(control).or_else(|| submits.then(|| "safe mode: it submits a form".into()))
 }
 
-/// Guards the page as for a click, focuses the control, and says whether it took the focus.
-pub(super) async fn focus_for_keys(subject: Subject<'_>, control: NodeRef<'_>) -> Result<bool, EngineError> {
+/// Guards the page as for a click.
+pub(super) async fn guard(subject: Subject<'_>) -> Result<(), EngineError> {
     let mut guard = Guard::default();
     (guard.stay, guard.words) = (true, Some(subject.visit.safe_mode.clone()));
-    subject.page.guard(guard).await?;
+    subject.page.guard(guard).await
+}
+
+/// Focuses a control of the guarded page, and says whether it took the focus.
+pub(super) async fn focus_for_keys(subject: Subject<'_>, control: NodeRef<'_>) -> Result<bool, EngineError> {
+    guard(subject).await?;
     subject.call(&FOCUS, "focus", Value::Null, control).await
 }
 

@@ -1,12 +1,8 @@
 // Measures scrolling, clipped text and rotation.
 (() => {
-  const { dom } = __sitegauge;
-  const MARK = "data-sitegauge-mark";
+  const { dom, marks } = __sitegauge;
   /** A glyph does not fill its line's box, so this share of the box may be lost with no harm. */
   const LEADING = 0.25;
-
-  /** @param {Iterable<Element>} elements */
-  const mark = (elements) => [...elements].map((element) => element.toggleAttribute(MARK, true)).length;
 
   /** @param {string} overflow */
   const clips = (overflow) => overflow === "hidden" || overflow === "clip";
@@ -89,14 +85,12 @@
       dom.finishAnimations();
     },
 
-    unmark: () => dom.all(`[${MARK}]`).forEach((element) => element.removeAttribute(MARK)),
-
     markClipping() {
       const overflowing = dom.all("*").filter((element) => {
         const { overflowX, overflowY } = getComputedStyle(element);
         return (clips(overflowX) || clips(overflowY)) && element.clientWidth > 1 && element.clientHeight > 1;
       });
-      return mark(overflowing.filter((element) => !isViewport(element) && element instanceof HTMLElement && !element.closest("[aria-hidden=true]") && clipping(element)));
+      return marks.set(overflowing.filter((element) => !isViewport(element) && element instanceof HTMLElement && !element.closest("[aria-hidden=true]") && clipping(element)));
     },
 
     /** @param {null} _ @param {(Element | null)[]} elements */
@@ -107,7 +101,7 @@
         const selectors = [...root.styleSheets, ...root.adoptedStyleSheets].flatMap(inSheet);
         return selectors.flatMap((selector) => [...root.querySelectorAll(selector)]);
       });
-      return mark(new Set(oriented));
+      return marks.set(new Set(oriented));
     },
 
     /** Degrees around the Z axis. @param {null} _ @param {(Element | null)[]} elements */

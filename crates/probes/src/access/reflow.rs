@@ -5,13 +5,11 @@ use sitegauge_core::engine::Script;
 use sitegauge_core::evidence::access::{Clipping, Rotation};
 use sitegauge_core::{EngineError, NodeRef, Viewport};
 
-use super::Subject;
+use super::{MARKS, Subject};
 use crate::DOM;
 
-static REFLOW: Script = Script { name: "reflow", source: include_str!("reflow.js"), uses: &[&DOM] };
+static REFLOW: Script = Script { name: "reflow", source: include_str!("reflow.js"), uses: &[&DOM, &MARKS] };
 
-/// Finds the elements that the script has just pointed out.
-const MARKED: &str = "[data-sitegauge-mark]";
 /// A window of 1280 by 1024 pixels at 200% zoom.
 const ZOOMED: (u32, u32) = (640, 512);
 
@@ -26,14 +24,14 @@ pub async fn scrollers(subject: Subject<'_>) -> Result<Vec<u32>, EngineError> {
 
 pub async fn clipped(subject: Subject<'_>) -> Result<Vec<Clipping>, EngineError> {
     let found = resized(subject, |_| ZOOMED, async {
-        let marked = mark(subject, "markClipping").await?;
+        let marked = subject.marked(&REFLOW, "markClipping").await?;
         subject.ask::<Clipping>(&REFLOW, "clipping", marked).await
     });
     Ok(found.await?.into_iter().map(|(node, clipping)| Clipping { node: node.index(), ..clipping }).collect())
 }
 
 pub async fn rotations(subject: Subject<'_>) -> Result<Vec<Rotation>, EngineError> {
-    let marked = mark(subject, "markOriented").await?;
+    let marked = subject.marked(&REFLOW, "markOriented").await?;
     if marked.is_empty() {
         return Ok(Vec::new());
     }
@@ -45,17 +43,6 @@ pub async fn rotations(subject: Subject<'_>) -> Result<Vec<Rotation>, EngineErro
         Some(Rotation { node: node.index(), landscape, portrait })
     });
     Ok(both.collect())
-}
-
-/// The elements that a function marks, in any frame.
-async fn mark<'a>(subject: Subject<'a>, function: &str) -> Result<Vec<NodeRef<'a>>, EngineError> {
-    let counts = subject.page.call_in_frames(&REFLOW.call(function, Value::Null)).await?;
-    if counts.iter().all(|count| *count == 0) {
-        return Ok(Vec::new());
-    }
-    let marked = subject.matching(MARKED).await;
-    subject.page.call_in_frames(&REFLOW.call("unmark", Value::Null)).await?;
-    marked
 }
 
 /// Does some work in a window whose size follows from the present one, and then puts the page back.
