@@ -91,8 +91,8 @@ fn scripted_controls_must_answer_keys_and_nothing_is_written() {
     let site = Site::with_body(
         "<style>div { cursor: pointer } section { height: 40px; overflow: auto }</style>
          <div id=deaf class=a role=button tabindex=0 onclick=\"this.after('Red')\">Colours</div>
-         <div id=saves class=b role=button tabindex=0 onkeydown=\"fetch('/like', {method: 'POST'})\">Like</div>
-         <div id=risky class=c role=button tabindex=0 onkeydown=\"fetch('/gone')\">Delete account</div>
+         <div id=saves class=b role=button tabindex=0 onkeydown=\"event.key == 'Enter' && fetch('/like', {method: 'POST'})\">Like</div>
+         <div id=risky class=c role=button tabindex=0 onkeydown=\"event.key == 'Enter' && fetch('/gone')\">Delete account</div>
          <div id=card onclick=\"this.after('Card')\"><a href=/a>Fares</a></div>
          <section id=closed><p>One<p>Two<p>Three</section><section id=open tabindex=0><p>One<p>Two<p>Three</section>",
     );

@@ -11,13 +11,15 @@
   let expected = false;
   /** A script has moved the focus. */
   let moved = false;
+  /** The last change of focus was a script's. */
+  let taken = false;
   /** @type {HTMLElement | undefined} */
   let start;
   addEventListener("keydown", () => (expected = true), true);
   addEventListener("keyup", () => (expected = false), true);
   // The key that brings the focus back from a frame is pressed in that frame.
   addEventListener("blur", () => (expected = document.activeElement instanceof HTMLIFrameElement));
-  addEventListener("focusin", () => ([moved, expected] = [moved || !expected, false]), true);
+  addEventListener("focusin", () => ([moved, taken, expected] = [moved || !expected, !expected, false]), true);
 
   function active() {
     let element = document.activeElement;
@@ -68,7 +70,7 @@
     state() {
       start?.remove();
       const element = active();
-      return { outside: !element, compound: !!element && isCompound(element), ringed: !!element && indicator.ringed(element) };
+      return { outside: !element, taken, compound: !!element && isCompound(element), ringed: !!element && indicator.ringed(element) };
     },
 
     /** A press that was not noted went to a frame. @param {number} presses */

@@ -39,6 +39,8 @@ pub(super) struct Place {
 struct State {
     /// Nothing in the page has the focus.
     outside: bool,
+    /// A script put it there, not the key.
+    taken: bool,
     /// The element may have stops of its own inside.
     compound: bool,
     /// It certainly shows the focus.
@@ -163,7 +165,9 @@ impl Lap {
 
 /// The standard key that takes the focus out of a loop, if there is one.
 async fn way_out(subject: Subject<'_>, among: &[Handle]) -> Result<Option<String>, EngineError> {
-    let is_out = |place: &Place| place.state.outside || place.element.as_ref().is_some_and(|at| !among.contains(at));
+    let is_out = |Place { element, state }: &Place| {
+        state.outside || (!state.taken && element.as_ref().is_some_and(|at| !among.contains(at)))
+    };
     let leaves_by = async |key: Key| {
         for _ in 0..=among.len() {
             if is_out(&press(subject, key, PATIENCE).await?) {

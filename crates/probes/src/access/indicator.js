@@ -96,7 +96,7 @@
     const style = getComputedStyle(element);
     const worded = [element, ...element.querySelectorAll("*")].find((inner) => hasWords(inner) && inSight(inner));
     const text = worded && getComputedStyle(worded);
-    return { outline: outline(style), shadow: style.boxShadow, words: text ? `${text.webkitTextFillColor} ${text.textDecorationLine}` : "" };
+    return { outline: outline(style), shadow: style.boxShadow, words: text ? [text.webkitTextFillColor, text.textDecorationLine, backdrop(worded)].join() : "" };
   }
 
   /** Whether a focused element cannot fail to look different. @param {Element} element @param {ReturnType<typeof essentials>} atRest */
@@ -108,7 +108,7 @@
     return onTop(element) && (
       (!!now.outline && now.outline !== atRest.outline && standsOut(style.outlineColor) && hasRoom(element, parseFloat(style.outlineOffset) + 1)) ||
       (now.shadow !== atRest.shadow && +spread >= 1 && standsOut(shadow) && hasRoom(element, 1)) ||
-      (!!now.words && now.words !== atRest.words)
+      (!!now.words && !!atRest.words && now.words !== atRest.words)
     );
   }
 
@@ -117,7 +117,7 @@
 
   /** @param {HTMLElement} element */
   async function focus(element) {
-    element.focus({ preventScroll: true, focusVisible: true });
+    element.focus({ preventScroll: true });
     await settle(element);
     return element.matches(":focus");
   }
@@ -198,8 +198,15 @@
       await dom.nextFrame();
       const unchanged = elements.flatMap((element, at) => (element && answers[at]?.changes === "" && !answers[at].certain ? [element] : []));
       const late = unchanged.length ? await lateChanges(unchanged) : [];
-      for (const element of unchanged) affected.get(element)?.push(...late);
-      return answers.map((answer) => answer && { ...answer, changes: answer.changes || (late.length ? "?" : "") });
+      for (const element of unchanged) {
+        // Changes far from it are the page's own doing, such as a button that fades in after a scroll.
+        const line = dom.lineage(element);
+        const near = late.filter((other) => line.includes(other) || dom.holds(line.slice(0, 3).at(-1) ?? element, other));
+        const answer = answers[elements.indexOf(element)];
+        affected.get(element)?.push(...near);
+        if (answer && near.length) answer.changes = "?";
+      }
+      return answers;
     },
 
     /** Focuses an element and says where on the screen that could show. @param {null} _ @param {(HTMLElement | null)[]} elements */
