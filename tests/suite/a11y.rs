@@ -94,10 +94,14 @@ fn scripted_controls_must_answer_keys_and_nothing_is_written() {
          <div id=saves class=b role=button tabindex=0 onkeydown=\"event.key == 'Enter' && fetch('/like', {method: 'POST'})\">Like</div>
          <div id=risky class=c role=button tabindex=0 onkeydown=\"event.key == 'Enter' && fetch('/gone')\">Delete account</div>
          <div id=card onclick=\"this.after('Card')\"><a href=/a>Fares</a></div>
+         <p><a id=twin href=/a tabindex=-1>Fares</a> <button id=barred tabindex=-1>Print</button></p>
+         <iframe id=walled title=Map tabindex=-1 srcdoc='<a href=/>Pier</a>'></iframe>
+         <iframe id=speck title=Map tabindex=-1 width=1 height=1 srcdoc='<a href=/>Pier</a>'></iframe>
          <section id=closed><p>One<p>Two<p>Three</section><section id=open tabindex=0><p>One<p>Two<p>Three</section>",
     );
     audit(&site.url("/"), "a11y.keyboard", &[])
-        .expect("a11y.keyboard", "deaf=fail saves=pass risky=skip card=clean closed=fail open=clean");
+        .expect("a11y.keyboard", "deaf=fail saves=pass risky=skip card=clean closed=fail open=clean")
+        .expect("a11y.keyboard", "twin=clean barred=warn walled=fail speck=clean");
     assert_eq!(site.requests(), ["GET /"]);
 }
 

@@ -40,17 +40,21 @@ pub async fn collect(visit: &Visit, page: &dyn Page, snapshot: &Snapshot, needs:
         pass.run(&[AccessNeed::Scrollers], reflow::scrollers(subject)),
         pass.run(&[AccessNeed::LinkedPage], linked_page::read(subject)),
     );
+    access.focus_guards = pass.run(&[AccessNeed::HiddenFocus], focus::guards(subject)).await;
     let walk_needs = [AccessNeed::Keyboard, AccessNeed::Indicators, AccessNeed::SkipLink];
     let mut ringed = Vec::new();
     access.focus = pass.run(&walk_needs, focus::walk(subject, &mut ringed)).await;
     let stops = || access.focus.get().map(|walk| &walk.stops).map_err(|why| EngineError::Failed(why.to_string()));
     access.indicators =
         pass.run(&[AccessNeed::Indicators], async { indicator::measure(subject, stops()?, &ringed).await }).await;
-    access.focus_guards = pass.run(&[AccessNeed::HiddenFocus], focus::guards(subject)).await;
     access.rotations = pass.run(&[AccessNeed::Rotation], reflow::rotations(subject)).await;
     access.clipped = pass.run(&[AccessNeed::Zoom], reflow::clipped(subject)).await;
     access.skip_trial = pass.run(&[AccessNeed::SkipLink], async { keys::try_skip_link(subject, stops()?).await }).await;
     access.key_trials = pass.run(&[AccessNeed::Keyboard], keys::try_controls(subject)).await;
+    if access.focus.get().is_ok() {
+        // Pictures of findings are taken later. They can do without this, so a failure costs nothing.
+        let _ = page.call(&focus::FOCUS.call("rest", Value::Null)).await;
+    }
     access
 }
 

@@ -37,8 +37,13 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
             reported = Some(node);
         }
     }
+    findings.extend(taken_out_of_order(snapshot, &reachable).filter(usable).map(|node| {
+        let finding = Observation::warn("a negative tabindex keeps the keyboard from it").expected("a Tab stop");
+        finding.on(node).basis(&[Basis::Markup]).fix("Remove its `tabindex`, unless a key or a twin does its job.")
+    }));
+    let has_window = |node: NodeRef<'_>| node.frame().is_some_and(|frame| frame.viewport.width.min(frame.viewport.height) > 1.0);
     let frames = snapshot.elements().filter(|node| node.tag() == "iframe" && tab_index(*node).is_some_and(|index| index < 0));
-    for frame in frames.filter(usable).filter(|frame| frame.descendants().any(|inner| reachable.contains(&inner.index()) && inner.is_shown())) {
+    for frame in frames.filter(usable).filter(|frame| frame.descendants().any(|inner| reachable.contains(&inner.index()) && inner.is_shown() && has_window(inner))) {
         let finding = Observation::fail("a negative tabindex keeps the keyboard from the controls in this frame");
         findings.add(finding.on(frame).basis(&[Basis::Markup]).fix("Remove the frame's `tabindex`.").act("akn7bn"));
     }
@@ -67,7 +72,6 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
 fn mouse_only(node: NodeRef<'_>) -> Option<Observation> {
     let is_control = matches!(role(node), "button" | "link" | "checkbox" | "switch") && is_exposed(node);
     let invites_clicks = node.listens() && node.style("cursor") == "pointer";
-    // An element that is taken out of the Tab order on purpose is mostly reached by arrow keys, or has a twin.
     if is_focusable(node) || node.is_disabled() || node.tag() == "label" || is_part_of_widget(node) {
         return None;
     }
@@ -81,9 +85,29 @@ fn mouse_only(node: NodeRef<'_>) -> Option<Observation> {
     }
 }
 
+/// Buttons and links with a negative `tabindex`, other than those that have a twin or that arrow keys reach.
+fn taken_out_of_order<'a>(snapshot: &'a Snapshot, reachable: &HashSet<u32>) -> impl Iterator<Item = NodeRef<'a>> {
+    let stops = || reachable.iter().filter_map(|index| snapshot.node(*index));
+    let addresses: HashSet<_> = stops().filter_map(|stop| stop.attr("href")).collect();
+    // In a group that arrow keys move through, one member at a time has `tabindex="0"`.
+    let group = |node: NodeRef<'a>| (node.tag(), node.ancestors().nth(1).map(NodeRef::index));
+    let roving: HashSet<_> = stops().filter(|stop| stop.has_attr("tabindex")).map(group).collect();
+    snapshot.elements().filter(move |node| {
+        tab_index(*node).is_some_and(|index| index < 0)
+            && (matches!(role(*node), "button" | "link") || (node.listens() && node.style("cursor") == "pointer" && !node.is_field()))
+            && !node.attr("href").is_some_and(|address| addresses.contains(address))
+            && !roving.contains(&group(*node))
+            && !node.self_and_descendants().any(|inner| reachable.contains(&inner.index()))
+            && !(node.is_disabled() || node.classes().any(|class| class == "disabled"))
+            && !is_part_of_widget(*node)
+            && !has_stand_in(*node, reachable)
+            && is_exposed(*node)
+    })
+}
+
 /// Whether it belongs to a widget that is one Tab stop, inside which arrow keys move.
 fn is_part_of_widget(node: NodeRef<'_>) -> bool {
-    let composite = "listbox menu menubar tablist tree grid treegrid radiogroup";
+    let composite = "listbox menu menubar tablist tree grid treegrid radiogroup toolbar";
     node.self_and_ancestors().any(|outer| outer.has_attr("role") && super::aria::lists(composite, role(outer)))
 }
 

@@ -12,6 +12,8 @@ use super::semantics::{has_words, is_exposed, is_widget, role, stated};
 /// A page on which content of its own follows repeated content.
 pub struct Repeats<'a> {
     pub linked: &'a LinkedPage,
+    /// The index of the first node that the linked page has too.
+    first_repeat: u32,
     /// Each text and named picture in order, and whether it is the page's own and follows repeated content.
     content: Vec<(NodeRef<'a>, bool)>,
 }
@@ -24,7 +26,7 @@ impl<'a> Repeats<'a> {
         };
         let set = |texts: &'a [String]| texts.iter().map(String::as_str).collect::<HashSet<_>>();
         let (texts, headings) = (set(&linked.texts), set(&linked.headings));
-        let mut after_repeat = false;
+        let mut first_repeat = None;
         let perceivable =
             body.descendants().filter(|node| is_content(*node) && node.in_main_frame() && node.is_rendered());
         let content = perceivable.map(|node| {
@@ -32,10 +34,11 @@ impl<'a> Repeats<'a> {
             // The other page's menu has a link with the words of this page's heading.
             let repeated =
                 texts.contains(text.as_str()) && (heading_of(node).is_none() || headings.contains(text.as_str()));
-            after_repeat |= repeated;
-            (node, after_repeat && !repeated)
+            first_repeat = first_repeat.or(repeated.then(|| node.index()));
+            (node, first_repeat.is_some() && !repeated)
         });
-        let repeats = Self { linked, content: content.collect() };
+        let content = content.collect();
+        let repeats = Self { linked, content, first_repeat: first_repeat.unwrap_or_default() };
         Ok(repeats.content.iter().any(|(_, own)| *own).then_some(repeats))
     }
 
@@ -53,10 +56,10 @@ impl<'a> Repeats<'a> {
         self.own().any(|node| heading_of(node).is_some() && node.is_shown() && is_exposed(node))
     }
 
-    /// A `main` is taken at its word, even if it starts with something that other pages have too.
+    /// A `main` that leaves some repeated content out may start with more, such as a breadcrumb.
     pub fn has_landmark(&self) -> bool {
         let is_landmark = |outer: NodeRef<'_>| match role(outer) {
-            "main" => true,
+            "main" => outer.index() > self.first_repeat,
             role => lists(aria::LANDMARKS, role) && self.begins_own_content(outer),
         };
         self.own().any(|node| node.ancestors().any(|outer| is_landmark(outer) && is_exposed(outer)))

@@ -47,15 +47,18 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     };
     let start = main.or(h1).map_or(u32::MAX, NodeRef::index);
     let before = stops.iter().filter(|stop| stop.index() < start).count();
+    let repeats = Repeats::of(evidence).ok().flatten();
+    let lacks_any = repeats.is_some_and(|repeats| !repeats.has_link() && !repeats.has_scripted_control());
     let finding = match stops.iter().take(FIRST_STOPS).copied().find(skips) {
+        Some(link) if lacks_any && destination(link).is_some_and(|target| !is_content_start(target)) => {
+            Observation::warn("the skip link leads to a block that other pages repeat").on(link).basis(&[Basis::Markup])
+        }
         Some(link) => try_link(evidence, link).on(link),
         None if before == 0 => Observation::pass("no Tab stop comes before the content"),
         None => Observation::warn(format!("no skip link is among the first {}", count(FIRST_STOPS.min(stops.len()), "Tab stop")))
             .expected("a link to the content")
             .basis(&[Basis::Markup]),
     };
-    let repeats = Repeats::of(evidence).ok().flatten();
-    let lacks_any = repeats.is_some_and(|repeats| !repeats.has_link() && !repeats.has_scripted_control());
     findings.add(if lacks_any { finding.act("ye5d6e") } else { finding });
     Ok(())
 }

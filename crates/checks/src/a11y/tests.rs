@@ -111,6 +111,7 @@ fn repeated_blocks_are_known_from_a_linked_page() {
         flagged(&bypass::Rule, &evidence).into_iter().flat_map(|record| record.act).collect::<Vec<_>>().join(" ")
     };
     assert_eq!(rules("<main><h1>Times</h1></main>"), "");
+    assert_eq!(rules("<main><p>Fares</p><h1>Times</h1></main>"), "");
     assert_eq!(rules(""), "");
     assert_eq!(rules("<h1>Times</h1><button>Fold</button>"), "b40fd1");
     assert_eq!(rules("<p>At eight</p>"), "047fe0 b40fd1 3e12e1 cf77f2");

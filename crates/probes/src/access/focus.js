@@ -87,6 +87,12 @@
     /** @param {null} _ @param {HTMLElement[]} elements */
     noted: (_, elements) => elements.map((element) => [[...stops.keys()].indexOf(element), !!stops.get(element)]),
 
+    /** Puts the page back as a visitor first sees it. */
+    rest() {
+      active()?.blur();
+      scrollTo({ top: 0, behavior: "instant" });
+    },
+
     /** Waits, and says whether a script has moved the focus since the start. @param {number} waitMs */
     moved: (waitMs) => dom.pause(waitMs).then(() => moved),
 

@@ -212,6 +212,7 @@ pub async fn guards(subject: Subject<'_>) -> Result<Vec<u32>, EngineError> {
     // Guards are out of sight or empty, so those come first.
     holders.sort_by_key(|node| node.is_shown() && node.children().next().is_some());
     holders.truncate(GUARDS);
+    keys::guard(subject).await?;
     let answers = subject.ask::<bool>(&FOCUS, "handsOn", holders).await?;
     Ok(answers.into_iter().filter(|(_, hands_on)| *hands_on).map(|(node, _)| node.index()).collect())
 }

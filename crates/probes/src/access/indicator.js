@@ -220,9 +220,7 @@
       const [x, y] = [Math.min(...boxes.map((box) => box.left)), Math.min(...boxes.map((box) => box.top))].map((edge) => Math.max(0, Math.floor(edge - REACH)));
       const right = Math.min(innerWidth, Math.ceil(Math.max(...boxes.map((box) => box.right)) + REACH));
       const bottom = Math.min(innerHeight, Math.ceil(Math.max(...boxes.map((box) => box.bottom)) + REACH));
-      const area = right > x && bottom > y ? { x, y, width: right - x, height: bottom - y } : { x: 0, y: 0, width: 0, height: 0 };
-      const restless = document.getAnimations().some((animation) => animation.playState === "running") || [...document.querySelectorAll("video")].some((video) => !video.paused);
-      return { area, restless };
+      return right > x && bottom > y ? { x, y, width: right - x, height: bottom - y } : { x: 0, y: 0, width: 0, height: 0 };
     },
 
     /** @param {null} _ @param {(HTMLElement | null)[]} elements */

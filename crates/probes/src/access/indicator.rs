@@ -24,14 +24,6 @@ struct Restyling {
     in_sight: bool,
 }
 
-#[derive(Deserialize)]
-struct Scene {
-    /// Where a change could show, in the viewport of the element's frame.
-    area: Rect,
-    /// Something there moves by itself.
-    restless: bool,
-}
-
 pub async fn measure(subject: Subject<'_>, stops: &[u32], ringed: &[u32]) -> Result<Vec<Indicator>, EngineError> {
     let deadline = Instant::now() + subject.visit.budget.focus_time;
     let by_styles = |node: u32, shows| Indicator { node, shows, by_pixels: false, out_of_sight: false };
@@ -69,16 +61,16 @@ pub async fn measure(subject: Subject<'_>, stops: &[u32], ringed: &[u32]) -> Res
 }
 
 async fn compare_pictures(subject: Subject<'_>, node: NodeRef<'_>) -> Result<bool, EngineError> {
-    let scene: Option<Scene> = subject.call(&INDICATOR, "stage", (), node).await?;
-    let scene = scene.ok_or_else(|| EngineError::Failed("it did not take the focus again".into()))?;
-    if scene.area.is_empty() {
+    let area: Option<Rect> = subject.call(&INDICATOR, "stage", (), node).await?;
+    let area = area.ok_or_else(|| EngineError::Failed("it did not take the focus again".into()))?;
+    if area.is_empty() {
         return Ok(false);
     }
-    let area = Area::OnScreen(scene.area.moved(subject.page.frame_origin(&node.handle()).await?));
+    let area = Area::OnScreen(area.moved(subject.page.frame_origin(&node.handle()).await?));
     let focused = subject.page.screenshot(area).await?;
     subject.call::<()>(&INDICATOR, "release", (), node).await?;
     let at_rest = subject.page.screenshot(area).await?;
-    if focused != at_rest && scene.restless && at_rest != subject.page.screenshot(area).await? {
+    if focused != at_rest && at_rest != subject.page.screenshot(area).await? {
         return Err(EngineError::Failed("the page keeps moving behind it".into()));
     }
     Ok(focused != at_rest)
