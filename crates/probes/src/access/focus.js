@@ -11,15 +11,20 @@
   let expected = false;
   /** A script has moved the focus. */
   let moved = false;
-  /** The last change of focus was a script's. */
-  let taken = false;
+  /** The elements that a script has given the focus. @type {WeakSet<EventTarget>} */
+  const chosen = new WeakSet();
   /** @type {HTMLElement | undefined} */
   let start;
   addEventListener("keydown", () => (expected = true), true);
   addEventListener("keyup", () => (expected = false), true);
   // The key that brings the focus back from a frame is pressed in that frame.
   addEventListener("blur", () => (expected = document.activeElement instanceof HTMLIFrameElement));
-  addEventListener("focusin", () => ([moved, taken, expected] = [moved || !expected, !expected, false]), true);
+  /** @param {FocusEvent} event */
+  function noteFocus(event) {
+    if (!expected) chosen.add(event.composedPath()[0] ?? window);
+    [moved, expected] = [moved || !expected, false];
+  }
+  addEventListener("focusin", noteFocus, true);
 
   function active() {
     let element = document.activeElement;
@@ -70,7 +75,7 @@
     state() {
       start?.remove();
       const element = active();
-      return { outside: !element, taken, compound: !!element && isCompound(element), ringed: !!element && indicator.ringed(element) };
+      return { outside: !element, taken: !!element && chosen.has(element), compound: !!element && isCompound(element), ringed: !!element && indicator.ringed(element) };
     },
 
     /** A press that was not noted went to a frame. @param {number} presses */

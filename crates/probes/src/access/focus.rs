@@ -39,7 +39,7 @@ pub(super) struct Place {
 struct State {
     /// Nothing in the page has the focus.
     outside: bool,
-    /// A script put it there, not the key.
+    /// A script has put it there before, so the element may be part of a loop.
     taken: bool,
     /// The element may have stops of its own inside.
     compound: bool,
