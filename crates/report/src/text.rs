@@ -230,20 +230,17 @@ impl<'a> Screen<'a> {
     fn measures(&mut self) {
         let (report, scores) = (self.report, &self.report.scores);
         let pillars = scores.pillars.iter().filter_map(|(pillar, score)| {
-            score.as_ref().map(|score| format!("{} {}", wording::pillar_name(*pillar), score.score))
+            score.as_ref().map(|score| format!("{} {}/4", wording::pillar_name(*pillar), score.score))
         });
         let pillars = pillars.collect::<Vec<_>>().join(", ");
         if !pillars.is_empty() {
             let total =
                 scores.total.map(|total| format!("{total}/20 {}", scores.rating.as_deref().unwrap_or_default()));
-            self.write(
-                0,
-                7,
-                &[(BOLD, "Score"), (BOLD, &total.unwrap_or_default()), (PLAIN, &pillars), (DIM, "(of 4)")],
-            );
+            self.write(0, 2, &[(BOLD, "Design score"), (BOLD, &total.unwrap_or_else(|| "in part".into()))]);
+            self.write(2, 2, &[(PLAIN, &pillars)]);
             if scores.confidence < LOW_CONFIDENCE {
                 let doubt = format!("confidence {}%: these scores rest on little evidence", scores.confidence);
-                self.write(7, 7, &[(colour(Status::Warn), &doubt)]);
+                self.write(2, 2, &[(colour(Status::Warn), &doubt)]);
             }
         }
         let hindered = report.personas.iter().filter(|persona| !persona.unmet.is_empty());

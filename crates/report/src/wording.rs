@@ -50,9 +50,13 @@ pub fn targets(targets: &[String]) -> String {
 
 /// The first page's title, or failing that what was entered.
 pub(crate) fn title(report: &Report) -> String {
-    let first = report.pages.first().filter(|_| report.run.targets.len() <= 1);
-    let names = [first.map(|page| line(&page.title, 120)), Some(targets(&report.run.targets))];
-    names.into_iter().flatten().find(|name| !name.is_empty()).unwrap_or_else(|| "Audit".into())
+    let first = report.pages.first().map(|page| line(&page.title, 80)).filter(|title| !title.is_empty());
+    match (first, report.run.targets.len()) {
+        (Some(title), ..=1) => title,
+        (Some(title), several) => format!("{} and {}", line(&title, 40), count(several - 1, "more page")),
+        (None, 0) => "Audit".into(),
+        (None, _) => targets(&report.run.targets),
+    }
 }
 
 /// The result in a few words. A run that proved nothing does not read as a pass.

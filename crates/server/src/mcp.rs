@@ -13,8 +13,9 @@ use rmcp::{RoleServer, ServerHandler, ServiceExt, tool, tool_handler, tool_route
 use sitegauge::compare::Compare;
 use sitegauge::diff::Diff;
 use sitegauge::events::{Events, read_plan};
+use sitegauge::history::History;
 use sitegauge::tokens::{self, Tokens, read_tokens};
-use sitegauge::{Audit, Error, Options, Progress};
+use sitegauge::{Audit, Error, Options, Progress, Report};
 use tokio::sync::{Mutex, watch};
 
 use self::arguments::{AuditArguments, CompareArguments, EventsArguments, Look, TokensArguments};
@@ -64,8 +65,7 @@ impl Tools {
             let audit = given.skip.into_iter().fold(given.only.into_iter().fold(audit, Audit::only), Audit::skip);
             let report = audit.run().await?;
             let reply = self.setup.with_history(move |history| {
-                let before = history.runs()?.into_iter().find(|run| run.targets == report.run.targets);
-                let before = before.map(|run| history.report(&run.id)).transpose()?;
+                let before = comparable_run(history, &report)?;
                 history.add(&report)?;
                 Ok(sitegauge_report::brief(&report, before.map(|before| Diff::between(&before, &report)).as_ref()))
             });
@@ -111,6 +111,21 @@ impl Tools {
         })
         .await
     }
+}
+
+/// The last recent run that tested all that this one did. Against a narrower one, old findings would look new.
+fn comparable_run(history: &History, report: &Report) -> Result<Option<Report>, Error> {
+    let now = &report.run;
+    let same_target = history.runs()?.into_iter().filter(|run| run.complete && run.targets == now.targets);
+    for entry in same_target.take(10) {
+        let earlier = history.report(&entry.id)?;
+        let covers = |all: &[String], some: &[String]| some.iter().all(|item| all.contains(item));
+        let run = &earlier.run;
+        if covers(&run.checks, &now.checks) && covers(&run.viewports, &now.viewports) && (run.crawl || !now.crawl) {
+            return Ok(Some(earlier));
+        }
+    }
+    Ok(None)
 }
 
 impl Tools {
