@@ -44,9 +44,10 @@ impl Grading {
         if truth.values().all(TokenSet::is_empty) {
             return Err(Error::Input(format!("no file in {} has a token to grade against", self.truth.display())));
         }
+        let mut warnings = Vec::new();
         let [claimed, of_baseline] = match &self.ratings {
             Some(file) => self
-                .read_ratings(&read_text(file)?, &truth)
+                .read_ratings(&read_text(file)?, &truth, &mut warnings)
                 .map_err(|cause| Error::Input(format!("{}: {cause}", file.display())))?,
             None => Default::default(),
         };
@@ -61,11 +62,18 @@ impl Grading {
             }
         };
         let baseline = self.baseline.as_deref().map(|folder| grade(folder, &of_baseline)).transpose()?;
-        Ok(Grades::new(grade(&self.claims, &claimed)?, baseline))
+        let mut grades = Grades::new(grade(&self.claims, &claimed)?, baseline);
+        grades.warnings = warnings;
+        Ok(grades)
     }
 
-    /// The ratings of the claims, and those of the baseline. Rows of other methods are left out.
-    fn read_ratings(&self, text: &str, truth: &BTreeMap<String, TokenSet>) -> Result<[Vec<Rating>; 2], String> {
+    /// The ratings of the claims, and those of the baseline. Rows of other methods are left out, with a warning.
+    fn read_ratings(
+        &self,
+        text: &str,
+        truth: &BTreeMap<String, TokenSet>,
+        warnings: &mut Vec<String>,
+    ) -> Result<[Vec<Rating>; 2], String> {
         let (mut claimed, mut of_baseline) = (Vec::new(), Vec::new());
         for Row { line, cells: [site, method, reasons, resemblance] } in
             sheet::read(text, ["site", "method", "reasons", "resemblance"])?
@@ -87,6 +95,10 @@ impl Grading {
                 claimed.push(rating);
             } else if self.baseline.as_ref().is_some_and(|folder| is("baseline", folder)) {
                 of_baseline.push(rating);
+            } else {
+                let warning =
+                    format!("the ratings of '{method}' are left out: that is neither the claims nor the baseline");
+                warnings.extend(Some(warning).filter(|warning| !warnings.contains(warning)));
             }
         }
         match claimed.is_empty() {

@@ -118,10 +118,14 @@ fn folders_are_graded_against_a_baseline() {
         )
         .unwrap();
     }
-    std::fs::write(folder.path().join("r.csv"), "Site;Method;Reasons;Resemblance\nshop;ours;4,5;2\nshop;baseline;4;\n")
-        .unwrap();
+    std::fs::write(
+        folder.path().join("r.csv"),
+        "Site;Method;Reasons;Resemblance\nshop;ours;4,5;2\nshop;baseline;4;\nshop;our;1;1\n",
+    )
+    .unwrap();
     let flags = "tokens grade --truth truth --claims ours --baseline naive --ratings r.csv --format json";
     let grades = Run::of(command(folder.path()).args(flags.split(' '))).json();
+    assert!(grades["warnings"][0].as_str().unwrap().contains("'our'"));
     let verdicts: Value =
         ["mean_accuracy", "comparison", "more_useful", "usable"].iter().map(|key| grades[key].clone()).collect();
     assert_eq!((verdicts, &grades["baseline"]["mean_accuracy"]), (json!([1.0, "better", true, false]), &json!(0.5)));

@@ -92,6 +92,7 @@ pub struct Grades {
     pub more_useful: Option<bool>,
     /// Its mock pages resemble their sites. It takes ratings.
     pub usable: Option<bool>,
+    pub warnings: Vec<String>,
 }
 
 /// How one method did.
@@ -181,7 +182,7 @@ impl Grades {
         let more_useful = reasons
             .map(|(ours, theirs)| comparison == Some(Comparison::Better) && rules::explains_better(ours, theirs));
         let usable = claims.ratings.resemblance.map(rules::is_usable);
-        Self { schema: SCHEMA, claims, baseline, comparison, more_useful, usable }
+        Self { schema: SCHEMA, claims, baseline, comparison, more_useful, usable, warnings: Vec::new() }
     }
 }
 

@@ -105,6 +105,7 @@ pub async fn run(Command::Tokens(args): Command, context: &Context) -> Outcome {
 fn grade(args: GradeArgs, context: &Context) -> Outcome {
     let grading = args.baseline.into_iter().fold(Grading::new(args.truth, args.claims), Grading::baseline);
     let grades = args.ratings.into_iter().fold(grading, Grading::ratings).run()?;
+    grades.warnings.iter().for_each(|warning| context.terminal.warn(warning));
     match args.format {
         GradeFormat::Text => context.terminal.print(&grades.text())?,
         GradeFormat::Json => context.terminal.print_json(&grades)?,
