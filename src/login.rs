@@ -85,7 +85,8 @@ pub(crate) fn credentials(options: &Options, target: &mut Url) -> Result<Credent
         })?;
         let before = credentials.cookies.len();
         for stored in state.cookies.into_iter().filter(|stored| {
-            stored.domain == host || (stored.domain.starts_with('.') && format!(".{host}").ends_with(&stored.domain))
+            stored.domain.eq_ignore_ascii_case(&host)
+                || (stored.domain.starts_with('.') && format!(".{host}").ends_with(&stored.domain))
         }) {
             let mut cookie = Cookie::new(stored.name, stored.value, &host);
             (cookie.secure, cookie.http_only) = (stored.secure, stored.http_only);

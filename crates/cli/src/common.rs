@@ -36,7 +36,7 @@ pub struct Common {
     pub start: Option<String>,
 
     /// For an audit, `auto` falls back to `http` when no browser starts
-    #[arg(long, value_enum, default_value = "auto", help_heading = "Browser")]
+    #[arg(long, value_enum, ignore_case = true, default_value = "auto", help_heading = "Browser")]
     engine: Engine,
     /// A Chromium binary, or the ws:// address of a running one [env: SITEGAUGE_BROWSER, CHROME]
     #[arg(long, value_name = "PATH|URL", help_heading = "Browser")]

@@ -69,13 +69,14 @@ pub trait Listener: Send + Sync + 'static {
     fn disconnected(&self);
 }
 
-type Waiter = oneshot::Sender<Result<Reply, EngineError>>;
+/// A call without an answer yet: its session, and where the answer goes.
+type Waiting = (Option<Arc<str>>, oneshot::Sender<Result<Reply, EngineError>>);
 
 struct Connection {
     outgoing: mpsc::UnboundedSender<String>,
     next_id: AtomicU64,
-    /// Calls without an answer yet, with their session. `None` once the browser is gone.
-    pending: Mutex<Option<HashMap<u64, (Option<Arc<str>>, Waiter)>>>,
+    /// `None` once the browser is gone.
+    pending: Mutex<Option<HashMap<u64, Waiting>>>,
 }
 
 /// The browser itself, or one target attached to it.

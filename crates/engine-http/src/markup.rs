@@ -87,7 +87,26 @@ fn refuse_oversized(html: &str) -> Result<(), EngineError> {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
     use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn every_selector_matches_exactly_its_element(tags in prop::collection::vec(("/?(div|p|span|x-a)", "[-a1 >:é.#]{0,3}"), 1..30)) {
+            let markup = tags.iter().enumerate().map(|(at, (tag, id))| format!("<{tag} id='{id}' data-at={at}>"));
+            let html = format!("<!doctype html><body>{}", markup.collect::<String>());
+            let (snapshot, document) = (parse_html(&html, &"http://localhost/".parse().unwrap()).unwrap(), Html::parse_document(&html));
+            for element in snapshot.elements() {
+                let selector = element.selector();
+                let found: Vec<_> = document.select(&scraper::Selector::parse(&selector).unwrap()).map(|found| found.attr("data-at")).collect();
+                prop_assert_eq!(found, [element.attr("data-at")], "{}", selector);
+            }
+        }
+    }
 
     fn text(bytes: &[u8], header: Option<&str>) -> String {
         Body { bytes: bytes.into(), charset: header.map(String::from) }.text()
