@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use futures_util::StreamExt;
 use sitegauge_core::safety::SafeMode;
+use sitegauge_core::text::count;
 use sitegauge_core::{Snapshot, site};
 use url::Url;
 
@@ -47,11 +48,21 @@ impl Leads {
 #[derive(Default)]
 pub(crate) struct Walked {
     /// Pages that were found and not visited, for the budget.
-    pub over_budget: usize,
+    over_budget: usize,
     /// Pages that were found and that robots.txt forbids.
-    pub disallowed: HashSet<Url>,
+    disallowed: HashSet<Url>,
     /// Why the walk was cut short.
     pub stopped: Option<String>,
+}
+
+impl Walked {
+    /// What the reader of a report should know about the walk.
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        let left = |pages: usize, why: &str| (pages > 0).then(|| format!("{} found and not visited{why}", count(pages, "page")));
+        let over_budget = left(self.over_budget, "; --max-pages raises the budget");
+        let disallowed = left(self.disallowed.len(), ", as robots.txt asks; pages that are named as targets are visited");
+        [self.stopped.clone(), over_budget, disallowed].into_iter().flatten()
+    }
 }
 
 impl Session {

@@ -84,6 +84,10 @@ impl<'a> Collector<'a> {
             reason = self.session.stopped() => Some(reason),
         };
         if let Some(operator) = gathering.operator.take().filter(|_| !collected.pages.is_empty()) {
+            let passes = gathering.passes.get_mut().unwrap_or_else(PoisonError::into_inner);
+            for pass in passes.iter_mut().filter(|pass| pass.name == "controls") {
+                pass.reached_ceiling = operator.reached_ceiling();
+            }
             let mut controls = operator.finish();
             let (page, cookies) =
                 (collected.evidence.final_url().clone(), collected.pages[0].cookies().await.unwrap_or_default());

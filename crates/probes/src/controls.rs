@@ -37,6 +37,7 @@ const BENCHES: usize = 2;
 const DEEPEST: usize = 3;
 /// Dead controls of one page that get pictures.
 const PICTURED: usize = 2;
+const TOO_LATE: &str = "the page's time ceiling was reached";
 
 /// What came of the controls in the site's shared header, navigation and footer, so that they are operated once a run.
 #[derive(Default)]
@@ -142,6 +143,12 @@ impl<'a> Operator<'a> {
         state.doubts.drain(..).map(|(place, hints)| (place, state.candidates[place].clone(), Some(hints))).collect()
     }
 
+    /// Whether some control was left untried for lack of time.
+    pub fn reached_ceiling(&self) -> bool {
+        let is_late = |candidate: &Candidate| matches!(&candidate.control.outcome, Outcome::Untested(reason) if reason == TOO_LATE);
+        lock(&self.state).candidates.iter().any(is_late)
+    }
+
     pub fn finish(self) -> Controls {
         let state = self.state.into_inner().unwrap_or_else(PoisonError::into_inner);
         let mut controls = Controls::default();
@@ -233,7 +240,7 @@ impl<'a> Operator<'a> {
     async fn try_one(&self, bench: &mut Bench<'_>, place: usize, candidate: &Candidate, hints: Option<Hints>) {
         let settle = |outcome| lock(&self.state).candidates[place].settle(outcome);
         if Instant::now() > self.deadline {
-            return settle(Outcome::Untested("the page's time ceiling was reached".into()));
+            return settle(Outcome::Untested(TOO_LATE.into()));
         }
         let is_thorough = hints.is_some();
         let primer = self.primer_for(candidate).filter(|_| is_thorough);

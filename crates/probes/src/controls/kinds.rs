@@ -1,7 +1,7 @@
 //! What kind of control an element is, and what its markup says about it.
 
 use sitegauge_core::evidence::ControlKind;
-use sitegauge_core::text::{has_phrase, shorten};
+use sitegauge_core::text::{has_phrase, shorten, words};
 use sitegauge_core::{NodeRef, site};
 
 use super::forms;
@@ -115,6 +115,7 @@ pub fn at_rest(node: NodeRef<'_>, label: &str, kind: ControlKind) -> Option<Stri
         ControlKind::Navigation if has_phrase(&marks, &["brand", "logo"]) || has_phrase(label, &["home"]) => {
             "it stands for this page"
         }
+        ControlKind::Navigation if is_own_entry(node, label) => "it stands for this page",
         ControlKind::Button | ControlKind::Navigation
             if (is_short && is_backward(label)) || has_phrase(&marks, &["prev", "previous"]) =>
         {
@@ -126,6 +127,12 @@ pub fn at_rest(node: NodeRef<'_>, label: &str, kind: ControlKind) -> Option<Stri
         _ => return None,
     };
     Some(reason.into())
+}
+
+/// A table of contents links its own page as `#`, under the page's title.
+fn is_own_entry(node: NodeRef<'_>, label: &str) -> bool {
+    let label = words(label);
+    node.attr_is("href", "#") && !label.is_empty() && words(node.snapshot().title()).starts_with(&label)
 }
 
 /// The labels of the tabs whose panels hold this tab, outermost first.

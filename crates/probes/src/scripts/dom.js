@@ -2,16 +2,26 @@
 (() => {
   const SHORT_ANIMATION_MS = 5000;
 
+  /** Searching a page with more elements than this for shadow roots is slow enough to remember the answer briefly. */
+  const LARGE = 2500;
+  const everything = document.getElementsByTagName("*");
+  let known = { roots: /** @type {(Document | ShadowRoot)[]} */ ([]), size: 0, until: 0 };
+
   /** @type {Dom} */
   const dom = {
     closedRoots: new Set(),
 
+    isLarge: () => everything.length > LARGE,
+
     roots() {
+      const size = everything.length + dom.closedRoots.size;
+      if (dom.isLarge() && known.size === size && performance.now() < known.until) return known.roots;
       /** @type {(Document | ShadowRoot)[]} */
       const found = [document, ...dom.closedRoots];
       for (const root of found) {
         for (const element of root.querySelectorAll("*")) if (element.shadowRoot) found.push(element.shadowRoot);
       }
+      known = { roots: found, size, until: performance.now() + 500 };
       return found;
     },
 

@@ -3,6 +3,8 @@ declare var __sitegauge: { dom: Dom } & Record<string, any>;
 
 /** Helpers that page scripts share. */
 interface Dom {
+  /** Whether the document has so many elements that looking at all of them is slow. */
+  isLarge(): boolean;
   /** Closed shadow roots that an element inside has given away. */
   closedRoots: Set<ShadowRoot>;
   /** The document and every shadow root in it that can be reached. */

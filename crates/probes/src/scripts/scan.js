@@ -20,12 +20,33 @@
     return state;
   }
 
+  /** Every element, but for the parts that `leavesOut` picks. @param {(element: Element) => boolean} leavesOut */
+  function* elements(leavesOut) {
+    for (const root of dom.roots()) {
+      const filter = (/** @type {Node} */ node) => (leavesOut(/** @type {Element} */ (node)) ? NodeFilter.FILTER_REJECT : NodeFilter.FILTER_ACCEPT);
+      const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT, filter);
+      while (walker.nextNode()) yield /** @type {Element} */ (walker.currentNode);
+    }
+  }
+
   return {
-    /** Every element that shows. @returns {Scan} */
-    take() {
+    /** The outermost parts of the page that lie over a screen away. */
+    farParts() {
+      /** @type {Set<Element>} */
+      const far = new Set();
+      const isFar = (/** @type {Element} */ element) => {
+        const { top, bottom, height } = element.getBoundingClientRect();
+        return height > 0 && (top > innerHeight * 2 || bottom < -innerHeight) && !!far.add(element);
+      };
+      Array.from(elements(isFar));
+      return far;
+    },
+
+    /** Every element that shows. @param {Set<Element>} leftOut @returns {Scan} */
+    take(leftOut) {
       /** @type {Scan} */
       const scan = new Map();
-      for (const element of dom.all("*")) {
+      for (const element of leftOut.size ? elements((part) => leftOut.has(part)) : dom.all("*")) {
         // A styled checkbox is often hidden behind its label, and still holds the state.
         if (!dom.shown(element) && !(element instanceof HTMLInputElement && element.checked)) continue;
         let text = "";

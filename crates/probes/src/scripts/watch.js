@@ -10,6 +10,10 @@
   /** @type {Element | null} */
   let control = null;
   let armed = false;
+  /** A quick try on a large page leaves out what is far from the screen. A thorough one leaves out nothing. */
+  let isThorough = false;
+  /** @type {Set<Element>} */
+  let leftOut = new Set();
   let cause = "page";
   /** Elements that have changed while no click was being watched. @type {WeakSet<Element>} */
   const restless = new WeakSet();
@@ -112,7 +116,7 @@
 
   /** What differs from an earlier scan: the click's effects, and changes that nothing explains. @param {Map<Element, any>} earlier */
   function changesSince(earlier) {
-    const [now, moving] = [scan.take(), animated()];
+    const [now, moving] = [scan.take(leftOut), animated()];
     const causes = new Set([...touched.values()].flatMap((set) => [...set]));
     /** @type {Set<string>} */
     const effects = new Set();
@@ -168,8 +172,9 @@
       return heard.usesSockets;
     },
 
-    /** Waits until the page has been watched this long, and its start is over. @param {number} ms */
+    /** Begins a thorough try: waits until the page has been watched this long, and its start is over. @param {number} ms */
     async age(ms) {
+      isThorough = true;
       signal("ask");
       const left = Math.max(watchingSince + ms, heard.startsUntil + 30) - performance.now();
       if (left > 0) await dom.pause(left);
@@ -196,7 +201,8 @@
       [touched, restyled, armed, latest] = [new Map(), [], true, undefined];
       scrolled.clear();
       const links = control ? reachableLinks() : new Set();
-      before = { scan: scan.take(), animations: new Set(document.getAnimations()), links, url: location.href, title: document.title, expanded: isExpanded(), scroll: [scrollX, scrollY], focus: document.activeElement };
+      if (!rest) leftOut = dom.isLarge() && !isThorough ? scan.farParts() : new Set();
+      before = { scan: scan.take(leftOut), animations: new Set(document.getAnimations()), links, url: location.href, title: document.title, expanded: isExpanded(), scroll: [scrollX, scrollY], focus: document.activeElement };
       rest ??= before;
       // Added again each time, so that it stays the last to see a click.
       removeEventListener("click", stayPut);
@@ -278,11 +284,12 @@
       for (let round = 0; round < 3 && dom.finishAnimations(); round++) await dom.nextFrame();
       const [moving, earlier] = [animated(), rest];
       const isOwn = (/** @type {Element} */ outer) => moving.has(outer) || (restless.has(outer) && !outer.matches("html, body")) || outer.matches(TOOLTIP) || (touched.has(outer) && !touched.get(outer)?.has("click") && !outer.matches("html, body"));
-      const changes = /** @type {[Element, string][]} */ (scan.compare(earlier.scan, scan.take()));
+      const changes = /** @type {[Element, string][]} */ (scan.compare(earlier.scan, scan.take(leftOut)));
+      const wroteUnseen = [...touched].some(([element, by]) => by.has("click") && dom.lineage(element).some((outer) => leftOut.has(outer)));
       const matters = (/** @type {[Element, string]} */ [element, kind]) => (kind !== "layout" || !!touched.get(element)?.has("click")) && !dom.lineage(element).some(isOwn);
       // Markup often starts out with a wrong `aria-expanded`, which the first toggle corrects.
       const isCorrection = (/** @type {[Element, string]} */ [element, kind]) => wasToggledBack && kind === "state" && element === control && element.hasAttribute("aria-expanded");
-      return location.href === earlier.url && !changes.some((change) => matters(change) && !isCorrection(change));
+      return location.href === earlier.url && !wroteUnseen && !changes.some((change) => matters(change) && !isCorrection(change));
     },
 
     /** Ends a run of clicks: the page is as it should be, and what changes next is its own doing. */
