@@ -48,7 +48,7 @@ impl Leads {
 #[derive(Default)]
 pub(crate) struct Walked {
     /// Pages that were found and not visited, for the budget.
-    over_budget: usize,
+    pub over_budget: usize,
     /// Pages that were found and that robots.txt forbids.
     disallowed: HashSet<Url>,
     /// Why the walk was cut short.
@@ -58,9 +58,12 @@ pub(crate) struct Walked {
 impl Walked {
     /// What the reader of a report should know about the walk.
     pub fn warnings(&self) -> impl Iterator<Item = String> {
-        let left = |pages: usize, why: &str| (pages > 0).then(|| format!("{} found and not visited{why}", count(pages, "page")));
+        let left = |pages: usize, why: &str| {
+            (pages > 0).then(|| format!("{} found and not visited{why}", count(pages, "page")))
+        };
         let over_budget = left(self.over_budget, "; --max-pages raises the budget");
-        let disallowed = left(self.disallowed.len(), ", as robots.txt asks; pages that are named as targets are visited");
+        let disallowed =
+            left(self.disallowed.len(), ", as robots.txt asks; pages that are named as targets are visited");
         [self.stopped.clone(), over_budget, disallowed].into_iter().flatten()
     }
 }

@@ -6,7 +6,6 @@ use sitegauge_core::Evidence;
 use sitegauge_core::evidence::{Control, ControlKind, Outcome};
 use sitegauge_core::finding::Basis;
 use sitegauge_core::report::{InventoryItem, PageSummary, Record, Report, SCHEMA, TabCoverage};
-use sitegauge_core::text::count;
 
 use super::personas::{PERSONAS, Persona};
 use super::selection::Plan;
@@ -43,16 +42,8 @@ pub(super) fn add(report: &mut Report, judged: Judged) {
 }
 
 pub(super) fn add_walk(report: &mut Report, walked: &Walked) {
-    if let Some(reason) = &walked.stopped {
-        report.complete = false;
-        report.warnings.push(reason.clone());
-    }
-    if walked.over_budget > 0 {
-        report.warnings.push(format!(
-            "{} found and not visited; --max-pages raises the budget",
-            count(walked.over_budget, "page")
-        ));
-    }
+    report.complete &= walked.stopped.is_none();
+    report.warnings.extend(walked.warnings());
 }
 
 /// Sets aside, counts and scores, once every page is in.
