@@ -152,12 +152,13 @@ impl Tools {
                 let step = steps.borrow_and_update().clone();
                 let _ = call.peer.notify_progress(ProgressNotificationParam::new(token, told).with_message(step)).await;
             }
-            call.ct.cancelled().await;
+            std::future::pending().await
         };
         // Dropping a job ends its browser.
         let done = tokio::select! {
             done = work => done,
-            () = tell => Err(Error::Cancelled),
+            never = tell => never,
+            () = call.ct.cancelled() => Err(Error::Cancelled),
         };
         let plain = |text: &str| sitegauge_core::text::shorten(&anstream::adapter::strip_str(text).to_string(), REPLY);
         done.map(|reply| plain(&reply)).map_err(|error| plain(&error.to_string()))
