@@ -14,7 +14,7 @@ mod design;
 mod record;
 mod store;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
@@ -171,7 +171,7 @@ impl Compare {
     }
 
     fn out(&self) -> Result<&Path, Error> {
-        let out = self.options.out.as_ref().map(PathBuf::as_path);
+        let out = self.options.out.as_deref();
         out.ok_or_else(|| Error::Input("baselines and attempts need a folder; set Options::out".into()))
     }
 

@@ -30,6 +30,7 @@ pub(super) async fn add_hints(
     expected: Option<&Rules>,
     recorder: &Recorder<'_>,
 ) {
+    recorder.step("tracing");
     let (capture, rules) = (&actual.capture, &actual.capture.rules);
     let variables = expected.map(|expected| {
         let changed = rules.variables.iter().filter(|(name, digest)| expected.variables.get(*name) != Some(digest));

@@ -93,7 +93,7 @@ impl<'a> Recorder<'a> {
     }
 
     pub async fn open(&self, viewport: &Viewport) -> Result<Box<dyn Page>, Error> {
-        self.job.options.step(&self.entry.url, "loading");
+        self.step("loading");
         let page = self.visit.enter(viewport).await?;
         if let Some(problem) = page.load().problem() {
             return Err(Error::Job(format!("cannot load {}: {problem}", self.entry.entered)));
@@ -102,14 +102,21 @@ impl<'a> Recorder<'a> {
         Ok(page)
     }
 
+    /// Tells the user and the watchdog that the work goes on.
+    pub fn step(&self, name: &str) {
+        self.job.options.step(&self.entry.url, name);
+        self.visit.pulse.beat();
+    }
+
     async fn resize(&self, page: &dyn Page, viewport: &Viewport) -> Result<(), EngineError> {
+        self.step("resizing");
         page.resize(viewport).await?;
         page.settle().await?;
         images::load(page).await
     }
 
     pub async fn look(&self, page: &dyn Page, viewport: &Viewport) -> Result<View, Error> {
-        self.job.options.step(&self.entry.url, viewport.name());
+        self.step(viewport.name());
         probe::still(page).await?;
         let styles = capture::styles();
         let (snapshot, computed) = tokio::try_join!(page.snapshot(&styles), probe::computed(page, &UNRESOLVED))?;
@@ -125,10 +132,10 @@ impl<'a> Recorder<'a> {
     }
 
     async fn states(&self, page: &dyn Page, view: &View, capture: &Capture) -> Result<Vec<Forced>, EngineError> {
-        self.job.options.step(&self.entry.url, "states");
         let (mut states, mut held): (_, Vec<Handle>) = (Vec::new(), Vec::new());
         let has_shadow_roots = view.snapshot.elements().any(|node| node.scope().is_some());
         for state in State::ALL {
+            self.step(state.name());
             let selectors = capture.rules.subjects.get(state.name()).filter(|selectors| !selectors.is_empty());
             let styled = match selectors {
                 Some(selectors) => page.find_all(&format!(":is({})", selectors.join(","))).await?,
@@ -146,13 +153,13 @@ impl<'a> Recorder<'a> {
             probe::force(page, &held, &[]).await?;
             if !subjects.is_empty() {
                 probe::force(page, &subjects, &[state.pseudo()]).await?;
+                self.visit.pulse.beat();
                 probe::still(page).await?;
                 forced.observe(&view.snapshot, &page.snapshot(State::STYLES).await?);
                 // Reading shadow roots makes the browser forget the forced states, without restyling.
                 if has_shadow_roots {
                     probe::force(page, &subjects, &[state.pseudo()]).await?;
                 }
-                self.visit.pulse.beat();
             }
             held = subjects;
             states.push(forced);

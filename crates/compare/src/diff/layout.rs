@@ -210,7 +210,8 @@ impl<'a> Suspect<'a> {
             pair.0.attr("style").is_some_and(|style| style.contains(property)) || pair.0.attr(property).is_some();
         let is_measure =
             self.effect == Effect::Size || matches!(property, "top" | "right" | "bottom" | "left" | "transform");
-        difference.doubtful = is_measure && (is_outcome || is_inline);
+        let is_from_attributes = property == "aspect-ratio" && pair.0.has_attr("width");
+        difference.doubtful = is_measure && (is_outcome || is_inline || is_from_attributes);
         difference
     }
 }

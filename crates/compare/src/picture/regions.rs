@@ -246,6 +246,10 @@ impl<'a> Regions<'_, 'a> {
 
     /// Measures a plain box in both pictures, by walking in towards each edge until its colour begins.
     fn edges(&mut self, node: NodeRef<'a>, rect: Rect, shift: Shift, colors: (Color, Color)) {
+        // Noise and shadows hide the edge of a box that has nearly its backdrop's colour.
+        if node.parent().is_some_and(|parent| are_near(background(parent).bytes(), colors.0.bytes(), 16)) {
+            return;
+        }
         let span = |raster: &Raster, rect: Rect, color: Color, (across, down): Shift| {
             let (centre, half) = (rect.center(), (if across == 1 { rect.width } else { rect.height } / 2.0) as i32);
             let edge = |way: i32| {
