@@ -48,7 +48,7 @@ impl Leads {
 #[derive(Default)]
 pub(crate) struct Walked {
     /// Pages that were found and not visited, for the budget.
-    pub over_budget: usize,
+    over_budget: usize,
     /// Pages that were found and that robots.txt forbids.
     disallowed: HashSet<Url>,
     /// Why the walk was cut short.

@@ -13,7 +13,7 @@ mod project;
 use std::path::{Path, PathBuf};
 
 use sitegauge_core::Viewport;
-use sitegauge_core::text::{count, percent_decoded};
+use sitegauge_core::text::percent_decoded;
 use sitegauge_events::iva::Config;
 pub use sitegauge_events::{
     Ambiguous, Control, Event, EventReport, Message, Plan, PlanResult, Planned, Reason, Scope, SkippedRoute,
@@ -155,10 +155,7 @@ impl Events {
         let mut report = judge(&pages, &marker, self.plan.as_ref());
         (report.complete, report.skipped_routes) = (complete && walked.stopped.is_none(), skipped_routes);
         report.date = started.strftime("%F %T %:z").to_string();
-        warnings.extend(walked.stopped);
-        warnings.extend(
-            (walked.over_budget > 0).then(|| format!("--max-pages left out {}", count(walked.over_budget, "page"))),
-        );
+        warnings.extend(walked.warnings());
         for selector in settings
             .selectors
             .iter()

@@ -13,7 +13,6 @@ mod grading;
 use serde_json::json;
 use sitegauge_core::engine::{Area, Script};
 use sitegauge_core::evidence::RequestEnd;
-use sitegauge_core::text::count;
 use sitegauge_core::{Page, Snapshot, Viewport};
 use sitegauge_probes::{DOM, Visit};
 pub use sitegauge_tokens::{
@@ -114,10 +113,7 @@ impl Tokens {
         };
         let mut report = survey.report();
         report.complete = complete && walked.stopped.is_none();
-        warnings.extend(walked.stopped);
-        warnings.extend(
-            (walked.over_budget > 0).then(|| format!("--max-pages left out {}", count(walked.over_budget, "page"))),
-        );
+        warnings.extend(walked.warnings());
         warnings.iter().for_each(|warning| self.options.tell(Progress::Warning(warning.clone())));
         report.grade =
             self.expected.map(|expected| TokenSet::from(&report.tokens).grade_with(&expected, survey.common_spacing()));

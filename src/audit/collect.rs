@@ -1,6 +1,6 @@
 //! Gathers one page's evidence: the union of what the chosen checks need, once.
 
-use std::collections::HashMap;
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
@@ -26,8 +26,6 @@ pub(super) struct Collector<'a> {
     memory: Memory,
     /// The time in the names of screenshots.
     stamp: String,
-    /// How often each screenshot's name has been used. Different addresses can give the same one.
-    names: Mutex<HashMap<String, u32>>,
 }
 
 pub(super) struct Collected {
@@ -56,7 +54,7 @@ impl<'a> Collector<'a> {
             audit,
             prober: Prober::default(),
             memory: Memory::default(),
-            names: Mutex::default(),
+
             stamp: started.strftime("%Y%m%d-%H%M%S").to_string(),
         }
     }
@@ -128,8 +126,8 @@ impl<'a> Collector<'a> {
             && (audit.screenshots.unwrap_or(audit.only.is_empty()) || self.plan.needs(Need::Screenshots))
     }
 
-    /// Where a screenshot goes, relative to the output folder.
-    fn screenshot_file(&self, url: &Url, viewport: &Viewport) -> PathBuf {
+    /// Saves a screenshot and says where, relative to the output folder.
+    fn save_screenshot(&self, url: &Url, viewport: &Viewport, png: &[u8]) -> io::Result<PathBuf> {
         let several = self.session.options.crawl || self.session.entries.len() > 1;
         let host = url.host_str().unwrap_or_default().trim_start_matches("www.");
         let page = if several { &url[url::Position::BeforePath..] } else { "" };
@@ -137,10 +135,19 @@ impl<'a> Collector<'a> {
             [host, page].map(|text| text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()));
         let mut name = words.into_iter().flatten().collect::<Vec<_>>().join("-");
         name.truncate(120);
-        let mut names = self.names.lock().unwrap_or_else(PoisonError::into_inner);
-        let uses = names.entry(format!("{name} {}", viewport.name())).and_modify(|uses| *uses += 1).or_insert(1);
-        let nth = if *uses > 1 { format!("-{uses}") } else { String::new() };
-        PathBuf::from("screenshots").join(format!("{name}{nth}-{}-{}.png", viewport.name(), self.stamp))
+        let out = self.audit.options.out.clone().unwrap_or_default();
+        std::fs::create_dir_all(out.join("screenshots"))?;
+        // Another address, or another run in the same second, can give the same name.
+        let mut nth = 1;
+        loop {
+            let number = if nth > 1 { format!("-{nth}") } else { String::new() };
+            let file =
+                PathBuf::from("screenshots").join(format!("{name}{number}-{}-{}.png", viewport.name(), self.stamp));
+            match std::fs::File::create_new(out.join(&file)) {
+                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => nth += 1,
+                created => return created?.write_all(png).map(|()| file),
+            }
+        }
     }
 }
 
@@ -303,11 +310,8 @@ impl Gathering<'_> {
         area.height = area.height.min(view.snapshot.viewport().height * f64::from(self.visit.budget.folds));
         let fits = view.snapshot.viewport().contains(area) && area.width <= f64::from(view.viewport.width());
         let picture = page.screenshot(if fits { Area::Viewport } else { Area::Page(area) }).await?;
-        let file = self.collector.screenshot_file(&self.entry.url, &view.viewport);
-        let path = self.collector.audit.options.out.clone().unwrap_or_default().join(&file);
-        let written =
-            path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(&path, picture));
-        written.map(|()| file).map_err(|error| EngineError::Failed(format!("cannot write {}: {error}", path.display())))
+        let saved = self.collector.save_screenshot(&self.entry.url, &view.viewport, &picture);
+        saved.map_err(|error| EngineError::Failed(format!("the screenshot could not be saved: {error}")))
     }
 }
 

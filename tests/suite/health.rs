@@ -174,6 +174,13 @@ fn a_menu_item_that_only_closes_its_menu_is_no_pass() {
 }
 
 #[test]
+fn a_tab_that_checks_a_hidden_radio_button_works() {
+    let body = "<div role=tablist><input type=radio name=span id=a checked hidden><label role=tab for=a>Daily</label>\
+        <input type=radio name=span id=b hidden><label id=weekly role=tab for=b>Weekly</label></div>";
+    audit_body(body, "control.tab").expect("control.tab", "weekly=pass");
+}
+
+#[test]
 fn one_result_never_depends_on_another() {
     let body = "<button id=opens onclick='event.stopPropagation(); list.hidden = false'>Sort</button><ul id=list hidden><li>By name</ul>\
         <button id=dead>Filter</button><script>addEventListener('click', () => list.hidden = true)</script>";

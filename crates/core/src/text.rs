@@ -34,6 +34,23 @@ pub fn has_phrase(text: &str, phrases: &[&str]) -> bool {
     phrases.iter().any(|phrase| padded.contains(&format!(" {phrase} ")))
 }
 
+/// Text for a terminal or a table: control characters become spaces.
+pub fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+/// Text that Markdown shows as it is, also in a table's cell.
+pub fn markdown(text: &str) -> String {
+    let letters: Vec<char> = format!(" {} ", printable(text)).chars().collect();
+    let escaped = letters.array_windows().flat_map(|&[before, letter, after]| {
+        // Within a word these two mean nothing, and names such as `sign_up` stay readable.
+        let is_in_word = before.is_alphanumeric() && after.is_alphanumeric();
+        let marks_up = "\\`*[]<>|&~$".contains(letter) || ("_@".contains(letter) && !is_in_word);
+        marks_up.then_some('\\').into_iter().chain([letter])
+    });
+    escaped.collect()
+}
+
 /// "1 link", "2 links".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use sitegauge_core::text::{count, shorten};
+use sitegauge_core::text::{count, markdown as escape, printable, shorten};
 
 use crate::{Ambiguous, Control, EventReport, Planned, Scope};
 
@@ -153,19 +153,4 @@ fn table(heading: &str, head: &[&str], rows: Vec<Vec<String>>) -> String {
     let rows =
         rows.iter().map(|row| format!("| {} |\n", row.iter().map(|cell| escape(cell)).collect::<Vec<_>>().join(" | ")));
     format!("\n{heading}\n\n| {} |\n|{}\n{}", head.join(" | "), "---|".repeat(head.len()), rows.collect::<String>())
-}
-
-fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
-}
-
-/// An underscore inside a word marks nothing up, and event names are full of them.
-fn escape(text: &str) -> String {
-    let letters: Vec<char> = format!(" {} ", printable(text)).chars().collect();
-    let escaped = letters.array_windows().flat_map(|&[before, letter, after]| {
-        let marks_up = "\\`*[]<>|&~$".contains(letter)
-            || (letter == '_' && !(before.is_alphanumeric() && after.is_alphanumeric()));
-        marks_up.then_some('\\').into_iter().chain([letter])
-    });
-    escaped.collect()
 }

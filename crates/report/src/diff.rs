@@ -177,13 +177,16 @@ fn split(page: &str) -> (String, String) {
     (host.trim_start_matches("www.").into(), url[Position::BeforePath..].into())
 }
 
+/// What names an element from one run to the next.
+type Element<'a> = (&'a str, &'a str);
+
 /// What a run really looked at.
 struct Tested<'a> {
     report: &'a Report,
     pages: &'a Pages,
     visited: HashSet<String>,
     /// Check, page and element; no element where the whole check was skipped.
-    skipped: HashSet<(&'a str, String, Option<(&'a str, &'a str)>)>,
+    skipped: HashSet<(&'a str, String, Option<Element<'a>>)>,
 }
 
 fn element(record: &Record) -> Option<(&str, &str)> {

@@ -54,11 +54,11 @@ fn observe(message: &ConsoleMessage, activity: &Activity, evidence: &Evidence) -
         (ConsoleLevel::Csp, _) => Observation::warn(format!("blocked by the Content Security Policy: {text}")),
         _ => Observation::warn(format!("console.error: {text}")),
     };
-    let place = message.url.as_ref().filter(|url| site::is_web(url)).zip(message.line);
+    let place = message.url.as_ref().filter(|url| site::is_web(url) && url.path() != "/").zip(message.line);
     // Digits are often times and ids, which differ from one occurrence to the next.
     let finding = finding.subject(text.replace(|letter: char| letter.is_ascii_digit(), ""));
     Some(match place {
-        Some((url, line)) => finding.source(Source::new(site::name_of(url, evidence.final_url()), line)),
+        Some((url, line)) => finding.source(Source::new(site::name_of(url, evidence.final_url()).trim_start_matches('/'), line)),
         None => finding,
     })
 }

@@ -66,9 +66,10 @@
       /** @param {[Element, Entry][]} entries */
       const looks = (entries) => entries.map(([element, { text, state, box }]) => [element.localName, element.className, text, state, box.x, box.y].join()).join();
       // Drawing the very same content again shows nothing new.
-      const swapped = gone.length === came.length && looks(gone) === looks(came) ? [] : [...gone, ...came];
+      const isRedrawn = gone.length === came.length && gone.every(([element]) => !element.isConnected) && looks(gone) === looks(came);
+      const swapped = isRedrawn ? [] : [...gone, ...came];
       /** @type {[Element, string][]} */
-      const changes = swapped.map(([element]) => [element, element.matches(OVERLAY) ? "overlay" : "content"]);
+      const changes = swapped.map(([element]) => [element, element.matches(OVERLAY) ? "overlay" : element.matches("[type=radio], [type=checkbox]") && !dom.shown(element) ? "state" : "content"]);
       for (const [element, now] of after) {
         const then = before.get(element);
         if (!then) continue;

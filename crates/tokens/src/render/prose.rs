@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use sitegauge_core::text::count;
+use sitegauge_core::text::{count, markdown as escape, printable};
 use sitegauge_scoring::Color;
 
 use crate::file::TokenValue;
@@ -60,10 +60,6 @@ fn misses(grade: &Grade) -> Vec<String> {
 
 fn matched(grade: &Grade) -> String {
     format!("{} of {} matched", grade.tokens.len() - grade.misses().count(), count(grade.tokens.len(), "token"))
-}
-
-fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
 }
 
 pub fn text(report: &TokenReport, swatches: bool) -> String {
@@ -125,11 +121,6 @@ pub fn markdown(report: &TokenReport) -> String {
     let properties = report.custom_properties.iter().map(|(name, value)| vec![name.clone(), value.clone()]);
     table("Custom properties", &["Name", "Value"], properties.collect());
     out
-}
-
-fn escape(text: &str) -> String {
-    let escaped = |letter: char| "\\`*_[]<>|&~@$".contains(letter).then_some('\\').into_iter().chain([letter]);
-    printable(text).chars().flat_map(escaped).collect()
 }
 
 impl Grades {
