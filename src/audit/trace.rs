@@ -12,6 +12,8 @@ use crate::source::{Question, Tracer};
 /// How many findings are traced for one cause, and on one page.
 const MOST_FOR_A_CAUSE: usize = 4;
 const MOST_TRACES: usize = 40;
+/// Each costs the browser about 25 ms, and without the source it can only name a line of a served sheet.
+const MOST_TRACES_WITHOUT_ROOT: usize = 12;
 
 /// `pages` are still open, one for each of the evidence's views.
 pub(super) async fn trace(records: &[Record], evidence: &Evidence, pages: &[Box<dyn Page>], site: &Site) -> Vec<Trace> {
@@ -27,7 +29,7 @@ pub(super) async fn trace(records: &[Record], evidence: &Evidence, pages: &[Box<
     }
     // Every cause gets its first trace before any gets a second.
     wanted.sort_by_key(|entry| entry.0);
-    wanted.truncate(MOST_TRACES);
+    wanted.truncate(if site.root.is_some() { MOST_TRACES } else { MOST_TRACES_WITHOUT_ROOT });
     let (mut tracer, mut traces) = (Tracer::new(site), Vec::new());
     for (_, record, selector, property) in wanted {
         let at = views.iter().position(|view| record.viewports.first().is_none_or(|name| name == view.viewport.name()));

@@ -135,7 +135,7 @@ fn styling_and_analytics_are_no_effects_but_a_repaint_is() {
         <p><button id=ripple onclick='const r = this.appendChild(document.createElement(`span`)); r.className = `ripple`; setTimeout(() => r.remove(), 200)'>Wave</button></p>\
         <p><button id=ping onclick='navigator.sendBeacon(`/analytics/event`)'>Share</button></p>\
         <p><button id=typo onclick='document.body.classList.toggle(`drak`)'>Dim</button></p>\
-        <p><button id=hint onmouseenter='setTimeout(() => tip.hidden = false, 60)'>Help</button></p><p id=tip hidden>A tip</p>\
+        <p><button id=hint onmouseenter='setTimeout(() => tip.hidden = false, 60)'>Help</button></p><p id=tip hidden style=position:fixed;bottom:0>A tip</p>\
         <div><button id=theme onclick='document.body.classList.toggle(`dark`)'>Night</button></div>\
         <div><button id=draw onclick='pad.getContext(`2d`).fillRect(0, 0, 40, 40)'>Draw</button><canvas id=pad></canvas></div>";
     audit_body(body, "control.button")
@@ -178,6 +178,13 @@ fn a_tab_that_checks_a_hidden_radio_button_works() {
     let body = "<div role=tablist><input type=radio name=span id=a checked hidden><label role=tab for=a>Daily</label>\
         <input type=radio name=span id=b hidden><label id=weekly role=tab for=b>Weekly</label></div>";
     audit_body(body, "control.tab").expect("control.tab", "weekly=pass");
+}
+
+#[test]
+fn a_control_that_moves_as_the_pointer_arrives_is_aimed_at_again() {
+    let body = "<p id=tip hidden style=height:200px>A tip</p>\
+        <button id=shy onmouseenter='tip.hidden = false' onclick=\"this.after('Open')\">Hours</button>";
+    audit_body(body, "control.button").expect("control.button", "shy=pass");
 }
 
 #[test]

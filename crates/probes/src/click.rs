@@ -98,6 +98,8 @@ pub struct ControlState {
     pub revealed_controls: u32,
     /// A canvas beside it draws by itself, so what a click changes there cannot be told.
     pub by_moving_canvas: bool,
+    /// It had moved when the press came down.
+    pub missed: bool,
 }
 
 /// One frame's account.

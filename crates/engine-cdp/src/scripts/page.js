@@ -67,7 +67,7 @@
       let changed = false;
       const observer = new MutationObserver((records) => {
         for (const { target, attributeName } of records) {
-          const fading = attributeName === "style" && target instanceof HTMLElement && target.style.opacity !== "";
+          const fading = attributeName === "style" && target instanceof HTMLElement && target.style.opacity !== "" && !!target.textContent?.trim();
           changed ||= fading || !restless.has(target);
           restless.add(target);
         }

@@ -212,7 +212,7 @@ impl Attempt<'_> {
     }
 
     async fn operate(&self, page: &dyn Page, control: &Handle, point: Point) -> Result<Seen, EngineError> {
-        let hover = Some(point).filter(|_| !self.candidate.control.viewport.is_touch());
+        let hover = |point: Point| Some(point).filter(|_| !self.candidate.control.viewport.is_touch());
         let submitting = matches!(self.candidate.action, Action::Submit(_));
         let types = matches!(self.candidate.action, Action::Search);
         let is_field =
@@ -220,7 +220,14 @@ impl Attempt<'_> {
         if submitting {
             page.guard(self.guard(true)).await?;
         }
-        let mut watch = Watch::begin(page, control, hover).await?;
+        let mut watch = Watch::begin(page, control, hover(point)).await?;
+        // The pointer's arrival, or the page itself, may have moved the control since it was aimed at.
+        let moved = || EngineError::Failed("it moved away from under the pointer".into());
+        let Aim::At(aimed) = click::aim(page, control).await? else { return Err(moved()) };
+        if (aimed.x - point.x).hypot(aimed.y - point.y) > 4.0 {
+            watch = Watch::begin(page, control, hover(aimed)).await?;
+        }
+        let point = aimed;
         if types {
             page.input(Input::Type(NONSENSE)).await?;
         }
@@ -243,6 +250,9 @@ impl Attempt<'_> {
             watch.until(grace, PATIENCE, |seen| self.works(seen)).await?;
         }
         let mut seen = watch.seen;
+        if seen.control.missed && seen.effects.is_empty() {
+            return Err(moved());
+        }
         // A search form that nothing handles only loads its own page again, without the word.
         if types
             && seen

@@ -77,6 +77,14 @@
     else Object.assign(heard, note);
   });
 
+  /** A press that came down elsewhere, since the control had moved, says nothing about the control. */
+  let missed = false;
+  addEventListener("pointerdown", ({ clientX, clientY, isTrusted }) => {
+    if (!armed || !isTrusted || !control?.isConnected) return;
+    const hit = dom.hit(clientX, clientY, control);
+    missed = !!hit && !dom.holds(control, hit) && !hit.closest("label") && !touched.has(control);
+  }, true);
+
   /** A link to `#` that no script handles jumps to the top, which is its purpose only if it says so. @param {MouseEvent} event */
   function stayPut(event) {
     const link = event.composedPath().find((node) => node instanceof HTMLAnchorElement);
@@ -134,8 +142,8 @@
       const isTooltip = line.some((outer) => outer.matches(TOOLTIP) && !(control && dom.holds(outer, control))) && !now.has(element);
       if (isRipple || isTyping || isTooltip || (!by?.has("click") && line.some((outer) => moving.has(outer)))) continue;
       if (kind === "layout") {
-        // What the page changes by itself can push anything around.
-        if (by?.has("click") && !inControl && (changed === element || !causes.has("page"))) effects.add(kind);
+        // What the page or the pointer changes can push anything around.
+        if (by?.has("click") && !inControl && (changed === element || causes.size === 1)) effects.add(kind);
       } else if (by ? by.has("click") : causes.has("click") || !causes.size) {
         effects.add(kind);
         if (!earlier.has(element) && element.matches(CONTROLS)) revealed++;
@@ -198,7 +206,7 @@
       observe();
       setCause("click");
       Object.assign(heard, { effects: new Set(), requests: [], playing: false });
-      [touched, restyled, armed, latest] = [new Map(), [], true, undefined];
+      [touched, restyled, armed, latest, missed] = [new Map(), [], true, undefined, false];
       scrolled.clear();
       const links = control ? reachableLinks() : new Set();
       if (!rest) leftOut = dom.isLarge() && !isThorough ? scan.farParts() : new Set();
@@ -226,7 +234,7 @@
       const moved = location.href.replace(/#$/, "") !== before.url.replace(/#$/, "");
       const isWidget = (/** @type {Element} */ outer) => outer.querySelector("canvas") && outer.querySelectorAll("*").length < 60;
       const isByCanvas = heard.drawing && dom.lineage(control ?? document).some(isWidget);
-      const state = control && { ...describeControl(control), revealedControls: revealed, byMovingCanvas: isByCanvas };
+      const state = control && { ...describeControl(control), revealedControls: revealed, byMovingCanvas: isByCanvas, missed };
       const pageMoves = [...touched.values()].some((by) => by.has("page"));
       const focus = document.activeElement;
       if (moved) effects.add("url");
