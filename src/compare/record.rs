@@ -40,11 +40,7 @@ pub(super) fn area(view: &View) -> Rect {
 }
 
 pub(super) async fn screenshot(page: &dyn Page, view: &View) -> Result<Vec<u8>, EngineError> {
-    probe::screenshot(
-        page,
-        if area(view) == view.snapshot.viewport() { Area::Viewport } else { Area::Page(area(view)) },
-    )
-    .await
+    page.screenshot(if area(view) == view.snapshot.viewport() { Area::Viewport } else { Area::Page(area(view)) }).await
 }
 
 impl<'a> Recorder<'a> {

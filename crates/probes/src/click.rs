@@ -215,7 +215,9 @@ impl<'a> Watch<'a> {
             seen.busy |= by_click && request.end == RequestEnd::Pending;
             // An offline run refuses the site's API on another host, but the attempt was made.
             let counts = site::same_site(&request.url, &page) || matches!(request.end, RequestEnd::Refused(_));
-            if by_click && counts && request.kind != ResourceKind::Document {
+            // A write that is still pending is about to be held, and is counted then.
+            let is_decided = request.method == "GET" || request.end != RequestEnd::Pending;
+            if by_click && counts && is_decided && request.kind != ResourceKind::Document {
                 seen.effects.insert(Effect::Request);
             }
         }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use sitegauge_core::engine::{Area, Script};
+use sitegauge_core::engine::Script;
 use sitegauge_core::snapshot::Handle;
 use sitegauge_core::styles::PseudoState;
 use sitegauge_core::{EngineError, Page};
@@ -27,13 +27,6 @@ pub async fn wake(page: &dyn Page, budget: &Budget) -> Result<(), EngineError> {
 /// Waits for fonts, ends every animation that has an end, holds the others at their start and hides the caret.
 pub async fn still(page: &dyn Page) -> Result<(), EngineError> {
     page.call_in_frames(&COMPARE.call("still", Value::Null).within(READING_TIME)).await.map(drop)
-}
-
-/// A picture beyond the viewport makes the browser resize the window for a moment, which the page must not answer to.
-pub async fn screenshot(page: &dyn Page, area: Area) -> Result<Vec<u8>, EngineError> {
-    page.call(&COMPARE.call("holdResize", json!(true))).await?;
-    let picture = page.screenshot(area).await?;
-    page.call(&COMPARE.call("holdResize", json!(false))).await.map(|_| picture)
 }
 
 /// Each element's computed values of these properties before layout, and a thumbnail of each picture.

@@ -8,7 +8,7 @@
   const caret = new CSSStyleSheet();
   caret.replaceSync(":focus { caret-color: transparent !important }");
 
-  const swallow = (/** @type {Event} */ event) => event.stopImmediatePropagation();
+  
 
   /** Whether the page is waiting for something. A spinner in a button is a state to compare. */
   function isLoading() {
@@ -107,13 +107,6 @@
         video.pause();
         video.currentTime = 0;
       }
-    },
-
-    /** @param {boolean} held */
-    async holdResize(held) {
-      if (held) return addEventListener("resize", swallow, true);
-      await dom.nextFrame();
-      removeEventListener("resize", swallow, true);
     },
 
     /** @param {string[]} properties */

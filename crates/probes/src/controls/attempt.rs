@@ -294,7 +294,15 @@ impl Attempt<'_> {
         operation: &mut Operation,
     ) -> Result<(), EngineError> {
         let (kind, own_address) = (self.candidate.control.kind, page.load().final_url);
-        operation.effects = seen.effects.iter().copied().collect();
+        // Whether an effect that only follows from another was seen depends on timing, and runs must repeat.
+        let follows = |effect: &Effect| match effect {
+            Effect::Layout => {
+                [Effect::Overlay, Effect::Content, Effect::Text].iter().any(|cause| seen.effects.contains(cause))
+            }
+            Effect::Request => seen.effects.contains(&Effect::HeldRequest),
+            _ => false,
+        };
+        operation.effects = seen.effects.iter().filter(|effect| !follows(effect)).copied().collect();
         (operation.errors, operation.address) = (seen.errors.clone(), seen.address.clone());
         (operation.selected, operation.revealed_links, operation.playing) =
             (seen.control.selected, seen.control.revealed_links, seen.playing);
