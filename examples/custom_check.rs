@@ -31,6 +31,6 @@ impl Check for RoundedButtons {
 async fn main() -> Result<(), sitegauge::Error> {
     let site = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/demo-site");
     let report = Audit::new().target(site).check(RoundedButtons).only("house").only("page").run().await?;
-    println!("{}", sitegauge::render::text(&report));
+    println!("{}", sitegauge::render::Format::Text.render(&report, None));
     Ok(())
 }

@@ -46,6 +46,6 @@ async fn main() -> Result<(), sitegauge::Error> {
     let options = Options::new().engine(EngineChoice::Custom(Arc::new(engine))).offline(true);
     let report =
         Audit::new().target("localhost").only("link.fragment").only("link.scheme").options(options).run().await?;
-    println!("{}", sitegauge::render::text(&report));
+    println!("{}", sitegauge::render::Format::Text.render(&report, None));
     Ok(())
 }

@@ -76,6 +76,8 @@ struct Judged {
     records: Vec<Record>,
     /// What kept the page from being audited in full.
     fault: Option<String>,
+    /// The traffic policy kept it from being opened, or it is no page.
+    was_refused: bool,
     /// Passes that were stopped at their time ceiling.
     ceilings: Vec<String>,
 }
@@ -185,7 +187,9 @@ impl Audit {
         let entries = shards::part(&distinct, self.shard.unwrap_or((1, 1)));
         let collector = Collector::new(&session, self, &plan, started);
         let run_id = report.run.id.clone();
+        let mut was_refused = true;
         let add = |(judged, saved): (Judged, Option<Saved>)| {
+            was_refused &= judged.was_refused;
             summary::add(&mut report, judged);
             bundle.iter_mut().zip(saved).for_each(|(bundle, page)| bundle.add(page));
         };
@@ -193,6 +197,11 @@ impl Audit {
         drop(collector);
         session.close().await;
         summary::add_walk(&mut report, &walked);
+        // A run that was allowed to open nothing must not read as a pass.
+        if was_refused && !report.pages.is_empty() && self.shard.is_none() {
+            report.complete = false;
+            report.warnings.push("no page could be opened; page.load says why".into());
+        }
         report.run.duration_ms = clock.elapsed().as_millis() as u64;
         if let Some(bundle) = bundle {
             bundle.finish(&mut report, walked.stopped.is_some());
@@ -223,7 +232,8 @@ impl Audit {
         session.pulse.beat();
         let leads = evidence.markup().ok().filter(|_| session.options.crawl).map(Leads::of).unwrap_or_default();
         let (page, ceilings) = (summary::page(&evidence), summary::ceilings(&evidence));
-        let judged = Judged { page, records, fault: collected.fault, ceilings };
+        let was_refused = evidence.load.get().is_ok_and(|load| load.refused);
+        let judged = Judged { page, records, fault: collected.fault, was_refused, ceilings };
         if self.evidence_file.is_none() {
             return ((judged, None), leads);
         }

@@ -115,9 +115,7 @@ fn address_in(line: &str) -> Option<Url> {
         match url.host()? {
             Host::Ipv4(address) if address.is_unspecified() => url.set_host(Some("127.0.0.1")).ok()?,
             Host::Ipv6(address) if address.is_unspecified() => url.set_host(Some("[::1]")).ok()?,
-            Host::Ipv4(address) if address.is_loopback() => {}
-            Host::Ipv6(address) if address.is_loopback() => {}
-            Host::Domain(name) if name.rsplit('.').next() == Some("localhost") => {}
+            _ if sitegauge_core::site::is_loopback(&url) => {}
             _ => return None,
         }
         if !url.path().ends_with('/') && !url.path().contains('.') {

@@ -172,13 +172,14 @@ impl Events {
         }
         warnings.iter().for_each(|warning| self.options.tell(Progress::Warning(warning.clone())));
         report.warnings.extend(warnings);
-        report.files = self
-            .options
-            .out
-            .as_deref()
-            .map(|out| save(&report, out, started.datetime()))
-            .transpose()?
-            .unwrap_or_default();
+        match self.options.out.as_deref().map(|out| save(&report, out, started.datetime())) {
+            Some(Ok(files)) => report.files = files,
+            Some(Err(error)) => {
+                self.options.tell(Progress::Warning(error.to_string()));
+                report.warnings.push(error.to_string());
+            }
+            None => {}
+        }
         Ok(report)
     }
 
@@ -248,7 +249,7 @@ fn route(url: &Url, session: &Session) -> String {
         session.entries.first().filter(|first| session.options.start.is_some() && first.entered.starts_with('/'));
     let base = on_dev_server.and_then(|first| first.url.path().strip_suffix(&first.entered)).unwrap_or_default();
     let path = url.path().strip_prefix(base).filter(|path| path.starts_with('/')).unwrap_or(url.path());
-    let hash = url.fragment().filter(|hash| hash.starts_with(['/', '!'])).map(|hash| format!("#{hash}"));
+    let hash = sitegauge_core::site::hash_route(url).map(|hash| format!("#{hash}"));
     percent_decoded(&format!("{path}{}", hash.unwrap_or_default()))
 }
 
@@ -260,7 +261,7 @@ fn save(report: &EventReport, out: &Path, mut time: jiff::civil::DateTime) -> Re
     while file(time, "md").exists() {
         time = time.saturating_add(jiff::SignedDuration::from_secs(1));
     }
-    let written = [("md", report.markdown()), ("csv", report.csv())].map(|(ending, text)| {
+    let written = [("md", report.to_markdown()), ("csv", report.to_csv())].map(|(ending, text)| {
         let path = file(time, ending);
         std::fs::write(&path, text).map_err(Error::file("write", &path))?;
         Ok(path)

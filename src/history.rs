@@ -146,6 +146,7 @@ impl History {
 
 impl Entry {
     /// The last run before this one that had the same targets, among [`History::runs`].
+    #[doc(hidden)]
     pub fn predecessor<'a>(&self, runs: &'a [Self]) -> Option<&'a Self> {
         runs.iter().skip_while(|run| run.id != self.id).skip(1).find(|run| run.targets == self.targets)
     }

@@ -43,8 +43,9 @@ pub use sitegauge_core::report::Report;
 pub use sitegauge_core::viewport::UnknownViewport;
 pub use sitegauge_core::{Level, Status, Viewport};
 
-pub use crate::audit::*;
+pub use crate::audit::{Audit, Ignore, audit, merge};
 pub use crate::error::Error;
+#[doc(hidden)]
 pub use crate::input::read_text;
 pub use crate::options::{Cancel, EngineChoice, Options, Progress};
 pub use crate::target::read_targets;
@@ -64,9 +65,12 @@ pub mod report {
 
 /// What it takes to write a check of your own.
 pub mod check {
+    pub use sitegauge_core::evidence::{
+        Activity, BrowserEvent, ConsoleLevel, ConsoleMessage, Request, RequestEnd, ResourceKind, View,
+    };
     pub use sitegauge_core::finding::Details;
     pub use sitegauge_core::{
-        Check, CheckInfo, Evidence, Finding, Findings, Missing, Need, NodeRef, Observation, Rect, Snapshot,
+        Check, CheckInfo, Evidence, Finding, Findings, Missing, Need, NodeRef, Observation, Part, Rect, Snapshot,
     };
     pub use sitegauge_scoring::Color;
 
@@ -86,10 +90,13 @@ pub mod check {
 
 /// What it takes to write an engine of your own.
 pub mod engine {
+    pub use sitegauge_core::credentials::{Cookie, Credentials};
     pub use sitegauge_core::engine::{Area, Call, Capabilities, Guard, Input, Key, PageRequest, Script};
     pub use sitegauge_core::evidence::Load;
-    pub use sitegauge_core::policy::{Policy, Refusal, Resolver};
-    pub use sitegauge_core::snapshot::{Frame, Handle, Layout, Node};
+    pub use sitegauge_core::evidence::access::AccessibleNode;
+    pub use sitegauge_core::policy::{NoAddress, Policy, Refusal, Resolver};
+    pub use sitegauge_core::snapshot::{BASE_STYLES, DomPlace, Frame, Handle, Layout, Node, NodeKind};
+    pub use sitegauge_core::styles::{Declaration, PseudoState, Sheet, SheetPlace};
     pub use sitegauge_core::{Engine, EngineError, Page, Point, Snapshot};
     pub use sitegauge_engine_cdp::CdpEngine;
     pub use sitegauge_engine_http::{HttpEngine, parse_html};

@@ -44,8 +44,29 @@ struct StoredItem {
     value: String,
 }
 
+impl StorageState {
+    fn has_login_for(&self, target: &Url) -> bool {
+        self.cookies.iter().any(|cookie| cookie.is_for(target))
+            || self.origins.iter().any(|origin| origin.is_for(target) && !origin.local_storage.is_empty())
+    }
+}
+
+impl StoredCookie {
+    fn is_for(&self, target: &Url) -> bool {
+        let host = target.host_str().unwrap_or_default();
+        self.domain.eq_ignore_ascii_case(host)
+            || (self.domain.starts_with('.') && format!(".{host}").ends_with(&self.domain))
+    }
+}
+
+impl StoredOrigin {
+    fn is_for(&self, target: &Url) -> bool {
+        self.origin.trim_end_matches('/') == target.origin().ascii_serialization()
+    }
+}
+
 /// The credentials for `target`. A user name and a password in the address become a header, and leave the address.
-pub(crate) fn credentials(options: &Options, target: &mut Url) -> Result<Credentials, Error> {
+pub(crate) fn credentials(options: &Options, target: &mut Url, all_targets: &[Url]) -> Result<Credentials, Error> {
     let mut credentials = Credentials::default();
     let host = target.host_str().unwrap_or_default().to_owned();
     credentials.origin = target.origin().ascii_serialization();
@@ -83,25 +104,21 @@ pub(crate) fn credentials(options: &Options, target: &mut Url) -> Result<Credent
                 "{file}, line {line}: not a Playwright storage state, with \"cookies\" and \"origins\""
             ))
         })?;
-        let before = credentials.cookies.len();
-        for stored in state.cookies.into_iter().filter(|stored| {
-            stored.domain.eq_ignore_ascii_case(&host)
-                || (stored.domain.starts_with('.') && format!(".{host}").ends_with(&stored.domain))
-        }) {
-            let mut cookie = Cookie::new(stored.name, stored.value, &host);
-            (cookie.secure, cookie.http_only) = (stored.secure, stored.http_only);
-            cookie.path = stored.path.unwrap_or(cookie.path);
-            credentials.cookies.push(cookie);
-        }
-        let own = state.origins.into_iter().filter(|stored| stored.origin.trim_end_matches('/') == credentials.origin);
-        credentials.local_storage =
-            own.flat_map(|stored| stored.local_storage).map(|item| (item.name, item.value)).collect();
-        if credentials.cookies.len() == before && credentials.local_storage.is_empty() {
+        if !all_targets.iter().any(|target| state.has_login_for(target)) {
             let (file, origin) = (file.display(), &credentials.origin);
             return Err(Error::Input(format!(
                 "{file} holds nothing for {origin}; save it while signed in at that address"
             )));
         }
+        for stored in state.cookies.into_iter().filter(|stored| stored.is_for(target)) {
+            let mut cookie = Cookie::new(stored.name, stored.value, &host);
+            (cookie.secure, cookie.http_only) = (stored.secure, stored.http_only);
+            cookie.path = stored.path.unwrap_or(cookie.path);
+            credentials.cookies.push(cookie);
+        }
+        let own = state.origins.into_iter().filter(|stored| stored.is_for(target));
+        credentials.local_storage =
+            own.flat_map(|stored| stored.local_storage).map(|item| (item.name, item.value)).collect();
     }
     Ok(credentials)
 }

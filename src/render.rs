@@ -80,9 +80,9 @@ impl Format {
     }
 }
 
-/// The report for a terminal, with colour codes.
-pub fn text(report: &Report) -> String {
-    Format::Text.render(report, None)
+/// Any job's result as JSON, with the characters that a terminal would obey written as escapes.
+pub fn json(result: &impl serde::Serialize) -> String {
+    sitegauge_report::json(result)
 }
 
 /// The JSON Schema of [`Format::Json`].

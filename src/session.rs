@@ -212,7 +212,7 @@ async fn locate(entered: &str, options: &Options, servers: &mut Servers) -> Resu
 impl Site {
     async fn new(options: &Options, rules: &Rules, url: &Url, folder: Option<PathBuf>) -> Result<Self, Error> {
         let mut url = url.clone();
-        let credentials = Arc::new(login::credentials(options, &mut url)?);
+        let credentials = Arc::new(login::credentials(options, &mut url, &rules.targets)?);
         let resolver = options.resolver.clone().unwrap_or_else(|| Arc::new(SystemResolver));
         let policy = Policy::for_target(&url, rules, resolver).await;
         let policy =

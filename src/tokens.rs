@@ -16,7 +16,7 @@ use sitegauge_core::evidence::RequestEnd;
 use sitegauge_core::{Page, Snapshot, Viewport};
 use sitegauge_probes::{DOM, Visit};
 pub use sitegauge_tokens::{
-    Comparison, Component, Format, Grade, Grades, Headline, MethodGrade, Rated, Shadow, ShadowLayer, SiteGrade, Step,
+    Component, Format, Grade, Grades, Headline, MethodGrade, Rated, Shadow, ShadowLayer, SiteGrade, Standing, Step,
     Swatch, Token, TokenGrade, TokenReport, TokenSet, TypeStep,
 };
 use sitegauge_tokens::{STYLES, Sheets, Survey};

@@ -65,7 +65,7 @@ async fn visit(prober: &Prober, asker: Asker<'_>, address: &Url) -> Destination 
         return Destination { answer: Answer::Untested(reason), content: Default::default() };
     }
     let fetched = prober.fetch(asker, address, true).await;
-    let is_routed = address.fragment().is_some_and(|fragment| fragment.starts_with(['/', '!']));
+    let is_routed = site::hash_route(address).is_some();
     let scripts_may_draw =
         fetched.gist.as_ref().is_some_and(|gist| gist.has_scripts && gist.content.text.len() < SUBSTANTIAL_BYTES);
     // An app's own routes can exist in the browser alone, and a static host answers them with its 404 shell.

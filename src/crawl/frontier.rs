@@ -109,8 +109,8 @@ impl Frontier {
 }
 
 fn is_hash_route(url: &Url) -> bool {
-    url.fragment()
-        .is_some_and(|fragment| fragment.len() > 2 && (fragment.starts_with('/') || fragment.starts_with("!/")))
+    sitegauge_core::site::hash_route(url)
+        .is_some_and(|route| route.len() > 2 && route.trim_start_matches('!').starts_with('/'))
 }
 
 /// The same for every spelling of one page.

@@ -6,13 +6,31 @@ use std::time::Duration;
 use clap::{Args, ValueEnum, value_parser};
 use sitegauge::{EngineChoice, Options, Viewport};
 
-use crate::Context;
+use crate::{Context, Exit};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Engine {
     Auto,
     Cdp,
     Http,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum FailOn {
+    Fail,
+    Warn,
+    Never,
+}
+
+impl FailOn {
+    pub fn exit(self, has_failures: bool, has_warnings: bool, is_complete: bool) -> Exit {
+        match self {
+            Self::Fail | Self::Warn if has_failures => Exit::Failures,
+            Self::Warn if has_warnings => Exit::Failures,
+            _ if is_complete => Exit::Clean,
+            _ => Exit::CutShort,
+        }
+    }
 }
 
 /// Where files go.

@@ -18,7 +18,9 @@ const IGNORE_KEYS: [&str; 4] = ["check", "selector", "page", "reason"];
 /// The command line, filled in from the settings file, and the file's ignore rules.
 pub fn parse_arguments<Cli: Parser>() -> Result<(Cli, Vec<Ignore>), String> {
     let mut arguments: Vec<OsString> = std::env::args_os().collect();
-    let root = Cli::command();
+    let mut root = Cli::command();
+    // This hands global flags down to the subcommands.
+    root.build();
     let given = root.clone().ignore_errors(true).try_get_matches_from(&arguments).map_err(one_line)?;
     let (mut command, mut matches, mut names) = (&root, &given, Vec::new());
     while let Some((name, inner)) = matches.subcommand()
@@ -193,7 +195,9 @@ impl File<'_> {
 
 /// A flag's key in the file. Of the positional arguments, only the targets have one.
 fn key_of(flag: &Arg) -> Option<&str> {
-    flag.get_long().filter(|name| *name != "config").or((flag.get_id() == "targets").then_some("targets"))
+    flag.get_long()
+        .filter(|name| !matches!(*name, "config" | "help" | "version"))
+        .or((flag.get_id() == "targets").then_some("targets"))
 }
 
 fn flags_within(command: &Command) -> Vec<&Arg> {

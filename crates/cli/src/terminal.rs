@@ -30,7 +30,7 @@ impl Terminal {
     }
 
     pub fn print_json(&self, value: &impl serde::Serialize) -> Result<(), String> {
-        self.print(&serde_json::to_string_pretty(value).map_err(|error| error.to_string())?)
+        self.print(&sitegauge::render::json(value))
     }
 
     /// A line on standard error, such as where a file was saved.

@@ -31,11 +31,12 @@ enum Key<'a> {
 /// The report on these differences of the actual page's views.
 pub fn judge(differences: &Differences, views: &[View]) -> Comparison {
     let mut causes = group(&differences.list);
+    let gaps = |causes: &[Cause<'_>], dimension| -> Vec<Gap> {
+        causes.iter().filter(|cause| cause.dimension == dimension).map(|cause| cause.gap).collect()
+    };
     let scores = |causes: &[Cause<'_>]| {
         Dimension::ALL.map(|dimension| {
-            let gaps: Vec<_> =
-                causes.iter().filter(|cause| cause.dimension == dimension).map(|cause| cause.gap).collect();
-            (!differences.unanswered.contains(&dimension)).then(|| verdict::dimension_score(&gaps))
+            (!differences.unanswered.contains(&dimension)).then(|| verdict::dimension_score(&gaps(causes, dimension)))
         })
     };
     causes.sort_by_cached_key(|cause| {
@@ -45,7 +46,9 @@ pub fn judge(differences: &Differences, views: &[View]) -> Comparison {
     let score = verdict::total(scores(&causes));
     let mut comparison = Comparison { schema: 1, score, warnings: differences.warnings.clone(), ..Default::default() };
     comparison.verdict = match score {
-        PASS.. if !causes.iter().any(|cause| cause.gap.is_severe()) => Verdict::Pass,
+        PASS.. if !Dimension::ALL.into_iter().any(|dimension| verdict::holds_back(&gaps(&causes, dimension))) => {
+            Verdict::Pass
+        }
         REVISE.. => Verdict::Revise,
         _ => Verdict::Fail,
     };

@@ -152,7 +152,12 @@ pub fn between(actual: &Capture, reference: &Capture) -> Option<Differences> {
     let (mut list, mut unanswered, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
     for (index, (view, expected)) in actual.views.iter().zip(&reference.views).enumerate() {
         let pairing = match Pairing::of(view, expected) {
-            None if index > 0 => continue,
+            None if index > 0 => {
+                let name = view.viewport.name();
+                warnings.push(format!("{name} was not compared: the component has no counterpart there"));
+                unanswered.push(Dimension::Responsive);
+                continue;
+            }
             pairing => pairing?,
         };
         let mut found = in_view(&pairing);
@@ -226,8 +231,13 @@ pub(crate) fn add_view(list: &mut Vec<Difference>, found: Vec<Difference>, views
             place.0 = views.get(index).map(|view| view.viewport.name().into()).unwrap_or_default();
         }
         let same_element = (index > 0).then(|| known.get(&(name(index, difference.node), difference.property)));
-        let at =
-            same_element.flatten().copied().unwrap_or_else(|| *kinds.entry(kind(&difference)).or_insert(list.len()));
+        // A slight difference in a wider view does not account for a severe one here.
+        let accounts_for_it = |at: &usize| list[*at].gap.is_severe() || !difference.gap.is_severe();
+        let at = same_element
+            .flatten()
+            .copied()
+            .filter(accounts_for_it)
+            .unwrap_or_else(|| *kinds.entry(kind(&difference)).or_insert(list.len()));
         match list.get_mut(at) {
             Some(earlier) => {
                 earlier.boxes.extend(difference.boxes.into_iter().filter(|_| earlier.views & difference.views == 0));

@@ -5,7 +5,7 @@ mod html;
 use std::fmt::Write;
 
 use sitegauge_core::Severity;
-use sitegauge_core::text::{count, shorten};
+use sitegauge_core::text::{count, markdown, printable, shorten};
 use sitegauge_scoring::verdict::WEIGHTS;
 
 use crate::attempts::MOST_ATTEMPTS;
@@ -40,16 +40,16 @@ impl Comparison {
             lines.extend([String::new(), format!("and {} more in the other formats", self.mismatches.len() - LISTED)]);
         }
         lines.extend(self.notes().into_iter().flat_map(|note| [String::new(), note]));
-        lines.iter().map(|line| line.replace(char::is_control, " ") + "\n").collect()
+        lines.iter().map(|line| printable(line) + "\n").collect()
     }
 
     /// The score table, every mismatch by impact, and the next steps.
     pub fn to_markdown(&self) -> String {
-        let (actual, reference) = (escape(&self.actual), escape(&self.reference));
+        let (actual, reference) = (markdown(&self.actual), markdown(&self.reference));
         let mut out = format!("# {}\n\n{actual} against {reference}\n\n", self.headline());
         out.push_str("| Dimension | Score | Weight | Weighted | Issue |\n|---|--:|--:|--:|---|\n");
         for Row { name, score, weight, weighted, issue } in self.rows() {
-            let _ = writeln!(out, "| {name} | {score} | {weight} | {weighted} | {} |", escape(&issue));
+            let _ = writeln!(out, "| {name} | {score} | {weight} | {weighted} | {} |", markdown(&issue));
         }
         if !self.mismatches.is_empty() {
             out.push_str(
@@ -57,16 +57,16 @@ impl Comparison {
             );
             for (mismatch, number) in self.mismatches.iter().zip(1..) {
                 let (level, dimension) = (mismatch.level(), mismatch.dimension.name());
-                let (subject, difference) = (escape(&mismatch.subject()), escape(&mismatch.difference()));
+                let (subject, difference) = (markdown(&mismatch.subject()), markdown(&mismatch.difference()));
                 let _ = writeln!(out, "| {number} | {level} | {dimension} | {subject} | {difference} |");
             }
             out.push_str("\n## Next steps\n\n");
             for (mismatch, number) in self.mismatches.iter().zip(1..) {
                 let score = mismatch.score_after_fix.floor();
-                let _ = writeln!(out, "{number}. {} (score then {score})", escape(&mismatch.remedy()));
+                let _ = writeln!(out, "{number}. {} (score then {score})", markdown(&mismatch.remedy()));
             }
         }
-        self.notes().iter().fold(out, |out, note| format!("{out}\n{}\n", escape(note)))
+        self.notes().iter().fold(out, |out, note| format!("{out}\n{}\n", markdown(note)))
     }
 
     /// "REVISE 85/100, 2 causes; attempt 2 of 5, was 72, +13".
@@ -163,12 +163,4 @@ impl Mismatch {
         let place = self.source.as_ref().map(|source| format!("{}:{}: ", source.file, source.line));
         format!("{}{}", place.unwrap_or_default(), self.fix)
     }
-}
-
-fn escape(text: &str) -> String {
-    let escaped = |letter: char| {
-        let backslash = "\\`*_[]<>|#&~!@$".contains(letter).then_some('\\');
-        backslash.into_iter().chain([if letter.is_control() { ' ' } else { letter }])
-    };
-    text.chars().flat_map(escaped).collect()
 }

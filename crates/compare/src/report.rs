@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sitegauge_core::{Rect, Severity, Source, Target};
 
 /// The result of a comparison. It serialises to the JSON that the command prints.
-#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Comparison {
     /// The version of this format.
@@ -54,7 +53,7 @@ pub struct Pictures {
 }
 
 /// PASS from 90 without a high-severity mismatch, REVISE from 60, FAIL below.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
     Pass,
@@ -64,7 +63,7 @@ pub enum Verdict {
 }
 
 /// One of the six scored aspects.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Dimension {
@@ -87,7 +86,7 @@ impl Dimension {
 }
 
 /// One cause of difference, however many elements show it.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Mismatch {
     pub dimension: Dimension,
@@ -116,7 +115,7 @@ pub struct Mismatch {
 }
 
 /// What to do after five attempts without a pass.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Escalation {
     pub best_score: f64,

@@ -27,26 +27,43 @@ pub enum Need {
     /// The page after scrolling through it, so that lazy and revealed content is there.
     Scroll,
     Screenshots,
+    #[doc(hidden)]
     Images,
     /// The pixels behind text whose backdrop is not a plain colour.
+    #[doc(hidden)]
     TextPaint,
+    #[doc(hidden)]
     Hover,
+    #[doc(hidden)]
     Access(AccessNeed),
+    #[doc(hidden)]
     LinkStatus,
+    #[doc(hidden)]
     Fragments,
     /// Where same-page links land when clicked.
+    #[doc(hidden)]
     Jumps,
+    #[doc(hidden)]
     ActionLinks,
+    #[doc(hidden)]
     Buttons,
+    #[doc(hidden)]
     Tabs,
+    #[doc(hidden)]
     Navigation,
     /// Whether each control can be hit.
+    #[doc(hidden)]
     Cover,
+    #[doc(hidden)]
     Menu,
+    #[doc(hidden)]
     Media,
+    #[doc(hidden)]
     Search,
+    #[doc(hidden)]
     Forms,
     /// Patterns in the site's source files.
+    #[doc(hidden)]
     SourceFiles,
 }
 
@@ -139,6 +156,7 @@ impl CheckInfo {
     }
 
     /// Whether `pattern` is this check's id or its family.
+    #[doc(hidden)]
     pub fn matches(&self, pattern: &str) -> bool {
         id_matches(self.id, pattern)
     }

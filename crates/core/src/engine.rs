@@ -62,8 +62,8 @@ pub struct PageRequest {
     pub dark: bool,
     /// Scripts to run in the page's own world, in every frame, before the page's scripts.
     pub preload: Vec<&'static str>,
-    /// Requests to hold back from the start, whatever their method.
-    pub hold: Option<fn(&Url) -> bool>,
+    /// Requests to hold back from the start, by their method and address.
+    pub hold: Option<fn(&str, &Url) -> bool>,
 }
 
 impl PageRequest {
@@ -238,6 +238,7 @@ pub struct Guard {
     /// Let through the requests that carry a probe value, whatever their method.
     pub send_probe_values: bool,
     /// Hold any request, other than for a script, style, font or media file, that safe mode's words forbid.
+    #[doc(hidden)]
     pub words: Option<Arc<crate::safety::SafeMode>>,
 }
 

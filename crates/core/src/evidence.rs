@@ -49,6 +49,7 @@ impl<T> Part<T> {
         self.value.as_ref().ok_or_else(|| Missing(self.reason.clone().unwrap_or_default()))
     }
 
+    #[doc(hidden)]
     pub fn get_mut(&mut self) -> Option<&mut T> {
         self.value.as_mut()
     }
@@ -115,18 +116,24 @@ pub struct Evidence {
     #[serde(default)]
     pub activity: Part<Activity>,
     #[serde(default)]
+    #[doc(hidden)]
     pub links: Part<Links>,
     #[serde(default)]
+    #[doc(hidden)]
     pub controls: Part<Controls>,
     #[serde(default)]
+    #[doc(hidden)]
     pub access: access::Access,
     #[serde(default)]
+    #[doc(hidden)]
     pub source_patterns: Part<Vec<SourcePattern>>,
     /// The declarations behind the style findings.
     #[serde(default)]
+    #[doc(hidden)]
     pub traces: Vec<Trace>,
     /// How long each pass took.
     #[serde(default)]
+    #[doc(hidden)]
     pub passes: Vec<PassTime>,
 }
 

@@ -69,6 +69,7 @@ pub struct Policy {
 
 impl Policy {
     /// The policy for `target`. Whether it is public is decided here, once, so a later DNS answer cannot change it.
+    #[doc(hidden)]
     pub async fn for_target(target: &Url, rules: &Rules, resolver: Arc<dyn Resolver>) -> Result<Self, Refusal> {
         let host = target.host_str().ok_or_else(|| Refusal::Scheme(target.scheme().into()))?;
         let target_is_private = match literal_address(host) {

@@ -25,11 +25,13 @@ pub struct SafeMode {
 
 impl SafeMode {
     /// `extra_words` extend the built-in list. `signed_in` says that the user gave credentials.
+    #[doc(hidden)]
     pub fn new(extra_words: &[String], signed_in: bool) -> Self {
         Self { extra: phrases(&extra_words.join(",")), signed_in }
     }
 
     /// All that tells a visitor what a link or a control does: its name, text and tooltip, or failing those its icon.
+    #[doc(hidden)]
     pub fn label_of(node: NodeRef<'_>) -> String {
         let name = node.name();
         let mut classes = node.self_and_descendants().filter_map(|part| part.attr("class"));
@@ -41,6 +43,7 @@ impl SafeMode {
     }
 
     /// Why a link with this label and address must not be requested.
+    #[doc(hidden)]
     pub fn forbids_link(&self, label: &str, url: &Url) -> Option<String> {
         let address = percent_decoded(&url[url::Position::BeforePath..]);
         let found = self.destructive_word(label).or_else(|| self.destructive_word(&address));
@@ -53,6 +56,7 @@ impl SafeMode {
     }
 
     /// Why this control must not be operated.
+    #[doc(hidden)]
     pub fn forbids_control(&self, control: NodeRef<'_>) -> Option<String> {
         let label = Self::label_of(control);
         let form = control.form().filter(|_| control.is_submit() || control.is_field());

@@ -53,6 +53,21 @@ pub fn is_web(url: &Url) -> bool {
     matches!(url.scheme(), "http" | "https")
 }
 
+/// Whether the address names the machine that opens it.
+pub fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name.rsplit('.').next() == Some("localhost"),
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
+    }
+}
+
+/// The fragment by which an app names one of its pages, such as `/cart` or `!/cart`.
+pub fn hash_route(url: &Url) -> Option<&str> {
+    url.fragment().filter(|fragment| fragment.starts_with(['/', '!']))
+}
+
 /// Whether the address belongs to analytics or advertising, whose faults are not the site's.
 pub fn is_tracker(url: &Url) -> bool {
     let host = url.host_str().unwrap_or_default();

@@ -181,6 +181,7 @@ impl Snapshot {
     }
 
     /// Whether every index in it points where it should, which a file from disk need not.
+    #[doc(hidden)]
     pub fn is_consistent(&self) -> bool {
         self.nodes.iter().enumerate().all(|(index, node)| {
             let mut parents = node.parent.into_iter().chain(node.place.map(|place| place.parent));
@@ -189,6 +190,7 @@ impl Snapshot {
     }
 
     /// How many ancestors the deepest node has.
+    #[doc(hidden)]
     pub fn depth(&self) -> usize {
         let mut depths: Vec<usize> = Vec::with_capacity(self.nodes.len());
         for node in &self.nodes {
@@ -262,6 +264,7 @@ impl Snapshot {
     }
 
     /// Ids and `a` names of the main document: what a fragment can point at.
+    #[doc(hidden)]
     pub fn anchors(&self) -> impl Iterator<Item = (&str, NodeRef<'_>)> {
         self.elements().filter(|node| node.scope().is_none()).flat_map(|node| {
             let name = node.attr("name").filter(|_| node.tag() == "a");

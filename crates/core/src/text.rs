@@ -34,9 +34,14 @@ pub fn has_phrase(text: &str, phrases: &[&str]) -> bool {
     phrases.iter().any(|phrase| padded.contains(&format!(" {phrase} ")))
 }
 
-/// Text for a terminal or a table: control characters become spaces.
+/// Whether a character steers a terminal, reorders text or breaks XML.
+pub fn is_unprintable(letter: char) -> bool {
+    letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+}
+
+/// Text for a terminal or a table: what is unprintable becomes a space.
 pub fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
+    text.replace(is_unprintable, " ")
 }
 
 /// Text that Markdown shows as it is, also in a table's cell.

@@ -85,7 +85,7 @@ async fn of_frame(
         trees.into_iter().flat_map(|tree| tree.nodes).filter(|node| !node.ignored && node.role.value != "StaticText");
     let named = exposed.filter_map(|node| {
         let element = Handle { frame: frame.into(), key: node.key? };
-        Some(AccessibleNode { element, role: node.role.value, name: node.name.value })
+        Some(AccessibleNode::new(element, node.role.value, node.name.value))
     });
     Ok(named.collect())
 }

@@ -102,7 +102,7 @@ impl Paused {
 
     fn fate(&self, state: &State, page: &PageRequest, refusal: Option<String>) -> Fate {
         let navigates = self.navigates(state);
-        if !navigates && page.hold.is_some_and(|holds| holds(&self.url)) {
+        if !navigates && page.hold.is_some_and(|holds| holds(&self.method, &self.url)) {
             return Fate::Swallow;
         }
         let is_own_load = navigates && state.loading && !self.writes();

@@ -42,7 +42,10 @@ pub fn parse_html(html: &str, url: &Url) -> Result<Snapshot, EngineError> {
     let document = Html::parse_document(html);
     let mut snapshot = Snapshot::new(Vec::new());
     let mut frame = Frame::default();
-    let first = |tag: &str| document.root_element().descendent_elements().find(|element| element.value().name() == tag);
+    // An SVG picture has a `title` of its own.
+    let html_elements =
+        || document.root_element().descendent_elements().filter(|element| element.value().name.ns.ends_with("xhtml"));
+    let first = |tag: &str| html_elements().find(|element| element.value().name() == tag);
     frame.title = first("title").map(|title| collapse(&title.text().collect::<String>())).unwrap_or_default();
     frame.base = first("base").and_then(|base| url.join(base.attr("href")?).ok());
     (frame.url, frame.content_type) = (Some(url.clone()), "text/html".into());
@@ -68,8 +71,15 @@ pub fn parse_html(html: &str, url: &Url) -> Result<Snapshot, EngineError> {
 fn refuse_oversized(html: &str) -> Result<(), EngineError> {
     const NEVER_SELF_CLOSING: [&str; 8] = ["div", "span", "section", "article", "ul", "table", "blockquote", "b"];
     let (mut elements, mut depth) = (0, 0_usize);
+    let mut in_script = false;
     for tag in html.split('<').skip(1) {
         let name = tag.trim_start_matches('/').split(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or_default();
+        // Markup in a script's strings is no markup.
+        if name.eq_ignore_ascii_case("script") {
+            in_script = !tag.starts_with('/');
+        } else if in_script {
+            continue;
+        }
         let nests = usize::from(NEVER_SELF_CLOSING.iter().any(|known| known.eq_ignore_ascii_case(name)));
         match tag.starts_with('/') {
             true => depth = depth.saturating_sub(nests),
@@ -118,6 +128,12 @@ mod tests {
         assert!(text(b"<META http-equiv=Content-Type content='text/html; Charset=latin1'>\xe4", None).ends_with('ä'));
         assert!(text(b"<meta charset=utf-8>\xe4", Some("windows-1252")).ends_with('ä'));
         assert!(text(b"<!-- <meta charset=latin1> -->\xe4", None).ends_with('\u{fffd}'));
+    }
+
+    #[test]
+    fn markup_in_a_script_and_a_pictures_title_are_not_the_pages() {
+        let html = format!("<script>{}</script><svg><title>Icon</title></svg>", r#""<div><\/div>","#.repeat(600));
+        assert_eq!(parse_html(&html, &"http://localhost/".parse().unwrap()).unwrap().title(), "");
     }
 
     #[test]

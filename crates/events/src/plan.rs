@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use sitegauge_core::text::printable;
+
 use crate::event::Fired;
 use crate::sheet::{self, Row};
 use crate::{Event, EventReport, PlanResult, Planned};
@@ -17,6 +19,7 @@ pub struct Plan(BTreeSet<Planned>);
 
 impl Plan {
     /// Reads CSV with the columns `slide`, `type` and `name`.
+    #[doc(hidden)]
     pub fn parse(csv: &str) -> Result<Self, String> {
         let rows = sheet::read(csv, COLUMNS)?.into_iter().map(|Row { line, cells }| {
             if let Some((column, _)) = COLUMNS.iter().zip(&cells).find(|cell| cell.1.is_empty()) {
@@ -32,7 +35,10 @@ impl Plan {
     /// Whether an event is global depends on which pages were visited, so a row of either kind covers it.
     pub(crate) fn check(&self, events: &[Event], fired: &[&Fired]) -> PlanResult {
         let covers = |row: &Planned, event: &Fired| {
-            row.kind == event.kind && row.name == event.name && [GLOBAL, &event.slide].contains(&row.slide.as_str())
+            let same = |planned: &str, fired: &str| printable(planned).trim() == printable(fired).trim();
+            same(&row.kind, &event.kind)
+                && same(&row.name, &event.name)
+                && (row.slide == GLOBAL || same(&row.slide, &event.slide))
         };
         let is_planned = |event: &Event| {
             let mut firings = fired.iter().filter(|fired| fired.kind == event.kind && fired.name == event.name);
@@ -59,15 +65,12 @@ fn is_formula(cell: &str) -> bool {
 
 impl EventReport {
     /// The unambiguous events as CSV, which also serves as a plan.
-    pub fn csv(&self) -> String {
+    pub fn to_csv(&self) -> String {
         let cell = |text: String| {
+            let text = printable(&text);
             let text = if is_formula(&text) { format!("'{text}") } else { text };
-            // A spreadsheet may split at semicolons or tabs instead of commas.
-            if text.contains([',', '"', '\n', '\r', ';', '\t']) {
-                format!("\"{}\"", text.replace('"', "\"\""))
-            } else {
-                text
-            }
+            // A spreadsheet may split at semicolons instead of commas.
+            if text.contains([',', '"', ';']) { format!("\"{}\"", text.replace('"', "\"\"")) } else { text }
         };
         let rows = self.events.iter().map(row_of).map(|row| [row.slide, row.kind, row.name].map(cell).join(","));
         std::iter::once(COLUMNS.join(",")).chain(rows).map(|row| row + "\n").collect()

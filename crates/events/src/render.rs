@@ -35,7 +35,7 @@ impl EventReport {
     }
 
     /// The first rows of each list, and the summary.
-    pub fn text(&self) -> String {
+    pub fn to_text(&self) -> String {
         let events = self.events.iter().map(|event| {
             let slide = event.slide.clone().unwrap_or("GLOBAL".into());
             vec![slide, event.kind.clone(), event.name.clone(), elements(&event.elements)]
@@ -62,7 +62,7 @@ impl EventReport {
         out + &self.summary()
     }
 
-    pub fn markdown(&self) -> String {
+    pub fn to_markdown(&self) -> String {
         let mut out = String::from("# Analytics audit report\n\n");
         out.extend(self.warnings.iter().map(|warning| format!("> **Warning:** {}\n\n", escape(warning))));
         let _ = writeln!(

@@ -2,13 +2,12 @@
 
 use std::path::PathBuf;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sitegauge_core::Target;
 
 /// A site's analytics events, and what is wrong with them.
-#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct EventReport {
     pub schema: u32,
@@ -47,7 +46,7 @@ impl EventReport {
 }
 
 /// Whether an event belongs to what pages share, or to one page.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Scope {
@@ -56,7 +55,7 @@ pub enum Scope {
 }
 
 /// An event that can be told from every other.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Event {
     pub scope: Scope,
@@ -75,7 +74,7 @@ pub struct Event {
 }
 
 /// An event that an analyst could not place. A missing field is empty.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Ambiguous {
     pub page: String,
@@ -89,7 +88,7 @@ pub struct Ambiguous {
 }
 
 /// Why an event is ambiguous.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Reason {
@@ -101,7 +100,7 @@ pub enum Reason {
 }
 
 /// An element on a page.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Control {
     pub page: String,
@@ -112,7 +111,7 @@ pub struct Control {
 }
 
 /// A console message, without its leading timestamp.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Message {
     /// `error`, `warning`, `info`, `log` or `debug`.
@@ -122,7 +121,7 @@ pub struct Message {
 }
 
 /// A page of the project that was not visited.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct SkippedRoute {
     pub route: String,
@@ -137,7 +136,7 @@ impl SkippedRoute {
 }
 
 /// How the events differ from a tracking plan.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct PlanResult {
     pub missing: Vec<Planned>,
@@ -145,7 +144,7 @@ pub struct PlanResult {
 }
 
 /// One row of a tracking plan. The slide of a global event is `GLOBAL`.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Planned {
     pub slide: String,

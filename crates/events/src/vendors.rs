@@ -48,10 +48,12 @@ const GA4_AUTOMATIC: [&str; 13] = [
 const PLAUSIBLE_AUTOMATIC: [&str; 5] =
     ["pageview", "engagement", "Outbound Link: Click", "File Download", "Form: Submission"];
 
-/// Whether a request to this address would deliver analytics.
-pub fn collects(url: &Url) -> bool {
+/// Whether this request would deliver analytics.
+pub fn collects(method: &str, url: &Url) -> bool {
     let ends_with = |endings: &[&str]| endings.iter().any(|ending| url.path().ends_with(ending));
-    (is_tracker(url) || ends_with(&ENDPOINTS)) && !ends_with(&CLIENT_FILES)
+    // A site may have a page or an API of its own at such a short path.
+    let carries_data = method != "GET" || url.query_pairs().any(|(name, _)| name == "data");
+    (is_tracker(url) || (ends_with(&ENDPOINTS) && carries_data)) && !ends_with(&CLIENT_FILES)
 }
 
 /// The event in one `dataLayer.push`. A call of `gtag` arrives as a list; a push without `event` only sets data.
@@ -206,7 +208,8 @@ mod tests {
 
     #[test]
     fn clients_load_and_their_hits_do_not_leave() {
-        let holds = |url: &str| collects(&url.parse().unwrap());
+        let holds = |url: &str| collects("POST", &url.parse().unwrap());
+        assert!(!collects("GET", &"http://localhost/api/batch/".parse().unwrap()));
         assert!(
             holds("https://region1.google-analytics.com/g/collect?v=2") && holds("https://example.com/ingest/e/?ip=0")
         );

@@ -29,7 +29,7 @@ pub struct Settings {
     pub gotoslide: String,
     pub navigate_disabled: String,
     /// Whether a request would deliver analytics.
-    pub hold: fn(&Url) -> bool,
+    pub hold: fn(&str, &Url) -> bool,
 }
 
 /// What a page did. Times are its own, in milliseconds since 1970.

@@ -3,14 +3,17 @@
 use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
-use sitegauge_core::Status;
 use sitegauge_core::report::{Record, Report};
+use sitegauge_core::site::is_loopback;
+use sitegauge_core::{Level, Status};
 use url::{Position, Url};
 
-use crate::wording::{is_local, line};
+use crate::wording::line;
 
 /// The version of a difference's JSON form.
 const SCHEMA: u32 = 1;
+/// The ACT rule of a contrast that falls short at AAA alone.
+const ENHANCED_CONTRAST: &str = "09o5cg";
 
 /// The failures and warnings of two runs, sorted by what became of them. Each part is a report of its own.
 #[derive(Debug, Clone)]
@@ -173,7 +176,7 @@ impl Pages {
 
 fn split(page: &str) -> (String, String) {
     let Ok(url) = Url::parse(page) else { return (String::new(), page.into()) };
-    let host = url.host_str().filter(|_| !is_local(&url)).unwrap_or_default();
+    let host = url.host_str().filter(|_| !is_loopback(&url)).unwrap_or_default();
     (host.trim_start_matches("www.").into(), url[Position::BeforePath..].into())
 }
 
@@ -187,6 +190,9 @@ struct Tested<'a> {
     visited: HashSet<String>,
     /// Check, page and element; no element where the whole check was skipped.
     skipped: HashSet<(&'a str, String, Option<Element<'a>>)>,
+    passed: HashSet<(&'a str, String, Option<Element<'a>>)>,
+    /// Checks that ran out of budget on a page, where only a pass shows that an element was tested.
+    over_budget: HashSet<(&'a str, String)>,
 }
 
 fn element(record: &Record) -> Option<(&str, &str)> {
@@ -195,18 +201,32 @@ fn element(record: &Record) -> Option<(&str, &str)> {
 
 impl<'a> Tested<'a> {
     fn by(report: &'a Report, pages: &'a Pages) -> Self {
+        let is_over_budget = |record: &Record| record.status == Status::Info && record.actual.contains("over budget");
         let skips = report.findings.iter().filter(|record| record.status == Status::Skip);
+        let passes = report.findings.iter().filter(|record| record.status == Status::Pass);
+        let passed = passes.map(|record| (&*record.check, pages.name(&record.page), element(record))).collect();
+        let cut = report.findings.iter().filter(|record| is_over_budget(record));
+        let over_budget = cut.map(|record| (&*record.check, pages.name(&record.page))).collect();
         let skipped = skips.map(|record| (&*record.check, pages.name(&record.page), element(record))).collect();
-        Self { report, pages, visited: pages.visited(report), skipped }
+        Self { report, pages, visited: pages.visited(report), skipped, passed, over_budget }
     }
 
     fn covers(&self, record: &'a Record) -> bool {
         let run = &self.report.run;
         let was_skipped = |page: &String, element| self.skipped.contains(&(&record.check, page.clone(), element));
+        let was_reached = |page: &String| {
+            !self.over_budget.contains(&(&record.check, page.clone()))
+                || self.passed.contains(&(&record.check, page.clone(), element(record)))
+        };
+        let needs_aaa = record.act == [ENHANCED_CONTRAST];
         run.checks.contains(&record.check)
+            && (run.level >= Level::Aaa || !needs_aaa)
             && record.viewports.iter().all(|viewport| run.viewports.contains(viewport))
             && self.pages.with(record).any(|page| {
-                self.visited.contains(&page) && !was_skipped(&page, None) && !was_skipped(&page, element(record))
+                self.visited.contains(&page)
+                    && was_reached(&page)
+                    && !was_skipped(&page, None)
+                    && !was_skipped(&page, element(record))
             })
     }
 }
@@ -244,6 +264,14 @@ mod tests {
         ]);
         let diff = Diff::between(&before, &report_of([link("skip", "#skipped")]));
         assert_eq!(diff.summary(), "0 new, 0 fixed, 0 unchanged, 4 not tested again");
+    }
+
+    #[test]
+    fn what_fell_over_the_budget_is_not_called_fixed() {
+        let before = report_of([link("fail", "#mended"), link("fail", "#late")]);
+        let cut = finding("link.status", "info", "", json!({"actual": "1 link over budget"}));
+        let diff = Diff::between(&before, &report_of([link("pass", "#mended"), cut]));
+        assert_eq!(diff.summary(), "0 new, 1 fixed, 0 unchanged, 1 not tested again");
     }
 
     #[test]

@@ -2,8 +2,9 @@
 
 use serde::Serialize;
 use sitegauge_core::report::{Record, Report};
+use sitegauge_core::text::is_unprintable;
 
-use crate::wording::{self, is_unprintable, line};
+use crate::wording::{self, line};
 
 /// Pretty JSON. Characters that JSON allows and a terminal would obey are written as escapes.
 pub fn json(value: &impl Serialize) -> String {
@@ -29,7 +30,8 @@ pub(crate) fn entries(report: &Report) -> impl Iterator<Item = (&'static str, &R
 /// One row for each finding, for a spreadsheet.
 pub fn csv(report: &Report) -> String {
     const HEADER: &str = "status,check,page,also_on,viewports,label,selector,expected,actual,source,notes,fingerprint";
-    let mut table = csv::Writer::from_writer(Vec::new());
+    // Where a spreadsheet splits at semicolons, an unquoted `x;=1+1` would end in a formula.
+    let mut table = csv::WriterBuilder::new().quote_style(csv::QuoteStyle::Always).from_writer(Vec::new());
     // Writing to memory cannot fail.
     let _ = table.write_record(HEADER.split(','));
     for (status, record, note) in entries(report) {

@@ -83,7 +83,7 @@ fn message(text: &str) -> Value {
 fn relative_uri(place: &str) -> String {
     let path = match Url::parse(place).ok().filter(Url::has_host) {
         Some(url) => {
-            let host = url.host_str().filter(|_| !wording::is_local(&url)).unwrap_or_default();
+            let host = url.host_str().filter(|_| !sitegauge_core::site::is_loopback(&url)).unwrap_or_default();
             let index = if url.path().ends_with('/') { "index.html" } else { "" };
             format!("{host}{}{index}", percent_decoded(url.path()))
         }

@@ -1,20 +1,16 @@
 //! Words and phrases that all formats share.
 
 use sitegauge_core::report::{Record, Report};
-use sitegauge_core::text::{collapse, count, percent_decoded, shorten};
+use sitegauge_core::text::{collapse, count, percent_decoded, printable, shorten};
 use sitegauge_core::{Pillar, Status};
-use url::{Host, Position, Url};
+use url::{Position, Url};
 
 /// Under this, a report says that it rests on little evidence.
 pub(crate) const LOW_CONFIDENCE: u32 = 65;
 
 /// One line of at most `limit` characters, without any that steer a terminal, reorder text or break XML.
 pub fn line(text: &str, limit: usize) -> String {
-    shorten(&collapse(&text.replace(is_unprintable, " ")), limit)
-}
-
-pub(crate) fn is_unprintable(letter: char) -> bool {
-    letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+    shorten(&collapse(&printable(text)), limit)
 }
 
 /// Advice in parts, each with whether it stood between backticks.
@@ -105,16 +101,6 @@ pub(crate) fn run_facts(report: &Report) -> String {
 
 pub(crate) fn pillar_name(pillar: Pillar) -> String {
     if pillar == Pillar::Color { "colour".into() } else { format!("{pillar:?}").to_lowercase() }
-}
-
-/// Whether an address is on the machine that ran the audit, where it may be gone by the time that anyone reads.
-pub(crate) fn is_local(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => true,
-    }
 }
 
 /// Names places as briefly as one report allows.

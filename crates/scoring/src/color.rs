@@ -42,6 +42,7 @@ impl Color {
     }
 
     /// The colour at a share of its own alpha, as CSS `opacity` paints it.
+    #[doc(hidden)]
     pub fn faded(self, opacity: f64) -> Self {
         Self { alpha: self.alpha * opacity, ..self }
     }
@@ -84,6 +85,7 @@ impl Color {
         self.srgb().relative_contrast(other.srgb())
     }
 
+    #[doc(hidden)]
     pub fn delta_e76(self, other: Self) -> f64 {
         self.lab().delta_e(other.lab())
     }
@@ -93,12 +95,14 @@ impl Color {
     }
 
     /// CIELAB chroma: 0 for a grey, over 100 for the most vivid colours.
+    #[doc(hidden)]
     pub fn chroma(self) -> f64 {
         let lab = self.lab();
         lab.a.hypot(lab.b)
     }
 
     /// The HSL hue in degrees.
+    #[doc(hidden)]
     pub fn hue(self) -> f64 {
         Hsl::from_color(self.srgb()).hue.into_positive_degrees()
     }

@@ -84,6 +84,11 @@ pub fn dimension_score(gaps: &[Gap]) -> f64 {
     worst.map_or(100.0, |(score, floor)| (score - 2.0 * (gaps.len() - 1) as f64).max(floor).floor())
 }
 
+/// Whether one dimension's causes keep a page from passing: one of them alone, or all together in the lowest band.
+pub fn holds_back(gaps: &[Gap]) -> bool {
+    gaps.iter().any(|gap| gap.is_severe()) || combined_band(gaps).is_some_and(|(_, floor)| floor == 0.0)
+}
+
 /// The lower band that several causes reach together.
 fn combined_band(gaps: &[Gap]) -> Option<(f64, f64)> {
     let count = |counts: fn(&Gap) -> bool| gaps.iter().filter(|gap| counts(gap)).count();

@@ -64,12 +64,13 @@ impl Tools {
             let audit = self.setup.audit.clone().target(given.target).options(options.crawl(given.crawl));
             let audit = given.skip.into_iter().fold(given.only.into_iter().fold(audit, Audit::only), Audit::skip);
             let report = audit.run().await?;
+            let alone = sitegauge_report::brief(&report, None);
             let reply = self.setup.with_history(move |history| {
                 let before = comparable_run(history, &report)?;
                 history.add(&report)?;
                 Ok(sitegauge_report::brief(&report, before.map(|before| Diff::between(&before, &report)).as_ref()))
             });
-            reply.await
+            Ok(reply.await.unwrap_or_else(|error| format!("{alone}\nThis run was not stored: {error}")))
         })
         .await
     }
@@ -107,7 +108,7 @@ impl Tools {
         self.run(call, Look::default(), async |options| {
             let job = Events::new().target(given.target).options(options.crawl(given.crawl));
             let job = given.plan.map(read_plan).transpose()?.into_iter().fold(job, Events::plan);
-            Ok(given.click.into_iter().fold(job, Events::click).run().await?.text())
+            Ok(given.click.into_iter().fold(job, Events::click).run().await?.to_text())
         })
         .await
     }

@@ -95,6 +95,7 @@ impl Name {
 
 impl TokenSet {
     /// Reads the text of a token file. The error names the key that was not understood.
+    #[doc(hidden)]
     pub fn parse(json: &str) -> Result<Self, String> {
         let example = "write an object such as {\"accent\": \"#0f766e\"}";
         let file: Value = serde_json::from_str(json).map_err(|cause| format!("it is not JSON ({cause}); {example}"))?;

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sitegauge_scoring::{Color, tokens as rules};
 
@@ -12,7 +11,7 @@ use crate::report::SCHEMA;
 use crate::tally::Tally;
 
 /// How one site's tokens did.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Grade {
     /// Matched tokens over those that have a truth; `None` when none has.
@@ -21,7 +20,7 @@ pub struct Grade {
 }
 
 /// One token that has a truth.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct TokenGrade {
     pub token: String,
@@ -80,14 +79,14 @@ impl TokenSet {
 }
 
 /// How a method did over several sites, and against a baseline.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Grades {
     pub schema: u32,
     #[serde(flatten)]
     pub claims: MethodGrade,
     pub baseline: Option<MethodGrade>,
-    pub comparison: Option<Comparison>,
+    pub comparison: Option<Standing>,
     /// Clearly more accurate than the baseline, with clearly better reasons. It takes ratings of both.
     pub more_useful: Option<bool>,
     /// Its mock pages resemble their sites. It takes ratings.
@@ -96,7 +95,7 @@ pub struct Grades {
 }
 
 /// How one method did.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct MethodGrade {
     pub method: String,
@@ -107,7 +106,7 @@ pub struct MethodGrade {
 }
 
 /// One site's part of a method's grade.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct SiteGrade {
     pub site: String,
@@ -118,17 +117,17 @@ pub struct SiteGrade {
 }
 
 /// A method's accuracy against the baseline's.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
-pub enum Comparison {
+pub enum Standing {
     Better,
     Worse,
     NoEvidence,
 }
 
 /// Ratings from 1 to 5.
-#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Rated {
     pub reasons: Option<f64>,
@@ -174,13 +173,13 @@ impl Grades {
     #[doc(hidden)]
     pub fn new(claims: MethodGrade, baseline: Option<MethodGrade>) -> Self {
         let comparison = baseline.as_ref().map(|baseline| match (claims.mean_accuracy, baseline.mean_accuracy) {
-            (ours, theirs) if rules::beats(ours, theirs) => Comparison::Better,
-            (ours, theirs) if rules::beats(theirs, ours) => Comparison::Worse,
-            _ => Comparison::NoEvidence,
+            (ours, theirs) if rules::beats(ours, theirs) => Standing::Better,
+            (ours, theirs) if rules::beats(theirs, ours) => Standing::Worse,
+            _ => Standing::NoEvidence,
         });
         let reasons = claims.ratings.reasons.zip(baseline.as_ref().and_then(|baseline| baseline.ratings.reasons));
-        let more_useful = reasons
-            .map(|(ours, theirs)| comparison == Some(Comparison::Better) && rules::explains_better(ours, theirs));
+        let more_useful =
+            reasons.map(|(ours, theirs)| comparison == Some(Standing::Better) && rules::explains_better(ours, theirs));
         let usable = claims.ratings.resemblance.map(rules::is_usable);
         Self { schema: SCHEMA, claims, baseline, comparison, more_useful, usable, warnings: Vec::new() }
     }
@@ -227,7 +226,7 @@ mod tests {
         assert_eq!(against(&nothing, 3.1).more_useful, Some(false));
         assert_eq!(
             (against(&truth, 1.0).more_useful, against(&truth, 1.0).comparison),
-            (Some(false), Some(Comparison::NoEvidence))
+            (Some(false), Some(Standing::NoEvidence))
         );
     }
 }

@@ -13,7 +13,7 @@ mod survey;
 mod tally;
 
 pub use crate::file::TokenSet;
-pub use crate::grade::{Comparison, Grade, Grades, MethodGrade, Rated, Rating, SiteGrade, TokenGrade};
+pub use crate::grade::{Grade, Grades, MethodGrade, Rated, Rating, SiteGrade, Standing, TokenGrade};
 pub use crate::render::Format;
 pub use crate::report::{Component, Headline, Shadow, ShadowLayer, Step, Swatch, Token, TokenReport, TypeStep};
 pub use crate::sheets::Sheets;

@@ -39,12 +39,12 @@ impl TokenReport {
     }
 
     /// A short summary in plain text.
-    pub fn text(&self) -> String {
+    pub fn to_text(&self) -> String {
         self.render(Format::Text)
     }
 
     /// Whether an expected token was missed.
-    pub fn has_misses(&self) -> bool {
+    pub fn has_failures(&self) -> bool {
         self.grade.as_ref().is_some_and(|grade| grade.misses().next().is_some())
     }
 

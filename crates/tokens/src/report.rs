@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sitegauge_core::Confidence;
 use url::Url;
@@ -12,7 +11,7 @@ use crate::Grade;
 pub const SCHEMA: u32 = 1;
 
 /// A site's design tokens.
-#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct TokenReport {
     pub schema: u32,
@@ -46,7 +45,7 @@ pub struct TokenReport {
 }
 
 /// The seven headline tokens. One without evidence is `None`.
-#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Headline {
     pub background: Option<Token<String>>,
@@ -60,7 +59,7 @@ pub struct Headline {
 }
 
 /// A value, and why it was chosen.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Token<T> {
     pub value: T,
@@ -72,7 +71,7 @@ pub struct Token<T> {
 }
 
 /// Colours that look the same, under the most used of them.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Swatch {
     /// The role, numbered where several colours share it.
@@ -87,7 +86,7 @@ pub struct Swatch {
 }
 
 /// One size of the type scale, with the weight and the line height that it most often has.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct TypeStep {
     pub size: f64,
@@ -98,7 +97,7 @@ pub struct TypeStep {
 }
 
 /// One step of a scale, and how many elements use it.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Step {
     pub value: f64,
@@ -106,7 +105,7 @@ pub struct Step {
 }
 
 /// A box shadow, and how many elements use it.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Shadow {
     /// As CSS.
@@ -116,7 +115,7 @@ pub struct Shadow {
 }
 
 /// One layer of a shadow. Its colour may be `#rrggbbaa`.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ShadowLayer {
     pub color: String,
@@ -128,7 +127,7 @@ pub struct ShadowLayer {
 }
 
 /// How one kind of element looks.
-#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Component {
     /// `None` where a picture fills it.

@@ -33,8 +33,8 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
                 findings.add(finding.expected("a real address, or a button").on(link));
                 continue;
             }
-            "mailto" if address.is_empty() => (url.query().is_some_and(|query| query.contains('=')), "mail address"),
-            "mailto" => (address.split([',', ';']).all(|mailbox| is_mailbox(mailbox.trim())), "mail address"),
+            "mailto" if address.trim().is_empty() => (url.query().is_some_and(|query| query.contains('=')), "mail address"),
+            "mailto" => (address.trim_end_matches([',', ';', ' ']).split([',', ';']).all(|mailbox| is_mailbox(mailbox.trim())), "mail address"),
             "tel" => (is_phone_number(&address), "phone number"),
             _ => continue,
         };
@@ -57,7 +57,7 @@ fn is_phone_number(text: &str) -> bool {
     let number = text.split(';').next().unwrap_or_default().to_owned();
     let number = number.replace("ext", "").replace(['x', 'p', 'w'], ",");
     let digits = number.chars().filter(char::is_ascii_digit).count();
-    let allowed = |letter: char| letter.is_ascii_digit() || letter.is_ascii_uppercase() || letter.is_whitespace() || "-.()/*#,".contains(letter);
+    let allowed = |letter: char| letter.is_ascii_digit() || letter.is_ascii_uppercase() || letter.is_whitespace() || "-‐‑‒–.()/*#,".contains(letter);
     (3..=24).contains(&digits) && number.trim_start_matches(['(', ' ']).trim_start_matches('+').chars().all(allowed)
 }
 
@@ -68,7 +68,7 @@ mod tests {
 
     #[test]
     fn addresses_are_judged_by_their_form() {
-        let good = ["mailto:a@example.com,b@example.org?subject=Hi", "mailto:?body=Look", "tel:+1 (555) 010-0100;ext=4", "tel:112"];
+        let good = ["mailto:a@example.com,b@example.org?subject=Hi", "mailto:?body=Look", "tel:+1 (555) 010-0100;ext=4", "tel:112", "mailto:%20?subject=Hi", "mailto:a@example.com;", "tel:555\u{2011}0100"];
         let bad = ["mailto:", "mailto:a@example", "mailto:a b@example.com", "tel:call us", "tel:undefined", "http://"];
         for (addresses, status) in [(&good[..], Status::Pass), (&bad[..], Status::Fail)] {
             for address in addresses {

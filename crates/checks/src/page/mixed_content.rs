@@ -1,5 +1,6 @@
 use sitegauge_core::evidence::ResourceKind;
-use url::{Host, Url};
+use sitegauge_core::site;
+use url::Url;
 
 use crate::prelude::*;
 
@@ -41,7 +42,8 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
         }
     }
     if findings.is_empty() {
-        findings.add(Observation::pass("everything loads over https:"));
+        let seen = if evidence.activity.get().is_ok() { "everything loads" } else { "all that the markup names loads" };
+        findings.add(Observation::pass(format!("{seen} over https:")));
     }
     Ok(())
 }
@@ -52,13 +54,7 @@ fn observe(url: &Url, blocked: bool) -> Observation {
 }
 
 fn is_insecure(url: &Url) -> bool {
-    url.scheme() == "http"
-        && match url.host() {
-            Some(Host::Domain(name)) => name != "localhost" && !name.ends_with(".localhost"),
-            Some(Host::Ipv4(address)) => !address.is_loopback(),
-            Some(Host::Ipv6(address)) => !address.is_loopback(),
-            None => false,
-        }
+    url.scheme() == "http" && !site::is_loopback(url)
 }
 
 #[cfg(test)]

@@ -9,7 +9,8 @@ use sitegauge::history::History;
 use sitegauge::render::Format;
 use sitegauge::{Audit, Report};
 
-use crate::{Context, Exit, Outcome};
+use crate::common::FailOn;
+use crate::{Context, Outcome};
 
 /// The last audit's HTML report, in the output folder.
 const LATEST_REPORT: &str = "report.html";
@@ -24,24 +25,6 @@ enum FormatName {
     Sarif,
     Junit,
     Csv,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum FailOn {
-    Fail,
-    Warn,
-    Never,
-}
-
-impl FailOn {
-    pub fn exit(self, report: &Report) -> Exit {
-        match self {
-            Self::Fail | Self::Warn if report.has_failures() => Exit::Failures,
-            Self::Warn if report.counts.warn > 0 => Exit::Failures,
-            _ if report.complete => Exit::Clean,
-            _ => Exit::CutShort,
-        }
-    }
 }
 
 /// The forms in which a report is written.
@@ -141,7 +124,7 @@ impl Pending {
             }
             _ => {}
         }
-        Ok(fail_on.exit(&report))
+        Ok(fail_on.exit(report.has_failures(), report.counts.warn > 0, report.complete))
     }
 }
 

@@ -12,6 +12,7 @@ enum Format {
     Text,
     Json,
     /// The reference page
+    #[value(alias = "markdown")]
     Md,
 }
 

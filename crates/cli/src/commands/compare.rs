@@ -3,7 +3,7 @@
 use clap::{Args, Subcommand, ValueEnum};
 use sitegauge::compare::{Compare, baselines};
 
-use crate::common::{Common, Out};
+use crate::common::{Common, FailOn, Out};
 use crate::{Context, Exit, Outcome};
 
 #[derive(Subcommand)]
@@ -19,6 +19,7 @@ pub enum Command {
 enum Format {
     Text,
     Json,
+    #[value(alias = "markdown")]
     Md,
     Html,
 }
@@ -27,13 +28,6 @@ enum Format {
 pub enum ListFormat {
     Text,
     Json,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum FailOn {
-    Fail,
-    Warn,
-    Never,
 }
 
 #[derive(Args)]
@@ -148,8 +142,6 @@ async fn compare(args: CompareArgs, context: &Context) -> Outcome {
         Format::Md => context.terminal.print(&comparison.to_markdown())?,
         Format::Html => context.terminal.print(&comparison.to_html())?,
     }
-    let is_strict = args.strict || args.fail_on == FailOn::Warn;
-    let fails =
-        (!comparison.passed() && args.fail_on != FailOn::Never) || (is_strict && !comparison.mismatches.is_empty());
-    Ok(if fails { Exit::Failures } else { Exit::Clean })
+    let fail_on = if args.strict { FailOn::Warn } else { args.fail_on };
+    Ok(fail_on.exit(!comparison.passed(), !comparison.mismatches.is_empty(), true))
 }

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::{ValueEnum, value_parser};
 use sitegauge::events::{Events, read_plan};
 
-use crate::common::{Common, Pages, Safety};
-use crate::{Context, Exit, Outcome};
+use crate::common::{Common, FailOn, Pages, Safety};
+use crate::{Context, Outcome};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -31,6 +31,9 @@ pub struct Args {
     /// Exit with 1 when an event is missing from the site or from this CSV file, not when one is ambiguous
     #[arg(long, value_name = "FILE")]
     plan: Option<PathBuf>,
+    /// What makes the exit status 1; `warn` adds untracked controls and events that fire twice
+    #[arg(long, value_enum, default_value = "fail")]
+    fail_on: FailOn,
     /// What marks a console line as an event: text, or a /regular expression/ [default: "DEBUG: track"]
     #[arg(long, value_name = "MARKER", allow_hyphen_values = true)]
     pattern: Option<String>,
@@ -64,18 +67,15 @@ pub async fn run(Command::Events(args): Command, context: &Context) -> Outcome {
     let report = args.pages.targets()?.into_iter().fold(job, Events::target).run().await?;
     let terminal = &context.terminal;
     match args.format {
-        Format::Text => terminal.print(&report.text()),
+        Format::Text => terminal.print(&report.to_text()),
         Format::Json => terminal.print_json(&report),
-        Format::Csv => terminal.print(&report.csv()),
-        Format::Md => terminal.print(&report.markdown()),
+        Format::Csv => terminal.print(&report.to_csv()),
+        Format::Md => terminal.print(&report.to_markdown()),
     }?;
     if args.format != Format::Text {
         terminal.note(&report.summary());
     }
     report.files.iter().for_each(|file| terminal.note(&format!("Saved {}", file.display())));
-    Ok(match (report.has_failures(), report.complete) {
-        (true, _) => Exit::Failures,
-        (false, true) => Exit::Clean,
-        (false, false) => Exit::CutShort,
-    })
+    let has_warnings = !report.ambiguous.is_empty() || !report.untracked.is_empty() || !report.fired_twice.is_empty();
+    Ok(args.fail_on.exit(report.has_failures(), has_warnings, report.complete))
 }

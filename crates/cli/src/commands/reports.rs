@@ -8,7 +8,8 @@ use std::path::PathBuf;
 use clap::CommandFactory;
 use sitegauge::diff::{Diff, read_report};
 
-use super::audit_output::{FailOn, Formats, Output, load};
+use super::audit_output::{Formats, Output, load};
+use crate::common::FailOn;
 use crate::common::Out;
 use crate::{Cli, Context, Exit, Outcome};
 
@@ -99,5 +100,5 @@ fn diff(args: DiffArgs, context: &Context) -> Outcome {
     let out = &args.out.out;
     let diff = Diff::between(&load(&args.before, out)?, &load(&args.after, out)?);
     args.formats.write(|format| format.render_diff(&diff, Some(out)), context)?;
-    Ok(args.fail_on.exit(&diff.new))
+    Ok(args.fail_on.exit(diff.new.has_failures(), diff.new.counts.warn > 0, diff.new.complete))
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 use sitegauge::tokens::{self, Grading, Tokens, read_tokens};
 
-use crate::common::{Common, Pages};
+use crate::common::{Common, FailOn, Pages};
 use crate::{Context, Exit, Outcome};
 
 #[derive(clap::Subcommand)]
@@ -37,6 +37,9 @@ pub struct Args {
     /// Grade the site against a token file (plain JSON, this command's JSON or DTCG), and exit with 1 on any miss
     #[arg(long, value_name = "FILE")]
     expect: Option<PathBuf>,
+    /// With `never`, a miss does not make the exit status 1
+    #[arg(long, value_enum, default_value = "fail")]
+    fail_on: FailOn,
     #[command(flatten)]
     pages: Pages,
     #[command(flatten)]
@@ -95,11 +98,7 @@ pub async fn run(Command::Tokens(args): Command, context: &Context) -> Outcome {
     if matches!(args.format, Format::Dtcg | Format::Css | Format::Tailwind) {
         report.grade.iter().flat_map(|grade| grade.misses()).for_each(|miss| context.terminal.note(&miss.to_string()));
     }
-    Ok(match (report.has_misses(), report.complete) {
-        (true, _) => Exit::Failures,
-        (false, true) => Exit::Clean,
-        (false, false) => Exit::CutShort,
-    })
+    Ok(args.fail_on.exit(report.has_failures(), false, report.complete))
 }
 
 fn grade(args: GradeArgs, context: &Context) -> Outcome {
@@ -107,7 +106,7 @@ fn grade(args: GradeArgs, context: &Context) -> Outcome {
     let grades = args.ratings.into_iter().fold(grading, Grading::ratings).run()?;
     grades.warnings.iter().for_each(|warning| context.terminal.warn(warning));
     match args.format {
-        GradeFormat::Text => context.terminal.print(&grades.text())?,
+        GradeFormat::Text => context.terminal.print(&grades.to_text())?,
         GradeFormat::Json => context.terminal.print_json(&grades)?,
     }
     Ok(Exit::Clean)

@@ -54,11 +54,18 @@ pub struct Access {
 
 /// A node of the browser's accessibility tree.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct AccessibleNode {
     pub element: Handle,
     /// In the browser's own words, such as `image` or `link`.
     pub role: String,
     pub name: String,
+}
+
+impl AccessibleNode {
+    pub fn new(element: Handle, role: String, name: String) -> Self {
+        Self { element, role, name }
+    }
 }
 
 /// Where pressing Tab took the focus.

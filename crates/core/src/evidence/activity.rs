@@ -17,6 +17,7 @@ pub struct Activity {
 
 impl Activity {
     /// A request of this kind that the traffic policy refused, trackers aside. What follows from it is not the site's fault.
+    #[doc(hidden)]
     pub fn refused(&self, kind: ResourceKind) -> Option<&Request> {
         let is_refused = |request: &&Request| request.kind == kind && matches!(request.end, RequestEnd::Refused(_));
         self.requests.iter().filter(is_refused).find(|request| !crate::site::is_tracker(&request.url))

@@ -18,12 +18,16 @@ pub struct View {
     #[serde(default)]
     pub screenshot: Part<PathBuf>,
     #[serde(default)]
+    #[doc(hidden)]
     pub scroll: Part<Scroll>,
     #[serde(default)]
+    #[doc(hidden)]
     pub images: Part<Vec<Image>>,
     #[serde(default)]
+    #[doc(hidden)]
     pub text_paint: Part<Vec<TextPaint>>,
     #[serde(default)]
+    #[doc(hidden)]
     pub hover: Part<Vec<Hover>>,
 }
 

@@ -171,6 +171,7 @@ impl<'a> NodeRef<'a> {
     }
 
     /// Layers with a higher number are painted later.
+    #[doc(hidden)]
     pub fn paint_order(self) -> u32 {
         self.layout().map_or(0, |layout| layout.paint_order)
     }
@@ -197,6 +198,7 @@ impl<'a> NodeRef<'a> {
     }
 
     /// Nodes with the same number have the same computed styles, which makes it a key for caches.
+    #[doc(hidden)]
     pub fn style_id(self) -> Option<u32> {
         self.layout().map(|layout| layout.style)
     }

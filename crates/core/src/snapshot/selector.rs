@@ -90,6 +90,7 @@ impl<'a> NodeRef<'a> {
     }
 
     /// A selector without ids, for pages that make up new ones at every load.
+    #[doc(hidden)]
     pub fn structural_selector(self) -> String {
         self.element().path(false)
     }

@@ -175,6 +175,7 @@ impl NodeRef<'_> {
     }
 
     /// The nearest element, itself included, that stays in place when the page scrolls.
+    #[doc(hidden)]
     pub fn pinned_ancestor(self) -> Option<Self> {
         self.self_and_ancestors().find(|node| node.is_element() && matches!(node.style("position"), "fixed" | "sticky"))
     }

@@ -74,7 +74,7 @@ fn an_event_on_four_pages_of_five_is_global() {
     });
     let expected =
         "slide,type,name\nGLOBAL,button,help\nGLOBAL,nav-link,logo\np0,button,more\np1,button,more\np2,button,more\n";
-    assert_eq!(report(&pages.collect::<Vec<_>>()).csv(), expected);
+    assert_eq!(report(&pages.collect::<Vec<_>>()).to_csv(), expected);
 }
 
 #[test]
@@ -99,7 +99,7 @@ fn a_report_meets_its_own_csv_and_no_other() {
     let pages =
         [page("/", vec![track("home|nav-link|logo"), track("home|card|=1,\"2\""), track("home|button|button")])];
     let against = |csv: &str| judge(&pages, &Marker::default(), Some(&Plan::parse(csv).unwrap()));
-    let csv = report(&pages).csv();
+    let csv = report(&pages).to_csv();
     assert!(csv.ends_with("home,card,\"'=1,\"\"2\"\"\"\n") && !against(&csv).has_failures());
     let plan = against("slide,type,name\nhome,nav-link,logo\nabout,card,gone").plan.unwrap();
     assert_eq!((plan.missing[0].name.as_str(), plan.missing.len(), plan.unplanned.len()), ("gone", 1, 1));
@@ -107,6 +107,6 @@ fn a_report_meets_its_own_csv_and_no_other() {
 
 #[test]
 fn markdown_keeps_a_name_as_text() {
-    let markdown = report(&[page("/", vec![track("home|card|<b>a</b>\n[x](y)")])]).markdown();
+    let markdown = report(&[page("/", vec![track("home|card|<b>a</b>\n[x](y)")])]).to_markdown();
     assert!(markdown.contains(r"\<b\>a\</b\> \[x\](y)") && markdown.contains("## Errors\n\n_None_"), "{markdown}");
 }

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use sitegauge_core::engine::{Guard, Input, Script};
 use sitegauge_core::evidence::{Activity, BrowserEvent};
+use sitegauge_core::site::hash_route;
 use sitegauge_core::snapshot::Handle;
 use sitegauge_core::{EngineError, Page, Point, site};
 use url::Url;
@@ -65,9 +66,9 @@ impl<'a> Tab<'a> {
 
     /// Whether an address is that of another page, by its path or its hash route.
     pub fn is_elsewhere(&self, address: &Url) -> bool {
-        let route = |url: &Url| url.fragment().filter(|fragment| fragment.starts_with(['/', '!'])).map(String::from);
         let own = self.page.load().final_url;
-        address.path().trim_end_matches('/') != own.path().trim_end_matches('/') || route(address) != route(&own)
+        address.path().trim_end_matches('/') != own.path().trim_end_matches('/')
+            || hash_route(address) != hash_route(&own)
     }
 
     /// A handle from a frame that has gone cannot be aimed at.
@@ -108,7 +109,7 @@ impl<'a> Tab<'a> {
         loop {
             self.harvest(Cause::Page, recording).await?;
             if tokio::time::Instant::now() > deadline
-                || !self.begun.iter().any(|request| (self.settings.hold)(&request.0))
+                || !self.begun.iter().any(|request| (self.settings.hold)("POST", &request.0))
             {
                 return Ok(());
             }

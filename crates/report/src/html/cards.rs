@@ -140,7 +140,7 @@ fn as_heading(mut cause: String) -> String {
 }
 
 fn place(record: &Record, lead: &Record, places: &Places) -> Place {
-    let is_reachable = |url: &Url| matches!(url.scheme(), "http" | "https") && !wording::is_local(url);
+    let is_reachable = |url: &Url| matches!(url.scheme(), "http" | "https") && !sitegauge_core::site::is_loopback(url);
     Place {
         label: wording::label(record),
         name: wording::selector(record)

@@ -6,7 +6,7 @@ use sitegauge_core::text::{count, markdown as escape, printable};
 use sitegauge_scoring::Color;
 
 use crate::file::TokenValue;
-use crate::{Comparison, Grade, Grades, Headline, MethodGrade, TokenGrade, TokenReport};
+use crate::{Grade, Grades, Headline, MethodGrade, Standing, TokenGrade, TokenReport};
 
 /// A token's name, value, confidence and reason, with its colour if it is one.
 pub type Cells = ([String; 4], Option<Color>);
@@ -125,13 +125,13 @@ pub fn markdown(report: &TokenReport) -> String {
 
 impl Grades {
     /// Each site's misses, and the verdicts.
-    pub fn text(&self) -> String {
+    pub fn to_text(&self) -> String {
         let mut out: String = std::iter::once(&self.claims).chain(&self.baseline).map(method).collect();
         if let Some((comparison, baseline)) = self.comparison.zip(self.baseline.as_ref()) {
             let verdict = match comparison {
-                Comparison::Better => "better than the baseline",
-                Comparison::Worse => "worse than the baseline",
-                Comparison::NoEvidence => "no evidence of a difference from the baseline",
+                Standing::Better => "better than the baseline",
+                Standing::Worse => "worse than the baseline",
+                Standing::NoEvidence => "no evidence of a difference from the baseline",
             };
             let _ = writeln!(out, "{verdict} ({:+.2})", self.claims.mean_accuracy - baseline.mean_accuracy);
         }

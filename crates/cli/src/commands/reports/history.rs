@@ -25,8 +25,9 @@ pub struct Args {
     /// List only the latest N runs
     #[arg(long, value_name = "N")]
     last: Option<usize>,
-    #[command(flatten)]
-    out: crate::common::Out,
+    /// The folder that holds the history
+    #[arg(long, global = true, value_name = "DIR", default_value = ".sitegauge")]
+    out: PathBuf,
 }
 
 #[derive(clap::Subcommand)]
@@ -36,16 +37,13 @@ enum Action {
         /// How many of the latest runs stay
         #[arg(long, value_name = "N", default_value_t = 20)]
         keep: usize,
-        /// The folder that holds the history [default: .sitegauge]
-        #[arg(long, value_name = "DIR")]
-        out: Option<PathBuf>,
     },
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<(), Box<dyn Error>> {
-    let folder = &args.out.out;
-    if let Some(Action::Prune { keep, out }) = &args.action {
-        let mut history = existing_history(out.as_ref().unwrap_or(folder))?;
+    let folder = &args.out;
+    if let Some(Action::Prune { keep }) = &args.action {
+        let mut history = existing_history(folder)?;
         let removed = history.prune(*keep)?;
         return Ok(context.terminal.print(&format!("Runs removed: {removed}. Kept: {}.", history.runs()?.len()))?);
     }
