@@ -220,14 +220,18 @@ impl Audit {
         let collected = collector.collect(&entry).await;
         let evidence = collected.evidence;
         let (mut records, mut evidence) = off_thread(move || (plan.judge(&evidence), evidence)).await;
-        tokio::select! {
-            traces = trace::trace(&records, &evidence, &collected.pages, &entry.site) => evidence.traces = traces,
-            _ = session.stopped() => {}
-        }
-        drop(collected.pages);
+        let tracing = async {
+            tokio::select! {
+                traces = trace::trace(&records, &evidence, collected.page, &entry.site) => traces,
+                _ = session.stopped() => Vec::new(),
+            }
+        };
+        let drawing = pictures::draw(&records, &evidence, session.options.out.as_deref(), run_id);
+        let (traces, drawn) = tokio::join!(tracing, drawing);
+        evidence.traces = traces;
         summary::add_sources(&mut records, &evidence);
-        if let Some(out) = &session.options.out {
-            pictures::attach(&mut records, &evidence, out, run_id).await;
+        for (index, files) in drawn {
+            records[index].pictures = files;
         }
         session.pulse.beat();
         let leads = evidence.markup().ok().filter(|_| session.options.crawl).map(Leads::of).unwrap_or_default();

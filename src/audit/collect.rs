@@ -30,8 +30,8 @@ pub(super) struct Collector<'a> {
 
 pub(super) struct Collected {
     pub evidence: Evidence,
-    /// Still open, one for each view.
-    pub pages: Vec<Box<dyn Page>>,
+    /// The first view's page, still open.
+    pub page: Option<Box<dyn Page>>,
     /// What kept the page from being audited in full.
     pub fault: Option<String>,
 }
@@ -54,7 +54,6 @@ impl<'a> Collector<'a> {
             audit,
             prober: Prober::default(),
             memory: Memory::default(),
-
             stamp: started.strftime("%Y%m%d-%H%M%S").to_string(),
         }
     }
@@ -74,21 +73,20 @@ impl<'a> Collector<'a> {
         visit.request.preload.push(sitegauge_probes::click::HOOKS);
         let operator = wanted.map(|wanted| Operator::new(&visit, wanted, &self.memory));
         let mut gathering = Gathering { collector: self, entry, visit, passes: Mutex::default(), operator };
-        let mut collected = Collected { evidence: Evidence::new(entry.url.clone()), pages: Vec::new(), fault: None };
+        let mut collected = Collected { evidence: Evidence::new(entry.url.clone()), page: None, fault: None };
         collected.evidence.level = self.audit.level;
         set_all_missing(&mut collected.evidence, "the run was cut short");
         let fault = tokio::select! {
             gathered = gathering.gather(&mut collected) => gathered.err().map(|error| error.to_string()),
             reason = self.session.stopped() => Some(reason),
         };
-        if let Some(operator) = gathering.operator.take().filter(|_| !collected.pages.is_empty()) {
+        if let Some((operator, first)) = gathering.operator.take().zip(collected.page.as_ref()) {
             let passes = gathering.passes.get_mut().unwrap_or_else(PoisonError::into_inner);
             for pass in passes.iter_mut().filter(|pass| pass.name == "controls") {
                 pass.reached_ceiling = operator.reached_ceiling();
             }
             let mut controls = operator.finish();
-            let (page, cookies) =
-                (collected.evidence.final_url().clone(), collected.pages[0].cookies().await.unwrap_or_default());
+            let (page, cookies) = (collected.evidence.final_url().clone(), first.cookies().await.unwrap_or_default());
             let asker = Asker { site: &entry.site, visit: &gathering.visit, page: &page, cookies: &cookies };
             tokio::select! {
                 biased;
@@ -97,7 +95,7 @@ impl<'a> Collector<'a> {
             }
             collected.evidence.controls = Part::of(controls);
         }
-        if let Some(fault) = fault.as_ref().filter(|_| collected.pages.is_empty()) {
+        if let Some(fault) = fault.as_ref().filter(|_| collected.page.is_none()) {
             set_all_missing(&mut collected.evidence, fault);
         }
         // The source is the whole site's, so it is reported with the first page alone.
@@ -210,15 +208,23 @@ impl Gathering<'_> {
         }
         (evidence.views, evidence.activity) = (Part::of(views), joined_activity(&pages).into());
         evidence.controls = if renders { Part::default() } else { Part::missing(EngineError::Unsupported) };
-        collected.pages = pages;
-        self.probe(evidence, &collected.pages).await?;
+        let mut pages = pages.into_iter();
+        collected.page = pages.next();
+        if let Some(first) = &collected.page {
+            self.probe(evidence, &**first, pages.collect()).await?;
+        }
         lost.map_or(Ok(()), Err)
     }
 
     /// What takes more than a look: links, the keyboard and the controls.
-    async fn probe(&self, evidence: &mut Evidence, pages: &[Box<dyn Page>]) -> Result<(), EngineError> {
+    async fn probe(
+        &self,
+        evidence: &mut Evidence,
+        page: &dyn Page,
+        others: Vec<Box<dyn Page>>,
+    ) -> Result<(), EngineError> {
         let page_url = evidence.final_url().clone();
-        let Some((views, page)) = evidence.views.get_mut().zip(pages.first()) else { return Ok(()) };
+        let Some(views) = evidence.views.get_mut() else { return Ok(()) };
         let cookies = page.cookies().await.unwrap_or_default();
         let asker = Asker { site: &self.entry.site, visit: &self.visit, page: &page_url, cookies: &cookies };
         let (prober, plan) = (&self.collector.prober, self.collector.plan);
@@ -227,12 +233,13 @@ impl Gathering<'_> {
         }
         let Some(snapshot) = views.first().map(|view| &view.snapshot) else { return Ok(()) };
         let mut allowed = Vec::new();
+        let pages: Vec<&dyn Page> = std::iter::once(page).chain(others.iter().map(AsRef::as_ref)).collect();
         for (view, page) in views.iter().zip(pages).filter(|_| self.operator.is_some()) {
-            allowed.push(self.visit.allowed_nodes(&**page, &view.snapshot).await?);
+            allowed.push(self.visit.allowed_nodes(page, &view.snapshot).await?);
         }
         let controls = async {
             if let Some(operator) = &self.operator {
-                self.timed("controls", operator.run(views, pages, &allowed)).await;
+                self.timed("controls", operator.run(views, others, &allowed)).await;
             }
         };
         let links = async {
@@ -246,7 +253,7 @@ impl Gathering<'_> {
             let needs = plan.access_needs();
             if !needs.is_empty() {
                 evidence.access =
-                    self.timed("accessibility", access::collect(&self.visit, &**page, snapshot, &needs)).await;
+                    self.timed("accessibility", access::collect(&self.visit, page, snapshot, &needs)).await;
             }
         };
         tokio::join!(links, access, controls);

@@ -26,22 +26,25 @@ enum Picture {
     Click([Vec<u8>; 2], Rect),
 }
 
-/// Fills in the records' `pictures`, from the evidence's screenshots, whose paths are relative to `out`.
+/// The files for the records' `pictures`, by index, from the evidence's screenshots. All paths are relative to `out`.
 ///
 /// A picture that cannot be made is left out: the finding stands without it.
-pub(super) async fn attach(records: &mut [Record], evidence: &Evidence, out: &Path, run_id: &str) {
-    let wanted = choose(records, evidence);
+pub(super) async fn draw(
+    records: &[Record],
+    evidence: &Evidence,
+    out: Option<&Path>,
+    run_id: &str,
+) -> Vec<(usize, Vec<String>)> {
+    let Some((out, wanted)) = out.map(|out| (out.to_owned(), choose(records, evidence))) else { return Vec::new() };
     if wanted.is_empty() {
-        return;
+        return Vec::new();
     }
-    let (out, folder) = (out.to_owned(), format!("pictures/{run_id}"));
-    let saved = tokio::task::spawn_blocking(move || save(wanted, &out, &folder)).await;
-    for (index, files) in saved.into_iter().flatten() {
-        records.get_mut(index).into_iter().for_each(|record| record.pictures.clone_from(&files));
-    }
+    let folder = format!("pictures/{run_id}");
+    tokio::task::spawn_blocking(move || save(wanted, &out, &folder)).await.unwrap_or_default()
 }
 
-/// For the most widespread problems, the first finding that can be shown, by a click if possible: its index, a file name and the picture.
+/// For the most widespread problems, the first finding that can be shown, by a click if possible: its index, a file
+/// name and the picture.
 fn choose(records: &[Record], evidence: &Evidence) -> Vec<(usize, String, Picture)> {
     let mut problems: HashMap<_, Vec<(usize, &Record)>> = HashMap::new();
     for (index, record) in records.iter().enumerate().filter(|entry| entry.1.status.is_flagged()) {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::json;
 
-use crate::support::{Run, Site, command, repository};
+use crate::support::{Audited, Run, Site, command, job, repository};
 
 const BROKEN_LINK: &str = "<a id=gone href=/gone>Gone</a>";
 
@@ -138,4 +138,23 @@ fn every_flag_of_the_audit_is_in_the_manual() {
         (pages.collect::<String>(), Run::of(command(&repository("docs")).args(["audit", "--help"])).stdout);
     let flags = help.lines().filter_map(|line| line.trim().split(' ').next()).filter(|word| word.starts_with("--"));
     assert_eq!(flags.filter(|flag| !manual.contains(&format!("`{flag}"))).collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn a_folder_is_served_as_a_static_host_would() {
+    let site = tempfile::tempdir().unwrap();
+    std::fs::create_dir(site.path().join("blog")).unwrap();
+    let index = "<a id=blog href=/blog>Blog</a><a id=secret href=/.env>Settings</a>";
+    for (file, text) in [("index.html", index), ("blog.html", "Posts"), (".env", "KEY=1")] {
+        std::fs::write(site.path().join(file), text).unwrap();
+    }
+    let run = job(&["audit", site.path().to_str().unwrap(), "--engine=http", "--only=link.status"]);
+    Audited(run.json()).expect("link.status", "blog=pass secret=fail");
+}
+
+#[test]
+fn a_run_that_may_open_nothing_is_no_pass() {
+    let site = Site::new(None, json!({"/": {"location": "http://elsewhere.invalid/"}}));
+    let run = job(&["audit", &site.url("/"), "--engine=http", "--only=page.load"]);
+    assert_eq!((run.exit, &run.json()["counts"]["skip"]), (2, &1.into()));
 }

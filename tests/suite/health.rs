@@ -78,6 +78,25 @@ fn searches_must_answer() {
 }
 
 #[test]
+fn a_click_that_waits_for_a_canvas_loop_is_seen() {
+    let body = "<div><canvas id=pad></canvas></div>".to_owned()
+        + &"<p>Beans</p>".repeat(60)
+        + "<div><button id=queued onclick='wanted = true'>Hours</button></div><p id=answer></p>\
+        <script>let wanted; (function tick() { pad.getContext('2d').fillRect(0, 0, 9, 9);\
+        if (wanted) answer.textContent = 'Open'; requestAnimationFrame(tick) })()</script><div><button id=dead>Map</button></div>";
+    audit_body(&body, "control.button").expect("control.button", "queued=pass dead=fail");
+}
+
+#[test]
+fn a_page_that_was_a_tablet_is_a_desktop_again_for_its_clicks() {
+    let body = "<button id=wired>Hours</button><script>\
+        const isDesktop = !('ontouchstart' in window) && !navigator.maxTouchPoints && innerWidth == 1440;\
+        if (isDesktop && !localStorage.seen && !matchMedia('(pointer: coarse)').matches) wired.onclick = () => wired.after('Open');\
+        localStorage.seen = true</script>";
+    audit_body(body, "control.button,layout.overflow").expect("control.button", "wired=pass");
+}
+
+#[test]
 fn sideways_scroll_names_the_outermost_element() {
     let report = audit_body("<div id=wide style=width:600px><p>A wide block</p></div>", "layout.overflow");
     let finding = report.expect("layout.overflow", "fail").findings("layout.overflow", "")[0];

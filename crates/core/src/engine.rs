@@ -104,8 +104,8 @@ pub trait Page: Send + Sync {
         Ok(())
     }
 
-    /// Forgets what the page stored and loads it again. It stays guarded if it has had input.
-    async fn reload(&self) -> Result<Load, EngineError> {
+    /// Forgets what the page stored and loads it again at this viewport. It stays guarded if it has had input.
+    async fn reload(&self, _viewport: &Viewport) -> Result<Load, EngineError> {
         Err(EngineError::Unsupported)
     }
 

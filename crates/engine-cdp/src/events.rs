@@ -158,7 +158,10 @@ fn tab_event(state: &mut State, session: &Session, method: &str, params: &Value)
         "Runtime.executionContextCreated" if params["context"]["auxData"]["isDefault"] == true => {
             let frame = params["context"]["auxData"]["frameId"].as_str().unwrap_or_default();
             let context = params["context"]["id"].as_i64().unwrap_or_default();
-            state.frames.insert(frame.into(), FrameWorld { session: session.clone(), context, isolated: None });
+            state.frames.insert(
+                frame.into(),
+                FrameWorld { session: session.clone(), context, isolated: None, scripts: Vec::new() },
+            );
         }
         "Runtime.executionContextDestroyed" | "Runtime.executionContextsCleared" => {
             let is_gone = |world: &&mut FrameWorld| {

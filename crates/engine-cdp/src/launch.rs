@@ -17,6 +17,11 @@ const FLAGS: &[&str] = &[
     "--no-first-run",
     "--no-default-browser-check",
     "--disable-gpu",
+    // Two processes fewer to start and to talk to.
+    "--in-process-gpu",
+    "--enable-features=NetworkServiceInProcess2",
+    // A page lives too briefly for this compiler's work to pay.
+    "--js-flags=--no-maglev",
     "--disable-dev-shm-usage",
     "--hide-scrollbars",
     "--mute-audio",
@@ -41,8 +46,9 @@ const FLAGS: &[&str] = &[
     "--disable-quic",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    // `RenderDocument` builds a new compositor for each reload, which takes a fifth of an audit's time.
     "--disable-features=Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,BackForwardCache,\
-     HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,PaintHolding,Prerender2,SpareRendererForSitePerProcess",
+     HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,PaintHolding,Prerender2,RenderDocument,SpareRendererForSitePerProcess",
 ];
 
 /// A running browser with its profile. Dropping it ends the one and removes the other.

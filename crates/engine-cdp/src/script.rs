@@ -106,14 +106,16 @@ impl World {
     }
 }
 
-/// A function that installs the script once in its world and calls one of its functions.
-fn declaration(script: &Script, function: &str) -> String {
+/// A function that calls one of a script's functions, after installing the script unless it `is_installed`.
+fn declaration(script: &Script, function: &str, is_installed: bool) -> String {
     fn install(script: &Script, out: &mut String) {
         script.uses.iter().for_each(|used| install(used, out));
         let _ = write!(out, "__sitegauge.{} ??= {};", script.name, expression(script.source));
     }
     let mut out = String::from("function (argument, ...elements) { globalThis.__sitegauge ??= {};");
-    install(script, &mut out);
+    if !is_installed {
+        install(script, &mut out);
+    }
     let _ = write!(out, "return __sitegauge.{}.{function}(argument, elements); }}", script.name);
     out
 }
@@ -128,8 +130,19 @@ pub async fn call(tab: &Tab, frame: Option<&str>, call: &Call<'_>) -> Result<Val
     };
     let mut arguments = vec![json!({"value": call.argument})];
     arguments.extend(join_all(call.elements.iter().map(|element| world.resolve(element.key))).await);
-    let function = declaration(call.script, call.function);
-    Ok(world.run(&function, arguments, json!({"returnByValue": true}), call.timeout).await?["value"].take())
+    // Sending a script's source with every call would cost more than most calls do.
+    let installation = (world.context.as_i64().unwrap_or_default(), call.script.name);
+    let is_installed =
+        tab.shared.read(|state| state.frames.get(&frame).is_some_and(|known| known.scripts.contains(&installation)));
+    let function = declaration(call.script, call.function, is_installed);
+    let mut result = world.run(&function, arguments, json!({"returnByValue": true}), call.timeout).await?;
+    if !is_installed {
+        tab.shared.update(|state| {
+            let same_document = |known: &&mut FrameWorld| known.isolated == Some(installation.0);
+            state.frames.get_mut(&frame).filter(same_document).map(|known| known.scripts.push(installation))
+        });
+    }
+    Ok(result["value"].take())
 }
 
 pub async fn call_in_frames(tab: &Tab, asked: &Call<'_>) -> Result<Vec<Value>, EngineError> {
@@ -174,7 +187,7 @@ pub async fn find_all(tab: &Tab, selector: &str) -> Result<Vec<Handle>, EngineEr
         let world = World::isolated(tab, &frame, SUBFRAME_DEADLINE).await?;
         let deep = json!({"serializationOptions": {"serialization": "deep", "maxDepth": 1}});
         let arguments = vec![json!({"value": selector})];
-        let found = world.run(&declaration(&PAGE, "findAll"), arguments, deep, SUBFRAME_DEADLINE * 3).await?;
+        let found = world.run(&declaration(&PAGE, "findAll", false), arguments, deep, SUBFRAME_DEADLINE * 3).await?;
         let nodes = found["deepSerializedValue"]["value"].as_array().into_iter().flatten();
         let keys = nodes.filter_map(|node| node["value"]["backendNodeId"].as_i64());
         Ok::<Vec<_>, EngineError>(keys.map(|key| Handle { frame: frame.clone(), key }).collect())

@@ -57,6 +57,8 @@ pub struct FrameWorld {
     pub context: i64,
     /// The execution context of sitegauge's isolated world in this document, once it has been asked for.
     pub isolated: Option<i64>,
+    /// The names of the scripts that are installed there, each with that context.
+    pub scripts: Vec<(i64, &'static str)>,
 }
 
 pub struct InFlight {

@@ -181,9 +181,12 @@ impl Page for Tab {
         self.attempt(navigation::settle(self)).await
     }
 
-    async fn reload(&self) -> Result<Load, EngineError> {
+    async fn reload(&self, viewport: &Viewport) -> Result<Load, EngineError> {
         self.attempt(async {
             navigation::leave_and_forget(self).await?;
+            if *lock(&self.viewport) != *viewport {
+                self.resize(viewport).await?;
+            }
             self.sign_in_and_load().await
         })
         .await

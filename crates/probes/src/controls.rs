@@ -20,7 +20,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use futures_util::future::join_all;
 use sitegauge_core::evidence::{ControlKind, Controls, Effect, Outcome, View};
-use sitegauge_core::{EngineError, Page};
+use sitegauge_core::{EngineError, Page, Viewport};
 use tokio::time::Instant;
 
 use self::attempt::{Attempt, Hints};
@@ -78,8 +78,9 @@ impl<'a> Operator<'a> {
         Self { visit, wanted, memory, deadline, pictures_left, state: Mutex::default() }
     }
 
-    /// For each view, `pages` holds its page, and `allowed` the nodes that may be operated whatever their words.
-    pub async fn run(&self, views: &[View], pages: &[Box<dyn Page>], allowed: &[HashSet<u32>]) {
+    /// `allowed` holds, for each view, the nodes that may be operated whatever their words. `spare` are the pages of
+    /// all views but the first, which are used up.
+    pub async fn run(&self, views: &[View], spare: Vec<Box<dyn Page>>, allowed: &[HashSet<u32>]) {
         for (index, (view, allowed)) in views.iter().zip(allowed).enumerate() {
             let discovery = Discovery {
                 snapshot: &view.snapshot,
@@ -92,33 +93,33 @@ impl<'a> Operator<'a> {
             let found = if index == 0 { discovery.controls() } else { Vec::new() };
             lock(&self.state).candidates.extend(found.into_iter().chain(discovery.menu().filter(|_| is_first_phone)));
         }
-        // The phone's page is open already, and its one control spares loading it again.
-        let phone = views.iter().zip(pages).skip(1).find(|(view, _)| view.viewport.is_phone());
-        let menu = lock(&self.state)
-            .candidates
-            .iter()
-            .cloned()
-            .enumerate()
-            .find(|(_, menu)| menu.control.kind == ControlKind::Menu && menu.is_due());
-        let tapping = phone.zip(menu).map(|((view, page), (place, menu))| {
-            lock(&self.state).taken.insert(place);
-            let mut bench = Bench::lent(self.visit.clone(), &**page, view.viewport.clone());
-            async move { self.try_one(&mut bench, place, &menu, None).await }
-        });
-        self.operate_all(join_all(tapping)).await;
-    }
-
-    /// `beside` is further work whose doubts must be in before the thorough tries begin.
-    async fn operate_all(&self, beside: impl Future) {
-        let mut benches: Vec<Bench<'_>> = (0..BENCHES).map(|_| Bench::new(self.visit.clone())).collect();
-        tokio::join!(self.try_quickly(&mut benches), beside);
+        let mut benches = Vec::new();
+        for (view, page) in views.iter().skip(1).zip(spare) {
+            let mut bench = Bench::adopt(self.visit.clone(), page, &view.viewport).await;
+            // The phone's one control is tried on the page as it stands.
+            if let Some((place, menu)) = self.take_menu(&view.viewport) {
+                self.try_one(&mut bench, place, &menu, None).await;
+            }
+            benches.push(bench);
+        }
+        benches.resize_with(BENCHES, || Bench::new(self.visit.clone()));
+        self.try_quickly(&mut benches).await;
         let doubts = self.take_doubts();
         benches.iter_mut().for_each(Bench::retire_if_used);
         self.share_out(&mut benches, doubts).await;
     }
 
-    async fn try_quickly(&self, benches: &mut [Bench<'_>]) {
-        let mut budget = self.visit.budget.controls;
+    fn take_menu(&self, viewport: &Viewport) -> Option<(usize, Candidate)> {
+        let state = &mut *lock(&self.state);
+        let is_menu = |candidate: &Candidate| {
+            candidate.control.kind == ControlKind::Menu && candidate.control.viewport == *viewport && candidate.is_due()
+        };
+        let place = state.candidates.iter().position(is_menu)?;
+        state.taken.insert(place).then(|| (place, state.candidates[place].clone()))
+    }
+
+    async fn try_quickly(&self, benches: &mut [Bench]) {
+        let (mut budget, mut last) = (self.visit.budget.controls, Vec::new());
         // Tabs go first and to their full depth, since they hide the rest; they may take two thirds of the budget.
         for (tabs_only, reserved) in [(true, budget / 3), (false, 0)] {
             while let round = self.next_round(tabs_only, budget.saturating_sub(reserved))
@@ -126,11 +127,14 @@ impl<'a> Operator<'a> {
             {
                 budget = budget
                     .saturating_sub(round.iter().filter(|(_, candidate)| candidate.counts_against_budget()).count());
-                self.share_out(benches, round.into_iter().map(|(place, candidate)| (place, candidate, None)).collect())
-                    .await;
+                let mut work: Vec<_> = round.into_iter().map(|(place, candidate)| (place, candidate, None)).collect();
+                last.extend(work.extract_if(.., |item| item.1.action.types()));
+                self.share_out(benches, work).await;
                 self.adopt_revealed();
             }
         }
+        // Typing costs a reload, which the thorough tries need anyway.
+        self.share_out(benches, last).await;
     }
 
     /// Ends the quick tries: what has had none is over budget.
@@ -139,7 +143,7 @@ impl<'a> Operator<'a> {
         state.over_budget = (0..state.candidates.len())
             .filter(|place| !state.taken.contains(place) && state.candidates[*place].is_due())
             .collect();
-        state.doubts.sort_by_key(|doubt| doubt.0);
+        state.doubts.sort_by_key(|doubt| (state.candidates[doubt.0].action.types(), doubt.0));
         state.doubts.drain(..).map(|(place, hints)| (place, state.candidates[place].clone(), Some(hints))).collect()
     }
 
@@ -224,7 +228,7 @@ impl<'a> Operator<'a> {
         }
     }
 
-    async fn share_out(&self, benches: &mut [Bench<'_>], work: Vec<(usize, Candidate, Option<Hints>)>) {
+    async fn share_out(&self, benches: &mut [Bench], work: Vec<(usize, Candidate, Option<Hints>)>) {
         let wanted_benches = work.len().div_ceil(if work.iter().any(|item| item.2.is_some()) { 2 } else { 4 });
         let queue = Mutex::new(work.into_iter());
         let next = || lock(&queue).next();
@@ -237,7 +241,7 @@ impl<'a> Operator<'a> {
         join_all(working).await;
     }
 
-    async fn try_one(&self, bench: &mut Bench<'_>, place: usize, candidate: &Candidate, hints: Option<Hints>) {
+    async fn try_one(&self, bench: &mut Bench, place: usize, candidate: &Candidate, hints: Option<Hints>) {
         let settle = |outcome| lock(&self.state).candidates[place].settle(outcome);
         if Instant::now() > self.deadline {
             return settle(Outcome::Untested(TOO_LATE.into()));

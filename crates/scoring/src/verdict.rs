@@ -124,6 +124,11 @@ mod tests {
     }
 
     #[test]
+    fn minor_causes_that_reach_the_lowest_band_hold_back_a_pass() {
+        assert!(holds_back(&[MinorContent; 4]) && !holds_back(&[MinorContent; 3]));
+    }
+
+    #[test]
     fn causes_fall_in_their_bands() {
         let cases: [(&[Gap], u8, u8); 17] = [
             (&[], 100, 100),

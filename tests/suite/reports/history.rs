@@ -98,7 +98,9 @@ fn pruning_removes_only_the_pictures_that_no_kept_run_uses() {
         std::fs::write(out.join(file), "").unwrap();
         history.add(&report_with_screenshot(&format!("run-{number}"), file)).unwrap();
     }
-    assert_eq!(run(folder.path(), "history prune --keep 1 --out out").exit, 0);
+    std::fs::write(folder.path().join("sitegauge.toml"), "out = 'elsewhere'").unwrap();
+    assert_eq!(run(folder.path(), "history prune --keep 2 --out out").exit, 0);
+    assert_eq!(run(folder.path(), "history --out out prune --keep 1").exit, 0);
     assert_eq!(files.map(|file| out.join(file).exists()), [false, true, true, true]);
     let listed = run(folder.path(), "history --out out").stdout;
     assert!(listed.contains("run-3") && !listed.contains("run-2"), "{listed}");

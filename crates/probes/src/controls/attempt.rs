@@ -70,7 +70,7 @@ impl Tried {
 }
 
 impl Attempt<'_> {
-    pub async fn run(&self, bench: &mut Bench<'_>) -> Result<Tried, EngineError> {
+    pub async fn run(&self, bench: &mut Bench) -> Result<Tried, EngineError> {
         let (page, is_fresh) = bench.page(&self.candidate.control.viewport).await?;
         let page = &*page;
         page.guard(self.guard(false)).await?;
@@ -144,7 +144,7 @@ impl Attempt<'_> {
 
     async fn operate_and_record(
         &self,
-        bench: &mut Bench<'_>,
+        bench: &mut Bench,
         page: &dyn Page,
         control: &Handle,
         point: Point,

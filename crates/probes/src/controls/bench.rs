@@ -4,36 +4,18 @@ use std::sync::Arc;
 
 use serde_json::Value;
 use sitegauge_core::evidence::{Request, ResourceKind};
-use sitegauge_core::{EngineError, Page, Viewport};
+use sitegauge_core::{EngineError, Page, Viewport, site};
 
 use crate::click::WATCH;
 use crate::{Visit, consent};
 
-pub struct Bench<'a> {
+pub struct Bench {
     visit: Visit,
-    open: Option<Open<'a>>,
+    open: Option<Open>,
 }
 
-/// A page that the bench opened, or one that was lent to it and must not be loaded again.
-#[derive(Clone)]
-pub enum Held<'a> {
-    Own(Arc<dyn Page>),
-    Lent(&'a dyn Page),
-}
-
-impl<'a> std::ops::Deref for Held<'a> {
-    type Target = dyn Page + 'a;
-
-    fn deref(&self) -> &Self::Target {
-        match self {
-            Self::Own(page) => &**page,
-            Self::Lent(page) => *page,
-        }
-    }
-}
-
-struct Open<'a> {
-    page: Held<'a>,
+struct Open {
+    page: Arc<dyn Page>,
     viewport: Viewport,
     /// It drew itself with reads alone, so a reload under guard shows the same as a new context would.
     reloads_alike: bool,
@@ -41,49 +23,62 @@ struct Open<'a> {
     is_spoiled: bool,
 }
 
-impl<'a> Bench<'a> {
-    /// A bench that starts on a page which has been measured, and not operated.
-    pub fn lent(visit: Visit, page: &'a dyn Page, viewport: Viewport) -> Self {
-        let open = Open { page: Held::Lent(page), viewport, reloads_alike: false, is_used: true, is_spoiled: false };
-        Self { visit, open: Some(open) }
-    }
+impl Bench {
     pub fn new(visit: Visit) -> Self {
         Self { visit, open: None }
     }
 
+    /// A bench that starts on a page which has been measured. Loading that again takes a quarter of a first load.
+    pub async fn adopt(visit: Visit, page: Box<dyn Page>, viewport: &Viewport) -> Self {
+        let mut bench = Self::new(visit);
+        bench.open = bench.watch(page.into(), viewport, 0).await.ok().map(|open| Open { is_used: true, ..open });
+        bench
+    }
+
     /// A page in its first state, and whether no control has been operated on it.
-    pub async fn page(&mut self, viewport: &Viewport) -> Result<(Held<'a>, bool), EngineError> {
-        let mut open = match self.open.take().filter(|open| open.viewport == *viewport) {
-            Some(open) if !open.is_spoiled => open,
-            Some(open) if open.reloads_alike && open.page.reload().await.is_ok_and(|load| load.problem().is_none()) => {
-                consent::dismiss(&*open.page).await?;
-                open.page.call_in_frames(&WATCH.call("start", Value::Null)).await?;
-                Open { is_used: false, is_spoiled: false, ..open }
-            }
-            other => {
-                drop(other);
-                self.open_new(viewport).await?
-            }
+    pub async fn page(&mut self, viewport: &Viewport) -> Result<(Arc<dyn Page>, bool), EngineError> {
+        let reused = match self.open.take() {
+            Some(open) if !open.is_spoiled && open.viewport == *viewport => Some(open),
+            Some(open) if open.reloads_alike => self.load_again(open.page, viewport).await,
+            _ => None,
+        };
+        let mut open = match reused {
+            Some(open) => open,
+            None => self.open_new(viewport).await?,
         };
         let is_fresh = !std::mem::replace(&mut open.is_used, true);
         Ok((self.open.insert(open).page.clone(), is_fresh))
     }
 
-    async fn open_new(&self, viewport: &Viewport) -> Result<Open<'a>, EngineError> {
-        let page = Held::Own(self.visit.enter(viewport).await?.into());
+    /// None if the page cannot be trusted to show what a new context would.
+    async fn load_again(&self, page: Arc<dyn Page>, viewport: &Viewport) -> Option<Open> {
+        let earlier_requests = page.activity().ok()?.requests.len();
+        page.reload(viewport).await.ok().filter(|load| load.problem().is_none())?;
+        consent::dismiss(&*page).await.ok()?;
+        self.watch(page, viewport, earlier_requests).await.ok().filter(|open| open.reloads_alike)
+    }
+
+    async fn open_new(&self, viewport: &Viewport) -> Result<Open, EngineError> {
+        let page = self.visit.enter(viewport).await?;
         if let Some(problem) = page.load().problem() {
             return Err(EngineError::Failed(format!("the page did not load again: {problem}")));
         }
+        self.watch(page.into(), viewport, 0).await
+    }
+
+    /// Starts watching a page whose latest load followed this many requests.
+    async fn watch(&self, page: Arc<dyn Page>, viewport: &Viewport, earlier: usize) -> Result<Open, EngineError> {
         let uses_sockets = page.call_in_frames(&WATCH.call("start", Value::Null)).await?.contains(&Value::Bool(true));
-        let requests = page.activity()?.requests;
-        let would_be_held =
-            |request: &Request| request.method != "GET" || self.visit.safe_mode.forbids_url(&request.url).is_some();
-        let writes =
-            requests.iter().any(|request| would_be_held(request) && !sitegauge_core::site::is_tracker(&request.url));
-        let may_store_elsewhere = requests.iter().any(|request| {
-            request.kind == ResourceKind::Document && request.url.origin() != page.load().final_url.origin()
-        });
-        let reloads_alike = !uses_sockets && !writes && !may_store_elsewhere;
+        let origin = page.load().final_url.origin();
+        let would_be_held = |request: &Request| {
+            (request.method != "GET" || self.visit.safe_mode.forbids_url(&request.url).is_some())
+                && !site::is_tracker(&request.url)
+        };
+        let may_store_elsewhere =
+            |request: &Request| request.kind == ResourceKind::Document && request.url.origin() != origin;
+        let mut requests = page.activity()?.requests.into_iter().skip(earlier);
+        let reloads_alike =
+            !uses_sockets && !requests.any(|request| would_be_held(&request) || may_store_elsewhere(&request));
         Ok(Open { page, viewport: viewport.clone(), reloads_alike, is_used: false, is_spoiled: false })
     }
 

@@ -47,6 +47,12 @@ pub enum Action {
     Submit(Vec<Filling>),
 }
 
+impl Action {
+    pub fn types(&self) -> bool {
+        matches!(self, Self::Search | Self::Submit(_))
+    }
+}
+
 #[derive(Debug, Clone)]
 pub struct Candidate {
     pub control: Control,

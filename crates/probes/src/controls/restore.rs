@@ -15,7 +15,7 @@ impl Attempt<'_> {
     /// Brings the page back to its first state where that is cheap, and otherwise has it loaded again.
     pub async fn put_back(
         &self,
-        bench: &mut Bench<'_>,
+        bench: &mut Bench,
         page: &dyn Page,
         operated: Option<&Seen>,
     ) -> Result<(), EngineError> {
@@ -28,7 +28,7 @@ impl Attempt<'_> {
         let has = |test: fn(&Effect) -> bool| effects.is_some_and(|effects| effects.iter().any(test));
         let leaves_a_mark =
             has(|effect| matches!(effect, Effect::Storage | Effect::Pixels | Effect::Media | Effect::HeldRequest))
-                || matches!(candidate.action, Action::Search | Action::Submit(_))
+                || candidate.action.types()
                 || (self.hints.is_some() && has(|_| true))
                 || operated.is_some_and(|seen| !seen.errors.is_empty() && !seen.effects.is_empty());
         let is_restored = async |was_toggled_back: bool| {

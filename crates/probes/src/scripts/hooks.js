@@ -2,7 +2,7 @@
 // tells the watcher in the isolated world, by events, on whose behalf the page is working.
 (() => {
   const { apply } = Reflect;
-  const { CustomEvent, URL, Map, Set } = window;
+  const { CustomEvent, URL, Map, Set, MutationObserver } = window;
   const { stringify } = JSON;
   const { dispatchEvent, addEventListener } = EventTarget.prototype;
   // Unlike a timer, a posted task is not taken for part of the page's start and waited for.
@@ -10,13 +10,15 @@
   const now = performance.now.bind(performance);
   const LONGEST_TIMER_MS = 3000;
   /** Charts that animate by themselves get this long between frames. At full rate they would take most of the CPU. */
-  const CANVAS_FRAME_MS = 150;
+  const CANVAS_FRAME_MS = 450;
   const ANALYTICS_KEYS = /^(_g|_hj|_cl|_fb|_pk|_uet|ph_|ajs_|amp_|AMP_|mp_|__utm|__hs)|analytics|telemetry/;
   /** Causes other than a click, which is known by its number. */
   const [PAGE, POINTER] = [0, -1];
 
   let click = 0;
   let armed = false;
+  /** Until then a pointer event comes from where the pointer happens to rest, and explains nothing. */
+  let isOperated = false;
   let cause = PAGE;
   /** Timers and requests of the latest click that have not ended. @type {Set<unknown>} */
   const pending = new Set();
@@ -66,16 +68,43 @@
     pending.clear();
   });
   on("sitegauge:disarm", () => {
-    [armed, cause] = [false, PAGE];
+    [armed, cause, isOperated] = [false, PAGE, true];
   });
   on("sitegauge:ask", () => tell({ busy: pending.size > 0, usesSockets, drawing: now() - drewAt < 1100, startsUntil }));
   on("pointerdown mousedown pointerup mouseup click touchstart touchend keydown keyup input submit", (event) => {
     if (armed && event.isTrusted) enter(click);
   });
-  on("pointerover pointermove pointerout mouseover mousemove mouseout focus blur focusin focusout", () => armed || enter(POINTER));
+  on("pointerover pointermove pointerout mouseover mousemove mouseout focus blur focusin focusout", () => isOperated && !armed && enter(POINTER));
 
-  /** Frames of a canvas that are waiting their turn. @type {Map<unknown, unknown>} */
+  /** Frames of a canvas that are waiting their turn. @type {Map<unknown, () => void>} */
   const putOff = new Map();
+  let atFullRateUntil = 0;
+  const sideEffects = new MutationObserver(() => {});
+
+  /** A loop that draws may also move the document, and is then not slowed. @param {() => void} draw @param {unknown} key */
+  function pace(draw, key) {
+    const watched = () => {
+      if (!putOff.delete(key)) return;
+      sideEffects.observe(document, { subtree: true, attributes: true, childList: true, characterData: true });
+      try {
+        draw();
+      } finally {
+        if (sideEffects.takeRecords().length) atFullRateUntil = now() + 1000;
+        sideEffects.disconnect();
+      }
+    };
+    putOff.set(key, watched);
+    if (now() < atFullRateUntil) watched();
+    else scheduler.postTask(watched, { delay: CANVAS_FRAME_MS });
+  }
+
+  // What a click set in motion may be waiting in such a loop.
+  on("sitegauge:hurry", () => {
+    if (!putOff.size) return;
+    atFullRateUntil = Math.max(atFullRateUntil, now() + 40);
+    tell({ hurried: true });
+    for (const frame of [...putOff.values()]) frame();
+  });
   for (const name of ["setTimeout", "setInterval", "requestAnimationFrame", "requestIdleCallback"]) {
     wrap(window, name, (call, [callback, ...rest]) => {
       if (typeof callback !== "function") return call(callback, ...rest);
@@ -85,8 +114,8 @@
         enter(scheduledBy);
         return apply(callback, window, given);
       };
-      const runLater = () => putOff.set(key, scheduler.postTask(() => putOff.delete(key) && run(now()), { delay: CANVAS_FRAME_MS }));
-      const id = call(name === "requestAnimationFrame" && cause === PAGE && now() - drewAt < 20 ? runLater : run, ...rest);
+      const runLater = () => pace(() => run(now()), key);
+      const id = call(name === "requestAnimationFrame" && cause === PAGE && scheduler && now() - drewAt < 20 ? runLater : run, ...rest);
       const key = name.startsWith("set") ? id : `${name}${id}`;
       if (rest[0] > LONGEST_TIMER_MS) return id;
       if (byClick()) pending.add(key);
@@ -167,7 +196,6 @@
   noting(window.MediaDevices?.prototype, "getUserMedia getDisplayMedia", "browser-feature");
   noting(window.Notification, "requestPermission", "browser-feature");
   noting(HTMLInputElement.prototype, "showPicker", "browser-feature");
-  
   noting(window.SpeechSynthesis?.prototype, "speak", "media");
   noting(window.AudioScheduledSourceNode?.prototype, "start", "media");
   noting(HTMLMediaElement.prototype, "pause", "media");

@@ -21,8 +21,8 @@
   let touched = new Map();
   /** Attributes that the click changed, with their first values. @type {MutationRecord[]} */
   let restyled = [];
-  /** @type {{effects: Set<string>, requests: unknown[], playing: boolean, busy: boolean, usesSockets: boolean, drawing: boolean, startsUntil: number}} */
-  const heard = { effects: new Set(), requests: [], playing: false, busy: false, usesSockets: false, drawing: false, startsUntil: 0 };
+  /** @type {{effects: Set<string>, requests: unknown[], playing: boolean, busy: boolean, usesSockets: boolean, drawing: boolean, hurried: boolean, startsUntil: number}} */
+  const heard = { effects: new Set(), requests: [], playing: false, busy: false, usesSockets: false, drawing: false, hurried: false, startsUntil: 0 };
   const watchingSince = performance.now();
   /** @type {{scan: Map<Element, any>, animations: Set<Animation>, links: Set<Element>, url: string, title: string, expanded: boolean, scroll: [number, number], focus: Element | null}} */
   let before;
@@ -205,7 +205,7 @@
       if (dom.finishAnimations()) await dom.nextFrame();
       observe();
       setCause("click");
-      Object.assign(heard, { effects: new Set(), requests: [], playing: false });
+      Object.assign(heard, { effects: new Set(), requests: [], playing: false, hurried: false });
       [touched, restyled, armed, latest, missed] = [new Map(), [], true, undefined, false];
       scrolled.clear();
       const links = control ? reachableLinks() : new Set();
@@ -230,6 +230,12 @@
       if (wasAnimated || heard.busy) latest = undefined;
       signal("ask");
       latest ??= changesSince(before.scan);
+      if (!latest.effects.size && !heard.hurried) {
+        signal("hurry");
+        if (heard.hurried) await dom.nextFrame();
+        setCause(cause);
+        latest ??= changesSince(before.scan);
+      }
       const { effects, unexplained, revealed, wrote } = latest;
       const moved = location.href.replace(/#$/, "") !== before.url.replace(/#$/, "");
       const isWidget = (/** @type {Element} */ outer) => outer.querySelector("canvas") && outer.querySelectorAll("*").length < 60;
