@@ -9,6 +9,7 @@ mod personas;
 mod pictures;
 mod replay;
 mod scores;
+mod screenshots;
 mod selection;
 mod shards;
 mod source_patterns;
@@ -221,14 +222,15 @@ impl Audit {
         let evidence = collected.evidence;
         let (mut records, mut evidence) = off_thread(move || (plan.judge(&evidence), evidence)).await;
         let tracing = async {
+            let Some(page) = collected.page else { return Vec::new() };
             tokio::select! {
-                traces = trace::trace(&records, &evidence, collected.page, &entry.site) => traces,
+                traces = trace::trace(&records, &evidence, &*page, &entry.site) => traces,
                 _ = session.stopped() => Vec::new(),
             }
         };
         let drawing = pictures::draw(&records, &evidence, session.options.out.as_deref(), run_id);
         let (traces, drawn) = tokio::join!(tracing, drawing);
-        evidence.traces = traces;
+        evidence.traces.extend(traces);
         summary::add_sources(&mut records, &evidence);
         for (index, files) in drawn {
             records[index].pictures = files;

@@ -1,22 +1,24 @@
 //! Gathers one page's evidence: the union of what the chosen checks need, once.
 
-use std::io::{self, Write};
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use futures_util::future::join_all;
-use sitegauge_core::engine::Area;
+
 use sitegauge_core::evidence::{Activity, Content, Load, PassTime, View};
 use sitegauge_core::{EngineError, Evidence, Need, Page, Part, Viewport};
 use sitegauge_probes::controls::{Memory, Operator, Wanted};
 use sitegauge_probes::{Budget, Visit, access, hover, images, scroll, text_paint};
 use tokio::time::Instant;
-use url::Url;
 
 use super::selection::Plan;
-use super::{Audit, control_evidence, link_evidence, source_patterns};
+use super::{Audit, control_evidence, link_evidence, screenshots, source_patterns, trace};
 use crate::links::{Asker, Prober};
 use crate::session::{Entry, Session};
+
+/// Judging a page of up to this many elements does not hold up the calls of the probes that run beside it.
+const JUDGED_IN_PASSING: usize = 5_000;
 
 pub(super) struct Collector<'a> {
     pub session: &'a Session,
@@ -30,7 +32,7 @@ pub(super) struct Collector<'a> {
 
 pub(super) struct Collected {
     pub evidence: Evidence,
-    /// The first view's page, still open.
+    /// The first view's page, while its findings are still to be traced.
     pub page: Option<Box<dyn Page>>,
     /// What kept the page from being audited in full.
     pub fault: Option<String>,
@@ -42,6 +44,7 @@ struct Gathering<'a> {
     entry: &'a Entry,
     visit: Visit,
     passes: Mutex<Vec<PassTime>>,
+    is_traced: AtomicBool,
     /// Present when a chosen check asks about controls.
     operator: Option<Operator<'a>>,
 }
@@ -72,7 +75,14 @@ impl<'a> Collector<'a> {
         // Even where nothing is clicked, the hooks keep an animated chart from taking most of the CPU.
         visit.request.preload.push(sitegauge_probes::click::HOOKS);
         let operator = wanted.map(|wanted| Operator::new(&visit, wanted, &self.memory));
-        let mut gathering = Gathering { collector: self, entry, visit, passes: Mutex::default(), operator };
+        let mut gathering = Gathering {
+            collector: self,
+            entry,
+            visit,
+            passes: Mutex::default(),
+            is_traced: AtomicBool::new(false),
+            operator,
+        };
         let mut collected = Collected { evidence: Evidence::new(entry.url.clone()), page: None, fault: None };
         collected.evidence.level = self.audit.level;
         set_all_missing(&mut collected.evidence, "the run was cut short");
@@ -115,37 +125,13 @@ impl<'a> Collector<'a> {
             };
         }
         collected.evidence.passes = gathering.passes.into_inner().unwrap_or_else(PoisonError::into_inner);
-        Collected { fault, ..collected }
+        Collected { fault, page: collected.page.filter(|_| !gathering.is_traced.into_inner()), ..collected }
     }
 
     fn takes_screenshots(&self) -> bool {
         let audit = self.audit;
         audit.options.out.is_some()
             && (audit.screenshots.unwrap_or(audit.only.is_empty()) || self.plan.needs(Need::Screenshots))
-    }
-
-    /// Saves a screenshot and says where, relative to the output folder.
-    fn save_screenshot(&self, url: &Url, viewport: &Viewport, png: &[u8]) -> io::Result<PathBuf> {
-        let several = self.session.options.crawl || self.session.entries.len() > 1;
-        let host = url.host_str().unwrap_or_default().trim_start_matches("www.");
-        let page = if several { &url[url::Position::BeforePath..] } else { "" };
-        let words =
-            [host, page].map(|text| text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()));
-        let mut name = words.into_iter().flatten().collect::<Vec<_>>().join("-");
-        name.truncate(120);
-        let out = self.audit.options.out.clone().unwrap_or_default();
-        std::fs::create_dir_all(out.join("screenshots"))?;
-        // Another address, or another run in the same second, can give the same name.
-        let mut nth = 1;
-        loop {
-            let number = if nth > 1 { format!("-{nth}") } else { String::new() };
-            let file =
-                PathBuf::from("screenshots").join(format!("{name}{number}-{}-{}.png", viewport.name(), self.stamp));
-            match std::fs::File::create_new(out.join(&file)) {
-                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => nth += 1,
-                created => return created?.write_all(png).map(|()| file),
-            }
-        }
     }
 }
 
@@ -227,20 +213,31 @@ impl Gathering<'_> {
         let Some(views) = evidence.views.get_mut() else { return Ok(()) };
         let cookies = page.cookies().await.unwrap_or_default();
         let asker = Asker { site: &self.entry.site, visit: &self.visit, page: &page_url, cookies: &cookies };
-        let (prober, plan) = (&self.collector.prober, self.collector.plan);
         if let Some(view) = views.first_mut().filter(|view| self.needs(Need::Images) && !view.snapshot.has_layout()) {
-            view.images = Part::of(link_evidence::images(prober, asker, &view.snapshot).await);
+            view.images = Part::of(link_evidence::images(&self.collector.prober, asker, &view.snapshot).await);
         }
-        let Some(snapshot) = views.first().map(|view| &view.snapshot) else { return Ok(()) };
+
         let mut allowed = Vec::new();
         let pages: Vec<&dyn Page> = std::iter::once(page).chain(others.iter().map(AsRef::as_ref)).collect();
         for (view, page) in views.iter().zip(pages).filter(|_| self.operator.is_some()) {
             allowed.push(self.visit.allowed_nodes(page, &view.snapshot).await?);
         }
+        self.operator.iter().for_each(|operator| operator.discover(views, &allowed));
+        let spare = views.iter().skip(1).map(|view| view.viewport.clone()).zip(others).collect();
         let controls = async {
             if let Some(operator) = &self.operator {
-                self.timed("controls", operator.run(views, others, &allowed)).await;
+                self.timed("controls", operator.run(spare)).await;
             }
+        };
+        tokio::join!(self.probe_first_view(evidence, page, asker), controls);
+        Ok(())
+    }
+
+    async fn probe_first_view(&self, evidence: &mut Evidence, page: &dyn Page, asker: Asker<'_>) {
+        let (prober, plan) = (&self.collector.prober, self.collector.plan);
+        let Some(snapshot) = evidence.views.get().ok().and_then(|views| views.first()).map(|view| &view.snapshot)
+        else {
+            return;
         };
         let links = async {
             evidence.links =
@@ -256,8 +253,12 @@ impl Gathering<'_> {
                     self.timed("accessibility", access::collect(&self.visit, page, snapshot, &needs)).await;
             }
         };
-        tokio::join!(links, access, controls);
-        Ok(())
+        tokio::join!(links, access);
+        // No finding about a control has a declaration to trace, so tracing need not wait for the clicks.
+        if self.operator.is_some() && snapshot.elements().nth(JUDGED_IN_PASSING).is_none() {
+            evidence.traces = trace::trace(&plan.judge(evidence), evidence, page, &self.entry.site).await;
+            self.is_traced.store(true, Ordering::Relaxed);
+        }
     }
 
     /// A crash may be another page's doing, so it earns one more try.
@@ -313,12 +314,12 @@ impl Gathering<'_> {
     }
 
     async fn screenshot(&self, page: &dyn Page, view: &View) -> Result<PathBuf, EngineError> {
-        let mut area = view.snapshot.content();
-        area.height = area.height.min(view.snapshot.viewport().height * f64::from(self.visit.budget.folds));
-        let fits = view.snapshot.viewport().contains(area) && area.width <= f64::from(view.viewport.width());
-        let picture = page.screenshot(if fits { Area::Viewport } else { Area::Page(area) }).await?;
-        let saved = self.collector.save_screenshot(&self.entry.url, &view.viewport, &picture);
-        saved.map_err(|error| EngineError::Failed(format!("the screenshot could not be saved: {error}")))
+        let Collector { session, stamp, .. } = self.collector;
+        let name = screenshots::name(&self.entry.url, session.options.crawl || session.entries.len() > 1);
+        let png = screenshots::take(page, view, self.visit.budget.folds).await?;
+        let out = session.options.out.clone().unwrap_or_default();
+        screenshots::save(&out, &name, &format!("{}-{stamp}", view.viewport.name()), &png)
+            .map_err(|error| EngineError::Failed(format!("the screenshot could not be saved: {error}")))
     }
 }
 

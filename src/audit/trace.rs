@@ -18,13 +18,8 @@ const MOST_TRACES: usize = 40;
 const MOST_TRACES_WITHOUT_ROOT: usize = 12;
 
 /// `page` is that of the first view. It is resized for findings that hold only in another.
-pub(super) async fn trace(
-    records: &[Record],
-    evidence: &Evidence,
-    page: Option<Box<dyn Page>>,
-    site: &Site,
-) -> Vec<Trace> {
-    let (Ok(views), Some(page)) = (evidence.rendered(), page.as_deref()) else { return Vec::new() };
+pub(super) async fn trace(records: &[Record], evidence: &Evidence, page: &dyn Page, site: &Site) -> Vec<Trace> {
+    let Ok(views) = evidence.rendered() else { return Vec::new() };
     let (mut by_cause, mut seen, mut wanted) = (HashMap::new(), HashSet::new(), Vec::new());
     for record in records.iter().filter(|record| record.status.is_flagged() && record.source.is_none()) {
         let Some((target, property)) = record.target.as_ref().zip(record.property.as_ref()) else { continue };

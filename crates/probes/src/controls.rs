@@ -78,9 +78,8 @@ impl<'a> Operator<'a> {
         Self { visit, wanted, memory, deadline, pictures_left, state: Mutex::default() }
     }
 
-    /// `allowed` holds, for each view, the nodes that may be operated whatever their words. `spare` are the pages of
-    /// all views but the first, which are used up.
-    pub async fn run(&self, views: &[View], spare: Vec<Box<dyn Page>>, allowed: &[HashSet<u32>]) {
+    /// `allowed` holds, for each view, the nodes that may be operated whatever their words.
+    pub fn discover(&self, views: &[View], allowed: &[HashSet<u32>]) {
         for (index, (view, allowed)) in views.iter().zip(allowed).enumerate() {
             let discovery = Discovery {
                 snapshot: &view.snapshot,
@@ -93,11 +92,15 @@ impl<'a> Operator<'a> {
             let found = if index == 0 { discovery.controls() } else { Vec::new() };
             lock(&self.state).candidates.extend(found.into_iter().chain(discovery.menu().filter(|_| is_first_phone)));
         }
+    }
+
+    /// Operates what was discovered. `spare` are measured pages that nothing else needs.
+    pub async fn run(&self, spare: Vec<(Viewport, Box<dyn Page>)>) {
         let mut benches = Vec::new();
-        for (view, page) in views.iter().skip(1).zip(spare) {
-            let mut bench = Bench::adopt(self.visit.clone(), page, &view.viewport).await;
+        for (viewport, page) in spare {
+            let mut bench = Bench::adopt(self.visit.clone(), page, &viewport).await;
             // The phone's one control is tried on the page as it stands.
-            if let Some((place, menu)) = self.take_menu(&view.viewport) {
+            if let Some((place, menu)) = self.take_menu(&viewport) {
                 self.try_one(&mut bench, place, &menu, None).await;
             }
             benches.push(bench);

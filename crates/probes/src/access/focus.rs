@@ -80,8 +80,11 @@ pub async fn walk(subject: Subject<'_>, ringed: &mut Vec<u32>) -> Result<FocusWa
     if let Some(among) = lap.looped_from.and_then(|from| lap.stops.get(from..)) {
         lap.end = WalkEnd::Loop { among: indices(among), way_out: way_out(subject, among).await? };
     }
-    *ringed = indices(&lap.ringed);
-    Ok(FocusWalk { stops: indices(&lap.stops), end: lap.end })
+    // Whether the walk meets what its own scrolling fades in, such as a "back to top" link, is a matter of timing.
+    let mut stops = indices(&lap.stops);
+    stops.retain(|stop| subject.snapshot.node(*stop).is_some_and(NodeRef::is_rendered));
+    *ringed = indices(&lap.ringed).into_iter().filter(|stop| stops.contains(stop)).collect();
+    Ok(FocusWalk { stops, end: lap.end })
 }
 
 /// How far the page has followed a run of presses.

@@ -122,6 +122,12 @@
     });
   }
 
+  function endAnimations() {
+    setCause(cause);
+    if (isAnimatedByClick()) heard.effects.add("pixels");
+    return dom.finishAnimations();
+  }
+
   /** What differs from an earlier scan: the click's effects, and changes that nothing explains. @param {Map<Element, any>} earlier */
   function changesSince(earlier) {
     const [now, moving] = [scan.take(leftOut), animated()];
@@ -220,11 +226,12 @@
 
     async look() {
       if (!armed) return null;
+      // Most animations have begun by now. Ending them first spares a second frame.
+      const endedEarly = endAnimations();
       await dom.nextFrame();
-      setCause(cause);
-      if (isAnimatedByClick()) heard.effects.add("pixels");
-      const wasAnimated = dom.finishAnimations();
-      if (wasAnimated) await dom.nextFrame();
+      const endedLate = endAnimations();
+      if (endedLate) await dom.nextFrame();
+      const wasAnimated = endedEarly || endedLate;
       setCause(cause);
       // A timer can change a field's value, which no observer sees.
       if (wasAnimated || heard.busy) latest = undefined;
