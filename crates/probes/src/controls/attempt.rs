@@ -172,6 +172,10 @@ impl Attempt<'_> {
         if self.hints.as_ref().is_some_and(|hints| !hints.unexplained.is_disjoint(&seen.unexplained)) {
             seen.effects.insert(Effect::Content);
         }
+        // A chart that is drawn again for a new layout only follows the change to the document.
+        if seen.effects.contains(&Effect::Content) || seen.effects.contains(&Effect::Overlay) {
+            seen.effects.remove(&Effect::Pixels);
+        }
         let mut was_primed_for_sure = false;
         if self.hints.is_some() && seen.effects.is_empty() && self.prime(page).await? {
             bench.spoil();
