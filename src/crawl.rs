@@ -4,12 +4,14 @@ mod frontier;
 mod robots;
 
 use std::collections::{HashMap, HashSet};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use futures_util::StreamExt;
 use sitegauge_core::safety::SafeMode;
 use sitegauge_core::text::count;
 use sitegauge_core::{Snapshot, site};
+use tokio::sync::Semaphore;
 use url::Url;
 
 use self::frontier::{Frontier, Rank};
@@ -18,6 +20,8 @@ use crate::Progress;
 use crate::session::{Entry, Session};
 
 const MAX_PAGES: usize = 80;
+/// Results wait for those of earlier pages. This many to each job keep one slow page from idling the rest.
+const LOOK_AHEAD: usize = 4;
 /// The watchdog stops a run that has got nowhere for this long.
 const STALL: Duration = Duration::from_secs(55);
 
@@ -99,7 +103,7 @@ impl Session {
     where
         F: Future<Output = (T, Leads)>,
     {
-        use futures_util::FutureExt;
+        let (turns, is_stopping) = (Semaphore::new(self.options.parallel_pages()), AtomicBool::new(false));
         let mut frontier = Frontier::new(entries, self.options.max_pages.unwrap_or(MAX_PAGES));
         let mut directions: HashMap<url::Origin, Directions> = HashMap::new();
         let (mut walked, mut finished) = (Walked::default(), 0);
@@ -108,25 +112,26 @@ impl Session {
             && !wave.is_empty()
         {
             let total = finished + wave.len();
-            let mut results =
-                futures_util::stream::iter(wave).map(|page| work(page.entry.clone()).map(|result| (page, result)));
-            let mut running = futures_util::stream::FuturesOrdered::new();
-            loop {
-                while running.len() < self.options.parallel_pages()
-                    && walked.stopped.is_none()
-                    && let Some(next) = results.next().await
-                {
-                    running.push_back(next);
+            let working = wave.into_iter().map(|page| {
+                let (work, turns, is_stopping) = (work(page.entry.clone()), &turns, &is_stopping);
+                async move {
+                    let _turn = turns.acquire().await;
+                    if is_stopping.load(Ordering::Relaxed) { None } else { Some((page, Box::pin(work).await)) }
                 }
+            });
+            let mut running = futures_util::stream::iter(working).buffered(self.options.parallel_pages() * LOOK_AHEAD);
+            loop {
                 let next = tokio::select! {
                     biased;
                     reason = &mut stopped, if walked.stopped.is_none() => {
                         walked.stopped = Some(reason);
+                        is_stopping.store(true, Ordering::Relaxed);
                         running.next().await
                     }
                     next = running.next() => next,
                 };
-                let Some((page, (result, leads))) = next else { break };
+                let Some(next) = next else { break };
+                let Some((page, (result, leads))) = next else { continue };
                 finished += 1;
                 self.options.tell(Progress::PageDone { page: page.entry.url.to_string(), done: finished, total });
                 done(result);

@@ -240,5 +240,5 @@ fn a_slight_difference_on_desktop_does_not_hide_a_break_on_mobile() {
     let css = "h1 { padding-top: «9¦8»px }\n@media (max-width: 500px) { h1 { padding-top: «200¦8»px } }";
     let (lines, report) = Project::new("<h1>Plots</h1><p>Beans</p>", css).mismatches(" --viewport mobile");
     assert_eq!(lines, ["layout padding-top site.css:1", "responsive padding-top site.css:2"]);
-    assert_eq!(report["verdict"], "REVISE");
+    assert_eq!(report["verdict"], "revise");
 }

@@ -13,5 +13,6 @@ mod faults;
 mod health;
 mod reports;
 mod safety;
+mod stored;
 mod support;
 mod tokens;

@@ -172,6 +172,20 @@ fn lines(node: NodeRef<'_>) -> Vec<Rect> {
     bands.map(|band| band.intersection(visible)).filter(|band| band.width > 1.0 && band.height > 1.0).collect()
 }
 
+/// Whether an inline element's box holds this line only because it spans the element's own two or more lines.
+fn wraps_around(layer: NodeRef<'_>, line: Rect) -> bool {
+    let is_words = |inner: NodeRef<'_>| inner.is_text() || (inner.is_inline() && !PICTURES.contains(&inner.tag()));
+    if !layer.is_element() || !layer.self_and_descendants().all(is_words) {
+        return false;
+    }
+    let own = || layer.descendants().flat_map(NodeRef::lines);
+    let Some(first) = own().next().filter(|first| own().any(|other| other.y >= first.bottom() - 1.0)) else {
+        return false;
+    };
+    let padding = (first.y - layer.rect().y).max(0.0);
+    !own().any(|piece| Rect::new(piece.x, piece.y - padding, piece.width, piece.height + 2.0 * padding).overlaps(line))
+}
+
 fn bands(rect: Rect) -> std::ops::RangeInclusive<i64> {
     let band = |y: f64| (y.clamp(-1e4, 2e6) / BAND).floor() as i64;
     band(rect.y)..=band(rect.bottom())
@@ -257,7 +271,9 @@ impl<'a> Scene<'a> {
                 scroller.is_some_and(|area| !area.contains(layer) && !area.rect().overlaps(text.rect()));
             !layer.contains(text) && !under_floor && !scrolls_clear && !scrolled_away
         };
-        let touches = |layer: NodeRef<'_>, line: &Rect| line.grown(-1.0).overlaps(layer.visible_rect());
+        let touches = |layer: NodeRef<'_>, line: &Rect| {
+            line.grown(-1.0).overlaps(layer.visible_rect()) && !wraps_around(layer, line.grown(-1.0))
+        };
         let lies_behind_the_page = |layer: NodeRef<'_>| {
             !is_above(layer)
                 && text.pinned_ancestor().is_none()

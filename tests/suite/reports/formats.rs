@@ -48,7 +48,7 @@ fn a_sites_text_stays_text_in_every_format() {
     let markdown = rendered("md");
     assert!(markdown.contains("a\\|b \\[l\\](x) `@all`"), "{markdown}");
     let table = rendered("csv");
-    assert!(table.contains(",'=1+1") && !table.contains(",=") && !table.contains(",\"="), "{table}");
+    assert!(table.contains(",\"'=1+1") && !table.contains(",=") && !table.contains(",\"="), "{table}");
     assert_eq!(table.lines().count(), report["findings"].as_array().unwrap().len() + 1);
 
     let failures = report["counts"]["fail"].as_u64().unwrap() as usize;

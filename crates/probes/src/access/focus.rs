@@ -82,7 +82,12 @@ pub async fn walk(subject: Subject<'_>, ringed: &mut Vec<u32>) -> Result<FocusWa
     }
     // Whether the walk meets what its own scrolling fades in, such as a "back to top" link, is a matter of timing.
     let mut stops = indices(&lap.stops);
-    stops.retain(|stop| subject.snapshot.node(*stop).is_some_and(NodeRef::is_rendered));
+    let is_fading = |node: NodeRef<'_>| {
+        node.attr("style").is_some_and(|style| style.contains("opacity"))
+            && node.number("opacity").is_some_and(|opacity| opacity > 0.0 && opacity < 1.0)
+            && node.text().is_empty()
+    };
+    stops.retain(|stop| subject.snapshot.node(*stop).is_some_and(|node| node.is_rendered() && !is_fading(node)));
     *ringed = indices(&lap.ringed).into_iter().filter(|stop| stops.contains(stop)).collect();
     Ok(FocusWalk { stops, end: lap.end })
 }
