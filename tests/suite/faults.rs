@@ -96,6 +96,13 @@ fn a_page_past_the_limits_on_elements_or_nesting_is_refused() {
 }
 
 #[test]
+fn a_large_page_within_the_limits_is_still_laid_out() {
+    let body = format!("<div hidden>{}</div>{CONTROLS}<script src=late.js></script>", "<br>".repeat(30_000));
+    let site = Site::new(None, json!({"/": Site::page(&body), "/late.js": {"body": "", "delay": 1}}));
+    audit(&site.url("/"), "text.contrast", &["--viewport=desktop"]).expect("text.contrast", "faint=fail");
+}
+
+#[test]
 fn floods_of_dialogs_popups_and_console_lines_do_not_stop_an_audit() {
     let flood = "for (let i = 0; i < 100; i++) alert(i); for (let i = 0; i < 12; i++) open('/'); for (let i = 0; i < 6000; i++) console.log(i)";
     let report = audit_body(

@@ -23,6 +23,8 @@ const REQUEST: Duration = Duration::from_secs(2);
 const SETTLING: Duration = Duration::from_secs(3);
 /// How long a blank page may wait for its requests and timers.
 const BLANK: Duration = Duration::from_secs(10);
+/// A longer document is held to the limits before any time is spent on it.
+const SIZED_UP_BYTES: usize = 100_000;
 /// More documents than this in a row are a reload loop.
 const MOST_DOCUMENTS: u32 = 6;
 
@@ -88,6 +90,11 @@ async fn arrive(tab: &Tab) -> Result<Option<Problem>, EngineError> {
             return Ok(Some(shared.read(|state| why_not_loaded(state, "net::ERR_FAILED"))));
         }
         let commits = shared.read(|state| state.document.commits);
+        if shared.read(|state| state.document.bytes > SIZED_UP_BYTES)
+            && let Ok((elements, depth)) = PAGE.call("size", Value::Null).within(LOAD_EVENT).run(tab).await
+        {
+            crate::snapshot::require_within_limits(elements, depth)?;
+        }
         let replaced = |state: &State| state.document.commits != commits;
         shared.wait(Instant::now() + LOAD_EVENT, |state| state.document.loaded || replaced(state)).await?;
         let settled = tab.settle().await;

@@ -57,10 +57,7 @@ pub async fn capture(tab: &Tab, styles: &[&str]) -> Result<Snapshot, EngineError
 
 async fn capture_as_it_is(tab: &Tab, styles: &[&str]) -> Result<Snapshot, EngineError> {
     let metrics: Metrics = PAGE.call("metrics", Value::Null).run(tab).await?;
-    if metrics.elements > limits::ELEMENTS {
-        let (found, limit) = (metrics.elements, limits::ELEMENTS);
-        return Err(EngineError::TooLarge(format!("the page has {found} elements, and the limit is {limit}")));
-    }
+    require_within_limits(metrics.elements, 0)?;
     let mut properties: Vec<String> = BASE_STYLES.iter().chain(styles).map(|name| name.to_string()).collect();
     properties.sort();
     properties.dedup();
@@ -75,10 +72,17 @@ async fn capture_as_it_is(tab: &Tab, styles: &[&str]) -> Result<Snapshot, Engine
         }
     }
     let snapshot = off_thread(move || Ok(assemble::assemble(&pieces, properties, &metrics))).await?;
-    if snapshot.depth() >= limits::NESTING {
+    require_within_limits(0, snapshot.depth() + 1).map(|()| snapshot)
+}
+
+pub fn require_within_limits(elements: usize, depth: usize) -> Result<(), EngineError> {
+    if elements > limits::ELEMENTS {
+        return Err(EngineError::TooLarge(format!("the page has over {} elements, the limit", limits::ELEMENTS)));
+    }
+    if depth > limits::NESTING {
         return Err(EngineError::TooLarge(format!("elements nest over {} deep, the limit", limits::NESTING)));
     }
-    Ok(snapshot)
+    Ok(())
 }
 
 async fn piece(target: &FrameTarget, all: &[FrameTarget], properties: &[String]) -> Result<Piece, EngineError> {

@@ -152,6 +152,14 @@ impl State {
         match method {
             "Network.responseReceived" => {
                 request.status = params["response"]["status"].as_u64().and_then(|status| status.try_into().ok());
+                // A browser that is busy laying out a huge document tells late how much of it has come.
+                let mut headers = params["response"]["headers"].as_object().into_iter().flatten();
+                let length = headers.find(|header| header.0.eq_ignore_ascii_case("content-length"));
+                let is_html = params["response"]["mimeType"] == "text/html";
+                let announced = length.and_then(|length| length.1.as_str()?.parse().ok()).unwrap_or(0);
+                if flight.is_main_document && is_html && announced > limits::DOCUMENT_BYTES {
+                    self.document.bytes = announced;
+                }
                 return;
             }
             "Network.dataReceived" if flight.is_main_document => {

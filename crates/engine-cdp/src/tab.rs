@@ -12,7 +12,7 @@ use sitegauge_core::evidence::access::AccessibleNode;
 use sitegauge_core::evidence::{Activity, Load};
 use sitegauge_core::snapshot::Handle;
 use sitegauge_core::styles::{Declaration, PseudoState};
-use sitegauge_core::{EngineError, Page, Point, Snapshot, Viewport};
+use sitegauge_core::{EngineError, Page, Point, Snapshot, Viewport, limits};
 
 use crate::browser::Browser;
 use crate::proxy::Proxy;
@@ -21,6 +21,7 @@ use crate::transport::Session;
 use crate::{accessibility, input, lock, navigation, screenshot, script, snapshot, styles};
 
 const PRELOAD: &str = include_str!("scripts/preload.js");
+const CEILINGS: &str = include_str!("scripts/ceilings.js");
 pub static PRELOADED: Script = Script { name: "preloaded", source: include_str!("scripts/preloaded.js"), uses: &[] };
 
 pub struct Tab {
@@ -143,7 +144,10 @@ pub fn instrument(session: &Session, request: &PageRequest) {
     session.fire::<Target::SetAutoAttach>(json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true}));
     let storage = json!({"origin": request.credentials.origin, "items": request.credentials.local_storage});
     let own = format!("{}({storage});", script::expression(PRELOAD));
-    for source in std::iter::once(own.as_str()).chain(request.preload.iter().copied()) {
+    let limits =
+        json!({"elements": limits::ELEMENTS, "nesting": limits::NESTING, "consoleLines": limits::CONSOLE_LINES});
+    let ceilings = format!("{}({limits});", script::expression(CEILINGS));
+    for source in [own.as_str(), ceilings.as_str()].into_iter().chain(request.preload.iter().copied()) {
         session.fire::<cdp::Page::AddScriptToEvaluateOnNewDocument>(json!({"source": source}));
     }
 }

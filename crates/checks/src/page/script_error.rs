@@ -30,7 +30,7 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
         findings.extend(on_click.map(|finding| finding.on(control.target.clone()).expected("no error on a click")));
     }
     if activity.dropped > 0 {
-        let dropped = format!("{} console lines and requests past the limits were not read", activity.dropped);
+        let dropped = "the console lines or requests past the limit were not read";
         findings.add(Observation::info(dropped).subject("limit"));
     }
     if findings.is_empty() {

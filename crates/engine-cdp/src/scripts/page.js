@@ -85,6 +85,13 @@
       return isBlank(within);
     },
 
+    /** The number of elements, and how deep the last one lies. It needs no layout. */
+    size() {
+      let depth = 0;
+      for (let at = document.lastElementChild; at; at = at.lastElementChild) depth++;
+      return [document.getElementsByTagName("*").length, depth];
+    },
+
     metrics() {
       const scroller = document.scrollingElement ?? document.documentElement;
       return {
