@@ -36,8 +36,8 @@ function browserMemory(leader) {
   return others.reduce((sum, id) => sum + megabytes(proc(`${id}/smaps_rollup`), "Pss"), 0);
 }
 
-/** @param {string} program @param {string[]} args @param {boolean} watchMemory */
-async function measure(program, args, watchMemory = false) {
+/** @param {string} program @param {string[]} args @param {number} sampleMs How often memory is read, which costs CPU; 0 for never. */
+async function measure(program, args, sampleMs = 0) {
   const started = performance.now();
   const child = spawn(program, args, { detached: true, stdio: ["ignore", "pipe", "ignore"] });
   const result = { seconds: 0, own: 0, browser: /** @type {number[]} */ ([]), output: "" };
@@ -46,15 +46,15 @@ async function measure(program, args, watchMemory = false) {
     result.own = Math.max(result.own, megabytes(proc(`${child.pid}/status`), "VmHWM"));
     result.browser.push(browserMemory(child.pid));
   };
-  const sampling = watchMemory ? setInterval(sample, 200) : undefined;
+  const sampling = sampleMs ? setInterval(sample, sampleMs) : undefined;
   await once(child, "close");
   clearInterval(sampling);
   return { ...result, seconds: (performance.now() - started) / 1000 };
 }
 
-/** @param {string[]} args @param {boolean} watchMemory */
-async function job(args, watchMemory = false) {
-  const run = await measure(BINARY, [...args, "--engine", "cdp", "--format", "json", "--offline", "--out", scratch], watchMemory);
+/** @param {string[]} args @param {number} sampleMs How often memory is read, which costs CPU; 0 for never. */
+async function job(args, sampleMs = 0) {
+  const run = await measure(BINARY, [...args, "--engine", "cdp", "--format", "json", "--offline", "--out", scratch], sampleMs);
   const report = JSON.parse(run.output);
   if (report.complete === false) throw new Error(`an incomplete run: ${report.warnings}`);
   return { ...run, report };
@@ -86,7 +86,7 @@ async function elements() {
     const card = (/** @type {unknown} */ _, /** @type {number} */ at) => `<article><h2>Plot ${at}</h2><p>Beans and <b>peas</b>.</p><a href="#top">Visit plot ${at}</a></article>`;
     const page = join(scratch, `${count}.html`);
     writeFileSync(page, `<!doctype html><html lang="en"><title>Plots</title><main><h1>Plots</h1>${Array.from({ length: count / 5 }, card).join("")}</main>`);
-    const { seconds, own, browser } = await job(["audit", page, ...STATIC], true);
+    const { seconds, own, browser } = await job(["audit", page, ...STATIC], 200);
     console.log(`${count} elements: ${seconds.toFixed(2)} s, sitegauge ${own.toFixed(0)} MB, browser ${Math.max(...browser).toFixed(0)} MB`);
   }
 }
@@ -94,7 +94,7 @@ async function elements() {
 /** @param {string} folder @param {string[]} sizes */
 async function crawl(folder, ...sizes) {
   for (const size of sizes) {
-    const { seconds, own, browser, report } = await job(["audit", folder, "--crawl", "--max-pages", size, ...STATIC], true);
+    const { seconds, own, browser, report } = await job(["audit", folder, "--crawl", "--max-pages", size, ...STATIC], 1000);
     const quarters = [0, 1, 2, 3].map((at) => median(browser.slice((browser.length * at) / 4, (browser.length * (at + 1)) / 4)).toFixed(0));
     const each = (seconds / report.pages.length).toFixed(2);
     console.log(`${report.pages.length} pages: ${each} s a page, sitegauge ${own.toFixed(0)} MB, browser by quarter ${quarters.join(", ")} MB`);

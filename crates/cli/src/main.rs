@@ -13,6 +13,10 @@ use sitegauge::Cancel;
 use crate::commands::{audit, checks, compare, events, reports, tokens};
 use crate::terminal::Terminal;
 
+/// glibc keeps, for each thread, what the largest page there needed, which doubles a long crawl's memory.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Opens a website in a real browser, operates it safely and reports what it measured.
 #[derive(Parser)]
 #[command(name = "sitegauge", version, max_term_width = 110)]
