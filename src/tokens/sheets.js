@@ -54,7 +54,11 @@
           if (rule instanceof CSSImportRule && rule.styleSheet) sheets.add(rule.styleSheet);
           if (rule instanceof CSSMediaRule) count(media, rule.conditionText, rule.cssRules.length);
           if (rule instanceof CSSStyleRule) {
-            count(switches, (DARK_ATTRIBUTE.exec(rule.selectorText) ?? DARK_CLASS.exec(rule.selectorText))?.[0], rule.style.length);
+            count(
+              switches,
+              (DARK_ATTRIBUTE.exec(rule.selectorText) ?? DARK_CLASS.exec(rule.selectorText))?.[0],
+              rule.style.length,
+            );
           }
           if (rule instanceof CSSGroupingRule || rule instanceof CSSStyleRule) visit(rule.cssRules);
         }

@@ -1,44 +1,72 @@
 //! Can everyone use it?
 
 mod aria;
+mod aria_attributes;
+mod aria_required;
+mod aria_structure;
+mod autocomplete;
+mod bypass;
+mod decorative;
+mod focus_visible;
+mod headings;
+mod hidden_focus;
+mod image_alt;
+mod keyboard;
+mod label_in_name;
+mod landmarks;
+mod language;
+mod language_match;
 mod languages;
+mod link_in_text;
+mod name;
 mod naming;
+mod nested_controls;
+mod orientation;
+mod refresh;
 mod repeats;
+mod role;
 mod semantics;
+mod skip_link;
+mod table_headers;
 #[cfg(test)]
 mod tests;
+mod text_spacing;
+mod title;
+mod zoom;
+mod zoom_clipping;
 
 use crate::prelude::*;
 
-family!(
-    title,
-    language,
-    language_match,
-    headings,
-    landmarks,
-    skip_link,
-    bypass,
-    image_alt,
-    decorative,
-    name,
-    label_in_name,
-    link_in_text,
-    keyboard,
-    focus_visible,
-    hidden_focus,
-    nested_controls,
-    role,
-    aria_attributes,
-    aria_required,
-    aria_structure,
-    table_headers,
-    autocomplete,
-    zoom,
-    zoom_clipping,
-    text_spacing,
-    orientation,
-    refresh,
-);
+/// In the order in which reports list them.
+pub const CHECKS: &[&dyn sitegauge_core::Check] = &[
+    &title::Rule,
+    &language::Rule,
+    &language_match::Rule,
+    &headings::Rule,
+    &landmarks::Rule,
+    &skip_link::Rule,
+    &bypass::Rule,
+    &image_alt::Rule,
+    &decorative::Rule,
+    &name::Rule,
+    &label_in_name::Rule,
+    &link_in_text::Rule,
+    &keyboard::Rule,
+    &focus_visible::Rule,
+    &hidden_focus::Rule,
+    &nested_controls::Rule,
+    &role::Rule,
+    &aria_attributes::Rule,
+    &aria_required::Rule,
+    &aria_structure::Rule,
+    &table_headers::Rule,
+    &autocomplete::Rule,
+    &zoom::Rule,
+    &zoom_clipping::Rule,
+    &text_spacing::Rule,
+    &orientation::Rule,
+    &refresh::Rule,
+];
 
 /// Judges each subject, and adds one pass for all that have no fault. Where there is no subject there is no finding.
 ///

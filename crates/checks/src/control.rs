@@ -1,11 +1,18 @@
 //! Do the controls do anything?
 
+mod button;
+mod covered;
+mod menu;
+mod nav;
+mod tab;
+
 use sitegauge_core::evidence::{Control, ControlKind, Operation, Outcome};
 use sitegauge_core::text::count;
 
 use crate::prelude::*;
 
-family!(tab, nav, button, covered, menu);
+/// In the order in which reports list them.
+pub const CHECKS: &[&dyn sitegauge_core::Check] = &[&tab::Rule, &nav::Rule, &button::Rule, &covered::Rule, &menu::Rule];
 
 /// Adds one finding for each control of a kind. `weigh` judges those whose click landed.
 pub(crate) fn judge_each(

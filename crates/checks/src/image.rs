@@ -1,3 +1,6 @@
 //! Do pictures show?
 
-family!(broken);
+mod broken;
+
+/// In the order in which reports list them.
+pub const CHECKS: &[&dyn sitegauge_core::Check] = &[&broken::Rule];

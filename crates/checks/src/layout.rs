@@ -1,3 +1,10 @@
 //! Does the page fit the screen and the finger?
 
-family!(overflow, adapts, sticky_cover, touch_target);
+mod adapts;
+mod overflow;
+mod sticky_cover;
+mod touch_target;
+
+/// In the order in which reports list them.
+pub const CHECKS: &[&dyn sitegauge_core::Check] =
+    &[&overflow::Rule, &adapts::Rule, &sticky_cover::Rule, &touch_target::Rule];

@@ -22,15 +22,6 @@ macro_rules! check {
     };
 }
 
-/// Declares a family's modules and lists their checks, so that each check is registered in one place.
-macro_rules! family {
-    ($($module:ident),+ $(,)?) => {
-        $(mod $module;)+
-
-        pub const CHECKS: &[&dyn sitegauge_core::Check] = &[$(&$module::Rule),+];
-    };
-}
-
 mod a11y;
 mod control;
 mod design;

@@ -1,3 +1,9 @@
 //! Do links lead anywhere?
 
-family!(status, fragment, scheme, action);
+mod action;
+mod fragment;
+mod scheme;
+mod status;
+
+/// In the order in which reports list them.
+pub const CHECKS: &[&dyn sitegauge_core::Check] = &[&status::Rule, &fragment::Rule, &scheme::Rule, &action::Rule];

@@ -1,3 +1,6 @@
 //! Do videos and sounds play?
 
-family!(play);
+mod play;
+
+/// In the order in which reports list them.
+pub const CHECKS: &[&dyn sitegauge_core::Check] = &[&play::Rule];

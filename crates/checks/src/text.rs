@@ -1,5 +1,11 @@
 //! Can the text be read?
 
 pub mod blocks;
+mod contrast;
+mod line_length;
+mod reading_level;
+mod size;
 
-family!(contrast, size, line_length, reading_level);
+/// In the order in which reports list them.
+pub const CHECKS: &[&dyn sitegauge_core::Check] =
+    &[&contrast::Rule, &size::Rule, &line_length::Rule, &reading_level::Rule];

@@ -17,7 +17,9 @@ check! {
 
 fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     let attributes = evidence.markup()?.elements().flat_map(|node| {
-        node.attributes().filter(|(name, _)| name.starts_with("aria-")).map(move |(name, value)| (node, name, value.trim()))
+        node.attributes()
+            .filter(|(name, _)| name.starts_with("aria-"))
+            .map(move |(name, value)| (node, name, value.trim()))
     });
     judge_each(findings, attributes, ("ARIA attribute", "in order"), |(node, name, value)| {
         let faults = match aria::attribute(name) {
@@ -36,9 +38,12 @@ fn wrong_value(name: &str, value: &str, kind: Kind) -> Option<Observation> {
         Kind::Integer => (value.parse::<i64>().is_ok(), "a whole number".into()),
         Kind::Number => (value.parse().is_ok_and(f64::is_finite), "a number".into()),
         Kind::OneOf(tokens) => (lists(tokens, &lower), format!("one of: {tokens}")),
-        Kind::SomeOf(tokens) => (lower.split_whitespace().all(|token| lists(tokens, token)), format!("any of: {tokens}")),
+        Kind::SomeOf(tokens) => {
+            (lower.split_whitespace().all(|token| lists(tokens, token)), format!("any of: {tokens}"))
+        }
     };
-    (!is_valid && !value.is_empty()).then(|| Observation::fail(format!("{name} is {}", quoted(value))).expected(expected).act("6a7281"))
+    (!is_valid && !value.is_empty())
+        .then(|| Observation::fail(format!("{name} is {}", quoted(value))).expected(expected).act("6a7281"))
 }
 
 fn misplaced(node: NodeRef<'_>, name: &str, attribute: Attribute) -> Option<Observation> {
@@ -53,9 +58,15 @@ fn misplaced(node: NodeRef<'_>, name: &str, attribute: Attribute) -> Option<Obse
     };
     let rule = match attribute.roles {
         None if aria::prohibits(role, name) => "kb1m8s",
-        Some(roles) if !lists(roles, role) || (role == "separator" && name.starts_with("aria-value") && !is_focusable(node)) => "5c01ea",
+        Some(roles)
+            if !lists(roles, role)
+                || (role == "separator" && name.starts_with("aria-value") && !is_focusable(node)) =>
+        {
+            "5c01ea"
+        }
         _ => return None,
     };
-    let holder = if matches!(role, "" | "generic") { format!("a plain {}", node.tag()) } else { format!("the role {role}") };
+    let holder =
+        if matches!(role, "" | "generic") { format!("a plain {}", node.tag()) } else { format!("the role {role}") };
     is_exposed(node).then(|| Observation::warn(format!("{holder} does not support {name}")).act(rule))
 }

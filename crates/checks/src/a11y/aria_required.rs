@@ -16,17 +16,25 @@ check! {
 
 fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     let with_roles = evidence.markup()?.elements().filter_map(|node| Some((node, explicit_role(node)?)));
-    let demanding = with_roles.filter(|(node, role)| !required(*node, role).is_empty() && *role != implicit_role(*node) && is_exposed(*node));
+    let demanding = with_roles
+        .filter(|(node, role)| !required(*node, role).is_empty() && *role != implicit_role(*node) && is_exposed(*node));
     judge_each(findings, demanding, ("role", "with the required states"), |(node, role)| {
-        let missing: Vec<_> = required(node, role).iter().copied().filter(|name| stated(node, name).is_none()).collect();
-        (!missing.is_empty()).then(|| Observation::fail(format!("the role {role} lacks {}", missing.join(" and "))).on(node).act("4e8ab6"))
+        let missing: Vec<_> =
+            required(node, role).iter().copied().filter(|name| stated(node, name).is_none()).collect();
+        (!missing.is_empty()).then(|| {
+            Observation::fail(format!("the role {role} lacks {}", missing.join(" and "))).on(node).act("4e8ab6")
+        })
     });
     Ok(())
 }
 
 fn required(node: NodeRef<'_>, role: &str) -> &'static [&'static str] {
     match role {
-        "checkbox" | "menuitemcheckbox" | "menuitemradio" | "radio" | "switch" if !matches!(node.input_type(), "checkbox" | "radio") => &["aria-checked"],
+        "checkbox" | "menuitemcheckbox" | "menuitemradio" | "radio" | "switch"
+            if !matches!(node.input_type(), "checkbox" | "radio") =>
+        {
+            &["aria-checked"]
+        }
         "combobox" if node.attr_is("aria-expanded", "true") => &["aria-controls"],
         "combobox" => &["aria-expanded"],
         "heading" => &["aria-level"],

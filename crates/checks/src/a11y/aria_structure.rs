@@ -23,14 +23,20 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     let snapshot = evidence.markup()?;
     let tree = Ownership::of(snapshot);
     // The parser already keeps the parts of a native table in order.
-    let containers = snapshot.elements().filter(|node| node.has_attr("role") || matches!(node.tag(), "ul" | "ol" | "menu"));
+    let containers =
+        snapshot.elements().filter(|node| node.has_attr("role") || matches!(node.tag(), "ul" | "ol" | "menu"));
     let containers = containers.filter_map(|node| Some((node, aria::children_of(role(node))?))).filter(|(node, _)| {
         is_exposed(*node) && !node.self_and_ancestors().any(|outer| outer.attr_is("aria-busy", "true"))
     });
     judge_each(findings, containers, ("container", "with the right items"), |(node, allowed)| {
         let stray = tree.stray(node, allowed)?;
-        let what = if matches!(role(stray), "" | "generic") { format!("a plain {}", stray.tag()) } else { format!("the role {}", role(stray)) };
-        let finding = Observation::warn(format!("the role {} holds {what}", role(node))).expected(format!("only: {allowed}"));
+        let what = if matches!(role(stray), "" | "generic") {
+            format!("a plain {}", stray.tag())
+        } else {
+            format!("the role {}", role(stray))
+        };
+        let finding =
+            Observation::warn(format!("the role {} holds {what}", role(node))).expected(format!("only: {allowed}"));
         Some(finding.on(node).subject("items").measured("item", stray.selector()).act("bc4a75"))
     });
     let items = snapshot.elements().filter_map(|node| {
@@ -65,7 +71,9 @@ impl<'a> Ownership<'a> {
     fn owner(&self, node: NodeRef<'a>) -> Option<NodeRef<'a>> {
         let parent = |node: &NodeRef<'a>| self.adopted.get(&node.index()).copied().or(node.parent());
         // Two elements may claim each other.
-        std::iter::successors(parent(&node), parent).take(sitegauge_core::limits::NESTING).find(|outer| !is_wrapper(*outer))
+        std::iter::successors(parent(&node), parent)
+            .take(sitegauge_core::limits::NESTING)
+            .find(|outer| !is_wrapper(*outer))
     }
 
     /// The first element that a container owns and must not.
@@ -73,14 +81,19 @@ impl<'a> Ownership<'a> {
         let is_native_list = explicit_role(container).is_none();
         let mut waiting = vec![container];
         while let Some(outer) = waiting.pop() {
-            let adopted = outer.references("aria-owns").filter(|owned| self.adopted.get(&owned.index()) == Some(&outer));
+            let adopted =
+                outer.references("aria-owns").filter(|owned| self.adopted.get(&owned.index()) == Some(&outer));
             let own = outer.children().filter(|child| child.is_element() && !self.adopted.contains_key(&child.index()));
-            for child in own.chain(adopted).filter(|child| *child != container && child.tag() != "br" && is_exposed(*child)) {
+            for child in
+                own.chain(adopted).filter(|child| *child != container && child.tag() != "br" && is_exposed(*child))
+            {
                 match role(child) {
                     "none" => waiting.push(child),
                     "group" if lists(allowed, "group") => waiting.push(child),
                     role if lists(allowed, role) => {}
-                    _ if is_native_list && matches!(child.tag(), "div" | "span") && outer == container => return Some(child),
+                    _ if is_native_list && matches!(child.tag(), "div" | "span") && outer == container => {
+                        return Some(child);
+                    }
                     _ if is_wrapper(child) && !child.children().any(has_words) => waiting.push(child),
                     _ => return Some(child),
                 }

@@ -31,10 +31,17 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
             && (node.is_shown() || is_exposed(node))
             && (is_tab_stop(node, evidence) || is_widget(node))
     };
-    let values = evidence.markup()?.elements().filter_map(|node| Some((node, stated(node, "autocomplete")?.to_ascii_lowercase())));
+    let values = evidence
+        .markup()?
+        .elements()
+        .filter_map(|node| Some((node, stated(node, "autocomplete")?.to_ascii_lowercase())));
     let fields = values.filter(|(node, value)| !matches!(value.as_str(), "on" | "off") && takes_text(*node));
     judge_each(findings, fields, ("field", "with a valid autocomplete"), |(node, value)| {
-        (!is_valid(&value)).then(|| Observation::fail(format!("autocomplete is {}, which HTML does not define", quoted(&value))).on(node).act("73f2c2"))
+        (!is_valid(&value)).then(|| {
+            Observation::fail(format!("autocomplete is {}, which HTML does not define", quoted(&value)))
+                .on(node)
+                .act("73f2c2")
+        })
     });
     Ok(())
 }

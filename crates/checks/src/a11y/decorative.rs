@@ -14,10 +14,19 @@ check! {
 }
 
 fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
-    let marked = evidence.markup()?.elements().filter(|node| is_marked_decorative(*node) && node.tag() != "iframe" && is_exposed(*node));
+    let marked = evidence
+        .markup()?
+        .elements()
+        .filter(|node| is_marked_decorative(*node) && node.tag() != "iframe" && is_exposed(*node));
     judge_each(findings, marked, ("decoration", "left out of the tree"), |node| {
-        let reason = global_attribute(node).map(|name| format!("has {name}")).or_else(|| is_focusable(node).then(|| "takes the focus".into()))?;
-        Some(Observation::warn(format!("it is marked as decoration, but {reason}, so it is announced")).on(node).act("46ca7f"))
+        let reason = global_attribute(node)
+            .map(|name| format!("has {name}"))
+            .or_else(|| is_focusable(node).then(|| "takes the focus".into()))?;
+        Some(
+            Observation::warn(format!("it is marked as decoration, but {reason}, so it is announced"))
+                .on(node)
+                .act("46ca7f"),
+        )
     });
     Ok(())
 }

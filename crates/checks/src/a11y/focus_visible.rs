@@ -21,7 +21,12 @@ check! {
 
 fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     let snapshot = &evidence.first_view()?.snapshot;
-    let stops = evidence.access.indicators.get()?.iter().filter_map(|indicator| Some((snapshot.node(indicator.node)?, indicator)));
+    let stops = evidence
+        .access
+        .indicators
+        .get()?
+        .iter()
+        .filter_map(|indicator| Some((snapshot.node(indicator.node)?, indicator)));
     judge_each(findings, stops, ("Tab stop", "with visible focus"), |(node, indicator)| {
         let finding = match indicator.shows.get() {
             Ok(true) => return None,

@@ -25,11 +25,14 @@ const GENERIC: [&str; 9] =
 fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     let Some(root) = html_root(evidence)? else { return Ok(()) };
     let names = Names::of(evidence)?;
-    let is_heading = |node: &NodeRef<'_>| (node.has_attr("role") || node.tag().starts_with('h')) && role(*node) == "heading";
+    let is_heading =
+        |node: &NodeRef<'_>| (node.has_attr("role") || node.tag().starts_with('h')) && role(*node) == "heading";
     let mut levels = Vec::new();
     for heading in root.descendants().filter(is_heading).filter(|node| is_exposed(*node)) {
         let name = names.get(heading);
-        let fault = |actual: String, subject: &str| Observation::warn(actual).on(heading).subject(subject).basis(names.basis(heading));
+        let fault = |actual: String, subject: &str| {
+            Observation::warn(actual).on(heading).subject(subject).basis(names.basis(heading))
+        };
         if name.is_empty() {
             findings.add(fault("the heading is empty".into(), "text").expected("text").act("ffd0e9"));
         } else if GENERIC.contains(&words(&name).join(" ").as_str()) {
@@ -40,7 +43,8 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
         }
         let level = level(heading);
         if let Some(above) = levels.last().filter(|above| level - 1 > **above) {
-            let skip = fault(format!("level {level} follows level {above}"), "level").cause("a heading level is skipped");
+            let skip =
+                fault(format!("level {level} follows level {above}"), "level").cause("a heading level is skipped");
             findings.add(skip.expected(format!("level {} at most", above + 1)));
         } else if level == 1 && levels.contains(&1) {
             findings.add(fault("the page has more than one h1".into(), "level").expected("one h1"));

@@ -22,10 +22,14 @@ check! {
 fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     let guards = evidence.access.focus_guards.get()?;
     let is_hidden = |node: &NodeRef<'_>| node.attr_is("aria-hidden", "true");
-    let outermost = evidence.markup()?.elements().filter(|node| is_hidden(node) && !node.ancestors().any(|outer| is_hidden(&outer)));
+    let outermost = evidence
+        .markup()?
+        .elements()
+        .filter(|node| is_hidden(node) && !node.ancestors().any(|outer| is_hidden(&outer)));
     judge_each(findings, outermost, ("hidden element", "without a Tab stop"), |hidden| {
         // An empty frame is passed over; the stops inside any other are counted.
-        let stops = hidden.self_and_descendants().filter(|node| node.tag() != "iframe" && is_tab_stop(*node, evidence)).count();
+        let stops =
+            hidden.self_and_descendants().filter(|node| node.tag() != "iframe" && is_tab_stop(*node, evidence)).count();
         (stops > 0 && !guards.contains(&hidden.index())).then(|| {
             Observation::fail(format!("it is hidden from screen readers, and has {}", count(stops, "Tab stop")))
                 .cause("aria-hidden content takes the focus")

@@ -24,18 +24,27 @@ const MEDIA_EXTENSIONS: &str = "png jpg jpeg gif webp avif svg bmp mp3 wav ogg m
 fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     let names = Names::of(evidence)?;
     let pictures = evidence.markup()?.elements().filter_map(|node| Some((node, rule_for(node)?)));
-    judge_each(findings, pictures.filter(|(node, _)| is_exposed(*node)), ("picture", "named or decorative"), |(node, rule)| {
-        (role(node) != "none" && names.get(node).is_empty()).then(|| {
-            let finding = Observation::fail("the picture has no text alternative").expected("a name, or alt=\"\"");
-            finding.on(node).basis(names.basis(node)).act(rule)
-        })
-    });
+    judge_each(
+        findings,
+        pictures.filter(|(node, _)| is_exposed(*node)),
+        ("picture", "named or decorative"),
+        |(node, rule)| {
+            (role(node) != "none" && names.get(node).is_empty()).then(|| {
+                let finding = Observation::fail("the picture has no text alternative").expected("a name, or alt=\"\"");
+                finding.on(node).basis(names.basis(node)).act(rule)
+            })
+        },
+    );
     Ok(())
 }
 
 /// The ACT rule that asks this element for a name, if it is a picture.
 fn rule_for(node: NodeRef<'_>) -> Option<&'static str> {
-    let is_svg = || node.self_and_ancestors().find(|outer| matches!(outer.tag(), "svg" | "foreignObject")).is_some_and(|outer| outer.tag() == "svg");
+    let is_svg = || {
+        node.self_and_ancestors()
+            .find(|outer| matches!(outer.tag(), "svg" | "foreignObject"))
+            .is_some_and(|outer| outer.tag() == "svg")
+    };
     match explicit_role(node) {
         Some("img" | "graphics-document" | "graphics-symbol") if is_svg() => Some("7d6734"),
         Some("img") => Some("23a2a8"),
@@ -46,10 +55,16 @@ fn rule_for(node: NodeRef<'_>) -> Option<&'static str> {
 }
 
 fn shows_media(object: NodeRef<'_>) -> bool {
-    let by_type = |kind: &str| ["image/", "audio/", "video/"].iter().any(|family| kind.trim_start_matches("data:").starts_with(family));
-    let by_extension = |url: url::Url| url.path().rsplit_once('.').is_some_and(|(_, end)| super::aria::lists(MEDIA_EXTENSIONS, &end.to_lowercase()));
-    let is_media = ["type", "data"].iter().any(|name| object.attr(name).is_some_and(by_type)) || object.url_attr("data").is_some_and(by_extension);
+    let by_type = |kind: &str| {
+        ["image/", "audio/", "video/"].iter().any(|family| kind.trim_start_matches("data:").starts_with(family))
+    };
+    let by_extension = |url: url::Url| {
+        url.path().rsplit_once('.').is_some_and(|(_, end)| super::aria::lists(MEDIA_EXTENSIONS, &end.to_lowercase()))
+    };
+    let is_media = ["type", "data"].iter().any(|name| object.attr(name).is_some_and(by_type))
+        || object.url_attr("data").is_some_and(by_extension);
     // When the file does not load, the element shows its content, or nothing.
-    let falls_back = object.children().any(|child| child.has_box() && !child.is_document_root() && !child.rect().is_empty());
+    let falls_back =
+        object.children().any(|child| child.has_box() && !child.is_document_root() && !child.rect().is_empty());
     is_media && !falls_back && !(object.has_box() && object.rect().is_empty())
 }

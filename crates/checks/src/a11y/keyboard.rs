@@ -25,7 +25,8 @@ check! {
 
 fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     let (snapshot, access) = (&evidence.first_view()?.snapshot, &evidence.access);
-    let reachable: HashSet<u32> = snapshot.elements().filter(|node| is_tab_stop(*node, evidence)).map(NodeRef::index).collect();
+    let reachable: HashSet<u32> =
+        snapshot.elements().filter(|node| is_tab_stop(*node, evidence)).map(NodeRef::index).collect();
     let holds_stop = |node: NodeRef<'_>| node.self_and_descendants().any(|inner| reachable.contains(&inner.index()));
     let usable = |node: &NodeRef<'_>| node.is_shown() && !is_inert(*node, evidence);
     let mut reported: Option<NodeRef<'_>> = None;
@@ -41,16 +42,23 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
         let finding = Observation::warn("a negative tabindex keeps the keyboard from it").expected("a Tab stop");
         finding.on(node).basis(&[Basis::Markup]).fix("Remove its `tabindex`, unless a key or a twin does its job.")
     }));
-    let has_window = |node: NodeRef<'_>| node.frame().is_some_and(|frame| frame.viewport.width.min(frame.viewport.height) > 1.0);
-    let frames = snapshot.elements().filter(|node| node.tag() == "iframe" && tab_index(*node).is_some_and(|index| index < 0));
-    for frame in frames.filter(usable).filter(|frame| frame.descendants().any(|inner| reachable.contains(&inner.index()) && inner.is_shown() && has_window(inner))) {
+    let has_window =
+        |node: NodeRef<'_>| node.frame().is_some_and(|frame| frame.viewport.width.min(frame.viewport.height) > 1.0);
+    let frames =
+        snapshot.elements().filter(|node| node.tag() == "iframe" && tab_index(*node).is_some_and(|index| index < 0));
+    for frame in frames.filter(usable).filter(|frame| {
+        frame.descendants().any(|inner| reachable.contains(&inner.index()) && inner.is_shown() && has_window(inner))
+    }) {
         let finding = Observation::fail("a negative tabindex keeps the keyboard from the controls in this frame");
         findings.add(finding.on(frame).basis(&[Basis::Markup]).fix("Remove the frame's `tabindex`.").act("akn7bn"));
     }
     let scrollers = access.scrollers.get()?.iter().filter_map(|index| snapshot.node(*index));
-    for scroller in scrollers.filter(|node| usable(node) && !holds_stop(*node) && !node.is_field() && !is_part_of_widget(*node)) {
+    for scroller in
+        scrollers.filter(|node| usable(node) && !holds_stop(*node) && !node.is_field() && !is_part_of_widget(*node))
+    {
         if scroller.descendants().any(NodeRef::is_shown) {
-            let finding = Observation::fail("it scrolls, and neither it nor anything in it is a Tab stop").subject("scrolling");
+            let finding =
+                Observation::fail("it scrolls, and neither it nor anything in it is a Tab stop").subject("scrolling");
             let fix = "Add `tabindex=\"0\"`, with a role and a name. Not every browser makes it a Tab stop by itself.";
             findings.add(finding.on(scroller).basis(&[Basis::ComputedStyle]).fix(fix).act("0ssw9k"));
         }
@@ -59,7 +67,9 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     for trial in access.key_trials.get()? {
         let finding = match trial.answer.get() {
             Ok(KeyAnswer::Keys) => Observation::pass("it answers Enter or Space"),
-            Ok(KeyAnswer::ClickOnly) => Observation::fail("it answers a click, but neither Enter nor Space").expected("the same answer"),
+            Ok(KeyAnswer::ClickOnly) => {
+                Observation::fail("it answers a click, but neither Enter nor Space").expected("the same answer")
+            }
             Ok(KeyAnswer::Nothing) => Observation::skip("neither a key nor a click had an effect"),
             Err(reason) => Observation::skip(reason.to_string()),
         };
@@ -81,7 +91,9 @@ fn mouse_only(node: NodeRef<'_>) -> Option<Observation> {
         (false, true) if node.has_attr("onclick") => Some(Observation::fail(actual)),
         (true, false) if node.listens() => Some(Observation::fail(actual)),
         (true, false) | (false, true) => Some(Observation::warn(actual).confidence(Confidence::Low)),
-        (false, false) => node.has_attr("onclick").then(|| Observation::warn(actual)).filter(|_| node.rect().area() < 40_000.0),
+        (false, false) => {
+            node.has_attr("onclick").then(|| Observation::warn(actual)).filter(|_| node.rect().area() < 40_000.0)
+        }
     }
 }
 
@@ -94,7 +106,8 @@ fn taken_out_of_order<'a>(snapshot: &'a Snapshot, reachable: &HashSet<u32>) -> i
     let roving: HashSet<_> = stops().filter(|stop| stop.has_attr("tabindex")).map(group).collect();
     snapshot.elements().filter(move |node| {
         tab_index(*node).is_some_and(|index| index < 0)
-            && (matches!(role(*node), "button" | "link") || (node.listens() && node.style("cursor") == "pointer" && !node.is_field()))
+            && (matches!(role(*node), "button" | "link")
+                || (node.listens() && node.style("cursor") == "pointer" && !node.is_field()))
             && !node.attr("href").is_some_and(|address| addresses.contains(address))
             && !roving.contains(&group(*node))
             && !node.self_and_descendants().any(|inner| reachable.contains(&inner.index()))
@@ -114,7 +127,8 @@ fn is_part_of_widget(node: NodeRef<'_>) -> bool {
 /// Whether a Tab stop around it takes its clicks too.
 fn has_stand_in(node: NodeRef<'_>, reachable: &HashSet<u32>) -> bool {
     node.ancestors().any(|outer| {
-        outer.tag() == "label" || (reachable.contains(&outer.index()) && (is_widget(outer) || outer.tag() == "summary" || outer.listens()))
+        outer.tag() == "label"
+            || (reachable.contains(&outer.index()) && (is_widget(outer) || outer.tag() == "summary" || outer.listens()))
     })
 }
 
@@ -122,11 +136,14 @@ fn walked(snapshot: &Snapshot, walk: &FocusWalk) -> Observation {
     let stops = count(walk.stops.len(), "Tab stop");
     let (among, way_out) = match &walk.end {
         WalkEnd::Left => return Observation::pass(format!("the focus passes {stops} and leaves the page")),
-        WalkEnd::Budget => return Observation::pass(format!("the focus passes the first {stops}; the rest are over the budget")),
+        WalkEnd::Budget => {
+            return Observation::pass(format!("the focus passes the first {stops}; the rest are over the budget"));
+        }
         WalkEnd::Ceiling => return Observation::info(format!("the focus pass reached its time ceiling after {stops}")),
         WalkEnd::Loop { among, way_out } => (among, way_out),
     };
-    let place = if among.len() > 1 { format!("goes round {}", count(among.len(), "element")) } else { "stays here".into() };
+    let place =
+        if among.len() > 1 { format!("goes round {}", count(among.len(), "element")) } else { "stays here".into() };
     let finding = match way_out {
         Some(key) => Observation::pass(format!("the focus {place} until {key} is pressed")),
         None => {

@@ -70,10 +70,15 @@ fn tokens(text: &str) -> Vec<String> {
 fn is_within(label: &str, name: &str) -> bool {
     let lower = label.to_lowercase();
     let is_abbreviated = |short: &str| short.chars().all(char::is_alphabetic) && lower.contains(&format!("{short}."));
-    let matches = |shown: &String, named: &String| shown == named || (is_abbreviated(shown) && named.starts_with(shown));
+    let matches =
+        |shown: &String, named: &String| shown == named || (is_abbreviated(shown) && named.starts_with(shown));
     let contains = |label: &str, name: &str| {
         let (shown, named) = (tokens(label), tokens(&name.replace(['(', ')'], " ")));
-        let runs = |named: &[String]| named.windows(shown.len().max(1)).any(|run| shown.iter().zip(run).all(|(shown, named)| matches(shown, named)));
+        let runs = |named: &[String]| {
+            named
+                .windows(shown.len().max(1))
+                .any(|run| shown.iter().zip(run).all(|(shown, named)| matches(shown, named)))
+        };
         runs(&named) || runs(&tokens(name))
     };
     contains(label, name) || contains(&label.replace('-', ""), &name.replace('-', ""))

@@ -19,8 +19,10 @@ const LANDMARKS: [(&str, &str); 4] =
 
 fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     let Some(root) = html_root(evidence)? else { return Ok(()) };
-    let may_be = |node: &NodeRef<'_>| node.has_attr("role") || matches!(node.tag(), "main" | "nav" | "header" | "footer");
-    let found: Vec<_> = root.descendants().filter(may_be).filter(|node| node.in_main_frame() && is_exposed(*node)).map(role).collect();
+    let may_be =
+        |node: &NodeRef<'_>| node.has_attr("role") || matches!(node.tag(), "main" | "nav" | "header" | "footer");
+    let found: Vec<_> =
+        root.descendants().filter(may_be).filter(|node| node.in_main_frame() && is_exposed(*node)).map(role).collect();
     let named = |present: bool| -> Vec<_> {
         LANDMARKS.iter().filter(|(role, _)| found.contains(role) == present).map(|(_, name)| *name).collect()
     };
@@ -28,7 +30,9 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     let needed: Vec<_> = missing.iter().copied().filter(|name| *name != "banner").collect();
     let finding = match needed.is_empty() {
         true => Observation::pass(format!("it has these landmarks: {}", present.join(", "))),
-        false => Observation::warn(format!("no landmark for: {}", needed.join(", "))).expected("main, navigation and footer"),
+        false => {
+            Observation::warn(format!("no landmark for: {}", needed.join(", "))).expected("main, navigation and footer")
+        }
     };
     findings.add(finding.measured("present", present.len()).measured("missing", missing));
     Ok(())

@@ -17,7 +17,8 @@ check! {
 
 fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     let Some(root) = html_root(evidence)? else { return Ok(()) };
-    let unknown = |tag: &str| Observation::fail(format!("{} is no language code", quoted(tag))).expected("a code such as \"en\"");
+    let unknown =
+        |tag: &str| Observation::fail(format!("{} is no language code", quoted(tag))).expected("a code such as \"en\"");
     findings.add(match stated(root, "lang") {
         None => Observation::fail("the page declares no language").expected("`lang` on `html`").act("b5c3f8"),
         Some(tag) if primary_language(tag).is_none() => unknown(tag).act("bf051a"),

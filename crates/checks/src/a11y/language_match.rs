@@ -24,10 +24,26 @@ const SAMPLE_BYTES: usize = 3000;
 
 /// Languages that can be told apart, with their commonest words. Those without words are known by their script.
 const LANGUAGES: [(&str, Lang, &str); 24] = [
-    ("en", Lang::Eng, "the of and to in is that it for with as was on are be this by at from or an have has not but you we he they a into over our your will"),
-    ("de", Lang::Deu, "der die das und ist nicht ein eine zu den von mit sich des auf für im dem auch es wir sie ich in an er bei oder"),
-    ("nl", Lang::Nld, "de het een en van ik te dat die in is niet op zijn met voor hij zij aan ook als maar om er wij u of over naar"),
-    ("fr", Lang::Fra, "le la les de des du un une et est en que qui dans pour pas sur au aux avec ce il ils nous vous on par a à l d"),
+    (
+        "en",
+        Lang::Eng,
+        "the of and to in is that it for with as was on are be this by at from or an have has not but you we he they a into over our your will",
+    ),
+    (
+        "de",
+        Lang::Deu,
+        "der die das und ist nicht ein eine zu den von mit sich des auf für im dem auch es wir sie ich in an er bei oder",
+    ),
+    (
+        "nl",
+        Lang::Nld,
+        "de het een en van ik te dat die in is niet op zijn met voor hij zij aan ook als maar om er wij u of over naar",
+    ),
+    (
+        "fr",
+        Lang::Fra,
+        "le la les de des du un une et est en que qui dans pour pas sur au aux avec ce il ils nous vous on par a à l d",
+    ),
     ("es", Lang::Spa, "el la los las de del un una y es en que por para con no se su al lo como más a sus"),
     ("it", Lang::Ita, "il lo la i gli le di del della un una e è che per con non si in da sono al nel a l"),
     ("pt", Lang::Por, "o a os as de do da dos das um uma e é que para com não se em no na por ao mais"),
@@ -67,7 +83,9 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
 
 fn sample(element: NodeRef<'_>) -> String {
     let is_prose = |node: NodeRef<'_>| {
-        !node.ancestors().any(|outer| matches!(outer.tag(), "code" | "pre" | "kbd" | "samp") || outer.attr_is("translate", "no"))
+        !node
+            .ancestors()
+            .any(|outer| matches!(outer.tag(), "code" | "pre" | "kbd" | "samp") || outer.attr_is("translate", "no"))
     };
     let mut text = if element.parent().is_none() { element.snapshot().title().to_owned() } else { String::new() };
     for (_, piece) in governed_text(element).filter(|(node, _)| is_prose(*node)) {
@@ -94,7 +112,8 @@ fn written_in(text: &str, code: &str) -> Option<(&'static str, Lang)> {
         let found = whatlang::detect(text).filter(|found| found.is_reliable() && text.chars().count() >= 20)?;
         return LANGUAGES.iter().find(|language| language.1 == found.lang()).map(|language| (language.0, language.1));
     }
-    let &(likeliest, language, common) = LANGUAGES.iter().max_by_key(|language| (hits(language.2), language.0 == code))?;
+    let &(likeliest, language, common) =
+        LANGUAGES.iter().max_by_key(|language| (hits(language.2), language.0 == code))?;
     let (theirs, own) = (hits(common), hits(own_words));
     // Running text is a fifth common words or more; names, menus and placeholder text are not.
     if theirs < 1 || theirs * 5 < words.len() {

@@ -23,25 +23,35 @@ check! {
 fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     let names = Names::of(evidence)?;
     let controls = evidence.markup()?.elements().filter_map(|node| Some((node, kind(node)?)));
-    judge_each(findings, controls.filter(|(node, _)| is_exposed(*node)), ("control", "with a name"), |(node, (kind, rule))| {
-        let name = names.get(node);
-        let finding = if name.is_empty() {
-            let finding = Observation::fail(format!("the {kind} has no name")).expected("a name");
-            rule.into_iter().fold(finding, Observation::act)
-        } else if has_only_placeholder(node, &name) {
-            let actual = format!("only its placeholder, {}, names the field", quoted(&name));
-            Observation::warn(actual).expected("a label").cause("only a placeholder names the field")
-        } else {
-            return None;
-        };
-        Some(finding.on(node).basis(names.basis(node)))
-    });
+    judge_each(
+        findings,
+        controls.filter(|(node, _)| is_exposed(*node)),
+        ("control", "with a name"),
+        |(node, (kind, rule))| {
+            let name = names.get(node);
+            let finding = if name.is_empty() {
+                let finding = Observation::fail(format!("the {kind} has no name")).expected("a name");
+                rule.into_iter().fold(finding, Observation::act)
+            } else if has_only_placeholder(node, &name) {
+                let actual = format!("only its placeholder, {}, names the field", quoted(&name));
+                Observation::warn(actual).expected("a label").cause("only a placeholder names the field")
+            } else {
+                return None;
+            };
+            Some(finding.on(node).basis(names.basis(node)))
+        },
+    );
     Ok(())
 }
 
 /// What to call an element that needs a name, and the ACT rule that asks for one.
 fn kind(node: NodeRef<'_>) -> Option<(&'static str, Option<&'static str>)> {
-    if !node.has_attr("role") && !matches!(node.tag(), "a" | "area" | "button" | "input" | "select" | "textarea" | "summary" | "iframe" | "frame") {
+    if !node.has_attr("role")
+        && !matches!(
+            node.tag(),
+            "a" | "area" | "button" | "input" | "select" | "textarea" | "summary" | "iframe" | "frame"
+        )
+    {
         return None;
     }
     Some(match role(node) {
@@ -50,8 +60,8 @@ fn kind(node: NodeRef<'_>) -> Option<(&'static str, Option<&'static str>)> {
         "button" => ("button", Some("97a4e1")),
         "link" => ("link", Some("c487ae")),
         "menuitem" => ("menu item", Some("m6b1q3")),
-        "checkbox" | "combobox" | "listbox" | "menuitemcheckbox" | "menuitemradio" | "radio" | "searchbox" | "slider"
-        | "spinbutton" | "switch" | "textbox" => ("field", Some("e086e5")),
+        "checkbox" | "combobox" | "listbox" | "menuitemcheckbox" | "menuitemradio" | "radio" | "searchbox"
+        | "slider" | "spinbutton" | "switch" | "textbox" => ("field", Some("e086e5")),
         "" if node.is_field() => ("field", Some("e086e5")),
         "" if is_disclosure(node) => ("summary", Some("2t702h")),
         _ if matches!(node.tag(), "iframe" | "frame") => {
@@ -68,5 +78,8 @@ fn kind(node: NodeRef<'_>) -> Option<(&'static str, Option<&'static str>)> {
 fn has_only_placeholder(field: NodeRef<'_>, name: &str) -> bool {
     stated(field, "placeholder").is_some_and(|placeholder| collapse(placeholder) == name)
         && ["aria-label", "title"].iter().all(|attribute| stated(field, attribute).is_none())
-        && field.references("aria-labelledby").chain(field.labels().filter(|label| label.is_rendered())).all(|label| label.name().is_empty())
+        && field
+            .references("aria-labelledby")
+            .chain(field.labels().filter(|label| label.is_rendered()))
+            .all(|label| label.name().is_empty())
 }

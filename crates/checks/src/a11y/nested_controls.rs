@@ -15,7 +15,8 @@ check! {
 }
 
 fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
-    let flattens = |node: &NodeRef<'_>| (node.has_attr("role") || node.tag() == "button") && lists(aria::FLATTENING, role(*node));
+    let flattens =
+        |node: &NodeRef<'_>| (node.has_attr("role") || node.tag() == "button") && lists(aria::FLATTENING, role(*node));
     let controls = evidence.markup()?.elements().filter(flattens).filter(|node| is_exposed(*node));
     judge_each(findings, controls, ("control", "with no other inside"), |outer| {
         let inner = outer.descendants().find(|inner| is_tab_stop(*inner, evidence))?;

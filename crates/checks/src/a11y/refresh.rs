@@ -20,7 +20,8 @@ const TWENTY_HOURS: f64 = 72_000.0;
 
 fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     let elements = html_root(evidence)?.into_iter().flat_map(NodeRef::descendants);
-    let mut tags = elements.filter(|node| node.tag() == "meta" && node.attr_is("http-equiv", "refresh") && node.in_main_frame());
+    let mut tags =
+        elements.filter(|node| node.tag() == "meta" && node.attr_is("http-equiv", "refresh") && node.in_main_frame());
     let Some((tag, seconds)) = tags.find_map(|tag| Some((tag, delay(tag.attr("content")?)?))) else { return Ok(()) };
     let actual = format!("the page is replaced after {seconds} s");
     let finding = match seconds {
@@ -35,7 +36,10 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
 
 /// The whole seconds of a `content` that browsers act on (HTML, "shared declarative refresh steps").
 fn delay(content: &str) -> Option<f64> {
-    let time = content.trim_start().split(|letter: char| matches!(letter, ';' | ',') || letter.is_ascii_whitespace()).next()?;
+    let time = content
+        .trim_start()
+        .split(|letter: char| matches!(letter, ';' | ',') || letter.is_ascii_whitespace())
+        .next()?;
     let is_number = !time.is_empty() && time.chars().all(|letter| letter.is_ascii_digit() || letter == '.');
     is_number.then(|| time.split('.').next().and_then(|whole| whole.parse().ok()).unwrap_or(0.0))
 }

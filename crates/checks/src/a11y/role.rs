@@ -16,7 +16,9 @@ check! {
 fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     let roles = evidence.markup()?.elements().filter_map(|node| Some((node, stated(node, "role")?)));
     judge_each(findings, roles.filter(|(node, _)| is_exposed(*node)), ("role", "from WAI-ARIA"), |(node, role)| {
-        explicit_role(node).is_none().then(|| Observation::fail(format!("{} is no ARIA role", quoted(role))).on(node).act("674b10"))
+        explicit_role(node)
+            .is_none()
+            .then(|| Observation::fail(format!("{} is no ARIA role", quoted(role))).on(node).act("674b10"))
     });
     Ok(())
 }

@@ -23,23 +23,37 @@ check! {
 
 const FIRST_STOPS: usize = 5;
 const SKIP_WORDS: [&str; 12] = [
-    "skip", "jump to", "to content", "main content", "zum inhalt", "überspringen", "au contenu", "saltar", "al contenido",
-    "al contenuto", "pular", "naar inhoud",
+    "skip",
+    "jump to",
+    "to content",
+    "main content",
+    "zum inhalt",
+    "überspringen",
+    "au contenu",
+    "saltar",
+    "al contenido",
+    "al contenuto",
+    "pular",
+    "naar inhoud",
 ];
 
 fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     let Some(root) = html_root(evidence)? else { return Ok(()) };
-    let mut stops: Vec<_> = root.descendants().filter(|node| node.is_element() && is_tab_stop(*node, evidence)).collect();
+    let mut stops: Vec<_> =
+        root.descendants().filter(|node| node.is_element() && is_tab_stop(*node, evidence)).collect();
     if evidence.access.modal.is_some() {
         return Err(Missing::new("a modal dialog holds the focus"));
     }
     stops.sort_by_key(|stop| tab_index(*stop).filter(|index| *index > 0).unwrap_or(i64::MAX));
     let own = || root.descendants().filter(|node| node.in_main_frame());
-    let main = own().find(|node| (node.tag() == "main" || node.has_attr("role")) && role(*node) == "main" && node.is_rendered());
-    let h1 = own().find(|node| node.tag() == "h1" && node.is_rendered() && main.is_none_or(|main| main.contains(*node)));
+    let main = own()
+        .find(|node| (node.tag() == "main" || node.has_attr("role")) && role(*node) == "main" && node.is_rendered());
+    let h1 =
+        own().find(|node| node.tag() == "h1" && node.is_rendered() && main.is_none_or(|main| main.contains(*node)));
     let is_content_start = |target: NodeRef<'_>| {
-        [main, h1].into_iter().flatten().any(|start| target.contains(start) || (target.index() <= start.index() && !has_words_between(target, start)))
-            || main.zip(h1).is_some_and(|(main, h1)| main.contains(target) && target.index() <= h1.index())
+        [main, h1].into_iter().flatten().any(|start| {
+            target.contains(start) || (target.index() <= start.index() && !has_words_between(target, start))
+        }) || main.zip(h1).is_some_and(|(main, h1)| main.contains(target) && target.index() <= h1.index())
     };
     let skips = |stop: &NodeRef<'_>| {
         has_phrase(&stop.name(), &SKIP_WORDS) && stop.attr("href").is_none_or(|address| address.contains('#'))
@@ -55,16 +69,21 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
         }
         Some(link) => try_link(evidence, link).on(link),
         None if before == 0 => Observation::pass("no Tab stop comes before the content"),
-        None => Observation::warn(format!("no skip link is among the first {}", count(FIRST_STOPS.min(stops.len()), "Tab stop")))
-            .expected("a link to the content")
-            .basis(&[Basis::Markup]),
+        None => Observation::warn(format!(
+            "no skip link is among the first {}",
+            count(FIRST_STOPS.min(stops.len()), "Tab stop")
+        ))
+        .expected("a link to the content")
+        .basis(&[Basis::Markup]),
     };
     findings.add(if lacks_any { finding.act("ye5d6e") } else { finding });
     Ok(())
 }
 
 fn has_words_between(from: NodeRef<'_>, to: NodeRef<'_>) -> bool {
-    (from.index()..to.index()).filter_map(|index| from.snapshot().node(index)).any(|node| has_words(node) && node.is_rendered())
+    (from.index()..to.index())
+        .filter_map(|index| from.snapshot().node(index))
+        .any(|node| has_words(node) && node.is_rendered())
 }
 
 /// The element on this page that a link leads to.
@@ -77,7 +96,8 @@ pub fn destination(link: NodeRef<'_>) -> Option<NodeRef<'_>> {
 }
 
 fn try_link(evidence: &Evidence, link: NodeRef<'_>) -> Observation {
-    let trial = evidence.access.skip_trial.get().ok().and_then(Option::as_ref).filter(|trial| trial.link == link.index());
+    let trial =
+        evidence.access.skip_trial.get().ok().and_then(Option::as_ref).filter(|trial| trial.link == link.index());
     let stops = evidence.access.focus.get().map_or(&[][..], |walk| &walk.stops);
     let next = stops.iter().skip_while(|stop| **stop != link.index()).nth(1).copied();
     let broken = |actual: &str| Observation::warn(actual).expected("the focus moves to the content");

@@ -27,7 +27,10 @@ struct Cell<'a> {
 }
 
 fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
-    let tables = evidence.markup()?.elements().filter(|node| is_table(*node) && is_table_role(role(*node)) && node.is_shown() && is_exposed(*node));
+    let tables = evidence
+        .markup()?
+        .elements()
+        .filter(|node| is_table(*node) && is_table_role(role(*node)) && node.is_shown() && is_exposed(*node));
     judge_each(findings, tables, ("table", "with sound headers"), |table| {
         let cells = cells_of(table);
         let mut faults: Vec<_> = wrong_references(table, &cells).collect();
@@ -50,12 +53,20 @@ fn cells_of(table: NodeRef<'_>) -> Vec<Cell<'_>> {
     // For each column, the first row that no cell from above reaches into.
     let mut free_from: Vec<usize> = Vec::new();
     for (at, row) in rows.enumerate() {
-        let is_cell = |node: &NodeRef<'_>| matches!(node.tag(), "td" | "th") || has_role(*node, &["cell", "gridcell", "columnheader", "rowheader"]);
+        let is_cell = |node: &NodeRef<'_>| {
+            matches!(node.tag(), "td" | "th") || has_role(*node, &["cell", "gridcell", "columnheader", "rowheader"])
+        };
         let mut column = 0;
         for node in row.descendants().filter(is_cell).filter(|node| is_own(*node)) {
-            let span = |names: [&str; 2]| names.iter().find_map(|name| node.attr(name)?.trim().parse().ok()).unwrap_or(1_usize).clamp(1, WIDEST);
+            let span = |names: [&str; 2]| {
+                names.iter().find_map(|name| node.attr(name)?.trim().parse().ok()).unwrap_or(1_usize).clamp(1, WIDEST)
+            };
             column += free_from.iter().skip(column).take_while(|free| **free > at).count();
-            let cell = Cell { node, rows: at..at + span(["rowspan", "aria-rowspan"]), columns: column..column + span(["colspan", "aria-colspan"]) };
+            let cell = Cell {
+                node,
+                rows: at..at + span(["rowspan", "aria-rowspan"]),
+                columns: column..column + span(["colspan", "aria-colspan"]),
+            };
             free_from.resize(free_from.len().max(cell.columns.end.min(WIDEST)), 0);
             free_from.iter_mut().take(cell.columns.end).skip(column).for_each(|free| *free = cell.rows.end);
             column = cell.columns.end;
@@ -68,20 +79,26 @@ fn cells_of(table: NodeRef<'_>) -> Vec<Cell<'_>> {
 fn wrong_references<'a>(table: NodeRef<'a>, cells: &'a [Cell<'a>]) -> impl Iterator<Item = Observation> {
     let own: HashSet<u32> = cells.iter().map(|cell| cell.node.index()).collect();
     cells.iter().filter(move |_| table.tag() == "table").filter_map(move |Cell { node, .. }| {
-        let is_other_cell = |id: &str| node.by_id(id).is_some_and(|header| header != *node && own.contains(&header.index()));
+        let is_other_cell =
+            |id: &str| node.by_id(id).is_some_and(|header| header != *node && own.contains(&header.index()));
         let wrong = node.attr("headers")?.split_ascii_whitespace().find(|id| !is_other_cell(id))?;
-        let finding = Observation::fail(format!("headers names {}, which is no other cell of this table", quoted(wrong)));
+        let finding =
+            Observation::fail(format!("headers names {}, which is no other cell of this table", quoted(wrong)));
         Some(finding.cause("headers names no other cell of the table").on(*node).act("a25f45"))
     })
 }
 
 fn idle_headers<'a>(cells: &'a [Cell<'a>]) -> impl Iterator<Item = Observation> {
-    let named: HashSet<u32> = cells.iter().flat_map(|cell| cell.node.references("headers")).map(NodeRef::index).collect();
+    let named: HashSet<u32> =
+        cells.iter().flat_map(|cell| cell.node.references("headers")).map(NodeRef::index).collect();
     let overlap = |one: &Range<usize>, other: &Range<usize>| one.start < other.end && other.start < one.end;
     // A table that has only its head is waiting for data.
     let has_body = cells.last().is_some_and(|last| last.rows.start > 0);
     let headers = cells.iter().enumerate().filter(move |(_, Cell { node, .. })| {
-        has_body && node.tag() != "td" && matches!(role(*node), "columnheader" | "rowheader") && !named.contains(&node.index())
+        has_body
+            && node.tag() != "td"
+            && matches!(role(*node), "columnheader" | "rowheader")
+            && !named.contains(&node.index())
     });
     headers.filter_map(move |(at, header)| {
         let (earlier, later) = cells.split_at(at);
@@ -94,7 +111,8 @@ fn idle_headers<'a>(cells: &'a [Cell<'a>]) -> impl Iterator<Item = Observation> 
         };
         // Headers that are repeated at the foot of a table head the cells above them.
         let heads = later.iter().chain(earlier.iter().rev()).any(is_headed);
-        (!heads && header.node.is_shown() && is_exposed(header.node) && !header.node.name().is_empty())
-            .then(|| Observation::warn("the header has no cell under or beside it").on(header.node).subject("idle").act("d0f69e"))
+        (!heads && header.node.is_shown() && is_exposed(header.node) && !header.node.name().is_empty()).then(|| {
+            Observation::warn("the header has no cell under or beside it").on(header.node).subject("idle").act("d0f69e")
+        })
     })
 }

@@ -22,20 +22,35 @@ const SPACINGS: [(&str, f64, &str); 3] =
     [("letter-spacing", 0.12, "24afc2"), ("word-spacing", 0.16, "9e45ec"), ("line-height", 1.5, "78fd32")];
 
 fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
-    let styled = evidence.first_view()?.snapshot.elements().filter(|node| node.attr("style").is_some_and(|style| style.contains('!')));
-    let locks = styled.flat_map(|node| SPACINGS.into_iter().filter(move |spacing| is_locked(node, spacing.0)).map(move |spacing| (node, spacing)));
+    let styled = evidence
+        .first_view()?
+        .snapshot
+        .elements()
+        .filter(|node| node.attr("style").is_some_and(|style| style.contains('!')));
+    let locks = styled.flat_map(|node| {
+        SPACINGS.into_iter().filter(move |spacing| is_locked(node, spacing.0)).map(move |spacing| (node, spacing))
+    });
     judge_each(findings, locks, ("locked spacing", "wide enough"), |(holder, (property, least, rule))| {
         let inherits = |text: &NodeRef<'_>| {
             let same_length = text.style(property) == holder.style(property);
             let same_share = (share(*text, property) - share(holder, property)).abs() < 0.001;
             text.ancestors().find(|outer| is_locked(*outer, property)) == Some(holder) && (same_length || same_share)
         };
-        let wraps = |text: &NodeRef<'_>| text.lines().windows(2).any(|pair| pair.first().map(|line| line.y) != pair.last().map(|line| line.y));
+        let wraps = |text: &NodeRef<'_>| {
+            text.lines().windows(2).any(|pair| pair.first().map(|line| line.y) != pair.last().map(|line| line.y))
+        };
         let texts = holder.descendants().filter(|node| has_words(*node) && node.is_shown()).filter(inherits);
         let shares = texts.filter(|text| property != "line-height" || wraps(text)).map(|text| share(text, property));
         let narrowest = shares.min_by(f64::total_cmp).filter(|share| *share < least - 0.0005)?;
         let finding = Observation::fail(format!("{property} is locked at {narrowest:.2} times the font size"));
-        Some(finding.expected(format!("at least {least}")).on(holder).subject(property).basis(&[Basis::Markup, Basis::ComputedStyle]).act(rule))
+        Some(
+            finding
+                .expected(format!("at least {least}"))
+                .on(holder)
+                .subject(property)
+                .basis(&[Basis::Markup, Basis::ComputedStyle])
+                .act(rule),
+        )
     });
     Ok(())
 }
@@ -43,7 +58,9 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
 /// Whether the `style` attribute gives a property an important value of its own.
 fn is_locked(node: NodeRef<'_>, property: &str) -> bool {
     let style = node.attr("style").unwrap_or_default().to_ascii_lowercase().replace(char::is_whitespace, "");
-    let mut important = style.split(';').filter_map(|declaration| declaration.strip_prefix(property)?.strip_prefix(':')?.strip_suffix("!important"));
+    let mut important = style
+        .split(';')
+        .filter_map(|declaration| declaration.strip_prefix(property)?.strip_prefix(':')?.strip_suffix("!important"));
     important.next_back().is_some_and(|value| !matches!(value, "inherit" | "unset" | "revert" | "revert-layer"))
 }
 

@@ -18,8 +18,14 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     let tags = elements.filter(|node| node.tag() == "meta" && node.attr_is("name", "viewport") && node.in_main_frame());
     judge_each(findings, tags, ("viewport tag", "allowing zoom"), |tag| {
         let content = tag.attr("content")?.to_ascii_lowercase().split('=').map(str::trim).collect::<Vec<_>>().join("=");
-        let setting = content.split([',', ';', ' ']).find(|setting| setting.split_once('=').is_some_and(limits_zoom))?;
-        Some(Observation::fail(format!("{} limits zoom", super::quoted(setting))).expected("zoom to 200% or more").on(tag).act("b4f0c3"))
+        let setting =
+            content.split([',', ';', ' ']).find(|setting| setting.split_once('=').is_some_and(limits_zoom))?;
+        Some(
+            Observation::fail(format!("{} limits zoom", super::quoted(setting)))
+                .expected("zoom to 200% or more")
+                .on(tag)
+                .act("b4f0c3"),
+        )
     });
     Ok(())
 }

@@ -18,7 +18,9 @@ check! {
 
 fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     judge_each(evidence, findings, ControlKind::Button, |control, click| match click.panel_shown {
-        Some(false) if click.doubt.is_none() => Observation::fail("it says that it is expanded, but shows no panel").expected("its panel"),
+        Some(false) if click.doubt.is_none() => {
+            Observation::fail("it says that it is expanded, but shows no panel").expected("its panel")
+        }
         _ if click.effects.is_empty() => dead(control, click, "a click").expected("some effect"),
         _ => worked(click),
     })

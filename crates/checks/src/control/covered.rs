@@ -17,7 +17,9 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     let mut reachable = 0;
     for control in evidence.controls.get()?.controls.iter().filter(|control| control.kind != ControlKind::Media) {
         let finding = match &control.outcome {
-            Outcome::Covered(layer) => Observation::fail(format!("{layer} takes its clicks")).measured("layer", layer.as_str()),
+            Outcome::Covered(layer) => {
+                Observation::fail(format!("{layer} takes its clicks")).measured("layer", layer.as_str())
+            }
             Outcome::Reachable | Outcome::Operated(_) => {
                 reachable += 1;
                 Observation::pass("a click reaches it")

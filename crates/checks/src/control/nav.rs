@@ -21,38 +21,60 @@ check! {
 
 /// Words that say nothing about where a link leads.
 const GENERIC: &[&str] = &[
-    "find", "out", "get", "started",
-    "home", "the", "and", "our", "your", "for", "more", "menu", "link", "page", "here", "click", "go", "to", "us", "all",
-    "view", "see", "read", "learn", "next", "previous",
+    "find", "out", "get", "started", "home", "the", "and", "our", "your", "for", "more", "menu", "link", "page",
+    "here", "click", "go", "to", "us", "all", "view", "see", "read", "learn", "next", "previous",
 ];
 const ERROR_PAGE: [&str; 14] = [
-    "404", "not found", "does not exist", "doesn t exist", "cannot be found", "can t be found", "no longer exists",
-    "server error", "something went wrong", "nicht gefunden", "introuvable", "no encontrada", "non trovata", "niet gevonden",
+    "404",
+    "not found",
+    "does not exist",
+    "doesn t exist",
+    "cannot be found",
+    "can t be found",
+    "no longer exists",
+    "server error",
+    "something went wrong",
+    "nicht gefunden",
+    "introuvable",
+    "no encontrada",
+    "non trovata",
+    "niet gevonden",
 ];
 
 fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
-    judge_each(evidence, findings, ControlKind::Navigation, |control, click| weigh(control, click, evidence.final_url()))
+    judge_each(evidence, findings, ControlKind::Navigation, |control, click| {
+        weigh(control, click, evidence.final_url())
+    })
 }
 
 fn weigh(control: &Control, click: &Operation, page: &Url) -> Observation {
     let label = &control.target.label;
-    let telling: Vec<String> = words(label).into_iter().filter(|word| word.len() > 1 && !GENERIC.contains(&word.as_str())).collect();
-    let only_the_hash = click.effects == [Effect::Url] && click.jump.is_none()
-        && click.address.as_ref().is_some_and(|to| site::same_document(to, page) && to.fragment().is_some_and(|hash| !hash.is_empty()));
+    let telling: Vec<String> =
+        words(label).into_iter().filter(|word| word.len() > 1 && !GENERIC.contains(&word.as_str())).collect();
+    let only_the_hash = click.effects == [Effect::Url]
+        && click.jump.is_none()
+        && click
+            .address
+            .as_ref()
+            .is_some_and(|to| site::same_document(to, page) && to.fragment().is_some_and(|hash| !hash.is_empty()));
     let stayed_put = click.effects.is_empty() && click.jump.is_none();
     if stayed_put || only_the_hash {
         let is_current = click.address.is_none() && control.href.as_ref().is_some_and(|href| href == page);
         return match (is_current, telling.is_empty() && control.at_rest.is_none()) {
             (true, _) => Observation::pass("it is the current page"),
             (_, true) => Observation::warn("a click does nothing, and its label is generic"),
-            _ => dead(control, click, "a click on the link").expected("another page, a place on this one, or a submenu"),
+            _ => {
+                dead(control, click, "a click on the link").expected("another page, a place on this one, or a submenu")
+            }
         };
     }
     if let Some(jump) = &click.jump {
         let place = format!("{} {}", control.href.as_ref().and_then(Url::fragment).unwrap_or_default(), jump.text);
         return match jump.in_view || click.effects.iter().any(|effect| *effect != Effect::Url) {
             false => Observation::fail("its target on this page does not come into view"),
-            true if confirms(&telling, &place) || control.at_rest.is_some() => Observation::pass("it jumps to its place on this page"),
+            true if confirms(&telling, &place) || control.at_rest.is_some() => {
+                Observation::pass("it jumps to its place on this page")
+            }
             true => Observation::warn("it jumps to a place that its label does not confirm"),
         };
     }
@@ -69,15 +91,24 @@ fn weigh(control: &Control, click: &Operation, page: &Url) -> Observation {
     let (content, name) = (&destination.content, site::name_of(&load.final_url, page));
     let address = percent_decoded(&format!("{} {}", load.final_url, click.address.as_ref().map_or("", Url::as_str)));
     let said = format!("{address} {} {} {}", content.title, content.headings.join(" "), content.text);
-    let is_front_page = load.final_url.origin() == page.origin() && matches!(load.final_url.path(), "/" | "/index.html");
+    let is_front_page =
+        load.final_url.origin() == page.origin() && matches!(load.final_url.path(), "/" | "/index.html");
     let finding = match load.problem() {
         Some(problem) => Observation::fail(format!("it leads to {name}: {problem}")),
-        None if content.is_blank() || content.is_only_furniture() => Observation::fail(format!("it leads to {name}, which is blank")),
-        None if is_error_page(content) && !has_phrase(label, &["404", "500", "error"]) => Observation::fail(format!("it leads to {name}, which is an error page")),
+        None if content.is_blank() || content.is_only_furniture() => {
+            Observation::fail(format!("it leads to {name}, which is blank"))
+        }
+        None if is_error_page(content) && !has_phrase(label, &["404", "500", "error"]) => {
+            Observation::fail(format!("it leads to {name}, which is an error page"))
+        }
         None if confirms(&telling, &said) => Observation::pass(format!("it leads to {name}")),
         None if content.is_login => Observation::skip(format!("it leads to a login at {name}")),
-        None if site::same_document(&load.final_url, page) && control.at_rest.is_some() => Observation::pass("it is the current page"),
-        None if is_front_page && (telling.is_empty() || control.at_rest.is_some()) => Observation::pass("it leads to the front page"),
+        None if site::same_document(&load.final_url, page) && control.at_rest.is_some() => {
+            Observation::pass("it is the current page")
+        }
+        None if is_front_page && (telling.is_empty() || control.at_rest.is_some()) => {
+            Observation::pass("it leads to the front page")
+        }
         None if telling.is_empty() && control.href.is_some() => Observation::pass(format!("it leads to {name}")),
         None => Observation::warn(format!("it leads to {name}, where no word of its label turns up")),
     };
@@ -94,5 +125,6 @@ fn confirms(label: &[String], text: &str) -> bool {
 /// An article about errors is long; an error page is short and says so at the top.
 fn is_error_page(content: &Content) -> bool {
     let top = format!("{} {}", content.title, content.headings.first().map_or("", String::as_str));
-    (has_phrase(&top, &ERROR_PAGE) && content.text.len() < 1200) || (content.text.len() < 160 && has_phrase(&content.text, &ERROR_PAGE))
+    (has_phrase(&top, &ERROR_PAGE) && content.text.len() < 1200)
+        || (content.text.len() < 160 && has_phrase(&content.text, &ERROR_PAGE))
 }

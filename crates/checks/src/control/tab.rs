@@ -15,9 +15,13 @@ check! {
 }
 
 fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
-    judge_each(evidence, findings, ControlKind::Tab, |control, click| match (click.effects.is_empty(), click.selected) {
-        (false, _) => worked(click),
-        (true, true) => Observation::pass("it is selected"),
-        (true, false) => dead(control, click, "a click on the tab").expected("the tab selected, or its panel shown"),
+    judge_each(evidence, findings, ControlKind::Tab, |control, click| {
+        match (click.effects.is_empty(), click.selected) {
+            (false, _) => worked(click),
+            (true, true) => Observation::pass("it is selected"),
+            (true, false) => {
+                dead(control, click, "a click on the tab").expected("the tab selected, or its panel shown")
+            }
+        }
     })
 }

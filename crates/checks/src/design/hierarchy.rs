@@ -32,13 +32,15 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
             faults.push(Observation::warn(fault).on(title.element).subject("body").property("font-size"));
         }
         if faults.is_empty() {
-            let sizes: Vec<_> = levels.iter().map(|(level, one)| format!("h{level} {:.0} px", one.font_size())).collect();
+            let sizes: Vec<_> =
+                levels.iter().map(|(level, one)| format!("h{level} {:.0} px", one.font_size())).collect();
             faults.push(match sizes.is_empty() {
                 true => Observation::info("the main content has no heading"),
                 false => Observation::pass(sizes.join(", ")),
             });
         }
-        findings.extend(faults.into_iter().map(|fault| fault.expected("sizes that fall with level").at(&view.viewport)));
+        findings
+            .extend(faults.into_iter().map(|fault| fault.expected("sizes that fall with level").at(&view.viewport)));
     }
     Ok(())
 }

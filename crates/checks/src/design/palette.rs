@@ -29,7 +29,8 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     for (node, setting) in view.snapshot.nodes().zip(Setting::of_all(&view.snapshot)) {
         let property = if node.is_text() { "color" } else { "background-color" };
         let paints = !node.is_text() || !node.data().trim().is_empty();
-        if paints && !setting.technical && node.in_main_frame() && node.is_shown() && seen.insert(node.style(property)) {
+        if paints && !setting.technical && node.in_main_frame() && node.is_shown() && seen.insert(node.style(property))
+        {
             let color = node.color(property).filter(|color| color.alpha > 0.5 && color.chroma() >= VIVID);
             vivid.extend(color.map(|color| (color.hue() as u32, color)));
         }

@@ -32,7 +32,9 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
                     .confidence(Confidence::Low)
             }));
         }
-        findings.extend((patterns.len() > MOST_LISTED).then(|| unlisted(patterns.len()).subject(kind).measured("kind", &**kind)));
+        findings.extend(
+            (patterns.len() > MOST_LISTED).then(|| unlisted(patterns.len()).subject(kind).measured("kind", &**kind)),
+        );
     }
     Ok(())
 }

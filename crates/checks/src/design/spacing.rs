@@ -24,7 +24,8 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     let view = evidence.first_view()?;
     let mut seen = HashSet::new();
     let shown = view.snapshot.elements().filter(|node| node.in_main_frame() && node.is_shown());
-    let lengths = shown.filter(|node| seen.insert(node.style_id())).flat_map(|node| STYLES.map(|side| node.number(side)));
+    let lengths =
+        shown.filter(|node| seen.insert(node.style_id())).flat_map(|node| STYLES.map(|side| node.number(side)));
     let whole = lengths.flatten().filter(|length| (4.0..=128.0).contains(length) && length.fract() == 0.0);
     let values: BTreeSet<u32> = whole.map(|length| length as u32).collect();
     let strays = |unit: u32| values.iter().filter(move |value| !value.is_multiple_of(unit));

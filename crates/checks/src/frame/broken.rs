@@ -14,21 +14,48 @@ check! {
 }
 
 const WIDGETS: [&str; 22] = [
-    "map", "maps", "openstreetmap", "directions", "location", "chat", "booking", "book", "reservation", "reservations",
-    "appointment", "calendar", "calendly", "schedule", "video", "youtube", "vimeo", "player", "tour", "tickets", "embed", "widget",
+    "map",
+    "maps",
+    "openstreetmap",
+    "directions",
+    "location",
+    "chat",
+    "booking",
+    "book",
+    "reservation",
+    "reservations",
+    "appointment",
+    "calendar",
+    "calendly",
+    "schedule",
+    "video",
+    "youtube",
+    "vimeo",
+    "player",
+    "tour",
+    "tickets",
+    "embed",
+    "widget",
 ];
 
 fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     for view in evidence.rendered()? {
-        for frame in view.snapshot.elements().filter(|node| node.tag() == "iframe" && node.is_rendered() && is_widget(*node)) {
-            let source = ["src", "srcdoc"].iter().filter_map(|name| frame.attr(name)).any(|source| !matches!(source.trim(), "" | "about:blank" | "#"));
+        for frame in
+            view.snapshot.elements().filter(|node| node.tag() == "iframe" && node.is_rendered() && is_widget(*node))
+        {
+            let source = ["src", "srcdoc"]
+                .iter()
+                .filter_map(|name| frame.attr(name))
+                .any(|source| !matches!(source.trim(), "" | "about:blank" | "#"));
             let is_drawn_by_script = frame.descendants().filter(|inner| inner.is_element()).count() > 3;
             let is_deferred = frame.attributes().any(|(name, _)| name.starts_with("data-") && name.contains("src"));
             let rect = frame.rect();
             let finding = match source || is_drawn_by_script {
                 false if is_deferred => Observation::skip("it waits for consent or a click to get its source"),
                 false => Observation::fail("the frame has no source"),
-                true if rect.width < 4.0 || rect.height < 4.0 => Observation::fail(format!("the frame has no size: {:.0}×{:.0} px", rect.width, rect.height)),
+                true if rect.width < 4.0 || rect.height < 4.0 => {
+                    Observation::fail(format!("the frame has no size: {:.0}×{:.0} px", rect.width, rect.height))
+                }
                 true => Observation::pass("it has a source and a size"),
             };
             findings.add(finding.on(frame).at(&view.viewport));

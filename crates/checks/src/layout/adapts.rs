@@ -58,11 +58,13 @@ fn shrunk(snapshot: &Snapshot, width: f64) -> Observation {
     let cause = if has_tag { "the viewport tag does not use the device's width" } else { "there is no viewport tag" };
     let laid_out = snapshot.viewport().width;
     let percent = width / laid_out * 100.0;
-    Observation::warn(format!("{cause}, so a phone lays the page out {laid_out:.0} px wide and shrinks it to {percent:.0}%"))
-        .expected("a layout as wide as the screen")
-        .severity(Severity::Critical)
-        .measured("layout_px", laid_out)
-        .fix(r#"Add <meta name="viewport" content="width=device-width, initial-scale=1">."#)
+    Observation::warn(format!(
+        "{cause}, so a phone lays the page out {laid_out:.0} px wide and shrinks it to {percent:.0}%"
+    ))
+    .expected("a layout as wide as the screen")
+    .severity(Severity::Critical)
+    .measured("layout_px", laid_out)
+    .fix(r#"Add <meta name="viewport" content="width=device-width, initial-scale=1">."#)
 }
 
 /// The elements around a node, up to the body, unless it is in a table or a frame, which size themselves.

@@ -47,9 +47,12 @@ fn clips_sideways(snapshot: &Snapshot) -> bool {
 /// The outermost elements that pass the page's edge, those that reach farthest first.
 fn culprits(snapshot: &Snapshot) -> Vec<NodeRef<'_>> {
     let (width, leftwards) = (snapshot.viewport().width, snapshot.content().x < 0.0);
-    let excess = |node: NodeRef<'_>| if leftwards { -node.visible_rect().x } else { node.visible_rect().right() - width };
+    let excess =
+        |node: NodeRef<'_>| if leftwards { -node.visible_rect().x } else { node.visible_rect().right() - width };
     let contained = |node: NodeRef<'_>| {
-        let scrolls = |outer: NodeRef<'_>| matches!(outer.style("overflow-x"), "auto" | "scroll") && !matches!(outer.tag(), "html" | "body");
+        let scrolls = |outer: NodeRef<'_>| {
+            matches!(outer.style("overflow-x"), "auto" | "scroll") && !matches!(outer.tag(), "html" | "body")
+        };
         node.ancestors().any(scrolls) || node.self_and_ancestors().any(|outer| outer.style("position") == "fixed")
     };
     let mut found: Vec<(NodeRef<'_>, f64)> = Vec::new();

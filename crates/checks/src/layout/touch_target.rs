@@ -144,14 +144,16 @@ mod tests {
 
     #[test]
     fn small_targets_fail_only_when_their_circles_meet() {
-        let pair = |x| judged(&format!("<button id=a box='0 0 16 16'></button><button id=b box='{x} 0 16 16'></button>"));
+        let pair =
+            |x| judged(&format!("<button id=a box='0 0 16 16'></button><button id=b box='{x} 0 16 16'></button>"));
         assert_eq!(pair(23), ["fail #a", "fail #b"]);
         assert_eq!(pair(24), ["warn #a", "warn #b"]);
     }
 
     #[test]
     fn a_larger_link_to_the_same_place_excuses_a_small_one() {
-        let page = "<a id=a href=/a box='0 0 16 16'></a><a id=b href=/b box='16 0 16 16'></a><a href=/a box='0 99 44 44'>";
+        let page =
+            "<a id=a href=/a box='0 0 16 16'></a><a id=b href=/b box='16 0 16 16'></a><a href=/a box='0 99 44 44'>";
         assert_eq!(judged(page), ["warn #a", "fail #b"]);
     }
 

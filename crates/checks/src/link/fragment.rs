@@ -37,16 +37,18 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
         let missing = format!("{place} has no #{fragment}");
         let finding = match anchor {
             Anchor::Untested(reason) => Observation::skip(reason),
-            Anchor::Present if !scripted && click.is_some_and(|click| click.jump.as_ref().is_some_and(|jump| !jump.in_view)) => {
+            Anchor::Present
+                if !scripted && click.is_some_and(|click| click.jump.as_ref().is_some_and(|jump| !jump.in_view)) =>
+            {
                 Observation::fail(format!("#{fragment} exists, but a click does not bring it into view"))
             }
             Anchor::Present => Observation::pass(format!("{place} has #{fragment}")),
             _ if scripted => Observation::pass(format!("{missing}, but a script answers the click")),
             Anchor::AbsentFromMarkup => Observation::warn(format!("{missing} in its markup; a script might add it")),
             Anchor::Absent if !site::same_site(&link.url, page) => Observation::warn(missing),
-            Anchor::Absent if here && click.is_none() && link.scripted => {
-                Observation::skip("it has no target, but its markup says that a script answers it, and it was not clicked")
-            }
+            Anchor::Absent if here && click.is_none() && link.scripted => Observation::skip(
+                "it has no target, but its markup says that a script answers it, and it was not clicked",
+            ),
             Anchor::Absent => Observation::fail(missing),
         };
         findings.add(finding.on(link.target.clone()).measured("url", link.url.as_str()));

@@ -26,7 +26,8 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
             Some(Answer::Untested(reason)) => Observation::skip(reason),
             Some(Answer::Received(load)) => {
                 let redirected = !site::same_document(&load.final_url, &link.url);
-                let end = if redirected { format!(" at {}", site::name_of(&load.final_url, page)) } else { String::new() };
+                let end =
+                    if redirected { format!(" at {}", site::name_of(&load.final_url, page)) } else { String::new() };
                 let finding = match load.problem() {
                     None => Observation::pass(format!("{name}: HTTP {}{end}", load.status.unwrap_or_default())),
                     Some(problem) => {
@@ -42,7 +43,9 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     }
     if links.over_budget > 0 {
         let left = count(links.over_budget, "link");
-        findings.add(Observation::info(format!("{left} over budget; --deep tests more")).measured("count", links.over_budget));
+        findings.add(
+            Observation::info(format!("{left} over budget; --deep tests more")).measured("count", links.over_budget),
+        );
     }
     Ok(())
 }

@@ -26,7 +26,12 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
             Outcome::Operated(click) if click.playing => Observation::pass("a click starts its media"),
             Outcome::Operated(click) if click.effects.is_empty() => dead(control, click, "the play button"),
             Outcome::Operated(click) => {
-                let hands_over = |effect: &Effect| matches!(effect, Effect::Overlay | Effect::Url | Effect::Popup | Effect::HeldRequest | Effect::Request);
+                let hands_over = |effect: &Effect| {
+                    matches!(
+                        effect,
+                        Effect::Overlay | Effect::Url | Effect::Popup | Effect::HeldRequest | Effect::Request
+                    )
+                };
                 match has_media && click.doubt.is_none() && !click.effects.iter().any(hands_over) {
                     true => Observation::fail("the play button reacts, but nothing plays"),
                     false => Observation::skip("it reacts, but starts no media that can be watched from this page"),

@@ -50,7 +50,9 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
 
 fn observe(url: &Url, blocked: bool) -> Observation {
     let (status, fate) = if blocked { (Status::Fail, "block it") } else { (Status::Warn, "try https: instead") };
-    Observation::new(status, format!("{url} is insecure, so browsers {fate}")).subject(url.as_str()).expected("an https: address")
+    Observation::new(status, format!("{url} is insecure, so browsers {fate}"))
+        .subject(url.as_str())
+        .expected("an https: address")
 }
 
 fn is_insecure(url: &Url) -> bool {

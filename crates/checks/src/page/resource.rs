@@ -22,7 +22,8 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     let (requests, page) = (&evidence.activity.get()?.requests, evidence.final_url());
     let arrived = |request: &&Request| request.end == RequestEnd::Finished && request.problem().is_none();
     let arrived: HashSet<_> = requests.iter().filter(arrived).map(|request| &request.url).collect();
-    for request in requests.iter().filter(|request| !arrived.contains(&request.url) && !site::is_tracker(&request.url)) {
+    for request in requests.iter().filter(|request| !arrived.contains(&request.url) && !site::is_tracker(&request.url))
+    {
         let (what, cost) = match request.kind {
             _ if request.method == "OPTIONS" || request.url.path().contains("favicon") => continue,
             ResourceKind::Script => ("script", "what it drives does not work"),
@@ -37,7 +38,8 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
             let asks_who = request.kind == ResourceKind::Fetch && matches!(request.status, Some(401 | 403));
             let status = if asks_who { Status::Warn } else { Status::Fail };
             let finding = Observation::new(status, format!("the {what} {name} failed ({problem}), so {cost}"));
-            findings.add(finding.subject(name).measured("url", request.url.as_str()).measured("status", request.status));
+            findings
+                .add(finding.subject(name).measured("url", request.url.as_str()).measured("status", request.status));
         } else if let RequestEnd::Refused(reason) = &request.end {
             findings.add(Observation::skip(reason).subject(reason));
         }

@@ -16,8 +16,14 @@ check! {
     fix: "Open the page with the browser's console showing, and fix the script at the line given.",
 }
 
-const NOTICES: [&str; 6] =
-    ["react.dev/link/", "reactjs.org/link/", "unique \"key\" prop", "React DevTools", "deprecat", "ResizeObserver loop"];
+const NOTICES: [&str; 6] = [
+    "react.dev/link/",
+    "reactjs.org/link/",
+    "unique \"key\" prop",
+    "React DevTools",
+    "deprecat",
+    "ResizeObserver loop",
+];
 
 fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     let activity = evidence.activity.get()?;
@@ -43,7 +49,8 @@ fn observe(message: &ConsoleMessage, activity: &Activity, evidence: &Evidence) -
     let text = shorten(&collapse(&message.text), 240);
     let is_notice = message.level != ConsoleLevel::Exception
         && (text.starts_with("Warning: ") || NOTICES.iter().any(|notice| message.text.contains(notice)));
-    let names_tracker = || text.split(['\'', '"', ' ']).filter_map(|word| word.parse().ok()).take(1).any(|url| site::is_tracker(&url));
+    let names_tracker =
+        || text.split(['\'', '"', ' ']).filter_map(|word| word.parse().ok()).take(1).any(|url| site::is_tracker(&url));
     if is_notice || message.after_hold || message.url.as_ref().is_some_and(site::is_tracker) || names_tracker() {
         return None;
     }
@@ -58,7 +65,9 @@ fn observe(message: &ConsoleMessage, activity: &Activity, evidence: &Evidence) -
     // Digits are often times and ids, which differ from one occurrence to the next.
     let finding = finding.subject(text.replace(|letter: char| letter.is_ascii_digit(), ""));
     Some(match place {
-        Some((url, line)) => finding.source(Source::new(site::name_of(url, evidence.final_url()).trim_start_matches('/'), line)),
+        Some((url, line)) => {
+            finding.source(Source::new(site::name_of(url, evidence.final_url()).trim_start_matches('/'), line))
+        }
         None => finding,
     })
 }
@@ -66,7 +75,8 @@ fn observe(message: &ConsoleMessage, activity: &Activity, evidence: &Evidence) -
 /// The refused host that would explain this error.
 fn missing_host<'a>(text: &str, activity: &'a Activity) -> Option<&'a str> {
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| text.contains(phrase));
-    let lacks_code = says(&["is not defined", "is not a function", "is not a constructor", "requires", "Failed to fetch dyn"]);
+    let lacks_code =
+        says(&["is not defined", "is not a function", "is not a constructor", "requires", "Failed to fetch dyn"]);
     let lacks_data = says(&["Failed to fetch", "Network Error", "NetworkError", "Failed to load"]);
     let font = activity.refused(ResourceKind::Font).filter(|_| lacks_data);
     let script = activity.refused(ResourceKind::Script).filter(|_| lacks_code);

@@ -80,13 +80,17 @@ impl Finding for LowContrast {
         details.measured.insert("text".into(), self.ink.hex().into());
         details.measured.insert("backdrop".into(), self.backdrop.hex().into());
         details.measured.extend(self.suggestion.map(|color| ("suggested".into(), color.hex().into())));
-        details.fix = self.suggestion.map(|color| format!("Use {}, the nearest colour that passes on {}.", color.hex(), self.backdrop.hex()));
-        details.basis = if self.from_pixels { vec![Basis::ComputedStyle, Basis::Screenshot] } else { vec![Basis::ComputedStyle] };
+        details.fix = self
+            .suggestion
+            .map(|color| format!("Use {}, the nearest colour that passes on {}.", color.hex(), self.backdrop.hex()));
+        details.basis =
+            if self.from_pixels { vec![Basis::ComputedStyle, Basis::Screenshot] } else { vec![Basis::ComputedStyle] };
         details.confidence = (self.status == Status::Fail).then_some(sitegauge_core::Confidence::High);
         details.property = self.has_own_color.then(|| "color".into());
         if let Some(color) = &self.declared {
             let extent = if self.status == Status::Fail { "" } else { "part of the " };
-            details.cause = Some(format!("{extent}text in {color} is too faint on the gradient, picture or layer around it"));
+            details.cause =
+                Some(format!("{extent}text in {color} is too faint on the gradient, picture or layer around it"));
         }
         details
     }
@@ -96,17 +100,23 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     let mut suggestions = HashMap::new();
     let mut most_readable = 0;
     for view in evidence.rendered()? {
-        let painted: HashMap<_, _> = view.text_paint.get().into_iter().flatten().map(|paint| (paint.node, &paint.readings)).collect();
+        let painted: HashMap<_, _> =
+            view.text_paint.get().into_iter().flatten().map(|paint| (paint.node, &paint.readings)).collect();
         let mut readable = 0;
         for text in paint::texts(&view.snapshot) {
             let plain = text.plain.map(|(ink, backdrop)| [Reading { text: ink.bytes(), backdrop: backdrop.bytes() }]);
-            let (readings, from_pixels) = match (painted.get(&text.node.index()).map(|readings| readings.get()), &plain) {
+            let (readings, from_pixels) = match (painted.get(&text.node.index()).map(|readings| readings.get()), &plain)
+            {
                 (Some(Ok(readings)), _) => (&readings[..], true),
                 (_, Some(plain)) => (&plain[..], false),
                 (unmeasured, None) => {
                     let reason = unmeasured.and_then(Result::err).or(view.text_paint.get().err());
                     let reason = reason.map_or("it was not measured".into(), |reason| reason.to_string());
-                    findings.add(Observation::skip(format!("its backdrop needs pixels: {reason}")).on(text.node).at(&view.viewport));
+                    findings.add(
+                        Observation::skip(format!("its backdrop needs pixels: {reason}"))
+                            .on(text.node)
+                            .at(&view.viewport),
+                    );
                     continue;
                 }
             };
@@ -114,7 +124,9 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
                 Some(mut low) => {
                     if low.status == Status::Fail && readings.iter().all(|reading| *reading == readings[0]) {
                         let key = (low.ink.bytes(), low.backdrop.bytes(), low.required.to_bits());
-                        low.suggestion = *suggestions.entry(key).or_insert_with(|| contrast::nearest_passing(low.ink, low.backdrop, low.required));
+                        low.suggestion = *suggestions
+                            .entry(key)
+                            .or_insert_with(|| contrast::nearest_passing(low.ink, low.backdrop, low.required));
                     }
                     findings.add(low);
                 }
@@ -124,7 +136,10 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
         most_readable = most_readable.max(readable);
     }
     if most_readable > 0 {
-        findings.add(Observation::pass(format!("enough contrast in {}", count(most_readable, "text"))).measured("count", most_readable));
+        findings.add(
+            Observation::pass(format!("enough contrast in {}", count(most_readable, "text")))
+                .measured("count", most_readable),
+        );
     }
     Ok(())
 }
@@ -136,7 +151,8 @@ fn weigh(text: &Text<'_>, readings: &[Reading], from_pixels: bool, view: &View, 
     let required = if level == Level::Aaa { enhanced } else { minimum };
     let mut rated: Vec<(f64, Reading)> = readings.iter().map(|reading| (reading.ratio(), *reading)).collect();
     rated.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let share_under = |ratio: f64| rated.iter().filter(|rated| rated.0 < ratio).count() as f64 / rated.len().max(1) as f64;
+    let share_under =
+        |ratio: f64| rated.iter().filter(|rated| rated.0 < ratio).count() as f64 / rated.len().max(1) as f64;
     let share = share_under(required);
     let (status, (ratio, reading)) = match share {
         1.0.. => (Status::Fail, *rated.get(rated.len() / 2)?),
@@ -147,7 +163,25 @@ fn weigh(text: &Text<'_>, readings: &[Reading], from_pixels: bool, view: &View, 
     let is_html = !text.node.ancestors().any(|outer| outer.tag() == "svg");
     let rules = [("afw4f7", share_under(minimum) >= TOLERATED_SHARE), ("09o5cg", level == Level::Aaa)];
     let act = rules.iter().filter(|rule| rule.1 && is_html).map(|rule| rule.0.into()).collect();
-    let declared = text.node.color("-webkit-text-fill-color").filter(|_| text.plain.is_none() && !text.node.is_field()).map(Color::hex);
+    let declared = text
+        .node
+        .color("-webkit-text-fill-color")
+        .filter(|_| text.plain.is_none() && !text.node.is_field())
+        .map(Color::hex);
     let ((ink, backdrop), viewport) = (reading.colors(), view.viewport.name().into());
-    Some(LowContrast { status, target: text.node.target(), viewport, ratio, required, ink, backdrop, from_pixels, declared, has_own_color: is_html && (text.node.is_text() || (text.node.is_element() && text.plain.is_some())), share, act, suggestion: None })
+    Some(LowContrast {
+        status,
+        target: text.node.target(),
+        viewport,
+        ratio,
+        required,
+        ink,
+        backdrop,
+        from_pixels,
+        declared,
+        has_own_color: is_html && (text.node.is_text() || (text.node.is_element() && text.plain.is_some())),
+        share,
+        act,
+        suggestion: None,
+    })
 }

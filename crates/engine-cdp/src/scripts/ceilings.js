@@ -10,7 +10,9 @@
   // One line past the limit gets through, so that the engine knows of the rest.
   for (const name of /** @type {const} */ (["debug", "error", "info", "log", "warn"])) {
     let lines = 0;
-    console[name] = new Proxy(console[name], { apply: (write, self, given) => void (lines++ <= limits.consoleLines && apply(write, self, given)) });
+    console[name] = new Proxy(console[name], {
+      apply: (write, self, given) => void (lines++ <= limits.consoleLines && apply(write, self, given)),
+    });
   }
 
   /** Holds off layout, and leaves no trace in the DOM. @type {Animation | undefined} */

@@ -38,19 +38,26 @@
   /** Whether the page shows nothing yet, or only that it is loading. @param {(Document | ShadowRoot)[]} within */
   function isBlank(within) {
     const mount = document.querySelector("#app, #root, #__next, #__nuxt, app-root, main");
-    const isUndrawn = mount?.checkVisibility() && !mount.shadowRoot && mount.querySelectorAll("*").length < 3 && !mount.querySelector("canvas, img, iframe, video");
+    const isUndrawn =
+      mount?.checkVisibility() &&
+      !mount.shadowRoot &&
+      mount.querySelectorAll("*").length < 3 &&
+      !mount.querySelector("canvas, img, iframe, video");
     if (isUndrawn && /^\W*(loading\W*)?$/i.test(mount?.textContent ?? "")) return true;
     let text = "";
     for (const root of within) {
       const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
       while (text.length < 60 && walker.nextNode()) {
         const { parentElement, nodeValue } = walker.currentNode;
-        if (nodeValue?.trim() && (parentElement?.checkVisibility({ visibilityProperty: true }) ?? true)) text += nodeValue.trim();
+        if (nodeValue?.trim() && (parentElement?.checkVisibility({ visibilityProperty: true }) ?? true))
+          text += nodeValue.trim();
       }
     }
     if (text.length >= 60) return false;
     if (text) return /loading|please wait/i.test(text);
-    const media = within.flatMap((root) => [...root.querySelectorAll("img, svg, canvas, video, iframe, input, button")]);
+    const media = within.flatMap((root) => [
+      ...root.querySelectorAll("img, svg, canvas, video, iframe, input, button"),
+    ]);
     return !media.some((element) => element.getBoundingClientRect().width > 100);
   }
 
@@ -67,7 +74,11 @@
       let changed = false;
       const observer = new MutationObserver((records) => {
         for (const { target, attributeName } of records) {
-          const fading = attributeName === "style" && target instanceof HTMLElement && target.style.opacity !== "" && !!target.textContent?.trim();
+          const fading =
+            attributeName === "style" &&
+            target instanceof HTMLElement &&
+            target.style.opacity !== "" &&
+            !!target.textContent?.trim();
           changed ||= fading || !restless.has(target);
           restless.add(target);
         }
@@ -76,7 +87,8 @@
       let within;
       do {
         within = roots();
-        for (const root of within) observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+        for (const root of within)
+          observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
         changed = finishEntrances(within);
         await nextFrame();
       } while (changed && performance.now() < deadline);

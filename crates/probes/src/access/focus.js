@@ -29,7 +29,9 @@
   function active() {
     let element = document.activeElement;
     while (element?.shadowRoot?.activeElement) element = element.shadowRoot.activeElement;
-    return element === document.body || element === document.documentElement ? null : /** @type {HTMLElement | null} */ (element);
+    return element === document.body || element === document.documentElement
+      ? null
+      : /** @type {HTMLElement | null} */ (element);
   }
 
   /** Whether it may have stops of its own inside. @param {HTMLElement} element */
@@ -75,7 +77,12 @@
     state() {
       start?.remove();
       const element = active();
-      return { outside: !element, taken: !!element && chosen.has(element), compound: !!element && isCompound(element), ringed: !!element && indicator.ringed(element) };
+      return {
+        outside: !element,
+        taken: !!element && chosen.has(element),
+        compound: !!element && isCompound(element),
+        ringed: !!element && indicator.ringed(element),
+      };
     },
 
     /** A press that was not noted went to a frame. @param {number} presses */
@@ -106,7 +113,12 @@
       const answers = [];
       for (const holder of holders) {
         const inside = holder ? [holder, ...holder.querySelectorAll("*")] : [];
-        const stop = /** @type {HTMLElement[]} */ (inside).find((element) => element.tabIndex >= 0 && element.matches(":not(:disabled, a:not([href], [tabindex]))") && element.checkVisibility({ visibilityProperty: true }));
+        const stop = /** @type {HTMLElement[]} */ (inside).find(
+          (element) =>
+            element.tabIndex >= 0 &&
+            element.matches(":not(:disabled, a:not([href], [tabindex]))") &&
+            element.checkVisibility({ visibilityProperty: true }),
+        );
         stop?.focus({ preventScroll: true });
         if (stop && active() === stop) await dom.pause(HAND_ON_MS);
         const now = active();
@@ -124,7 +136,10 @@
     /** Waits, for this long at most, until an element has lost the focus. @param {number} waitMs @param {(Element | null)[]} elements */
     async leaves(waitMs, [element]) {
       if (!element?.matches(":focus")) return;
-      await Promise.race([dom.pause(waitMs), new Promise((resolve) => element.addEventListener("blur", resolve, { once: true }))]);
+      await Promise.race([
+        dom.pause(waitMs),
+        new Promise((resolve) => element.addEventListener("blur", resolve, { once: true })),
+      ]);
     },
 
     /** Starts watching for a response, having learnt what the page changes by itself. */
@@ -134,9 +149,13 @@
       await dom.nextFrame();
       learner.disconnect();
       for (const root of dom.roots()) observer.observe(root, EVERYTHING);
-      for (const type of ["click", "change", "input", "focusin", "hashchange"]) addEventListener(type, noteResponse, true);
+      for (const type of ["click", "change", "input", "focusin", "hashchange"])
+        addEventListener(type, noteResponse, true);
       // The page has had the key by the time that this timer fires, and may have claimed it.
-      addEventListener("keydown", (event) => setTimeout(() => (responded ||= event.defaultPrevented)), { capture: true, once: true });
+      addEventListener("keydown", (event) => setTimeout(() => (responded ||= event.defaultPrevented)), {
+        capture: true,
+        once: true,
+      });
       responded = false;
     },
 

@@ -8,7 +8,9 @@
   const clips = (overflow) => overflow === "hidden" || overflow === "clip";
 
   /** Whether its overflow is the viewport's. @param {Element} element */
-  const isViewport = (element) => element === document.documentElement || (element === document.body && getComputedStyle(document.documentElement).overflow === "visible");
+  const isViewport = (element) =>
+    element === document.documentElement ||
+    (element === document.body && getComputedStyle(document.documentElement).overflow === "visible");
 
   /** The text in an element that no scroller or other clipping box within it answers for. @param {Element} element @returns {Generator<Text>} */
   function* ownText(element) {
@@ -17,8 +19,14 @@
       if (child instanceof Text && child.data.trim()) yield child;
       if (!(child instanceof HTMLElement) || child.ariaHidden === "true") continue;
       const style = getComputedStyle(child);
-      const escapes = style.position === "fixed" || (style.position === "absolute" && child.offsetParent && !dom.holds(element, child.offsetParent) && getComputedStyle(element).position === "static");
-      if (style.display !== "none" && style.overflow === "visible" && style.clipPath === "none" && !escapes) yield* ownText(child);
+      const escapes =
+        style.position === "fixed" ||
+        (style.position === "absolute" &&
+          child.offsetParent &&
+          !dom.holds(element, child.offsetParent) &&
+          getComputedStyle(element).position === "static");
+      if (style.display !== "none" && style.overflow === "visible" && style.clipPath === "none" && !escapes)
+        yield* ownText(child);
     }
   }
 
@@ -33,8 +41,14 @@
     for (const text of ownText(element)) {
       range.selectNodeContents(text);
       const lines = [...range.getClientRects()].filter((line) => line.width > 0);
-      const isSeen = lines.some((line) => line.right > left + 1 && line.left < right - 1 && line.bottom > top + 1 && line.top < bottom - 1);
-      if (!isSeen || !dom.shown(dom.lineage(text).find((outer) => getComputedStyle(outer).display !== "contents") ?? element)) continue;
+      const isSeen = lines.some(
+        (line) => line.right > left + 1 && line.left < right - 1 && line.bottom > top + 1 && line.top < bottom - 1,
+      );
+      if (
+        !isSeen ||
+        !dom.shown(dom.lineage(text).find((outer) => getComputedStyle(outer).display !== "contents") ?? element)
+      )
+        continue;
       for (const line of lines) {
         const across = clips(style.overflowX) ? Math.max(left - line.left, line.right - right) : 0;
         const down = clips(style.overflowY) ? Math.max(top - line.top, line.bottom - bottom) : 0;
@@ -61,7 +75,8 @@
       const within = oriented || (rule instanceof CSSMediaRule && rule.conditionText.includes("orientation"));
       if (rule instanceof CSSImportRule && rule.styleSheet) selectors.push(...inSheet(rule.styleSheet));
       if (rule instanceof CSSGroupingRule) selectors.push(...orientedSelectors(rule.cssRules, within));
-      if (within && rule instanceof CSSStyleRule && (rule.style.transform || rule.style.rotate)) selectors.push(rule.selectorText);
+      if (within && rule instanceof CSSStyleRule && (rule.style.transform || rule.style.rotate))
+        selectors.push(rule.selectorText);
     }
     return selectors;
   }
@@ -90,7 +105,15 @@
         const { overflowX, overflowY } = getComputedStyle(element);
         return (clips(overflowX) || clips(overflowY)) && element.clientWidth > 1 && element.clientHeight > 1;
       });
-      return marks.set(overflowing.filter((element) => !isViewport(element) && element instanceof HTMLElement && !element.closest("[aria-hidden=true]") && clipping(element)));
+      return marks.set(
+        overflowing.filter(
+          (element) =>
+            !isViewport(element) &&
+            element instanceof HTMLElement &&
+            !element.closest("[aria-hidden=true]") &&
+            clipping(element),
+        ),
+      );
     },
 
     /** @param {null} _ @param {(Element | null)[]} elements */
@@ -119,9 +142,13 @@
         if (!element || isViewport(element)) return false;
         const style = getComputedStyle(element);
         /** @param {string} overflow @param {number} distance @param {string[]} paddings */
-        const scrolls = (overflow, distance, paddings) => !clips(overflow) && distance > Math.max(1, ...paddings.map(parseFloat));
+        const scrolls = (overflow, distance, paddings) =>
+          !clips(overflow) && distance > Math.max(1, ...paddings.map(parseFloat));
         return (
-          scrolls(style.overflowX, element.scrollWidth - element.clientWidth, [style.paddingLeft, style.paddingRight]) ||
+          scrolls(style.overflowX, element.scrollWidth - element.clientWidth, [
+            style.paddingLeft,
+            style.paddingRight,
+          ]) ||
           scrolls(style.overflowY, element.scrollHeight - element.clientHeight, [style.paddingTop, style.paddingBottom])
         );
       }),

@@ -8,13 +8,15 @@
   const caret = new CSSStyleSheet();
   caret.replaceSync(":focus { caret-color: transparent !important }");
 
-  
-
   /** Whether the page is waiting for something. A spinner in a button is a state to compare. */
   function isLoading() {
-    const signs = dom.all("[aria-busy=true], [class*=spinner], [class*=loader], [class*=skeleton], [role=progressbar]:not([aria-valuenow])");
+    const signs = dom.all(
+      "[aria-busy=true], [class*=spinner], [class*=loader], [class*=skeleton], [role=progressbar]:not([aria-valuenow])",
+    );
     const isWaiting = (/** @type {Element} */ sign) =>
-      dom.shown(sign) && !sign.closest("button, a") && (sign.ariaBusy === "true" || sign.getAnimations({ subtree: true }).length > 0);
+      dom.shown(sign) &&
+      !sign.closest("button, a") &&
+      (sign.ariaBusy === "true" || sign.getAnimations({ subtree: true }).length > 0);
     return signs.some(isWaiting);
   }
 
@@ -74,7 +76,11 @@
 
   /** @param {string} selector */
   function isValid(selector) {
-    return /[^\s>+~]$/.test(selector) && selector.split("(").length === selector.split(")").length && CSS.supports(`selector(${selector})`);
+    return (
+      /[^\s>+~]$/.test(selector) &&
+      selector.split("(").length === selector.split(")").length &&
+      CSS.supports(`selector(${selector})`)
+    );
   }
 
   return {
@@ -92,7 +98,9 @@
       // The end of one transition can start another, on a child that inherits the value.
       for (let round = 0; round < 8; round++) {
         const running = dom.roots().flatMap((root) => root.getAnimations());
-        const timed = running.filter((animation) => animation.playState === "running" && animation.timeline instanceof DocumentTimeline);
+        const timed = running.filter(
+          (animation) => animation.playState === "running" && animation.timeline instanceof DocumentTimeline,
+        );
         for (const animation of timed) {
           if (animation.playbackRate !== 0 && animation.effect?.getComputedTiming().endTime !== Infinity) {
             animation.finish();
@@ -116,7 +124,7 @@
       const elements = [];
       /** @type {Element[]} */
       const stack = [document.documentElement];
-      for (let element; (element = stack.pop()); ) {
+      for (let element; (element = stack.pop());) {
         let row = null;
         if (element.checkVisibility()) {
           const styles = element.computedStyleMap();
@@ -145,12 +153,16 @@
         for (const name of rule.style) {
           if (!name.startsWith("--")) continue;
           const value = [...rule.style.getPropertyValue(name).replace(/\s/g, "")];
-          variables[name] = value.reduce((digest, letter) => (digest * 31 + letter.charCodeAt(0)) >>> 0, variables[name] ?? 7);
+          variables[name] = value.reduce(
+            (digest, letter) => (digest * 31 + letter.charCodeAt(0)) >>> 0,
+            variables[name] ?? 7,
+          );
         }
         for (const selector of rule.selectorText.match(STATE) ? selectors(rule) : []) {
           for (const { 1: state, 2: variant, index } of selector.matchAll(STATE)) {
             // Only controls take the focus, but whatever holds one can answer to it.
-            if (state !== "focus" || variant === "-within") subjects[state].add(selector.slice(0, index).replace(STATE, ""));
+            if (state !== "focus" || variant === "-within")
+              subjects[state].add(selector.slice(0, index).replace(STATE, ""));
           }
         }
       }

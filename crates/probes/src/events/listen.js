@@ -25,13 +25,16 @@
 
   /** @param {any} owner @param {string} name @param {(given: any[]) => any[] | void} before may change the arguments */
   function tap(owner, name, before) {
-    owner[name] = new Proxy(owner[name], { apply: (original, self, given) => apply(original, self, before(given) ?? given) });
+    owner[name] = new Proxy(owner[name], {
+      apply: (original, self, given) => apply(original, self, before(given) ?? given),
+    });
   }
 
   /** JSON of anything, cut down to its simple fields where it is circular or huge. @param {any} value */
   function json(value) {
     /** @type {(key: string, inner: any) => unknown} */
-    const plain = (_key, inner) => (inner instanceof Node || inner instanceof Event || typeof inner === "bigint" ? String(inner) : (inner ?? null));
+    const plain = (_key, inner) =>
+      inner instanceof Node || inner instanceof Event || typeof inner === "bigint" ? String(inner) : (inner ?? null);
     /** @type {typeof plain} */
     const shallow = (key, inner) => (key && typeof inner === "object" ? undefined : plain(key, inner));
     for (const replacer of [plain, shallow]) {
@@ -48,7 +51,9 @@
   for (const level of ["debug", "log", "info", "warn", "error", "group", "groupCollapsed"]) {
     tap(console, level, (given) => {
       const [first = "", ...rest] = given.map((part) => (typeof part === "string" ? part : json(part)));
-      const line = first.replace(/%[sdifoOc]/g, (mark) => (mark === "%c" ? (rest.shift(), "") : (rest.shift() ?? mark)));
+      const line = first.replace(/%[sdifoOc]/g, (mark) =>
+        mark === "%c" ? (rest.shift(), "") : (rest.shift() ?? mark),
+      );
       note("console", [line, ...rest].join(" ").slice(0, LONGEST_NOTE));
     });
   }
@@ -82,7 +87,8 @@
   });
 
   /** @param {any} address */
-  const requested = (address) => void note("request", URL.parse(String(address?.url ?? address), document.baseURI)?.href);
+  const requested = (address) =>
+    void note("request", URL.parse(String(address?.url ?? address), document.baseURI)?.href);
   tap(window, "fetch", (given) => requested(given[0]));
   tap(Navigator.prototype, "sendBeacon", (given) => requested(given[0]));
   tap(XMLHttpRequest.prototype, "open", (given) => requested(given[1]));
@@ -106,28 +112,42 @@
   port1.onmessage = () => (origin = undefined);
 
   for (const type of ["pointerdown", "pointerup", "click"]) {
-    addEventListener(type, (event) => {
-      if (!event.isTrusted) return;
-      [origin, clicking] = [undefined, true];
-      if (type === "pointerdown") note("press", null);
-    }, true);
+    addEventListener(
+      type,
+      (event) => {
+        if (!event.isTrusted) return;
+        [origin, clicking] = [undefined, true];
+        if (type === "pointerdown") note("press", null);
+      },
+      true,
+    );
   }
 
   // A router follows a link by script unless the click was cancelled. The engine stops every other way of leaving.
-  addEventListener("click", (event) => {
-    const path = event.composedPath().filter((node) => node instanceof Element);
-    for (const marked of path.filter((node) => scripted.gotoslide && node.hasAttribute(scripted.gotoslide))) {
-      marked.setAttribute(scripted.navigateDisabled, "true");
-    }
-    const link = path.find((node) => node instanceof HTMLAnchorElement);
-    if (!link?.href || link.origin !== location.origin) return;
-    const staysHere = link.href.includes("#") && link.href.split("#")[0] === location.href.split("#")[0] && !/^#!?\//.test(link.hash);
-    if (!staysHere) event.preventDefault();
-  }, true);
+  addEventListener(
+    "click",
+    (event) => {
+      const path = event.composedPath().filter((node) => node instanceof Element);
+      for (const marked of path.filter((node) => scripted.gotoslide && node.hasAttribute(scripted.gotoslide))) {
+        marked.setAttribute(scripted.navigateDisabled, "true");
+      }
+      const link = path.find((node) => node instanceof HTMLAnchorElement);
+      if (!link?.href || link.origin !== location.origin) return;
+      const staysHere =
+        link.href.includes("#") && link.href.split("#")[0] === location.href.split("#")[0] && !/^#!?\//.test(link.hash);
+      if (!staysHere) event.preventDefault();
+    },
+    true,
+  );
 
   // Analytics clients keep quiet in a browser that is automated or offline. Their requests are held, so they may speak.
   const agent = navigator.userAgent.replace("HeadlessChrome", "Chrome");
-  for (const [name, value] of Object.entries({ onLine: true, webdriver: false, userAgent: agent, userAgentData: undefined })) {
+  for (const [name, value] of Object.entries({
+    onLine: true,
+    webdriver: false,
+    userAgent: agent,
+    userAgentData: undefined,
+  })) {
     defineProperty(Navigator.prototype, name, { configurable: true, get: () => value });
   }
 
@@ -136,7 +156,8 @@
       /** @param {typeof scripted} attributes */
       prepare(attributes) {
         scripted = attributes;
-        for (const marked of document.querySelectorAll(`[${attributes.gotoslide}]`)) marked.setAttribute(attributes.navigateDisabled, "true");
+        for (const marked of document.querySelectorAll(`[${attributes.gotoslide}]`))
+          marked.setAttribute(attributes.navigateDisabled, "true");
         const sheet = new CSSStyleSheet();
         sheet.replaceSync(`${DEV_TOOLBARS} { display: none !important }`);
         document.adoptedStyleSheets.push(sheet);

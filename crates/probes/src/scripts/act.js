@@ -23,7 +23,8 @@
 
   return {
     /** @param {null} _ @param {Element[]} elements */
-    words: (_, [element]) => (element ? `${element.getAttribute("aria-label") ?? ""} ${element.textContent?.slice(0, 2000)}` : ""),
+    words: (_, [element]) =>
+      element ? `${element.getAttribute("aria-label") ?? ""} ${element.textContent?.slice(0, 2000)}` : "",
 
     /** @param {null} _ @param {Element[]} elements */
     isField: (_, [element]) => !!element?.matches("textarea, input:not([type=submit], [type=button], [type=image])"),
@@ -53,8 +54,15 @@
 
     /** @param {null} _ @param {(HTMLMediaElement | null)[]} elements */
     async play(_, [media]) {
-      const sources = () => [media?.src, ...[...(media?.querySelectorAll("source") ?? [])].map((source) => source.src)].filter((source) => !!source);
-      const report = (/** @type {string} */ state) => ({ state, sources: sources(), error: media?.error?.message ?? "" });
+      const sources = () =>
+        [media?.src, ...[...(media?.querySelectorAll("source") ?? [])].map((source) => source.src)].filter(
+          (source) => !!source,
+        );
+      const report = (/** @type {string} */ state) => ({
+        state,
+        sources: sources(),
+        error: media?.error?.message ?? "",
+      });
       media?.scrollIntoView({ block: "center", behavior: "instant" });
       if (!media || !(await until(() => sources().length > 0 || !!media.srcObject, 200))) return report("empty");
       let refused = false;
@@ -74,7 +82,9 @@
     /** Where the target of a same-page link is now; null if there is none. @param {string} fragment */
     async landing(fragment) {
       const decoded = new URLSearchParams(`=${fragment.replaceAll("+", "%2B").replaceAll("&", "%26")}`).get("") ?? "";
-      const named = (/** @type {string} */ name) => document.getElementById(name) ?? [...document.getElementsByName(name)].find((element) => element.localName === "a");
+      const named = (/** @type {string} */ name) =>
+        document.getElementById(name) ??
+        [...document.getElementsByName(name)].find((element) => element.localName === "a");
       const anchor = named(fragment) ?? named(decoded);
       if (!anchor) return null;
       const target = getComputedStyle(anchor).display === "contents" ? (anchor.firstElementChild ?? anchor) : anchor;
@@ -83,7 +93,11 @@
       const box = target.getBoundingClientRect();
       const in_view = target.checkVisibility() && box.bottom >= -1 && box.top <= innerHeight + 1;
       // What a reader looks for is the first text of the target, or after it when the target is an empty anchor.
-      const walker = document.createTreeWalker(document, NodeFilter.SHOW_TEXT, (node) => (node.nodeValue?.trim() && node.parentElement?.checkVisibility() ? NodeFilter.FILTER_ACCEPT : NodeFilter.FILTER_SKIP));
+      const walker = document.createTreeWalker(document, NodeFilter.SHOW_TEXT, (node) =>
+        node.nodeValue?.trim() && node.parentElement?.checkVisibility()
+          ? NodeFilter.FILTER_ACCEPT
+          : NodeFilter.FILTER_SKIP,
+      );
       walker.currentNode = target;
       const [text, range] = [walker.nextNode(), new Range()];
       if (!text) return { in_view };
@@ -92,7 +106,11 @@
       const hit = line && dom.hit(line.x + line.width / 2, line.y + line.height / 2);
       const bar = hit && dom.pinned(hit);
       const hides = bar && in_view && !dom.holds(bar, text) && bar.getBoundingClientRect().height < innerHeight * 0.9;
-      return { in_view, hidden_by: hides ? dom.describe(bar) : null, text: `${text.nodeValue} ${target.textContent}`.replace(/\s+/g, " ").slice(0, 600) };
+      return {
+        in_view,
+        hidden_by: hides ? dom.describe(bar) : null,
+        text: `${text.nodeValue} ${target.textContent}`.replace(/\s+/g, " ").slice(0, 600),
+      };
     },
   };
 })();

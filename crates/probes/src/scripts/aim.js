@@ -1,20 +1,35 @@
 // Finds a point at which a click reaches an element.
 (() => {
   const { dom } = __sitegauge;
-  const SPOTS = [[0.5, 0.5], [0.2, 0.5], [0.8, 0.5], [0.5, 0.2], [0.5, 0.8], [0.1, 0.15], [0.9, 0.15], [0.1, 0.85], [0.9, 0.85]];
+  const SPOTS = [
+    [0.5, 0.5],
+    [0.2, 0.5],
+    [0.8, 0.5],
+    [0.5, 0.2],
+    [0.5, 0.8],
+    [0.1, 0.15],
+    [0.9, 0.15],
+    [0.1, 0.85],
+    [0.9, 0.85],
+  ];
   const MODAL = "dialog[open], [role=dialog], [role=alertdialog], [aria-modal=true]";
-  const OFFSTAGE = "[inert], [aria-hidden=true], [class*=slide], [class*=carousel], [class*=swiper], [class*=flip], [class*=drawer], [class*=offcanvas]";
+  const OFFSTAGE =
+    "[inert], [aria-hidden=true], [class*=slide], [class*=carousel], [class*=swiper], [class*=flip], [class*=drawer], [class*=offcanvas]";
 
   /** @param {Element} control @param {Element} hit */
   function takesItsClick(control, hit) {
     const line = dom.lineage(hit);
-    return line.includes(control) || line.some((outer) => outer instanceof HTMLLabelElement && outer.control === control);
+    return (
+      line.includes(control) || line.some((outer) => outer instanceof HTMLLabelElement && outer.control === control)
+    );
   }
 
   /** Tries the control where it is now. @param {Element} control @returns {{point?: {x: number, y: number}, cover?: Element}} */
   function probe(control) {
     let cover;
-    const boxes = [control, ...control.children].flatMap((part) => [...part.getClientRects()]).filter((box) => box.width && box.height);
+    const boxes = [control, ...control.children]
+      .flatMap((part) => [...part.getClientRects()])
+      .filter((box) => box.width && box.height);
     for (const box of boxes.slice(0, 4)) {
       const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
       const [width, height] = [Math.min(box.right, innerWidth) - left, Math.min(box.bottom, innerHeight) - top];
@@ -37,7 +52,11 @@
     const box = frame.getBoundingClientRect();
     const fillsScreen = box.width >= innerWidth * 0.95 && box.height >= innerHeight * 0.95;
     if (dom.lineage(layer).some((outer) => outer.matches(MODAL) && dom.shown(outer))) return true;
-    return fillsScreen && (dom.all(MODAL).some(dom.shown) || (dom.shown(frame) && frame instanceof HTMLElement && frame.innerText.trim().length > 20));
+    return (
+      fillsScreen &&
+      (dom.all(MODAL).some(dom.shown) ||
+        (dom.shown(frame) && frame instanceof HTMLElement && frame.innerText.trim().length > 20))
+    );
   }
 
   return {
@@ -62,7 +81,8 @@
         return control.closest("[class*=disabled], [class*=loading], [disabled]") ? "disabled" : "hidden";
       }
       const stage = control.closest(OFFSTAGE);
-      if (!cover || !dom.shown(control) || (stage && !stage.matches("body, html") && !dom.holds(stage, cover))) return "hidden";
+      if (!cover || !dom.shown(control) || (stage && !stage.matches("body, html") && !dom.holds(stage, cover)))
+        return "hidden";
       return isModal(cover) ? "modal" : { covered: dom.describe(cover) };
     },
   };

@@ -31,7 +31,8 @@
   /** @param {object} note */
   const tell = (note) => apply(dispatchEvent, window, [new CustomEvent("sitegauge:note", { detail: stringify(note) })]);
   /** @param {string} types @param {(event: Event) => void} listener @param {EventTarget} target */
-  const on = (types, listener, target = window) => types.split(" ").forEach((type) => apply(addEventListener, target, [type, listener, true]));
+  const on = (types, listener, target = window) =>
+    types.split(" ").forEach((type) => apply(addEventListener, target, [type, listener, true]));
   const byClick = () => armed && cause === click;
 
   /** @param {number} next */
@@ -54,7 +55,9 @@
    */
   function wrap(owner, name, wrapper) {
     if (typeof owner?.[name] !== "function") return;
-    owner[name] = new Proxy(owner[name], { apply: (original, self, given) => wrapper((...passed) => apply(original, self, passed), given, self) });
+    owner[name] = new Proxy(owner[name], {
+      apply: (original, self, given) => wrapper((...passed) => apply(original, self, passed), given, self),
+    });
   }
 
   /** @param {any} owner @param {string} names @param {string} effect */
@@ -74,7 +77,10 @@
   on("pointerdown mousedown pointerup mouseup click touchstart touchend keydown keyup input submit", (event) => {
     if (armed && event.isTrusted) enter(click);
   });
-  on("pointerover pointermove pointerout mouseover mousemove mouseout focus blur focusin focusout", () => isOperated && !armed && enter(POINTER));
+  on(
+    "pointerover pointermove pointerout mouseover mousemove mouseout focus blur focusin focusout",
+    () => isOperated && !armed && enter(POINTER),
+  );
 
   /** Frames of a canvas that are waiting their turn. @type {Map<unknown, () => void>} */
   const putOff = new Map();
@@ -115,17 +121,30 @@
         return apply(callback, window, given);
       };
       const runLater = () => pace(() => run(now()), key);
-      const id = call(name === "requestAnimationFrame" && cause === PAGE && scheduler && now() - drewAt < 20 ? runLater : run, ...rest);
+      const id = call(
+        name === "requestAnimationFrame" && cause === PAGE && scheduler && now() - drewAt < 20 ? runLater : run,
+        ...rest,
+      );
       const key = name.startsWith("set") ? id : `${name}${id}`;
       if (rest[0] > LONGEST_TIMER_MS) return id;
       if (byClick()) pending.add(key);
-      else if (name === "setTimeout" && click === 0 && now() < 1500) startsUntil = Math.max(startsUntil, now() + (+rest[0] || 0));
+      else if (name === "setTimeout" && click === 0 && now() < 1500)
+        startsUntil = Math.max(startsUntil, now() + (+rest[0] || 0));
       return id;
     });
   }
   on("animationiteration timeupdate", () => enter(PAGE));
-  for (const name of ["clearTimeout", "clearInterval"]) wrap(window, name, (call, [id]) => (pending.delete(id), call(id)));
-  wrap(window, "cancelAnimationFrame", (call, [id]) => (pending.delete(`requestAnimationFrame${id}`), putOff.delete(`requestAnimationFrame${id}`), call(id)));
+  for (const name of ["clearTimeout", "clearInterval"])
+    wrap(window, name, (call, [id]) => (pending.delete(id), call(id)));
+  wrap(
+    window,
+    "cancelAnimationFrame",
+    (call, [id]) => (
+      pending.delete(`requestAnimationFrame${id}`),
+      putOff.delete(`requestAnimationFrame${id}`),
+      call(id)
+    ),
+  );
 
   /** Carries the cause over a wait, which counts as pending. @returns {() => void} What to call when it ends. */
   function waiting() {
@@ -145,7 +164,8 @@
   }
 
   wrap(window, "fetch", (call, given) => (requested(given[0]), call(...given).finally(waiting())));
-  for (const name of ["json", "text", "blob", "arrayBuffer"]) wrap(Response.prototype, name, (call) => call().finally(waiting()));
+  for (const name of ["json", "text", "blob", "arrayBuffer"])
+    wrap(Response.prototype, name, (call) => call().finally(waiting()));
   wrap(Navigator.prototype, "sendBeacon", (call, given) => (requested(given[0]), call(...given)));
   wrap(XMLHttpRequest.prototype, "open", (call, given) => (requested(given[1]), call(...given)));
   wrap(XMLHttpRequest.prototype, "send", (call, given, request) => {
@@ -200,9 +220,18 @@
   noting(window.AudioScheduledSourceNode?.prototype, "start", "media");
   noting(HTMLMediaElement.prototype, "pause", "media");
   // The page must stay where it is, whatever its history holds.
-  for (const name of ["back", "forward", "go"]) wrap(History.prototype, name, (call, given) => (armed ? note("url") : call(...given)));
-  wrap(Document.prototype, "execCommand", (call, given) => (/^(copy|cut)$/i.test(given[0]) && note("clipboard"), call(...given)));
-  wrap(Storage.prototype, "setItem", (call, given) => (ANALYTICS_KEYS.test(given[0]) || note("storage"), call(...given)));
+  for (const name of ["back", "forward", "go"])
+    wrap(History.prototype, name, (call, given) => (armed ? note("url") : call(...given)));
+  wrap(
+    Document.prototype,
+    "execCommand",
+    (call, given) => (/^(copy|cut)$/i.test(given[0]) && note("clipboard"), call(...given)),
+  );
+  wrap(
+    Storage.prototype,
+    "setItem",
+    (call, given) => (ANALYTICS_KEYS.test(given[0]) || note("storage"), call(...given)),
+  );
   wrap(HTMLMediaElement.prototype, "play", (call, _given, media) => {
     if (byClick()) {
       const [end, start] = [waiting(), media.currentTime];

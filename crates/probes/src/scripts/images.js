@@ -4,7 +4,11 @@
   const PATIENCE_MS = 5000;
 
   /** @param {HTMLImageElement} image */
-  const decodes = (image) => image.decode().then(() => true, () => false);
+  const decodes = (image) =>
+    image.decode().then(
+      () => true,
+      () => false,
+    );
 
   /** `naturalWidth` is divided by a srcset candidate's density; a plain copy from the cache is not. @param {HTMLImageElement} image */
   function pixelWidth(image) {
@@ -16,7 +20,10 @@
 
   return {
     async load() {
-      const waiting = dom.all("img").filter((image) => image instanceof HTMLImageElement).filter((image) => !image.complete && image.checkVisibility());
+      const waiting = dom
+        .all("img")
+        .filter((image) => image instanceof HTMLImageElement)
+        .filter((image) => !image.complete && image.checkVisibility());
       const lazy = waiting.filter((image) => image.loading === "lazy");
       for (const image of lazy) image.loading = "eager";
       await Promise.race([Promise.all(waiting.map(decodes)), dom.pause(PATIENCE_MS)]);
@@ -31,7 +38,12 @@
           const { complete, naturalWidth } = image;
           // A vector picture without a size of its own has no natural width.
           const decoded = complete && (naturalWidth > 0 || (await decodes(image)));
-          return { source: (image.currentSrc || image.src).slice(0, 2000), complete, decoded, width: decoded ? pixelWidth(image) : 0 };
+          return {
+            source: (image.currentSrc || image.src).slice(0, 2000),
+            complete,
+            decoded,
+            width: decoded ? pixelWidth(image) : 0,
+          };
         }),
       ),
   };

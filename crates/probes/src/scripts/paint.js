@@ -45,12 +45,18 @@
     }
     const range = new Range();
     range.selectNodeContents(node);
-    return [...range.getClientRects()].map(({ x, y, width, height }) => ({ x, y: y + height * 0.15, width, height: height * 0.7 }));
+    return [...range.getClientRects()].map(({ x, y, width, height }) => ({
+      x,
+      y: y + height * 0.15,
+      width,
+      height: height * 0.7,
+    }));
   }
 
   /** Whether a line lies within the screen and every scroller around it. @param {Sample} sample @param {Box} line */
   function inView({ element }, line) {
-    const within = (/** @type {number} */ top, /** @type {number} */ bottom) => line.y >= top - 1 && line.y + line.height <= bottom + 1;
+    const within = (/** @type {number} */ top, /** @type {number} */ bottom) =>
+      line.y >= top - 1 && line.y + line.height <= bottom + 1;
     if (!within(0, innerHeight) || line.x >= innerWidth || line.x + line.width <= 0) return false;
     return dom.lineage(element).every((outer) => {
       if (outer.matches("html, body") || !/auto|scroll/.test(getComputedStyle(outer).overflowY)) return true;
@@ -72,9 +78,11 @@
 
   /** @param {Sample} sample @param {ScrollLogicalPosition} block */
   async function bringOnScreen({ element }, block) {
-    for (const outer of dom.lineage(element)) if (!scrolled.has(outer)) scrolled.set(outer, [outer.scrollLeft, outer.scrollTop]);
+    for (const outer of dom.lineage(element))
+      if (!scrolled.has(outer)) scrolled.set(outer, [outer.scrollLeft, outer.scrollTop]);
     element.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
-    if (block === "start" && element.getBoundingClientRect().top < HEADROOM) scrollBy({ top: -HEADROOM, behavior: "instant" });
+    if (block === "start" && element.getBoundingClientRect().top < HEADROOM)
+      scrollBy({ top: -HEADROOM, behavior: "instant" });
     await dom.nextFrame();
     dom.finishAnimations();
   }
@@ -103,7 +111,17 @@
   function changes(element, look) {
     const style = getComputedStyle(element);
     if (element instanceof SVGElement) {
-      return [[element, { fill: "transparent", stroke: look === "ink" ? style.fill : "none", "stroke-width": "3px", "stroke-opacity": style.fillOpacity }]];
+      return [
+        [
+          element,
+          {
+            fill: "transparent",
+            stroke: look === "ink" ? style.fill : "none",
+            "stroke-width": "3px",
+            "stroke-opacity": style.fillOpacity,
+          },
+        ],
+      ];
     }
     const unfilled = style.webkitTextFillColor === "rgba(0, 0, 0, 0)";
     const outlineOnly = unfilled && parseFloat(style.webkitTextStrokeWidth) > 0;
@@ -114,8 +132,16 @@
     if (look === "ink") own["-webkit-text-stroke"] = `3px ${outlineOnly ? style.webkitTextStrokeColor : fill}`;
     else if (look === "bare" || outlineOnly) own["-webkit-text-stroke"] = "0";
     // Gradient text is an ancestor's background, cut to the glyphs.
-    const cut = unfilled && look !== "ink" && dom.lineage(element).find((outer) => getComputedStyle(outer).backgroundClip.includes("text"));
-    return cut ? [[element, own], [cut, { background: "none" }]] : [[element, own]];
+    const cut =
+      unfilled &&
+      look !== "ink" &&
+      dom.lineage(element).find((outer) => getComputedStyle(outer).backgroundClip.includes("text"));
+    return cut
+      ? [
+          [element, own],
+          [cut, { background: "none" }],
+        ]
+      : [[element, own]];
   }
 
   return {
@@ -123,9 +149,16 @@
     begin(offsets, nodes) {
       pending = nodes.flatMap((node, index) => {
         const element = node && dom.lineage(node).find((outer) => getComputedStyle(outer).display !== "contents");
-        return node && (element instanceof HTMLElement || element instanceof SVGElement) ? [{ index, node, element, offsets: offsets[index] ?? [] }] : [];
+        return node && (element instanceof HTMLElement || element instanceof SVGElement)
+          ? [{ index, node, element, offsets: offsets[index] ?? [] }]
+          : [];
       });
-      paused = document.getAnimations().filter((animation) => animation.playState === "running" && animation.effect?.getComputedTiming().endTime === Infinity);
+      paused = document
+        .getAnimations()
+        .filter(
+          (animation) =>
+            animation.playState === "running" && animation.effect?.getComputedTiming().endTime === Infinity,
+        );
       for (const animation of paused) holdAtClearest(animation);
     },
 
@@ -144,7 +177,11 @@
       if (hiddenLayers.length) batch = [first];
       const taken = new Set(batch);
       pending = pending.filter((sample) => !taken.has(sample));
-      return batch.map((sample) => ({ index: sample.index, lines: lines(sample).filter((line) => inView(sample, line)), haloed: isHaloed(sample.element) }));
+      return batch.map((sample) => ({
+        index: sample.index,
+        lines: lines(sample).filter((line) => inView(sample, line)),
+        haloed: isHaloed(sample.element),
+      }));
     },
 
     /** @param {"ink" | "bare" | "halo"} look */

@@ -1,8 +1,24 @@
 // Takes stock of what a document shows, and says how two such scans differ.
 (() => {
   const { dom } = __sitegauge;
-  const STATES = ["aria-expanded", "aria-selected", "aria-pressed", "aria-checked", "aria-current", "aria-sort", "aria-valuenow", "aria-invalid", "aria-label", "aria-disabled", "disabled", "open", "type", "src"];
-  const OVERLAY = "dialog, iframe, [popover], [role=dialog], [role=alertdialog], [role=menu], [role=listbox], [class*=dropdown-menu], [class*=modal]";
+  const STATES = [
+    "aria-expanded",
+    "aria-selected",
+    "aria-pressed",
+    "aria-checked",
+    "aria-current",
+    "aria-sort",
+    "aria-valuenow",
+    "aria-invalid",
+    "aria-label",
+    "aria-disabled",
+    "disabled",
+    "open",
+    "type",
+    "src",
+  ];
+  const OVERLAY =
+    "dialog, iframe, [popover], [role=dialog], [role=alertdialog], [role=menu], [role=listbox], [class*=dropdown-menu], [class*=modal]";
 
   /** @typedef {{text: string, state: string, box: DOMRect}} Entry */
   /** @typedef {Map<Element, Entry>} Scan */
@@ -11,7 +27,8 @@
   function stateOf(element) {
     let state = "";
     if (element.hasAttributes()) {
-      for (const name of element.getAttributeNames()) if (STATES.includes(name)) state += `${name}=${element.getAttribute(name)};`;
+      for (const name of element.getAttributeNames())
+        if (STATES.includes(name)) state += `${name}=${element.getAttribute(name)};`;
       if (/^(active|on|checked|open)$/.test(element.getAttribute("data-state") ?? "")) state += "on;";
     }
     if (element instanceof HTMLInputElement) state += `${element.checked}${element.value}`;
@@ -23,7 +40,8 @@
   /** Every element, but for the parts that `leavesOut` picks. @param {(element: Element) => boolean} leavesOut */
   function* elements(leavesOut) {
     for (const root of dom.roots()) {
-      const filter = (/** @type {Node} */ node) => (leavesOut(/** @type {Element} */ (node)) ? NodeFilter.FILTER_REJECT : NodeFilter.FILTER_ACCEPT);
+      const filter = (/** @type {Node} */ node) =>
+        leavesOut(/** @type {Element} */ (node)) ? NodeFilter.FILTER_REJECT : NodeFilter.FILTER_ACCEPT;
       const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT, filter);
       while (walker.nextNode()) yield /** @type {Element} */ (walker.currentNode);
     }
@@ -50,7 +68,8 @@
         // A styled checkbox is often hidden behind its label, and still holds the state.
         if (!dom.shown(element) && !(element instanceof HTMLInputElement && element.checked)) continue;
         let text = "";
-        for (let child = (element.shadowRoot ?? element).firstChild; child; child = child.nextSibling) if (child instanceof Text) text += child.data;
+        for (let child = (element.shadowRoot ?? element).firstChild; child; child = child.nextSibling)
+          if (child instanceof Text) text += child.data;
         scan.set(element, { text: text.trim(), state: stateOf(element), box: element.getBoundingClientRect() });
       }
       return scan;
@@ -64,19 +83,40 @@
       const gone = [...before].filter(([element]) => !after.has(element));
       const came = [...after].filter(([element]) => !before.has(element));
       /** @param {[Element, Entry][]} entries */
-      const looks = (entries) => entries.map(([element, { text, state, box }]) => [element.localName, element.className, text, state, box.x, box.y].join()).join();
+      const looks = (entries) =>
+        entries
+          .map(([element, { text, state, box }]) =>
+            [element.localName, element.className, text, state, box.x, box.y].join(),
+          )
+          .join();
       // Drawing the very same content again shows nothing new.
-      const isRedrawn = gone.length === came.length && gone.every(([element]) => !element.isConnected) && looks(gone) === looks(came);
+      const isRedrawn =
+        gone.length === came.length && gone.every(([element]) => !element.isConnected) && looks(gone) === looks(came);
       const swapped = isRedrawn ? [] : [...gone, ...came];
       /** @type {[Element, string][]} */
-      const changes = swapped.map(([element]) => [element, element.matches(OVERLAY) ? "overlay" : element.matches("[type=radio], [type=checkbox]") && !dom.shown(element) ? "state" : "content"]);
+      const changes = swapped.map(([element]) => [
+        element,
+        element.matches(OVERLAY)
+          ? "overlay"
+          : element.matches("[type=radio], [type=checkbox]") && !dom.shown(element)
+            ? "state"
+            : "content",
+      ]);
       for (const [element, now] of after) {
         const then = before.get(element);
         if (!then) continue;
         if (then.text !== now.text) changes.push([element, "text"]);
         if (then.state !== now.state) changes.push([element, "state"]);
         const [a, b] = [then.box, now.box];
-        if (Math.max(Math.abs(a.x - b.x), Math.abs(a.y - b.y), Math.abs(a.width - b.width), Math.abs(a.height - b.height)) > 1.5) changes.push([element, "layout"]);
+        if (
+          Math.max(
+            Math.abs(a.x - b.x),
+            Math.abs(a.y - b.y),
+            Math.abs(a.width - b.width),
+            Math.abs(a.height - b.height),
+          ) > 1.5
+        )
+          changes.push([element, "layout"]);
       }
       return changes;
     },

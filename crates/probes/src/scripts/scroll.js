@@ -18,13 +18,17 @@
    * @param {number} from @param {number} screen @param {number} origin
    */
   function waitingFolds(from, screen, origin) {
-    const waiting = dom.all("[data-src], [data-srcset], [data-aos], [class*=reveal], [class*=fade], [class*=animat], [class*=lazy], [style*=opacity]");
+    const waiting = dom.all(
+      "[data-src], [data-srcset], [data-aos], [class*=reveal], [class*=fade], [class*=animat], [class*=lazy], [style*=opacity]",
+    );
     const blocks = dom.all("p, h1, h2, h3, li, img").filter((element) => element.checkVisibility());
     // Reveal effects fade a block or one of its nearest wrappers.
     const faded = [...new Set(blocks.flatMap((block) => [block, block.parentElement ?? block]))].filter(
       (element) => !dom.shown(element) || getComputedStyle(element).opacity !== "1",
     );
-    const folds = [...waiting, ...faded].map((element) => Math.floor((element.getBoundingClientRect().top - origin) / screen));
+    const folds = [...waiting, ...faded].map((element) =>
+      Math.floor((element.getBoundingClientRect().top - origin) / screen),
+    );
     return [...new Set(folds)].filter((fold) => fold >= from).sort((a, b) => a - b);
   }
 
@@ -40,7 +44,8 @@
       const box = bar?.getBoundingClientRect();
       // A layer as tall as the screen is an app's frame or a modal, not a bar.
       if (!bar || !box || box.width < innerWidth * 0.8 || box.height > innerHeight * 0.9) continue;
-      const atEdge = getComputedStyle(bar).position === "fixed" || box.top < innerHeight / 5 || box.bottom > innerHeight - 1;
+      const atEdge =
+        getComputedStyle(bar).position === "fixed" || box.top < innerHeight / 5 || box.bottom > innerHeight - 1;
       if (!atEdge || bar.matches("dialog, [role=dialog], [aria-modal]")) continue;
       names.add(dom.describe(bar));
       covered++;

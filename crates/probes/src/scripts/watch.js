@@ -3,7 +3,8 @@
   const { dom, scan } = __sitegauge;
   const LINKS = "a[href], [role=link], [role^=menuitem], [role=option]";
   /** What is worth a new look for controls when it comes into view. */
-  const CONTROLS = "a[href^='#']:not(nav *, header *), a[href^='javascript:'], button, summary, input, video, audio, [role=button], [role=tab], [role^=menuitem]:not(a), [onclick]";
+  const CONTROLS =
+    "a[href^='#']:not(nav *, header *), a[href^='javascript:'], button, summary, input, video, audio, [role=button], [role=tab], [role^=menuitem]:not(a), [onclick]";
   const TOOLTIP = "[role=tooltip], [class*=tooltip], [data-tippy-root]";
   const reachesTop = window === top || !!frameElement;
 
@@ -22,7 +23,16 @@
   /** Attributes that the click changed, with their first values. @type {MutationRecord[]} */
   let restyled = [];
   /** @type {{effects: Set<string>, requests: unknown[], playing: boolean, busy: boolean, usesSockets: boolean, drawing: boolean, hurried: boolean, startsUntil: number}} */
-  const heard = { effects: new Set(), requests: [], playing: false, busy: false, usesSockets: false, drawing: false, hurried: false, startsUntil: 0 };
+  const heard = {
+    effects: new Set(),
+    requests: [],
+    playing: false,
+    busy: false,
+    usesSockets: false,
+    drawing: false,
+    hurried: false,
+    startsUntil: 0,
+  };
   const watchingSince = performance.now();
   /** @type {{scan: Map<Element, any>, animations: Set<Animation>, links: Set<Element>, url: string, title: string, expanded: boolean, scroll: [number, number], focus: Element | null}} */
   let before;
@@ -44,7 +54,10 @@
         const element = node instanceof Element ? node : dom.lineage(change.target)[0];
         if (!element) continue;
         if (armed) touched.set(element, (touched.get(element) ?? new Set()).add(cause));
-        else if (cause === "page") restless.add(element).add(change.type === "childList" && change.target instanceof Element ? change.target : element);
+        else if (cause === "page")
+          restless
+            .add(element)
+            .add(change.type === "childList" && change.target instanceof Element ? change.target : element);
       }
       if (armed && cause === "click" && change.attributeName && restyled.length < 50) restyled.push(change);
     }
@@ -53,7 +66,13 @@
   const observer = new MutationObserver(record);
   function observe() {
     for (const root of dom.roots()) {
-      observer.observe(root, { subtree: true, childList: true, attributes: true, attributeOldValue: true, characterData: true });
+      observer.observe(root, {
+        subtree: true,
+        childList: true,
+        attributes: true,
+        attributeOldValue: true,
+        characterData: true,
+      });
       root.addEventListener("scroll", noteScroll, true);
       root.addEventListener("invalid", noteInvalid, true);
     }
@@ -79,22 +98,30 @@
 
   /** A press that came down elsewhere, since the control had moved, says nothing about the control. */
   let missed = false;
-  addEventListener("pointerdown", ({ clientX, clientY, isTrusted }) => {
-    if (!armed || !isTrusted || !control?.isConnected) return;
-    const hit = dom.hit(clientX, clientY, control);
-    missed = !!hit && !dom.holds(control, hit) && !hit.closest("label") && !touched.has(control);
-  }, true);
+  addEventListener(
+    "pointerdown",
+    ({ clientX, clientY, isTrusted }) => {
+      if (!armed || !isTrusted || !control?.isConnected) return;
+      const hit = dom.hit(clientX, clientY, control);
+      missed = !!hit && !dom.holds(control, hit) && !hit.closest("label") && !touched.has(control);
+    },
+    true,
+  );
 
   /** A link to `#` that no script handles jumps to the top, which is its purpose only if it says so. @param {MouseEvent} event */
   function stayPut(event) {
     const link = event.composedPath().find((node) => node instanceof HTMLAnchorElement);
-    if (link?.getAttribute("href")?.trim() === "#" && !/\b(top|up)\b|[↑▲]/i.test(link.outerHTML.slice(0, 600))) event.preventDefault();
+    if (link?.getAttribute("href")?.trim() === "#" && !/\b(top|up)\b|[↑▲]/i.test(link.outerHTML.slice(0, 600)))
+      event.preventDefault();
   }
 
   /** Links that a click would reach without scrolling: all on a touch screen, where menus are judged, or else the control's neighbours. */
   const reachableLinks = () =>
     new Set(
-      (navigator.maxTouchPoints || innerWidth <= 480 ? dom.all(LINKS) : [...(control?.parentElement?.querySelectorAll(LINKS) ?? [])].slice(0, 40)).filter((link) => {
+      (navigator.maxTouchPoints || innerWidth <= 480
+        ? dom.all(LINKS)
+        : [...(control?.parentElement?.querySelectorAll(LINKS) ?? [])].slice(0, 40)
+      ).filter((link) => {
         const { x, y, width, height } = link.getBoundingClientRect();
         if (!width || y > innerHeight || y < -height || !dom.shown(link)) return false;
         const hit = dom.hit(x + width / 2, y + height / 2, link);
@@ -106,7 +133,10 @@
 
   /** Elements that an endless animation moves. */
   function animated() {
-    const endless = dom.roots().flatMap((root) => root.getAnimations()).filter((animation) => animation.effect?.getComputedTiming().endTime === Infinity);
+    const endless = dom
+      .roots()
+      .flatMap((root) => root.getAnimations())
+      .filter((animation) => animation.effect?.getComputedTiming().endTime === Infinity);
     return new Set(endless.flatMap(({ effect }) => (effect instanceof KeyframeEffect && effect.target) || []));
   }
 
@@ -115,10 +145,21 @@
     const pageMoves = [...touched.values()].some((by) => by.has("page"));
     return document.getAnimations().some((animation) => {
       const target = animation.effect instanceof KeyframeEffect && animation.effect.target;
-      if (!target || animation instanceof CSSTransition || animation.playState !== "running" || before.animations.has(animation)) return false;
+      if (
+        !target ||
+        animation instanceof CSSTransition ||
+        animation.playState !== "running" ||
+        before.animations.has(animation)
+      )
+        return false;
       const line = dom.lineage(target);
-      const byClick = animation instanceof CSSAnimation ? line.some((outer) => touched.get(outer)?.has("click")) : !pageMoves;
-      return byClick && before.scan.has(target) && !line.some((outer) => outer === control || restless.has(outer) && !outer.matches("html, body"));
+      const byClick =
+        animation instanceof CSSAnimation ? line.some((outer) => touched.get(outer)?.has("click")) : !pageMoves;
+      return (
+        byClick &&
+        before.scan.has(target) &&
+        !line.some((outer) => outer === control || (restless.has(outer) && !outer.matches("html, body")))
+      );
     });
   }
 
@@ -142,10 +183,13 @@
       const line = dom.lineage(element);
       const changed = line.find((outer) => touched.has(outer));
       const by = changed ? touched.get(changed) : undefined;
-      const inControl = !!control && line.includes(control instanceof HTMLInputElement ? (control.parentElement ?? control) : control);
-      const isRipple = inControl && kind === "content" && !element.textContent?.trim() && !element.matches("svg, img, i");
+      const inControl =
+        !!control && line.includes(control instanceof HTMLInputElement ? (control.parentElement ?? control) : control);
+      const isRipple =
+        inControl && kind === "content" && !element.textContent?.trim() && !element.matches("svg, img, i");
       const isTyping = element === control && element.matches("input:not([type=button]), textarea");
-      const isTooltip = line.some((outer) => outer.matches(TOOLTIP) && !(control && dom.holds(outer, control))) && !now.has(element);
+      const isTooltip =
+        line.some((outer) => outer.matches(TOOLTIP) && !(control && dom.holds(outer, control))) && !now.has(element);
       if (isRipple || isTyping || isTooltip || (!by?.has("click") && line.some((outer) => moving.has(outer)))) continue;
       if (kind === "layout") {
         // What the page or the pointer changes can push anything around.
@@ -153,7 +197,11 @@
       } else if (by ? by.has("click") : causes.has("click") || !causes.size) {
         effects.add(kind);
         if (!earlier.has(element) && element.matches(CONTROLS)) revealed++;
-      } else if (changed && by?.has("page") && !line.some((outer) => restless.has(outer) && !outer.matches("html, body"))) {
+      } else if (
+        changed &&
+        by?.has("page") &&
+        !line.some((outer) => restless.has(outer) && !outer.matches("html, body"))
+      ) {
         unexplained.add(dom.lineage(changed).map(dom.describe).slice(0, 3).join(" "));
       }
     }
@@ -163,10 +211,13 @@
   /** What the control says about itself, and whether that is so. @param {Element} element */
   function describeControl(element) {
     const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
-    const panels = (element.getAttribute("aria-controls") ?? "").split(/\s+/).flatMap((id) => root.getElementById(id) ?? []);
+    const panels = (element.getAttribute("aria-controls") ?? "")
+      .split(/\s+/)
+      .flatMap((id) => root.getElementById(id) ?? []);
     const isOpen = (/** @type {Element} */ part) => dom.shown(part) && part.getBoundingClientRect().height > 1;
     const clips = (/** @type {Element} */ part) => getComputedStyle(part).overflowY !== "visible" && !isOpen(part);
-    const shows = (/** @type {Element} */ panel) => !dom.lineage(panel).slice(0, 3).some(clips) && (isOpen(panel) || [...panel.querySelectorAll("*")].some(isOpen));
+    const shows = (/** @type {Element} */ panel) =>
+      !dom.lineage(panel).slice(0, 3).some(clips) && (isOpen(panel) || [...panel.querySelectorAll("*")].some(isOpen));
     const links = reachableLinks();
     return {
       selected: element.matches("[aria-selected=true], [data-state=active]"),
@@ -216,7 +267,16 @@
       scrolled.clear();
       const links = control ? reachableLinks() : new Set();
       if (!rest) leftOut = dom.isLarge() && !isThorough ? scan.farParts() : new Set();
-      before = { scan: scan.take(leftOut), animations: new Set(document.getAnimations()), links, url: location.href, title: document.title, expanded: isExpanded(), scroll: [scrollX, scrollY], focus: document.activeElement };
+      before = {
+        scan: scan.take(leftOut),
+        animations: new Set(document.getAnimations()),
+        links,
+        url: location.href,
+        title: document.title,
+        expanded: isExpanded(),
+        scroll: [scrollX, scrollY],
+        focus: document.activeElement,
+      };
       rest ??= before;
       // Added again each time, so that it stays the last to see a click.
       removeEventListener("click", stayPut);
@@ -245,21 +305,45 @@
       }
       const { effects, unexplained, revealed, wrote } = latest;
       const moved = location.href.replace(/#$/, "") !== before.url.replace(/#$/, "");
-      const isWidget = (/** @type {Element} */ outer) => outer.querySelector("canvas") && outer.querySelectorAll("*").length < 60;
+      const isWidget = (/** @type {Element} */ outer) =>
+        outer.querySelector("canvas") && outer.querySelectorAll("*").length < 60;
       const isByCanvas = heard.drawing && dom.lineage(control ?? document).some(isWidget);
-      const state = control && { ...describeControl(control), revealedControls: revealed, byMovingCanvas: isByCanvas, missed };
+      const state = control && {
+        ...describeControl(control),
+        revealedControls: revealed,
+        byMovingCanvas: isByCanvas,
+        missed,
+      };
       const pageMoves = [...touched.values()].some((by) => by.has("page"));
       const focus = document.activeElement;
       if (moved) effects.add("url");
-      if (Math.hypot(scrollX - before.scroll[0], scrollY - before.scroll[1]) > 1 && !(pageMoves && !wrote && Math.abs(scrollY - before.scroll[1]) < 40)) effects.add("scroll");
+      if (
+        Math.hypot(scrollX - before.scroll[0], scrollY - before.scroll[1]) > 1 &&
+        !(pageMoves && !wrote && Math.abs(scrollY - before.scroll[1]) < 40)
+      )
+        effects.add("scroll");
       if ([...scrolled].some((element) => !restless.has(element)) && !pageMoves) effects.add("scroll");
       if (document.title !== before.title && wrote) effects.add("text");
-      if (focus !== before.focus && focus !== control && focus?.matches("input, textarea, select, [contenteditable]")) effects.add("focus");
-      const underPointer = [...before.links].filter((link) => !linksBeforePointer.has(link) && control?.parentElement?.contains(link));
-      if (underPointer.length > 1 || (underPointer.length && control?.matches("[aria-haspopup], [aria-expanded]"))) effects.add("hover-menu");
+      if (focus !== before.focus && focus !== control && focus?.matches("input, textarea, select, [contenteditable]"))
+        effects.add("focus");
+      const underPointer = [...before.links].filter(
+        (link) => !linksBeforePointer.has(link) && control?.parentElement?.contains(link),
+      );
+      if (underPointer.length > 1 || (underPointer.length && control?.matches("[aria-haspopup], [aria-expanded]")))
+        effects.add("hover-menu");
       const { requests, playing, busy } = heard;
       const address = moved && window === top ? location.href : null;
-      return { effects: [...effects, ...heard.effects], unexplained, requests, wrote, animated: wasAnimated, busy, playing, address, control: state };
+      return {
+        effects: [...effects, ...heard.effects],
+        unexplained,
+        requests,
+        wrote,
+        animated: wasAnimated,
+        busy,
+        playing,
+        address,
+        control: state,
+      };
     },
 
     /** Whether the click restyled something that shows, but not on this screen. */
@@ -267,7 +351,15 @@
       const looks = (/** @type {Element} */ element) => {
         dom.finishAnimations();
         const style = getComputedStyle(element);
-        return [style.color, style.background, style.border, style.font, style.opacity, style.boxShadow, style.textDecoration].join();
+        return [
+          style.color,
+          style.background,
+          style.border,
+          style.font,
+          style.opacity,
+          style.boxShadow,
+          style.textDecoration,
+        ].join();
       };
       return restyled.some(({ target, attributeName, oldValue }) => {
         if (!(target instanceof Element) || !attributeName || !dom.shown(target)) return false;
@@ -287,30 +379,51 @@
       if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
       await dom.nextFrame();
       dom.finishAnimations();
-      const boxes = (/** @type {Element[]} */ elements) => elements.filter((element) => !element.matches("html, body")).map((element) => element.getBoundingClientRect().toJSON());
+      const boxes = (/** @type {Element[]} */ elements) =>
+        elements
+          .filter((element) => !element.matches("html, body"))
+          .map((element) => element.getBoundingClientRect().toJSON());
       const own = dom.all("*").filter((element) => restless.has(element) || touched.get(element)?.has("page"));
       // Changing text pushes the rest of its line.
-      const blocks = own.map((element) => dom.lineage(element).find((outer) => !getComputedStyle(outer).display.startsWith("inline")) ?? element);
-      const playing = dom.all("canvas, video, iframe, marquee, progress, img[src*='.gif' i], svg:has(animate, animateTransform)");
+      const blocks = own.map(
+        (element) =>
+          dom.lineage(element).find((outer) => !getComputedStyle(outer).display.startsWith("inline")) ?? element,
+      );
+      const playing = dom.all(
+        "canvas, video, iframe, marquee, progress, img[src*='.gif' i], svg:has(animate, animateTransform)",
+      );
       return boxes([...blocks, ...animated(), ...playing]);
     },
 
     /** Whether the document is as it was when the first of the latest run of clicks was armed. */
     async isRestored(/** @type {boolean} */ wasToggledBack) {
       if (!rest) return true;
-      if (location.href !== rest.url && location.href.split("#")[0] === rest.url.split("#")[0]) history.replaceState(history.state, "", rest.url);
+      if (location.href !== rest.url && location.href.split("#")[0] === rest.url.split("#")[0])
+        history.replaceState(history.state, "", rest.url);
       const hasMoved = scrollX !== rest.scroll[0] || scrollY !== rest.scroll[1];
       scrollTo({ left: rest.scroll[0], top: rest.scroll[1], behavior: "instant" });
       if (hasMoved) await dom.nextFrame();
       for (let round = 0; round < 3 && dom.finishAnimations(); round++) await dom.nextFrame();
       const [moving, earlier] = [animated(), rest];
-      const isOwn = (/** @type {Element} */ outer) => moving.has(outer) || (restless.has(outer) && !outer.matches("html, body")) || outer.matches(TOOLTIP) || (touched.has(outer) && !touched.get(outer)?.has("click") && !outer.matches("html, body"));
+      const isOwn = (/** @type {Element} */ outer) =>
+        moving.has(outer) ||
+        (restless.has(outer) && !outer.matches("html, body")) ||
+        outer.matches(TOOLTIP) ||
+        (touched.has(outer) && !touched.get(outer)?.has("click") && !outer.matches("html, body"));
       const changes = /** @type {[Element, string][]} */ (scan.compare(earlier.scan, scan.take(leftOut)));
-      const wroteUnseen = [...touched].some(([element, by]) => by.has("click") && dom.lineage(element).some((outer) => leftOut.has(outer)));
-      const matters = (/** @type {[Element, string]} */ [element, kind]) => (kind !== "layout" || !!touched.get(element)?.has("click")) && !dom.lineage(element).some(isOwn);
+      const wroteUnseen = [...touched].some(
+        ([element, by]) => by.has("click") && dom.lineage(element).some((outer) => leftOut.has(outer)),
+      );
+      const matters = (/** @type {[Element, string]} */ [element, kind]) =>
+        (kind !== "layout" || !!touched.get(element)?.has("click")) && !dom.lineage(element).some(isOwn);
       // Markup often starts out with a wrong `aria-expanded`, which the first toggle corrects.
-      const isCorrection = (/** @type {[Element, string]} */ [element, kind]) => wasToggledBack && kind === "state" && element === control && element.hasAttribute("aria-expanded");
-      return location.href === earlier.url && !wroteUnseen && !changes.some((change) => matters(change) && !isCorrection(change));
+      const isCorrection = (/** @type {[Element, string]} */ [element, kind]) =>
+        wasToggledBack && kind === "state" && element === control && element.hasAttribute("aria-expanded");
+      return (
+        location.href === earlier.url &&
+        !wroteUnseen &&
+        !changes.some((change) => matters(change) && !isCorrection(change))
+      );
     },
 
     /** Ends a run of clicks: the page is as it should be, and what changes next is its own doing. */

@@ -17,7 +17,9 @@ function element(tag, ...children) {
 
 /** @param {Element} root */
 function setUpTable(root) {
-  const [data, filters, body, status] = ["script", ".filters", "tbody", "[role=status]"].map((part) => root.querySelector(part));
+  const [data, filters, body, status] = ["script", ".filters", "tbody", "[role=status]"].map((part) =>
+    root.querySelector(part),
+  );
   const more = root.querySelector("button");
   if (!data || !filters || !body || !status || !more) return;
   /** @type {{texts: string[], rows: number[][]}} */
@@ -37,7 +39,11 @@ function setUpTable(root) {
     .filter((column) => CHOICES.includes(column.name) && column.values.length > 1)
     .map(({ name, index, values }) => {
       if (name !== "Status") values.sort((a, b) => texts[a].localeCompare(texts[b]));
-      const select = element("select", new Option("All", ""), ...values.map((value) => new Option(texts[value], `${value}`)));
+      const select = element(
+        "select",
+        new Option("All", ""),
+        ...values.map((value) => new Option(texts[value], `${value}`)),
+      );
       filters.append(element("label", name, select));
       return { index, select };
     });
@@ -49,7 +55,10 @@ function setUpTable(root) {
       .filter((column) => column.shown)
       .map(({ name, index }) => {
         const text = texts[row[index]];
-        const cell = element("td", name === "Status" ? Object.assign(element("span", text), { className: `badge ${text}` }) : text);
+        const cell = element(
+          "td",
+          name === "Status" ? Object.assign(element("span", text), { className: `badge ${text}` }) : text,
+        );
         cell.dataset.column = name;
         return cell;
       });
@@ -65,8 +74,12 @@ function setUpTable(root) {
   filters.addEventListener("input", () => {
     const wanted = search.value.trim().toLowerCase();
     const found = lowered.map((text) => text.includes(wanted));
-    const chosen = choices.filter(({ select }) => select.value).map(({ index, select }) => [index, Number(select.value)]);
-    matching = rows.filter((row) => chosen.every(([index, value]) => row[index] === value) && row.some((cell) => found[cell]));
+    const chosen = choices
+      .filter(({ select }) => select.value)
+      .map(({ index, select }) => [index, Number(select.value)]);
+    matching = rows.filter(
+      (row) => chosen.every(([index, value]) => row[index] === value) && row.some((cell) => found[cell]),
+    );
     body.replaceChildren();
     show(ROWS_AT_FIRST);
   });

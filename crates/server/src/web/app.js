@@ -1,7 +1,11 @@
 // Follows a running scan. Once it has ended, its own address leads to the result.
 
 function followScan() {
-  const [bar, pages, step] = [document.querySelector("progress"), document.getElementById("pages"), document.getElementById("step")];
+  const [bar, pages, step] = [
+    document.querySelector("progress"),
+    document.getElementById("pages"),
+    document.getElementById("step"),
+  ];
   if (!bar || !pages || !step) return;
   const events = new EventSource(`${location.pathname}/events`);
   events.addEventListener("message", (event) => {
