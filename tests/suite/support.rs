@@ -1,6 +1,7 @@
 //! What the tests share: a scripted site, a way to run the command, and the case runner.
 
 pub mod cases;
+mod pattern;
 mod site;
 mod tls;
 
@@ -78,8 +79,13 @@ impl From<std::process::Output> for Run {
 
 /// Runs a job offline with JSON output, in a folder that is thrown away.
 pub fn job(arguments: &[&str]) -> Run {
+    job_with_environment(arguments, &[])
+}
+
+fn job_with_environment(arguments: &[&str], environment: &[(&str, &str)]) -> Run {
     let folder = tempfile::tempdir().unwrap();
-    Run::of(command(folder.path()).args(arguments).args(["--format", "json", "--offline"]))
+    let mut command = command(folder.path());
+    Run::of(command.args(arguments).args(["--format", "json", "--offline"]).envs(environment.iter().copied()))
 }
 
 /// An audit's JSON report.
@@ -109,6 +115,7 @@ impl Audited {
     /// Asserts each `id=status` pair, or a bare status for the whole check. Statuses are those of the cases.
     #[track_caller]
     pub fn expect(&self, check: &str, expectations: &str) -> &Self {
+        assert!(cases::has_run(&self.0, check), "{check} did not run; these did: {}", self.0["run"]["checks"]);
         for expectation in expectations.split_whitespace() {
             let (id, status) = expectation.split_once('=').unwrap_or(("", expectation));
             let found = self.findings(check, id);

@@ -4,7 +4,24 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::{Site, job, repository};
+use super::pattern::{fits, holds_text};
+use super::{Run, Site, job_with_environment, repository};
+
+/// A mistyped key would check nothing, so any other is an error.
+const KEYS: [&str; 12] = [
+    "why",
+    "run",
+    "only",
+    "env",
+    "routes",
+    "expect",
+    "report",
+    "never_reported",
+    "never",
+    "never_sent",
+    "received",
+    "exit",
+];
 
 /// Runs every case of a group, and fails with all that they miss.
 pub fn run_group(group: &str) {
@@ -21,32 +38,71 @@ pub fn run_group(group: &str) {
 
 fn misses(folder: &Path) -> Vec<String> {
     let case: Value = serde_json::from_str(&std::fs::read_to_string(folder.join("case.json")).unwrap()).unwrap();
-    let list = |key: &str| case[key].as_array().into_iter().flatten();
-    let site = Site::new(Some(folder), case["routes"].clone());
-    let mut arguments: Vec<&str> = list("run").filter_map(Value::as_str).collect();
-    if arguments.is_empty() {
-        arguments = vec!["audit", "{url}/"];
+    for (key, _) in entries(&case) {
+        assert!(KEYS.contains(&key.as_str()), "{}: a case has no key '{key}'", folder.display());
     }
-    arguments.extend(case["only"].as_str().into_iter().flat_map(|only| ["--only", only]));
-    let filled = |argument: &&str| argument.replace("{url}", &site.url("")).replace("{dir}", folder.to_str().unwrap());
-    let arguments: Vec<String> = arguments.iter().map(filled).collect();
-    let run = job(&arguments.iter().map(String::as_str).collect::<Vec<_>>());
+    let site = Site::new(Some(folder), case["routes"].clone());
+    let run = run_command(&case, &site, folder);
     let report = run.json();
-    let mut misses: Vec<String> = list("expect").filter_map(|wanted| finding_miss(&report, wanted)).collect();
-    let parts = case["report"].as_object().into_iter().flatten().filter(|(key, pattern)| !fits(&report[key], pattern));
-    misses.extend(parts.map(|(key, pattern)| format!("{key}: wanted {pattern}, got {}", report[key])));
-    let forbidden =
-        |request: &String| list("never").any(|never| never == request || request.split(' ').nth(1) == never.as_str());
-    misses
-        .extend(site.requests().into_iter().filter(forbidden).map(|request| format!("the server received {request}")));
+    let mut misses = report_misses(&case, &report);
+    misses.extend(traffic_misses(&case, &site));
     if !case["exit"].as_i64().map_or(matches!(run.exit, 0 | 1), |exit| exit == i64::from(run.exit)) {
         misses.push(format!("exit status {}: {}", run.exit, report["warnings"]));
     }
     misses
 }
 
+fn run_command(case: &Value, site: &Site, folder: &Path) -> Run {
+    let mut arguments: Vec<&str> = texts(&case["run"]).collect();
+    if arguments.is_empty() {
+        arguments = vec!["audit", "{url}/"];
+    }
+    arguments.extend(case["only"].as_str().into_iter().flat_map(|only| ["--only", only]));
+    let filled = |argument: &&str| argument.replace("{url}", &site.url("")).replace("{dir}", folder.to_str().unwrap());
+    let arguments: Vec<String> = arguments.iter().map(filled).collect();
+    let environment: Vec<_> =
+        entries(&case["env"]).map(|(name, value)| (name.as_str(), value.as_str().unwrap())).collect();
+    job_with_environment(&arguments.iter().map(String::as_str).collect::<Vec<_>>(), &environment)
+}
+
+fn report_misses(case: &Value, report: &Value) -> Vec<String> {
+    let expected = case["expect"].as_array().into_iter().flatten();
+    let mut misses: Vec<String> = expected.filter_map(|wanted| finding_miss(report, wanted)).collect();
+    for (key, pattern) in entries(&case["report"]).filter(|(key, pattern)| !fits(&report[key], pattern)) {
+        misses.push(format!("{key}: wanted {pattern}, got {}", report[key]));
+    }
+    for secret in texts(&case["never_reported"]).filter(|secret| holds_text(report, secret)) {
+        misses.push(format!("the report holds '{secret}'"));
+    }
+    misses
+}
+
+fn traffic_misses(case: &Value, site: &Site) -> Vec<String> {
+    let mut misses = Vec::new();
+    for seen in site.seen() {
+        let request = format!("{} {}", seen.method, seen.path);
+        if texts(&case["never"]).any(|never| never == request || never == seen.path) {
+            misses.push(format!("the server received {request}"));
+        }
+        for text in texts(&case["never_sent"]).filter(|text| seen.body.contains(text)) {
+            misses.push(format!("the server received '{text}' in {request}"));
+        }
+    }
+    for (request, bounds) in entries(&case["received"]) {
+        let times = site.requests().iter().filter(|seen| *seen == request).count();
+        if !fits(&json!(times), &json!({"$between": bounds})) {
+            misses.push(format!("the server received {request} {times} times, outside {bounds}"));
+        }
+    }
+    misses
+}
+
 fn finding_miss(report: &Value, wanted: &Value) -> Option<String> {
-    let mut pattern = json!({"check": wanted["check"]});
+    let check = wanted["check"].as_str().unwrap();
+    if !has_run(report, check) {
+        return Some(format!("wanted {wanted}, but {check} did not run"));
+    }
+    let mut pattern = json!({"check": check});
     if let Some(id) = wanted["id"].as_str() {
         pattern["target"] = json!({"selector": {"$ends": format!("#{id}")}});
     }
@@ -55,11 +111,17 @@ fn finding_miss(report: &Value, wanted: &Value) -> Option<String> {
     }
     let found: Vec<&Value> =
         report["findings"].as_array().unwrap().iter().filter(|finding| fits(finding, &pattern)).collect();
-    let near = |ratio: f64| {
-        found.iter().any(|finding| finding["measured"]["ratio"].as_f64().is_some_and(|got| (got - ratio).abs() <= 0.1))
-    };
-    let holds = has_status(&found, wanted["status"].as_str().unwrap()) && wanted["ratio"].as_f64().is_none_or(near);
-    (!holds).then(|| format!("wanted {wanted}, got {}", json!(found)))
+    let one_fits = |pattern: &Value| found.iter().any(|finding| fits(finding, pattern));
+    let has_ratio = |ratio: f64| one_fits(&json!({"measured": {"ratio": {"$between": [ratio - 0.1, ratio + 0.1]}}}));
+    let is_met = has_status(&found, wanted["status"].as_str().unwrap())
+        && wanted.get("with").is_none_or(one_fits)
+        && wanted["ratio"].as_f64().is_none_or(has_ratio);
+    (!is_met).then(|| format!("wanted {wanted}, got {}", json!(found)))
+}
+
+/// A check that was mistyped or left out finds nothing, which must not count as `clean`.
+pub fn has_run(report: &Value, check: &str) -> bool {
+    texts(&report["run"]["checks"]).any(|id| id == check)
 }
 
 pub fn has_status(found: &[&Value], wanted: &str) -> bool {
@@ -77,23 +139,43 @@ pub fn has_status(found: &[&Value], wanted: &str) -> bool {
     }
 }
 
-fn fits(value: &Value, pattern: &Value) -> bool {
-    let Some(pattern) = pattern.as_object() else {
-        return value == pattern || value.as_f64().is_some_and(|number| Some(number) == pattern.as_f64());
-    };
-    pattern.iter().all(|(key, wanted)| {
-        let within = |number: f64| wanted[0].as_f64() <= Some(number) && Some(number) <= wanted[1].as_f64();
-        let mut options = wanted.as_array().into_iter().flatten();
-        let items = value.as_array();
-        match key.as_str() {
-            "$between" => value.as_f64().is_some_and(within),
-            "$count" => items.is_some_and(|items| within(items.len() as f64)),
-            "$has" => items.is_some_and(|items| options.all(|option| items.iter().any(|item| fits(item, option)))),
-            "$lacks" => items.is_some_and(|items| !options.any(|option| items.iter().any(|item| fits(item, option)))),
-            "$first" => value.get(0).is_some_and(|first| fits(first, wanted)),
-            "$ends" => value.as_str().is_some_and(|text| text.ends_with(wanted.as_str().unwrap())),
-            "$any" => options.any(|option| fits(value, option)),
-            _ => value.is_object() && fits(&value[key], wanted),
-        }
-    })
+fn texts(list: &Value) -> impl Iterator<Item = &str> {
+    list.as_array().into_iter().flatten().map(|text| text.as_str().unwrap())
+}
+
+fn entries(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    object.as_object().into_iter().flatten()
+}
+
+#[test]
+fn a_check_that_did_not_run_is_not_clean() {
+    let report = json!({"run": {"checks": ["page.load"]}, "findings": []});
+    for status in ["clean", "no-fail"] {
+        assert_eq!(finding_miss(&report, &json!({"check": "page.load", "status": status})), None);
+        assert!(finding_miss(&report, &json!({"check": "page.lode", "status": status})).is_some());
+    }
+}
+
+#[test]
+fn a_finding_must_fit_its_pattern_and_the_report_must_keep_secrets() {
+    let report = json!({"run": {"checks": ["a.b"]}, "findings": [{"check": "a.b", "status": "fail", "actual": "x=1"}]});
+    let with = |text| json!({"expect": [{"check": "a.b", "status": "fail", "with": {"actual": {"$holds": text}}}]});
+    let cases = [with("x="), with("y="), json!({"never_reported": ["y=1"]}), json!({"never_reported": ["x=1"]})];
+    assert_eq!(cases.map(|case| report_misses(&case, &report).len()), [0, 1, 0, 1]);
+}
+
+#[tokio::test]
+async fn the_site_answers_by_what_was_sent_and_its_log_is_checked() {
+    let site = Site::new(None, json!({"/door": {"status": 401, "when": {"key=brass": {"status": 204}}}}));
+    let client = reqwest::Client::builder().no_proxy().build().unwrap();
+    let knock = || client.post(site.url("/door"));
+    let mut statuses = Vec::new();
+    for request in [knock().body("key=tin"), knock().body("key=brass"), knock().header("cookie", "key=brass")] {
+        statuses.push(request.send().await.unwrap().status().as_u16());
+    }
+    assert_eq!(statuses, [401, 204, 204]);
+    let met = json!({"received": {"POST /door": [3, 3]}, "never_sent": ["key=gold"], "never": ["GET /door"]});
+    assert_eq!(traffic_misses(&met, &site), [""; 0]);
+    let missed = json!({"received": {"POST /door": [0, 2], "GET /door": [1, 1]}, "never_sent": ["key=tin"]});
+    assert_eq!(traffic_misses(&missed, &site).len(), 3);
 }

@@ -19,6 +19,7 @@ pub struct Seen {
     pub method: String,
     pub path: String,
     pub headers: HeaderMap,
+    pub body: String,
 }
 
 struct Script {
@@ -89,6 +90,7 @@ async fn socket(State(script): State<Arc<Script>>, upgrade: WebSocketUpgrade) ->
                     method: "MESSAGE".into(),
                     path: text.to_string(),
                     headers: HeaderMap::new(),
+                    body: text.to_string(),
                 });
             }
         }
@@ -96,14 +98,21 @@ async fn socket(State(script): State<Arc<Script>>, upgrade: WebSocketUpgrade) ->
 }
 
 async fn answer(State(script): State<Arc<Script>>, request: Request) -> Response {
-    let (method, path) = (request.method().clone(), request.uri().path().to_owned());
+    let (head, body) = request.into_parts();
+    let body = axum::body::to_bytes(body, usize::MAX).await.unwrap_or_default();
+    let body = String::from_utf8_lossy(&body);
+    let request = Request::from_parts(head, Body::empty());
+    let method = request.method().clone();
+    let path = request.uri().path().to_owned();
     let is_first = {
         let mut seen = script.seen.lock().unwrap();
-        seen.push(Seen { method: method.to_string(), path: path.clone(), headers: request.headers().clone() });
+        let headers = request.headers().clone();
+        seen.push(Seen { method: method.to_string(), path: path.clone(), headers, body: body.to_string() });
         seen.iter().filter(|seen| seen.path == path).count() == 1
     };
+    let cookies = request.headers().get("cookie").map_or("", |cookies| cookies.to_str().unwrap()).to_owned();
     let route = script.routes.get(request.uri().to_string()).or(script.routes.get(&path));
-    let Some(route) = route.map(|route| route.get("first").filter(|_| is_first).unwrap_or(route)) else {
+    let Some(route) = route.map(|route| chosen_answer(route, &[&body, &cookies], is_first)) else {
         return match &script.folder {
             _ if method != Method::GET && method != Method::HEAD => "ok".into_response(),
             Some(folder) => ServeDir::new(folder).try_call(request).await.unwrap().map(Body::new),
@@ -114,7 +123,6 @@ async fn answer(State(script): State<Arc<Script>>, request: Request) -> Response
         std::future::pending::<()>().await;
     }
     tokio::time::sleep(Duration::from_secs_f64(route["delay"].as_f64().unwrap_or_default())).await;
-    let cookies = request.headers().get("cookie").map_or("", |cookies| cookies.to_str().unwrap());
     let status = match route["head_status"].as_u64().filter(|_| method == Method::HEAD).or(route["status"].as_u64()) {
         _ if !cookies.contains(route["need_cookie"].as_str().unwrap_or_default()) => 403,
         Some(status) => status as u16,
@@ -137,4 +145,12 @@ async fn answer(State(script): State<Arc<Script>>, request: Request) -> Response
             .insert(name.parse::<axum::http::HeaderName>().unwrap(), value.as_str().unwrap().parse().unwrap());
     }
     response
+}
+
+/// Follows a route's `when`, by the texts that were `sent`, and then its `first`.
+fn chosen_answer<'a>(route: &'a Value, sent: &[&str], is_first: bool) -> &'a Value {
+    let mut conditional = route["when"].as_object().into_iter().flatten();
+    let matched = conditional.find(|(text, _)| sent.iter().any(|sent| sent.contains(*text)));
+    let answer = matched.map_or(route, |(_, answer)| answer);
+    answer.get("first").filter(|_| is_first).unwrap_or(answer)
 }
