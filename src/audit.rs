@@ -8,11 +8,9 @@ mod link_evidence;
 mod personas;
 mod pictures;
 mod replay;
-mod scores;
 mod screenshots;
 mod selection;
 mod shards;
-mod source_patterns;
 mod summary;
 mod trace;
 
@@ -77,8 +75,6 @@ struct Judged {
     records: Vec<Record>,
     /// What kept the page from being audited in full.
     fault: Option<String>,
-    /// The traffic policy kept it from being opened, or it is no page.
-    was_refused: bool,
     /// Passes that were stopped at their time ceiling.
     ceilings: Vec<String>,
 }
@@ -188,9 +184,7 @@ impl Audit {
         let entries = shards::part(&distinct, self.shard.unwrap_or((1, 1)));
         let collector = Collector::new(&session, self, &plan, started);
         let run_id = report.run.id.clone();
-        let mut was_refused = true;
         let add = |(judged, saved): (Judged, Option<Saved>)| {
-            was_refused &= judged.was_refused;
             summary::add(&mut report, judged);
             bundle.iter_mut().zip(saved).for_each(|(bundle, page)| bundle.add(page));
         };
@@ -198,11 +192,7 @@ impl Audit {
         drop(collector);
         session.close().await;
         summary::add_walk(&mut report, &walked);
-        // A run that was allowed to open nothing must not read as a pass.
-        if was_refused && !report.pages.is_empty() && self.shard.is_none() {
-            report.complete = false;
-            report.warnings.push("no page could be opened; page.load says why".into());
-        }
+        summary::require_an_opened_page(&mut report);
         report.run.duration_ms = clock.elapsed().as_millis() as u64;
         if let Some(bundle) = bundle {
             bundle.finish(&mut report, walked.stopped.is_some());
@@ -238,8 +228,7 @@ impl Audit {
         session.pulse.beat();
         let leads = evidence.markup().ok().filter(|_| session.options.crawl).map(Leads::of).unwrap_or_default();
         let (page, ceilings) = (summary::page(&evidence), summary::ceilings(&evidence));
-        let was_refused = evidence.load.get().is_ok_and(|load| load.refused);
-        let judged = Judged { page, records, fault: collected.fault, was_refused, ceilings };
+        let judged = Judged { page, records, fault: collected.fault, ceilings };
         if self.evidence_file.is_none() {
             return ((judged, None), leads);
         }

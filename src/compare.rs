@@ -22,6 +22,7 @@ use sitegauge_compare::capture::Capture;
 pub use sitegauge_compare::{Comparison, Dimension, Escalation, Mismatch, Verdict};
 use sitegauge_compare::{Pictures, attach_pictures, between, judge};
 use sitegauge_core::Viewport;
+use sitegauge_core::text::Setting;
 
 use self::baseline::Stored;
 pub use self::baseline::{Baseline, baselines};
@@ -172,7 +173,7 @@ impl Compare {
 
     fn out(&self) -> Result<&Path, Error> {
         let out = self.options.out.as_deref();
-        out.ok_or_else(|| Error::Input("baselines and attempts need a folder; set Options::out".into()))
+        out.ok_or_else(|| Error::Input(format!("baselines and attempts need a folder; give {}", Setting("out"))))
     }
 
     /// The widest first, since it is the one that the others are explained by.
@@ -190,7 +191,7 @@ impl Compare {
         match reference {
             Reference::Picture(_) => Ok(self.clone()),
             _ if self.scale.is_some() => {
-                Err(Error::Input("--scale is for a PNG or JPEG reference; leave it out".into()))
+                Err(Error::Input(format!("{} is for a PNG or JPEG reference; leave it out", Setting("scale"))))
             }
             Reference::Baseline(stored) => stored.settings_for(self),
             Reference::Page => Ok(self.clone()),
@@ -210,7 +211,10 @@ impl Compare {
         };
         let selector = self.selector.as_deref().unwrap_or_default();
         let mut differences = between(&actual.capture, &expected).ok_or_else(|| {
-            Error::Input(format!("the reference has nothing that answers to '{selector}'; leave out --selector"))
+            Error::Input(format!(
+                "the reference has nothing that answers to '{selector}'; leave out {}",
+                Setting("selector")
+            ))
         })?;
         blame::add_hints(&mut differences.list, &actual, Some(&expected.rules), &recorder).await;
         let Recorded { capture, warnings, .. } = actual;

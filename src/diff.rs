@@ -30,9 +30,8 @@ pub(crate) fn parse_report(json: &str, name: &dyn Display) -> Result<Report, Err
     struct Version {
         schema: u32,
     }
-    let malformed = |cause| {
-        Error::Input(format!("{name} is not an audit report ({cause}); save one with `sitegauge audit --format json`"))
-    };
+    let malformed =
+        |cause| Error::Input(format!("{name} is not an audit report ({cause}); save one in the JSON format"));
     match serde_json::from_str(json).map_err(malformed)? {
         Version { schema: ..=SCHEMA } => serde_json::from_str(json).map_err(malformed),
         Version { schema } => Err(Error::Input(format!(

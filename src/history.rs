@@ -26,6 +26,7 @@ use flate2::write::GzEncoder;
 use rusqlite::{Connection, TransactionBehavior, params};
 use serde::{Deserialize, Serialize};
 use sitegauge_core::report::Counts;
+use sitegauge_core::text::Setting;
 
 use crate::render::picture_path;
 use crate::{Error, Report};
@@ -153,7 +154,11 @@ impl Entry {
 }
 
 fn unusable(folder: &Path, cause: &dyn std::fmt::Display) -> Error {
-    Error::Input(format!("cannot use {}: {cause}; move it away or choose another --out", folder.join(FILE).display()))
+    Error::Input(format!(
+        "cannot use {}: {cause}; move it away or change {}",
+        folder.join(FILE).display(),
+        Setting("out")
+    ))
 }
 
 fn connect(file: &Path) -> Result<Connection, Failure> {

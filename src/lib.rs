@@ -34,7 +34,6 @@ mod options;
 pub mod render;
 mod session;
 mod sitemap;
-mod source;
 mod target;
 pub mod tokens;
 

@@ -12,6 +12,7 @@ use sitegauge_core::Evidence;
 use sitegauge_core::evidence::View;
 use sitegauge_core::report::{Report, Run};
 use sitegauge_core::snapshot::BASE_STYLES;
+use sitegauge_core::text::Setting;
 use tempfile::NamedTempFile;
 
 use crate::Error;
@@ -50,7 +51,11 @@ pub(super) struct Writer {
 impl Writer {
     pub fn create(path: &Path) -> Result<Self, Error> {
         if (path.exists() && !path.is_file()) || path.as_os_str().to_string_lossy().ends_with(std::path::is_separator) {
-            return Err(Error::Input(format!("{} is not a file; give --evidence a file name", path.display())));
+            return Err(Error::Input(format!(
+                "{} is not a file; give {} a file name",
+                path.display(),
+                Setting("evidence")
+            )));
         }
         let draft = || {
             let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
@@ -134,7 +139,11 @@ fn read(path: &Path, take: Option<Take<'_>>) -> Result<Value, Error> {
 
 fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Error {
     let cause = sitegauge_core::text::shorten(&cause.to_string(), 200);
-    Error::Input(format!("{} is not a whole evidence bundle ({cause}); save one with --evidence", path.display()))
+    Error::Input(format!(
+        "{} is not a whole evidence bundle ({cause}); save one with {}",
+        path.display(),
+        Setting("evidence")
+    ))
 }
 
 /// Visits the bundle's object, and as its own seed the list of pages, holding one page at a time.

@@ -13,7 +13,7 @@ use sitegauge_probes::{Budget, Visit, access, hover, images, scroll, text_paint}
 use tokio::time::Instant;
 
 use super::selection::Plan;
-use super::{Audit, control_evidence, link_evidence, screenshots, source_patterns, trace};
+use super::{Audit, control_evidence, link_evidence, screenshots, trace};
 use crate::links::{Asker, Prober};
 use crate::session::{Entry, Session};
 
@@ -117,9 +117,11 @@ impl<'a> Collector<'a> {
                 .find(|other| other.site.root == entry.site.root)
                 .is_some_and(|first| first.url == entry.url);
             collected.evidence.source_patterns = match entry.site.root.clone() {
-                Some(root) if is_first => tokio::task::spawn_blocking(move || source_patterns::search(&root))
-                    .await
-                    .unwrap_or_else(Part::missing),
+                Some(root) if is_first => tokio::task::spawn_blocking(move || {
+                    sitegauge_source::find_patterns(&root, &sitegauge_checks::SOURCE_TERMS)
+                })
+                .await
+                .unwrap_or_else(Part::missing),
                 Some(_) => Part::missing("the source is reported with the first page"),
                 None => Part::missing("it needs --root, the site's source folder"),
             };

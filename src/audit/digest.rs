@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, HashMap};
 
 use serde_json::{Value, json};
+use sitegauge_core::check::Persona;
 use sitegauge_core::check::id_matches;
 use sitegauge_core::evidence::View;
 use sitegauge_core::report::Record;
 use sitegauge_core::{Evidence, Missing, NodeRef, Part, Snapshot, Status};
 
-use super::personas::PERSONAS;
+use super::personas;
 use super::selection::Plan;
 
 const TYPE_STYLES: [&str; 6] = ["font-family", "font-size", "font-weight", "line-height", "letter-spacing", "color"];
@@ -59,8 +60,8 @@ pub(super) fn of(evidence: &Evidence, records: &[Record], plan: &Plan, deep: boo
             "focus": outcome(&["a11y.focus-visible", "a11y.keyboard"]),
             "promises": outcome(&["control", "link.fragment"]),
         },
-        "personas": PERSONAS.iter().map(|persona| persona.summary(&checks, records)).collect::<Vec<_>>(),
-        "source_patterns": evidence.source_patterns,
+        "personas": Persona::ALL.map(|persona| personas::summary(persona, &checks, records)),
+        "source_patterns": part(evidence.source_patterns.get().map(|patterns| json!(sitegauge_checks::source_suspects(patterns)))),
         "times": evidence.passes,
     })
 }

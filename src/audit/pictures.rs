@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
 use image::{DynamicImage, Rgb, RgbImage};
-use sitegauge_core::evidence::{Control, Outcome};
+use sitegauge_core::evidence::{Control, Outcome, View};
 use sitegauge_core::report::Record;
 use sitegauge_core::{Evidence, Point, Rect, Status};
 
@@ -83,10 +83,15 @@ fn picture(record: &Record, evidence: &Evidence) -> Option<Picture> {
         return None;
     }
     let views = evidence.views.get().ok()?;
-    let view = views.iter().find(|view| record.viewports.first().is_none_or(|name| name == view.viewport.name()))?;
+    let view = &views[view_index(record, views)?];
     let rect =
         target.rect.filter(|rect| rect.width > 1.0 && rect.height > 1.0 && rect.overlaps(view.snapshot.content()))?;
     Some(Picture::Crop(view.screenshot.get().ok()?.clone(), rect))
+}
+
+/// Which view shows a finding: that of its first viewport, or the first of all if it holds at any.
+pub(super) fn view_index(record: &Record, views: &[View]) -> Option<usize> {
+    views.iter().position(|view| record.viewports.first().is_none_or(|name| name == view.viewport.name()))
 }
 
 /// Where a control was when it was clicked. If the page had scrolled, the click was aimed at its middle.

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use sitegauge_core::evidence::Content;
 use sitegauge_core::report::{Record, Report, judge};
+use sitegauge_core::text::Setting;
 use sitegauge_core::{Check, CheckInfo, Evidence, Findings, Missing, Need};
 
 use super::bundle::{self, Header, SavedPage};
@@ -30,9 +31,13 @@ pub(super) fn run(mut audit: Audit, file: &Path) -> Result<Report, Error> {
     }
     let plan = Plan::of(&audit)?;
     if !audit.targets.is_empty() || audit.evidence_file.is_some() || audit.shard.is_some() {
-        let warning = "--from-evidence judges the bundle's own pages; targets, --evidence and --shard are not used";
-        audit.options.tell(Progress::Warning(warning.into()));
-        warnings.push(warning.into());
+        let warning = format!(
+            "a replay judges the bundle's own pages; targets, {} and {} are not used",
+            Setting("evidence"),
+            Setting("shard")
+        );
+        audit.options.tell(Progress::Warning(warning.clone()));
+        warnings.push(warning);
     }
     let mut report = summary::begin(&audit, &plan, jiff::Timestamp::now());
     (report.engine, report.complete, report.warnings) = (engine, complete, warnings);

@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use sitegauge_core::check::id_matches;
+use sitegauge_core::check::{Persona, id_matches};
 use sitegauge_core::evidence::access::AccessNeed;
 use sitegauge_core::report::{Record, judge};
+use sitegauge_core::text::Setting;
 use sitegauge_core::{Check, CheckInfo, Evidence, Findings, Missing, Need};
 
-use super::personas::Persona;
-use super::{Audit, digest};
+use super::{Audit, digest, personas};
 use crate::Error;
 
 /// The chosen checks and the union of what they need.
@@ -18,7 +18,7 @@ pub(super) struct Plan {
     pub checks: Arc<[Arc<dyn Check>]>,
     pub styles: Vec<&'static str>,
     /// Those that were asked for by name.
-    pub personas: Vec<&'static Persona>,
+    pub personas: Vec<Persona>,
     needs: HashSet<Need>,
 }
 
@@ -41,16 +41,16 @@ impl Plan {
         let infos: Vec<_> = checks.iter().map(|check| check.info()).collect();
         let ignored = audit.ignores.iter().filter_map(|rule| rule.check.as_ref());
         audit.only.iter().chain(&audit.skip).chain(ignored).try_for_each(|id| require_known(id, &infos))?;
-        let personas: Vec<_> = audit.personas.iter().map(|name| Persona::named(name)).collect::<Result<_, _>>()?;
+        let personas: Vec<_> = audit.personas.iter().map(|name| personas::named(name)).collect::<Result<_, _>>()?;
         checks.retain(|check| {
             let info = check.info();
             let listed = |ids: &[String]| ids.iter().any(|id| info.matches(id));
             let in_level = info.level <= audit.level || audit.only.iter().any(|id| id == info.id);
-            let picked = listed(&audit.only) || personas.iter().any(|persona| persona.needs(info.id));
+            let picked = listed(&audit.only) || personas.iter().any(|persona| personas::needs(*persona, &info));
             (picked || (audit.only.is_empty() && personas.is_empty())) && !listed(&audit.skip) && in_level
         });
         if checks.is_empty() {
-            return Err(Error::Input("--skip leaves no check to run".into()));
+            return Err(Error::Input(format!("{} leaves no check to run", Setting("skip"))));
         }
         let infos = || checks.iter().map(|check| check.info());
         let needs = infos().flat_map(|info| info.needs).copied().collect();

@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 
+use sitegauge_core::check::Persona;
 use sitegauge_core::report::{Report, SCHEMA};
+use sitegauge_core::text::Setting;
 
-use super::personas::PERSONAS;
 use super::summary;
 use crate::Error;
 
@@ -13,7 +14,8 @@ const MOST_NAMED: usize = 12;
 
 pub(super) fn require_valid((index, total): (usize, usize), crawl: bool) -> Result<(), Error> {
     if crawl {
-        return Err(Error::Input("--shard cannot split a crawl; list the pages with --urls, or drop --shard".into()));
+        let message = format!("a crawl cannot be split; list its pages as targets, or leave out {}", Setting("shard"));
+        return Err(Error::Input(message));
     }
     if !(1..=total).contains(&index) {
         return Err(Error::Input(format!("there is no shard {index}/{total}; shards count from 1/N to N/N")));
@@ -52,8 +54,9 @@ pub fn merge(reports: impl IntoIterator<Item = Report>) -> Result<Report, Error>
     let mut said = HashSet::new();
     joined.warnings.retain(|warning| said.insert(warning.clone()));
     (joined.run.id, joined.run.shard) = (summary::run_id(jiff::Timestamp::now()), None);
+    summary::require_an_opened_page(&mut joined);
     joined.set_aside(|_| None);
-    summary::score(&mut joined, PERSONAS.iter().filter(|persona| named.contains(persona.name)));
+    summary::score(&mut joined, Persona::ALL.into_iter().filter(|persona| named.contains(persona.name())));
     Ok(joined)
 }
 
@@ -65,7 +68,10 @@ fn require_one_of_each(reports: &[Report]) -> Result<(), String> {
             return Err(format!("report {place} is from a newer sitegauge (schema {}); upgrade", report.schema));
         }
         let Some((index, total)) = report.run.shard.filter(|shard| require_valid(*shard, false).is_ok()) else {
-            return Err(format!("report {place} is not a shard; merge takes the reports of `audit --shard I/N`"));
+            return Err(format!(
+                "report {place} is not a shard; merge takes the reports of audits with {}",
+                Setting("shard")
+            ));
         };
         if let Some(setting) = difference(first, report) {
             return Err(format!("reports 1 and {place} differ in their {setting}; run all shards with one command"));
@@ -129,6 +135,22 @@ mod tests {
         let error = merge([shard(1, 4), shard(3, 4), shard(3, 4)]).unwrap_err().to_string();
         assert!(error.starts_with("shards 2/4, 4/4 are missing, and shard 3/4 is given more than once"), "{error}");
         assert!(merge([shard(1, usize::MAX)]).unwrap_err().to_string().contains("and more are missing"));
+    }
+
+    #[test]
+    fn shards_that_opened_nothing_between_them_are_no_pass() {
+        let merged = |refused: [bool; 2]| {
+            let shards = refused.into_iter().zip(1..).map(|(refused, index)| {
+                let mut report = shard(index, 2);
+                report.complete = true;
+                report.pages.push(Default::default());
+                report.pages[0].refused = refused;
+                report
+            });
+            merge(shards).unwrap()
+        };
+        assert!(merged([true, false]).complete);
+        assert!(!merged([true, true]).complete);
     }
 
     #[test]

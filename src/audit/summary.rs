@@ -3,13 +3,13 @@
 use std::collections::{BTreeSet, HashMap};
 
 use sitegauge_core::Evidence;
+use sitegauge_core::check::Persona;
 use sitegauge_core::evidence::{Control, ControlKind, Outcome};
 use sitegauge_core::finding::Basis;
-use sitegauge_core::report::{InventoryItem, PageSummary, Record, Report, SCHEMA, TabCoverage};
+use sitegauge_core::report::{InventoryItem, PageSummary, Record, Report, SCHEMA, Scores, TabCoverage};
 
-use super::personas::{PERSONAS, Persona};
 use super::selection::Plan;
-use super::{Audit, Judged, scores};
+use super::{Audit, Judged, personas};
 use crate::crawl::Walked;
 
 pub(super) fn run_id(started: jiff::Timestamp) -> String {
@@ -46,6 +46,14 @@ pub(super) fn add_walk(report: &mut Report, walked: &Walked) {
     report.warnings.extend(walked.warnings());
 }
 
+/// A run that was allowed to open nothing must not read as a pass. One shard cannot tell, so that waits for the merge.
+pub(super) fn require_an_opened_page(report: &mut Report) {
+    if report.run.shard.is_none() && !report.pages.is_empty() && report.pages.iter().all(|page| page.refused) {
+        report.complete = false;
+        report.warnings.push("no page could be opened; page.load says why".into());
+    }
+}
+
 /// Sets aside, counts and scores, once every page is in.
 pub(super) fn conclude(report: &mut Report, audit: &Audit, plan: &Plan) {
     let ignored = |record: &Record| audit.ignores.iter().find_map(|rule| rule.reason_for(record));
@@ -54,17 +62,17 @@ pub(super) fn conclude(report: &mut Report, audit: &Audit, plan: &Plan) {
         fold_repeats(&mut report.findings);
         report.set_aside(|_| None);
     }
-    let is_summed_up = |persona: &&Persona| match plan.personas.is_empty() {
-        true => plan.checks.iter().any(|check| persona.needs(check.info().id)),
-        false => plan.personas.iter().any(|named| named.name == persona.name),
+    let is_summed_up = |persona: &Persona| match plan.personas.is_empty() {
+        true => plan.checks.iter().any(|check| personas::needs(*persona, &check.info())),
+        false => plan.personas.contains(persona),
     };
-    score(report, PERSONAS.iter().filter(is_summed_up));
+    score(report, Persona::ALL.into_iter().filter(is_summed_up));
 }
 
-pub(super) fn score<'a>(report: &mut Report, personas: impl Iterator<Item = &'a Persona>) {
+pub(super) fn score(report: &mut Report, personas: impl Iterator<Item = Persona>) {
     let ran = if report.pages.is_empty() { &[][..] } else { &report.run.checks };
-    report.personas = personas.map(|persona| persona.summary(ran, &report.findings)).collect();
-    report.scores = scores::of(report);
+    report.personas = personas.map(|persona| personas::summary(persona, ran, &report.findings)).collect();
+    report.scores = Scores::of(report, &crate::check::built_in());
 }
 
 /// The very same fault on several pages, as in a shared header, is kept once, with its pages.
@@ -95,6 +103,7 @@ pub(super) fn page(evidence: &Evidence) -> PageSummary {
     let mut page = PageSummary::default();
     (page.url, page.final_url) = (evidence.url.to_string(), evidence.final_url().to_string());
     page.status = evidence.load.get().ok().and_then(|load| load.status);
+    page.refused = evidence.load.get().is_ok_and(|load| load.refused);
     page.title = evidence.markup().map(|snapshot| snapshot.title().into()).unwrap_or_default();
     for view in evidence.views.get().into_iter().flatten() {
         let file = view.screenshot.get().map(|file| file.to_string_lossy().replace('\\', "/"));

@@ -7,9 +7,10 @@ use sitegauge_core::evidence::Trace;
 use sitegauge_core::report::Record;
 use sitegauge_core::styles::Declaration;
 use sitegauge_core::{Evidence, NodeRef, Page, Snapshot, Target};
+use sitegauge_source::{Question, Tracer};
 
+use super::pictures::view_index;
 use crate::session::Site;
-use crate::source::{Question, Tracer};
 
 /// How many findings are traced for one cause, and on one page.
 const MOST_FOR_A_CAUSE: usize = 4;
@@ -20,21 +21,22 @@ const MOST_TRACES_WITHOUT_ROOT: usize = 12;
 /// `page` is that of the first view. It is resized for findings that hold only in another.
 pub(super) async fn trace(records: &[Record], evidence: &Evidence, page: &dyn Page, site: &Site) -> Vec<Trace> {
     let Ok(views) = evidence.rendered() else { return Vec::new() };
-    let (mut by_cause, mut seen, mut wanted) = (HashMap::new(), HashSet::new(), Vec::new());
+    let mut by_cause = HashMap::new();
+    let mut seen = HashSet::new();
+    let mut wanted = Vec::new();
     for record in records.iter().filter(|record| record.status.is_flagged() && record.source.is_none()) {
         let Some((target, property)) = record.target.as_ref().zip(record.property.as_ref()) else { continue };
         let rank = by_cause.entry((&record.check, record.cause.as_ref().unwrap_or(&record.actual))).or_insert(0);
         if *rank < MOST_FOR_A_CAUSE && seen.insert((&target.selector, property)) {
-            let view =
-                views.iter().position(|view| record.viewports.first().is_none_or(|name| name == view.viewport.name()));
-            wanted.push((*rank, view, target, property));
+            wanted.push((*rank, view_index(record, views), target, property));
             *rank += 1;
         }
     }
     // Every cause gets its first trace before any gets a second.
     wanted.sort_by_key(|entry| entry.0);
     wanted.truncate(if site.root.is_some() { MOST_TRACES } else { MOST_TRACES_WITHOUT_ROOT });
-    let (mut tracer, mut traces) = (Tracer::new(site), Vec::new());
+    let mut tracer = Tracer::new(site.root.as_deref(), &site.fetcher);
+    let mut traces = Vec::new();
     for (index, view) in views.iter().enumerate() {
         let here: Vec<_> = wanted.iter().filter(|entry| entry.1 == Some(index)).collect();
         if here.is_empty() || (index > 0 && page.resize(&view.viewport).await.is_err()) {

@@ -9,6 +9,7 @@ use flate2::write::GzEncoder;
 use serde::{Deserialize, Serialize};
 use sitegauge_compare::capture::Capture;
 use sitegauge_core::Viewport;
+use sitegauge_core::text::Setting;
 
 use super::{Compare, store};
 use crate::Error;
@@ -122,7 +123,8 @@ impl Stored {
         if let Some(own) = self.selector.as_ref().filter(|own| job.selector.as_ref().is_some_and(|given| given != *own))
         {
             return Err(Error::Input(format!(
-                "the baseline is of '{own}' alone; leave out --selector, or save it again"
+                "the baseline is of '{own}' alone; leave out {}, or save it again",
+                Setting("selector")
             )));
         }
         if job.options.viewports.is_empty() {

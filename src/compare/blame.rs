@@ -2,14 +2,14 @@
 
 use std::collections::HashSet;
 
+use sitegauge_compare::Difference;
 use sitegauge_compare::capture::{Rules, State, View};
-use sitegauge_compare::{Difference, Hint};
-use sitegauge_core::styles::Declaration;
+use sitegauge_core::styles::{Declaration, Hint};
 use sitegauge_core::{NodeRef, Page, Viewport};
 use sitegauge_probes::compare::force;
+use sitegauge_source::{Question, Tracer, winner};
 
 use super::record::{Recorded, Recorder};
-use crate::source::{Question, Tracer, winner};
 
 /// The most elements whose declarations are asked for.
 const MOST_ELEMENTS: usize = 120;
@@ -42,7 +42,8 @@ pub(super) async fn add_hints(
     if conditions.len() > MOST_CONDITIONS {
         conditions.clear();
     }
-    let mut blame = Blame { tracer: Tracer::new(&recorder.entry.site), variables, conditions };
+    let site = &recorder.entry.site;
+    let mut blame = Blame { tracer: Tracer::new(site.root.as_deref(), &site.fetcher), variables, conditions };
     let mut wanted: Vec<_> = differences.iter_mut().filter(|difference| difference.is_style).collect();
     wanted.sort_by_key(|difference| (difference.view, difference.forced.map(State::name), difference.node));
     let by_element = wanted.chunk_by_mut(|a, b| (a.view, a.forced, a.node) == (b.view, b.forced, b.node));

@@ -6,6 +6,7 @@ use std::path::Path;
 use sitegauge_compare::capture::Capture;
 use sitegauge_compare::picture::Design;
 use sitegauge_compare::{Comparison, Pictures, attach_pictures, judge};
+use sitegauge_core::text::Setting;
 
 use super::record::{Recorded, Recorder, area, screenshot};
 use super::{Compare, blame};
@@ -33,13 +34,13 @@ impl Picture {
     pub fn read(name: &str, job: &Compare) -> Result<Self, Error> {
         let refuse = |cause: &str| Error::Input(format!("cannot use the picture {name}: {cause}"));
         if job.options.public_only {
-            return Err(refuse("--public-only allows no local files"));
+            return Err(refuse(&format!("{} allows no local files", Setting("public-only"))));
         } else if name.contains("://") {
             return Err(refuse("it must be a local file; download it first"));
         } else if job.scale.is_some_and(|scale| !(0.1..=16.0).contains(&scale)) {
-            return Err(refuse("--scale must be from 0.1 to 16"));
+            return Err(refuse(&format!("{} must be from 0.1 to 16", Setting("scale"))));
         } else if job.options.viewports.len() > 1 {
-            return Err(refuse("it shows one viewport; give --viewport once"));
+            return Err(refuse(&format!("it shows one viewport; give {} once", Setting("viewport"))));
         }
         let (path, mut file) = (Path::new(name), Vec::new());
         let opened = std::fs::File::open(path).and_then(|opened| opened.take(LARGEST_FILE + 1).read_to_end(&mut file));
@@ -92,9 +93,10 @@ impl Picture {
         let mut comparison = judge(&differences, &actual.capture.views);
         comparison.scale = Some((scale * 100.0).round() / 100.0);
         if agreement < CONVINCING && job.scale.is_none() {
-            comparison
-                .warnings
-                .push("little of the page was found in the picture; if the scale is wrong, give --scale".into());
+            comparison.warnings.push(format!(
+                "little of the page was found in the picture; if the scale is wrong, give {}",
+                Setting("scale")
+            ));
         }
         let reference_width = self.design.width() / scale;
         attach_pictures(

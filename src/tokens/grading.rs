@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use sitegauge_events::sheet::{self, Row};
+use sitegauge_core::sheet::{self, Row};
 use sitegauge_tokens::{Grades, MethodGrade, Rating, TokenSet};
 
 use crate::{Error, read_text};

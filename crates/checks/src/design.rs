@@ -12,7 +12,7 @@ pub mod listing;
 mod palette;
 #[cfg(test)]
 pub mod sketch;
-mod source;
+pub mod source;
 mod spacing;
 
 /// In the order in which reports list them.

@@ -36,8 +36,11 @@ mod page;
 mod testing;
 mod text;
 
+pub use crate::design::source::{TERMS as SOURCE_TERMS, suspects as source_suspects};
+
 /// What nearly every check uses.
 mod prelude {
+    pub use sitegauge_core::check::{Barrier, FixOrder, GoodEnough, Persona};
     pub use sitegauge_core::{Evidence, Findings, Missing, Need, NodeRef, Observation, Pillar, Severity, Status};
 
     pub type Judged = Result<(), Missing>;

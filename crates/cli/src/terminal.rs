@@ -6,6 +6,7 @@ use std::time::Duration;
 use anstyle::AnsiColor;
 use indicatif::{ProgressBar, ProgressStyle};
 use sitegauge::Progress;
+use sitegauge_core::text::is_unprintable;
 
 #[derive(Clone)]
 pub struct Terminal {
@@ -73,5 +74,13 @@ impl Terminal {
 
 /// Messages quote sites and files, whose control characters must not reach the terminal.
 fn printable(text: &str) -> String {
-    text.replace(|letter: char| letter.is_control() && letter != '\n', " ")
+    text.replace(|letter: char| is_unprintable(letter) && letter != '\n', " ")
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_message_keeps_its_lines_and_loses_what_steers_or_reorders() {
+        assert_eq!(super::printable("a\u{1b}[2J\nb\u{202e}c"), "a [2J\nb c");
+    }
 }

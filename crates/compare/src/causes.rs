@@ -3,10 +3,11 @@
 use std::collections::{HashMap, HashSet};
 
 use sitegauge_core::Severity;
+use sitegauge_core::styles::{Hint, Via};
 use sitegauge_scoring::verdict::{self, Gap, PASS, REVISE};
 
 use crate::capture::{State, View};
-use crate::diff::{Difference, Differences, Hint, Via};
+use crate::diff::{Difference, Differences};
 use crate::{Comparison, Dimension, Mismatch, Verdict};
 
 /// The most mismatches that a report lists. All of them count in the score.

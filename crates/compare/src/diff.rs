@@ -8,7 +8,8 @@ pub(crate) mod states;
 
 use std::collections::{HashMap, HashSet};
 
-use sitegauge_core::{NodeRef, Rect, Source, Target};
+use sitegauge_core::styles::Hint;
+use sitegauge_core::{NodeRef, Rect, Target};
 use sitegauge_scoring::verdict::Gap;
 
 use crate::Dimension;
@@ -55,28 +56,6 @@ pub struct Difference {
     /// The element to name, where that is not the node itself.
     pub(crate) subject: Option<u32>,
     pub(crate) advice: Option<String>,
-}
-
-/// The line behind a difference. Differences with the same hint have one cause.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Hint {
-    pub source: Source,
-    pub column: u32,
-    pub via: Via,
-}
-
-/// What stands on a hint's line.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub enum Via {
-    Declaration,
-    /// The definition of this custom property.
-    Variable(String),
-    /// Markup with this utility class.
-    Class(String),
-    /// Markup that lacks this utility class.
-    MissingClass(String),
-    /// An `@media` rule with this condition.
-    Media(String),
 }
 
 impl Difference {

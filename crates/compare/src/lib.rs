@@ -15,5 +15,5 @@ mod values;
 
 pub use crate::attempts::Attempts;
 pub use crate::causes::judge;
-pub use crate::diff::{Difference, Differences, Hint, Via, between};
+pub use crate::diff::{Difference, Differences, between};
 pub use crate::report::{Comparison, Dimension, Escalation, Mismatch, Pictures, Verdict, attach_pictures};

@@ -7,6 +7,7 @@ use std::io::Cursor;
 
 use image::imageops::FilterType;
 use image::{DynamicImage, ImageReader};
+use sitegauge_core::text::Setting;
 use sitegauge_core::{Rect, Viewport};
 
 use self::raster::Raster;
@@ -78,7 +79,7 @@ impl Design {
         let size = |pixels: u32| (f64::from(pixels) / scale).round().max(1.0) as u32;
         let (width, height) = (size(self.0.width()), size(self.0.height()));
         if u64::from(width) * u64::from(height) > MOST_PIXELS {
-            return Err(format!("at {scale}× it would be {width}×{height} CSS pixels; give its true --scale"));
+            return Err(format!("at {scale}× it would be {width}×{height} CSS pixels; correct {}", Setting("scale")));
         }
         let design = on_white(self.0.resize_exact(width, height, FilterType::CatmullRom));
         let page = Raster::new(image::load_from_memory(screenshot).map_err(|error| error.to_string())?);

@@ -1,8 +1,11 @@
 //! The seam between evidence and judgement.
 
+mod impact;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use self::impact::{Barrier, FixOrder, GoodEnough, Persona};
 use crate::evidence::access::AccessNeed;
 use crate::{Evidence, Finding, Missing, Pillar, Severity};
 
@@ -99,6 +102,17 @@ pub struct CheckInfo {
     pub act: &'static [&'static str],
     /// The lowest level at which it runs.
     pub level: Level,
+    /// The visitors to whom it matters.
+    #[doc(hidden)]
+    pub personas: &'static [Persona],
+    /// When a finding of it does not hinder them.
+    #[doc(hidden)]
+    pub good_enough: Option<GoodEnough>,
+    #[doc(hidden)]
+    pub barrier: Option<Barrier>,
+    /// Checks without one come last.
+    #[doc(hidden)]
+    pub fix_order: Option<FixOrder>,
 }
 
 impl CheckInfo {
@@ -115,6 +129,10 @@ impl CheckInfo {
             wcag: &[],
             act: &[],
             level: Level::Aa,
+            personas: &[],
+            good_enough: None,
+            barrier: None,
+            fix_order: None,
         }
     }
 
@@ -148,6 +166,26 @@ impl CheckInfo {
 
     pub const fn level(self, level: Level) -> Self {
         Self { level, ..self }
+    }
+
+    #[doc(hidden)]
+    pub const fn personas(self, personas: &'static [Persona]) -> Self {
+        Self { personas, ..self }
+    }
+
+    #[doc(hidden)]
+    pub const fn good_enough(self, good_enough: GoodEnough) -> Self {
+        Self { good_enough: Some(good_enough), ..self }
+    }
+
+    #[doc(hidden)]
+    pub const fn barrier(self, barrier: Barrier) -> Self {
+        Self { barrier: Some(barrier), ..self }
+    }
+
+    #[doc(hidden)]
+    pub const fn fix_order(self, fix_order: FixOrder) -> Self {
+        Self { fix_order: Some(fix_order), ..self }
     }
 
     /// The first paragraph of the documentation, on one line.

@@ -5,6 +5,7 @@ mod activity;
 mod content;
 mod controls;
 mod links;
+mod source;
 mod view;
 
 use serde::{Deserialize, Serialize};
@@ -14,6 +15,7 @@ pub use self::activity::*;
 pub use self::content::Content;
 pub use self::controls::*;
 pub use self::links::*;
+pub use self::source::*;
 pub use self::view::*;
 use crate::{EngineError, Level, Snapshot};
 
@@ -142,15 +144,6 @@ pub struct Evidence {
 pub struct Trace {
     pub selector: String,
     pub property: String,
-    pub source: crate::Source,
-}
-
-/// Something suspect in a source file.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct SourcePattern {
-    /// Such as "placeholder text".
-    pub kind: String,
-    pub excerpt: String,
     pub source: crate::Source,
 }
 

@@ -14,6 +14,7 @@ pub mod paint;
 pub mod policy;
 pub mod report;
 pub mod safety;
+pub mod sheet;
 pub mod site;
 pub mod snapshot;
 pub mod styles;

@@ -2,6 +2,7 @@
 
 mod judging;
 mod problems;
+mod scores;
 
 use std::collections::BTreeMap;
 
@@ -11,6 +12,7 @@ use serde_json::Value;
 
 pub use self::judging::judge;
 pub use self::problems::Problem;
+use crate::check::FixOrder;
 use crate::finding::Basis;
 use crate::{Confidence, Level, Pillar, Severity, Source, Status, Target};
 
@@ -78,6 +80,9 @@ pub struct PageSummary {
     pub final_url: String,
     pub title: String,
     pub status: Option<u16>,
+    /// The traffic policy kept it from being opened, or it is no page.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub refused: bool,
     /// The kinds of evidence that were collected.
     pub basis: Vec<Basis>,
     /// Files by viewport name, relative to the output folder.
@@ -218,6 +223,10 @@ pub struct Record {
     pub cause: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fix: Option<String>,
+    /// Its check's place in the order of fixing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[doc(hidden)]
+    pub fix_order: Option<FixOrder>,
     /// The CSS property to blame.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub property: Option<String>,

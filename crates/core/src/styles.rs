@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use crate::Source;
+
 /// A state that a style rule can depend on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -52,4 +54,30 @@ pub struct Sheet {
     pub source_map: Option<String>,
     /// The line of `url` on which its text starts, counted from 0.
     pub first_line: u32,
+}
+
+/// The line behind a style. Styles with the same hint have one cause.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Hint {
+    /// The file and the line.
+    pub source: Source,
+    /// The column in the served sheet, which tells apart the rules of a minified line.
+    pub column: u32,
+    /// What stands there.
+    pub via: Via,
+}
+
+/// What stands on a hint's line.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Via {
+    /// The declaration itself.
+    Declaration,
+    /// The definition of this custom property.
+    Variable(String),
+    /// Markup with this utility class.
+    Class(String),
+    /// Markup that lacks this utility class.
+    MissingClass(String),
+    /// An `@media` rule with this condition.
+    Media(String),
 }

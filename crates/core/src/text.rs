@@ -45,15 +45,52 @@ pub fn printable(text: &str) -> String {
 }
 
 /// Text that Markdown shows as it is, also in a table's cell.
+///
+/// Words that a forge would turn into a link, a mention or an issue number become code.
 pub fn markdown(text: &str) -> String {
-    let letters: Vec<char> = format!(" {} ", printable(text)).chars().collect();
-    let escaped = letters.array_windows().flat_map(|&[before, letter, after]| {
-        // Within a word these two mean nothing, and names such as `sign_up` stay readable.
-        let is_in_word = before.is_alphanumeric() && after.is_alphanumeric();
-        let marks_up = "\\`*[]<>|&~$".contains(letter) || ("_@".contains(letter) && !is_in_word);
-        marks_up.then_some('\\').into_iter().chain([letter])
-    });
-    escaped.collect()
+    let is_live = |word: &str| word.contains(['@', '#']) || word.contains("://") || word.contains("www.");
+    let set = |word: &str| {
+        let (bare, punctuation) = word.split_at(word.trim_end_matches([',', '.', ';']).len());
+        if is_live(word) { markdown_code(bare) + punctuation } else { escape_markdown(word) }
+    };
+    printable(text).split(' ').map(set).collect::<Vec<_>>().join(" ")
+}
+
+/// Text as a Markdown code span, also in a table's cell.
+pub fn markdown_code(text: &str) -> String {
+    let text = printable(text);
+    if text.is_empty() || text.contains(['`', '<', '|']) {
+        format!("<code>{}</code>", escape_markdown(&text).replace("://", "\\://").replace("www.", "www\\."))
+    } else {
+        format!("`{text}`")
+    }
+}
+
+fn escape_markdown(text: &str) -> String {
+    let letters: Vec<char> = format!(" {text} ").chars().collect();
+    let mut escaped = String::with_capacity(text.len());
+    for &[before, letter, after] in letters.array_windows() {
+        match letter {
+            '<' => escaped += "&lt;",
+            '>' => escaped += "&gt;",
+            '&' => escaped += "&amp;",
+            // Within a word it means nothing, and names such as `sign_up` stay readable.
+            '_' if before.is_alphanumeric() && after.is_alphanumeric() => escaped.push(letter),
+            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' | '!' | '#' => escaped.extend(['\\', letter]),
+            _ => escaped.push(letter),
+        }
+    }
+    escaped
+}
+
+/// Names a setting in a message, in words that hold for the flag, the key of `sitegauge.toml` and the builder's method.
+#[derive(Debug, Clone, Copy)]
+pub struct Setting(pub &'static str);
+
+impl std::fmt::Display for Setting {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "the `{}` setting", self.0)
+    }
 }
 
 /// "1 link", "2 links".
@@ -74,6 +111,11 @@ mod tests {
     fn phrases_match_whole_words_only() {
         assert!(has_phrase("/session/logOut", &["log out"]));
         assert!(!has_phrase("Buyer's guide", &["buy"]));
+    }
+
+    #[test]
+    fn markdown_keeps_names_readable_and_links_and_mentions_inert() {
+        assert_eq!(markdown("sign_up _a_ @all, www.a.example"), "sign_up \\_a\\_ `@all`, `www.a.example`");
     }
 
     #[test]

@@ -11,7 +11,6 @@ mod literal;
 mod plan;
 mod render;
 mod report;
-pub mod sheet;
 pub mod vendors;
 
 pub use crate::console::Marker;

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use sitegauge_core::sheet::{self, Row};
 use sitegauge_core::text::printable;
 
 use crate::event::Fired;
-use crate::sheet::{self, Row};
 use crate::{Event, EventReport, PlanResult, Planned};
 
 const GLOBAL: &str = "GLOBAL";
@@ -34,24 +34,31 @@ impl Plan {
 
     /// Whether an event is global depends on which pages were visited, so a row of either kind covers it.
     pub(crate) fn check(&self, events: &[Event], fired: &[&Fired]) -> PlanResult {
-        let covers = |row: &Planned, event: &Fired| {
-            let same = |planned: &str, fired: &str| printable(planned).trim() == printable(fired).trim();
-            same(&row.kind, &event.kind)
-                && same(&row.name, &event.name)
-                && (row.slide == GLOBAL || same(&row.slide, &event.slide))
+        let rows: Vec<_> = self.0.iter().map(|row| as_written(&row.slide, &row.kind, &row.name)).collect();
+        let firings: Vec<_> = fired.iter().map(|fired| as_written(&fired.slide, &fired.kind, &fired.name)).collect();
+        let covers = |row: &Planned, firing: &Planned| {
+            row.kind == firing.kind && row.name == firing.name && (row.slide == GLOBAL || row.slide == firing.slide)
         };
         let is_planned = |event: &Event| {
-            let mut firings = fired.iter().filter(|fired| fired.kind == event.kind && fired.name == event.name);
-            firings.any(|fired| {
-                event.slide.as_ref().is_none_or(|slide| *slide == fired.slide)
-                    && self.0.iter().any(|row| covers(row, fired))
+            fired.iter().zip(&firings).any(|(fired, firing)| {
+                fired.kind == event.kind
+                    && fired.name == event.name
+                    && event.slide.as_ref().is_none_or(|slide| *slide == fired.slide)
+                    && rows.iter().any(|row| covers(row, firing))
             })
         };
+        let missing = self.0.iter().zip(&rows).filter(|(_, row)| !firings.iter().any(|firing| covers(row, firing)));
         PlanResult {
-            missing: self.0.iter().filter(|row| !fired.iter().any(|event| covers(row, event))).cloned().collect(),
+            missing: missing.map(|(planned, _)| planned.clone()).collect(),
             unplanned: events.iter().filter(|event| !event.automatic && !is_planned(event)).map(row_of).collect(),
         }
     }
+}
+
+/// A row as it comes back from a CSV file, which keeps neither control characters nor the space around a cell.
+fn as_written(slide: &str, kind: &str, name: &str) -> Planned {
+    let cell = |text| printable(text).trim().to_owned();
+    Planned { slide: cell(slide), kind: cell(kind), name: cell(name) }
 }
 
 fn row_of(event: &Event) -> Planned {

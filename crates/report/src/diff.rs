@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
+use sitegauge_core::check::id_matches;
 use sitegauge_core::report::{Record, Report};
 use sitegauge_core::site::is_loopback;
 use sitegauge_core::{Level, Status};
@@ -199,9 +200,16 @@ fn element(record: &Record) -> Option<(&str, &str)> {
     record.target.as_ref().map(|target| (&*target.element, &*target.label))
 }
 
+/// Whether a finding says that its check's budget was spent.
+fn is_over_budget(record: &Record) -> bool {
+    // The first release gave a plain `count`, which meant a spent budget in the only checks that had one.
+    let had_a_budget = id_matches(&record.check, "control") || record.check == "link.status";
+    let is_of_first_release = had_a_budget && record.target.is_none() && record.measured.contains_key("count");
+    record.status == Status::Info && (record.measured.contains_key("over_budget") || is_of_first_release)
+}
+
 impl<'a> Tested<'a> {
     fn by(report: &'a Report, pages: &'a Pages) -> Self {
-        let is_over_budget = |record: &Record| record.status == Status::Info && record.actual.contains("over budget");
         let skips = report.findings.iter().filter(|record| record.status == Status::Skip);
         let passes = report.findings.iter().filter(|record| record.status == Status::Pass);
         let passed = passes.map(|record| (&*record.check, pages.name(&record.page), element(record))).collect();
@@ -269,9 +277,17 @@ mod tests {
     #[test]
     fn what_fell_over_the_budget_is_not_called_fixed() {
         let before = report_of([link("fail", "#mended"), link("fail", "#late")]);
-        let cut = finding("link.status", "info", "", json!({"actual": "1 link over budget"}));
-        let diff = Diff::between(&before, &report_of([link("pass", "#mended"), cut]));
-        assert_eq!(diff.summary(), "0 new, 1 fixed, 0 unchanged, 1 not tested again");
+        let summary = |mut note: serde_json::Value| {
+            note["target"] = json!(null);
+            let after = report_of([link("pass", "#mended"), finding("link.status", "info", "", note)]);
+            Diff::between(&before, &after).summary()
+        };
+        for cut in [json!({"measured": {"over_budget": 1}}), json!({"measured": {"count": 1}})] {
+            assert_eq!(summary(cut), "0 new, 1 fixed, 0 unchanged, 1 not tested again");
+        }
+        for other in [json!({"actual": "over budget"}), json!({"measured": {"status": 429}})] {
+            assert_eq!(summary(other), "0 new, 2 fixed, 0 unchanged");
+        }
     }
 
     #[test]

@@ -15,6 +15,7 @@ use sitegauge_core::{CheckInfo, Status};
 use self::cards::Cards;
 use crate::diff::Diff;
 use crate::outline::{self, Reason};
+use crate::shell::{Assets, Shell};
 use crate::wording::{self, LOW_CONFIDENCE, Places, line};
 
 pub const STYLE: &str = include_str!("html/report.css");
@@ -43,7 +44,8 @@ pub struct Content {
 impl Content {
     /// A whole page that loads nothing.
     pub fn document(&self) -> String {
-        self.to_string()
+        let assets = Assets::Inline { style: STYLE, script: Some(SCRIPT) };
+        Shell { title: &self.title, assets, body: &self.to_string() }.to_string()
     }
 }
 

@@ -10,6 +10,7 @@ mod log;
 pub mod markdown;
 mod outline;
 mod sarif;
+pub mod shell;
 #[cfg(test)]
 mod testing;
 pub mod text;

@@ -2,7 +2,7 @@
 
 use sitegauge_core::Status;
 use sitegauge_core::report::{Problem, Record, Report};
-use sitegauge_core::text::count;
+use sitegauge_core::text::{count, markdown, markdown_code};
 
 use crate::diff::Diff;
 use crate::outline::{self, Group, Reason};
@@ -13,6 +13,7 @@ const PROBLEM_BYTES: usize = 42_000;
 const CAUSES: usize = 5;
 const PLACES: usize = 3;
 const REASONS: usize = 8;
+const LONGEST_TEXT: usize = 300;
 
 pub fn report(report: &Report) -> String {
     let run = &report.run;
@@ -163,14 +164,8 @@ fn folded(summary: &str, body: &str) -> String {
     }
 }
 
-/// Text that stays text. Words that a forge would turn into a link, a mention or an issue number become code.
 fn text(text: &str) -> String {
-    let is_live = |word: &str| word.contains(['@', '#']) || word.contains("://") || word.contains("www.");
-    let set = |word: &str| {
-        let (bare, punctuation) = word.split_at(word.trim_end_matches([',', '.', ';']).len());
-        if is_live(word) { code(bare) + punctuation } else { escaped(word) }
-    };
-    line(text, 300).split(' ').map(set).collect::<Vec<_>>().join(" ")
+    markdown(&line(text, LONGEST_TEXT))
 }
 
 /// Advice keeps its code spans.
@@ -186,26 +181,7 @@ fn advice(advice: &str) -> String {
 }
 
 fn code(text: &str) -> String {
-    match line(text, 300) {
-        text if text.is_empty() || text.contains(['`', '<', '|']) => {
-            format!("<code>{}</code>", escaped(&text).replace("://", "\\://").replace("www.", "www\\."))
-        }
-        text => format!("`{text}`"),
-    }
-}
-
-fn escaped(text: &str) -> String {
-    let mut out = String::with_capacity(text.len());
-    for letter in text.chars() {
-        match letter {
-            '<' => out += "&lt;",
-            '>' => out += "&gt;",
-            '&' => out += "&amp;",
-            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' | '!' | '#' => out.extend(['\\', letter]),
-            _ => out.push(letter),
-        }
-    }
-    out
+    markdown_code(&line(text, LONGEST_TEXT))
 }
 
 #[cfg(test)]

@@ -1,9 +1,11 @@
 //! The five pillars and a report's confidence.
 
+use std::collections::{BTreeMap, HashSet};
+
 /// The most that a pillar scores with any failure in it.
-pub const FAILURE_CAP: u32 = 3;
-/// The most that accessibility scores with a contrast failure, and responsiveness with sideways scroll on a phone.
-pub const BARRIER_CAP: u32 = 2;
+const FAILURE_CAP: u32 = 3;
+/// The most that it scores with a barrier, such as text that cannot be read.
+const BARRIER_CAP: u32 = 2;
 const BEST: u32 = 4;
 /// A check with this many distinct causes has found a habit, not a slip.
 const WIDESPREAD: usize = 3;
@@ -19,7 +21,7 @@ pub enum Weight {
 
 impl Weight {
     /// The points that one finding is worth. What may be intended design counts half.
-    pub fn points(self, may_be_intended: bool) -> f64 {
+    fn points(self, may_be_intended: bool) -> f64 {
         let points = match self {
             Self::Critical => 2.0,
             Self::High => 1.0,
@@ -30,13 +32,77 @@ impl Weight {
     }
 }
 
+/// A failure or a warning, as one pillar sees it.
+#[derive(Debug, Clone, Copy)]
+pub struct Fault<'a> {
+    pub check: &'a str,
+    pub cause: &'a str,
+    pub fingerprint: &'a str,
+    /// `None` for another pillar's fault, which is a barrier in this one and costs no points here.
+    pub weight: Option<Weight>,
+    pub may_be_intended: bool,
+    pub is_failure: bool,
+    pub is_barrier: bool,
+}
+
+/// How many of a pillar's checks reported anything, and how many of those did more than skip.
+#[derive(Debug, Clone, Copy)]
+pub struct Checked {
+    pub reported: usize,
+    pub measured: usize,
+}
+
+/// One pillar's score, and how it came about.
+#[derive(Debug)]
+pub struct Sum<'a> {
+    pub score: u32,
+    /// By check id.
+    pub costs: Vec<Cost<'a>>,
+}
+
+/// What one check's faults cost a pillar.
+#[derive(Debug)]
+pub struct Cost<'a> {
+    pub check: &'a str,
+    pub points: f64,
+    pub cap: Option<u32>,
+    pub fingerprints: Vec<&'a str>,
+}
+
+/// Scores a pillar. One whose checks were mostly skipped has no score, since it would do well for what nobody looked
+/// at, unless a barrier settles the matter.
+pub fn add_up<'a>(faults: impl IntoIterator<Item = Fault<'a>>, checked: Checked) -> Option<Sum<'a>> {
+    let mut by_check: BTreeMap<&str, Vec<Fault<'a>>> = BTreeMap::new();
+    for fault in faults {
+        by_check.entry(fault.check).or_default().push(fault);
+    }
+    let costs: Vec<_> = by_check.into_iter().map(|(check, faults)| cost(check, &faults)).collect();
+    let cap = costs.iter().filter_map(|cost| cost.cap).min();
+    let score = score(costs.iter().map(|cost| cost.points).sum(), cap);
+    let is_measured = checked.measured > 0 && checked.measured * 2 >= checked.reported;
+    (is_measured || cap == Some(BARRIER_CAP)).then_some(Sum { score, costs })
+}
+
+fn cost<'a>(check: &'a str, faults: &[Fault<'a>]) -> Cost<'a> {
+    let causes: HashSet<_> = faults.iter().filter(|fault| fault.weight.is_some()).map(|fault| fault.cause).collect();
+    let points = faults.iter().filter_map(|fault| Some(fault.weight?.points(fault.may_be_intended)));
+    let cap =
+        |fault: &Fault<'_>| if fault.is_barrier { Some(BARRIER_CAP) } else { fault.is_failure.then_some(FAILURE_CAP) };
+    Cost {
+        check,
+        points: deduction(points.fold(0.0, f64::max), causes.len()),
+        cap: faults.iter().filter_map(cap).min(),
+        fingerprints: faults.iter().map(|fault| fault.fingerprint).collect(),
+    }
+}
+
 /// What a check costs its pillar, from the points of its heaviest finding.
-pub fn deduction(heaviest: f64, causes: usize) -> f64 {
+fn deduction(heaviest: f64, causes: usize) -> f64 {
     if causes >= WIDESPREAD { heaviest * 1.5 } else { heaviest }
 }
 
 /// A pillar's score, from 1 to 4.
-pub fn score(deducted: f64, cap: Option<u32>) -> u32 {
+fn score(deducted: f64, cap: Option<u32>) -> u32 {
     ((f64::from(BEST) - deducted).round() as u32).min(cap.unwrap_or(BEST)).clamp(1, BEST)
 }
 

@@ -63,14 +63,17 @@ impl Tools {
         self.run(call, given.look, async |options| {
             let audit = self.setup.audit.clone().target(given.target).options(options.crawl(given.crawl));
             let audit = given.skip.into_iter().fold(given.only.into_iter().fold(audit, Audit::only), Audit::skip);
-            let report = audit.run().await?;
-            let alone = sitegauge_report::brief(&report, None);
-            let reply = self.setup.with_history(move |history| {
-                let before = comparable_run(history, &report)?;
-                history.add(&report)?;
-                Ok(sitegauge_report::brief(&report, before.map(|before| Diff::between(&before, &report)).as_ref()))
+            let report = Arc::new(audit.run().await?);
+            let to_store = report.clone();
+            let stored = self.setup.with_history(move |history| {
+                let before = comparable_run(history, &to_store)?;
+                history.add(&to_store)?;
+                Ok(before.map(|before| Diff::between(&before, &to_store)))
             });
-            Ok(reply.await.unwrap_or_else(|error| format!("{alone}\nThis run was not stored: {error}")))
+            Ok(match stored.await {
+                Ok(diff) => sitegauge_report::brief(&report, diff.as_ref()),
+                Err(error) => format!("{}\nThis run was not stored: {error}", sitegauge_report::brief(&report, None)),
+            })
         })
         .await
     }

@@ -16,6 +16,7 @@ check! {
     pillar: Pillar::Accessibility,
     wcag: &["2.4.7"],
     act: &["oj04fd"],
+    personas: &[Persona::KeyboardUser],
     fix: "Remove `outline: none`, or draw a ring of your own with `:focus-visible`, where nothing clips it.",
 }
 

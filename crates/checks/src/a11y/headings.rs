@@ -16,6 +16,7 @@ check! {
     pillar: Pillar::Hierarchy,
     wcag: &["1.3.1", "2.4.6"],
     act: &["ffd0e9"],
+    personas: &[Persona::ScreenReaderUser, Persona::KeyboardUser, Persona::FirstTimeVisitor, Persona::DesignCritic],
     fix: "Give the page one `h1`, go down one level at a time, and let each heading say what follows. Set sizes in CSS.",
 }
 

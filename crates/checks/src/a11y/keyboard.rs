@@ -20,6 +20,7 @@ check! {
     pillar: Pillar::Accessibility,
     wcag: &["2.1.1", "2.1.2"],
     act: &["a1b64e", "0ssw9k", "akn7bn"],
+    personas: &[Persona::KeyboardUser],
     fix: "Use a `button` or a link. Otherwise add `tabindex=\"0\"`, a role, and a handler for Enter and Space.",
 }
 

@@ -10,6 +10,8 @@ check! {
     "a11y.landmarks",
     pillar: Pillar::Accessibility,
     wcag: &["1.3.1", "2.4.1"],
+    personas: &[Persona::ScreenReaderUser, Persona::KeyboardUser],
+    good_enough: GoodEnough { measure: "present", least: 3 },
     fix: "Wrap the page's parts in `header`, `nav`, `main` and `footer`.",
 }
 

@@ -17,6 +17,7 @@ check! {
     pillar: Pillar::Accessibility,
     wcag: &["4.1.2", "2.4.4"],
     act: &["97a4e1", "c487ae", "e086e5", "59796f", "m6b1q3", "2t702h", "cae760"],
+    personas: &[Persona::ScreenReaderUser],
     fix: "Give it visible text or a `label`. For an icon use `aria-label`, and for a frame `title`.",
 }
 

@@ -18,6 +18,7 @@ check! {
     pillar: Pillar::Accessibility,
     wcag: &["2.4.1"],
     act: &["ye5d6e"],
+    personas: &[Persona::ScreenReaderUser, Persona::KeyboardUser],
     fix: "Start the page with `<a href=\"#main\">Skip to content</a>`, shown on focus, and give the content that id.",
 }
 

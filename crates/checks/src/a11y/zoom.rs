@@ -10,6 +10,7 @@ check! {
     pillar: Pillar::Accessibility,
     wcag: &["1.4.4"],
     act: &["b4f0c3"],
+    personas: &[Persona::LowVisionUser],
     fix: "Remove `user-scalable` and `maximum-scale` from the viewport tag.",
 }
 

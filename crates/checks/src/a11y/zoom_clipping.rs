@@ -14,6 +14,7 @@ check! {
     pillar: Pillar::Accessibility,
     wcag: &["1.4.4"],
     act: &["59br37"],
+    personas: &[Persona::LowVisionUser],
     fix: "Let the box grow with its text: use `min-height` in place of `height`, let lines wrap, or let it scroll.",
 }
 

@@ -13,6 +13,7 @@ check! {
     "control.button",
     needs: &[Need::Buttons],
     severity: Severity::High,
+    fix_order: FixOrder::Controls,
     fix: "Attach the handler that it is missing, or remove the button.",
 }
 

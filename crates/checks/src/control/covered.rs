@@ -10,6 +10,7 @@ check! {
     "control.covered",
     needs: &[Need::Cover],
     severity: Severity::High,
+    fix_order: FixOrder::Controls,
     fix: "Give the named layer pointer-events: none, or move it below the control.",
 }
 

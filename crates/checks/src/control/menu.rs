@@ -12,6 +12,8 @@ check! {
     needs: &[Need::Viewports, Need::Menu],
     severity: Severity::Critical,
     pillar: Pillar::Responsiveness,
+    personas: &[Persona::RushedMobileUser],
+    fix_order: FixOrder::Menu,
     fix: "Make the class or attribute that the button toggles match the one that the style sheet shows the menu on.",
 }
 

@@ -16,6 +16,7 @@ check! {
     "control.nav",
     needs: &[Need::Navigation],
     severity: Severity::High,
+    fix_order: FixOrder::Navigation,
     fix: "Point the link at the page that its label promises, or take it out of the navigation.",
 }
 

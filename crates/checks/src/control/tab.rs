@@ -11,6 +11,7 @@ check! {
     "control.tab",
     needs: &[Need::Tabs],
     severity: Severity::High,
+    fix_order: FixOrder::Tabs,
     fix: "Wire the tab to its panel: select it and show the panel on a click.",
 }
 

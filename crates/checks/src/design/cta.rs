@@ -15,6 +15,7 @@ check! {
     styles: actions::STYLES,
     severity: Severity::High,
     pillar: Pillar::Hierarchy,
+    personas: &[Persona::RushedMobileUser, Persona::FirstTimeVisitor, Persona::DesignCritic],
     fix: "Put the one thing that a visitor should do next in the first screen, as a button with a clear label.",
 }
 

@@ -24,6 +24,7 @@ check! {
     ],
     severity: Severity::High,
     pillar: Pillar::Color,
+    personas: &[Persona::DesignCritic],
     fix: "Keep the one effect that serves the brand, and let plain colour and spacing do the rest.",
 }
 

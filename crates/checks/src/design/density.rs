@@ -16,6 +16,7 @@ check! {
     needs: &[Need::Viewports],
     styles: actions::STYLES,
     pillar: Pillar::Hierarchy,
+    personas: &[Persona::RushedMobileUser, Persona::FirstTimeVisitor, Persona::NonNativeEnglish, Persona::DesignCritic],
     fix: "Keep one primary action, group the navigation, and move longer text further down.",
 }
 

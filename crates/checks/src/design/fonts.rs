@@ -14,6 +14,7 @@ check! {
     needs: &[Need::Viewports],
     styles: &["font-family", "font-size"],
     pillar: Pillar::Typography,
+    personas: &[Persona::DesignCritic],
     fix: "Keep one family for text and one for headings, and take every size from a short scale.",
 }
 

@@ -16,6 +16,7 @@ check! {
     styles: &["font-size"],
     severity: Severity::High,
     pillar: Pillar::Hierarchy,
+    personas: &[Persona::DesignCritic],
     fix: "Give each heading level one size, each a clear step below the last. Choose the level by rank, not by look.",
 }
 

@@ -15,6 +15,7 @@ check! {
     needs: &[Need::Viewports, Need::Hover],
     styles: actions::STYLES,
     pillar: Pillar::Color,
+    personas: &[Persona::DesignCritic],
     fix: "Add a :hover rule that changes the colour, the border or the shadow.",
 }
 

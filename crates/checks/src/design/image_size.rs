@@ -17,6 +17,7 @@ check! {
     needs: &[Need::Viewports, Need::Scroll, Need::Images, Need::Activity],
     styles: &["object-fit"],
     pillar: Pillar::Responsiveness,
+    personas: &[Persona::RushedMobileUser, Persona::SlowConnectionUser, Persona::DesignCritic],
     fix: "Resize the file to about twice its shown width, or offer several sizes with srcset.",
 }
 

@@ -15,6 +15,7 @@ check! {
     needs: &[Need::Viewports],
     styles: &["color", "background-color"],
     pillar: Pillar::Color,
+    personas: &[Persona::DesignCritic],
     fix: "Choose one or two accent colours, and keep other hues for status alone.",
 }
 

@@ -14,6 +14,7 @@ check! {
     needs: &[Need::Viewports],
     styles: &STYLES,
     pillar: Pillar::Hierarchy,
+    personas: &[Persona::DesignCritic],
     fix: "Take every margin, padding and gap from one scale, such as 4, 8, 12, 16, 24, 32 and 48 px.",
 }
 

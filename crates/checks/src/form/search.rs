@@ -11,6 +11,7 @@ check! {
     "form.search",
     needs: &[Need::Search],
     severity: Severity::High,
+    fix_order: FixOrder::Forms,
     fix: "Give the field a name and its form an action, or attach the script that searches.",
 }
 

@@ -12,6 +12,7 @@ check! {
     "form.submit",
     needs: &[Need::Forms],
     severity: Severity::Critical,
+    fix_order: FixOrder::Forms,
     fix: "Give the form an action, or attach the script that sends it and tells the visitor.",
 }
 

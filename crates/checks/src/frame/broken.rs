@@ -10,6 +10,7 @@ check! {
     "frame.broken",
     needs: &[Need::Viewports, Need::Scroll],
     severity: Severity::High,
+    fix_order: FixOrder::Frames,
     fix: "Give the frame its embed address, and a width and a height that hold at every viewport.",
 }
 

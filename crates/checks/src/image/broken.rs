@@ -11,6 +11,7 @@ check! {
     "image.broken",
     needs: &[Need::Viewports, Need::Scroll, Need::Images],
     severity: Severity::High,
+    fix_order: FixOrder::Images,
     fix: "Correct the address or restore the file, and serve it with an image type.",
 }
 

@@ -18,6 +18,7 @@ check! {
     styles: &["font-size"],
     severity: Severity::High,
     pillar: Pillar::Responsiveness,
+    fix_order: FixOrder::Layout,
     fix: "Use max-width in place of width, and stack columns below a breakpoint.",
 }
 

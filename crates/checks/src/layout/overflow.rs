@@ -12,6 +12,9 @@ check! {
     severity: Severity::High,
     pillar: Pillar::Responsiveness,
     wcag: &["1.4.10"],
+    personas: &[Persona::LowVisionUser],
+    barrier: Barrier::OnPhones(Pillar::Responsiveness),
+    fix_order: FixOrder::Layout,
     fix: "Let the named element shrink or wrap (max-width: 100%, flex-wrap, overflow-wrap), or give it its own scroller.",
 }
 

@@ -11,6 +11,7 @@ check! {
     needs: &[Need::Viewports, Need::Scroll, Need::Jumps],
     severity: Severity::High,
     pillar: Pillar::Responsiveness,
+    fix_order: FixOrder::Layout,
     fix: "Set scroll-padding-top on the root to the height of the bar.",
 }
 

@@ -21,6 +21,8 @@ check! {
     severity: Severity::Medium,
     pillar: Pillar::Responsiveness,
     wcag: &["2.5.8"],
+    personas: &[Persona::RushedMobileUser],
+    fix_order: FixOrder::Layout,
     fix: "Add padding or a min-height of 44 px. A pseudo-element can enlarge the area without changing the look.",
 }
 

@@ -10,6 +10,7 @@ check! {
     "link.action",
     needs: &[Need::ActionLinks],
     severity: Severity::Critical,
+    fix_order: FixOrder::Links,
     fix: "Point the link at the provider's current page, and check that the account there is still active.",
 }
 

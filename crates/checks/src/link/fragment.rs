@@ -14,6 +14,7 @@ check! {
     /// bring the target into view; a link without a target passes if a script answers its click.
     "link.fragment",
     needs: &[Need::Fragments, Need::Jumps],
+    fix_order: FixOrder::Links,
     fix: "Give the target that id, or change the link to an id that exists.",
 }
 

@@ -11,6 +11,7 @@ check! {
     /// A malformed address fails, and `javascript:` warns. Nothing is ever contacted. A `mailto:` with only a
     /// subject or a body, as share buttons use, is fine.
     "link.scheme",
+    fix_order: FixOrder::Links,
     fix: "Write mailto:name@example.com or tel:+15550100. Use a button for what runs a script.",
 }
 

@@ -14,6 +14,7 @@ check! {
     "link.status",
     needs: &[Need::LinkStatus],
     severity: Severity::High,
+    fix_order: FixOrder::Links,
     fix: "Correct the address, restore the page, or remove the link.",
 }
 

@@ -11,6 +11,7 @@ check! {
     "media.play",
     needs: &[Need::Media],
     severity: Severity::High,
+    fix_order: FixOrder::Media,
     fix: "Correct the source's address, and have the play button call play() on its media.",
 }
 

@@ -13,6 +13,7 @@ check! {
     needs: &[Need::Markup, Need::Activity],
     styles: Content::STYLES,
     severity: Severity::Critical,
+    fix_order: FixOrder::Page,
     fix: "Look at the script errors and failed resources of this page: one of them usually stops the app from drawing.",
 }
 

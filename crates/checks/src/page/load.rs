@@ -8,6 +8,7 @@ check! {
     "page.load",
     needs: &[],
     severity: Severity::Critical,
+    fix_order: FixOrder::Load,
     fix: "Make the address answer with its page, or correct the address.",
 }
 

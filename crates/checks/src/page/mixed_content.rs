@@ -11,6 +11,7 @@ check! {
     /// `https:` instead, which warns. Loopback addresses count as secure.
     "page.mixed-content",
     severity: Severity::High,
+    fix_order: FixOrder::Page,
     fix: "Load it from an https: address.",
     needs: &[Need::Markup, Need::Activity],
 }

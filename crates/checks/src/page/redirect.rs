@@ -9,6 +9,7 @@ check! {
     /// subdomains are the same site.
     "page.redirect",
     needs: &[],
+    fix_order: FixOrder::Page,
     fix: "If the site has moved, audit and link to its new address. Otherwise check who controls the domain.",
 }
 

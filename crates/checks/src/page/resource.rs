@@ -15,6 +15,7 @@ check! {
     "page.resource",
     needs: &[Need::Activity, Need::Scroll],
     severity: Severity::High,
+    fix_order: FixOrder::Page,
     fix: "Correct the address or restore the file. Remove the reference if the page does not need it.",
 }
 

@@ -13,6 +13,7 @@ check! {
     "page.script-error",
     needs: &[Need::Activity, Need::Scroll, Need::Buttons],
     severity: Severity::High,
+    fix_order: FixOrder::Page,
     fix: "Open the page with the browser's console showing, and fix the script at the line given.",
 }
 

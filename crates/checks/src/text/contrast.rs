@@ -24,6 +24,9 @@ check! {
     pillar: Pillar::Color,
     wcag: &["1.4.3"],
     act: &["afw4f7", "09o5cg"],
+    personas: &[Persona::LowVisionUser],
+    barrier: Barrier::Always(Pillar::Accessibility),
+    fix_order: FixOrder::Contrast,
     fix: "Darken or lighten the text, or put a solid or darker layer between it and the picture.",
 }
 

@@ -10,6 +10,7 @@ check! {
     /// navigation and footers do not. A page with under 10 words of prose, or in another language, is skipped.
     "text.reading-level",
     pillar: Pillar::Typography,
+    personas: &[Persona::FirstTimeVisitor, Persona::NonNativeEnglish],
     fix: "Split long sentences, and prefer short, everyday words.",
 }
 

@@ -15,6 +15,7 @@ check! {
     styles: &["font-size"],
     severity: Severity::High,
     pillar: Pillar::Typography,
+    personas: &[Persona::LowVisionUser],
     fix: "Set body text to 16 px, or to 14 px at the least.",
 }
 

@@ -3,6 +3,7 @@
 use askama::Template;
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
+use sitegauge_report::shell::{Assets, Shell};
 
 use super::Row;
 use crate::{Comparison, Mismatch, Pictures};
@@ -42,6 +43,8 @@ impl Comparison {
             let boxes = self.mismatches.iter().zip(1..).filter_map(place).collect();
             Shown { pictures, actual: address(&pictures.actual), reference: address(&pictures.reference), boxes }
         });
-        Page { comparison: self, rows: self.rows(), views: views.collect() }.to_string()
+        let body = Page { comparison: self, rows: self.rows(), views: views.collect() }.to_string();
+        let assets = Assets::Inline { style: include_str!("comparison.css"), script: Some(include_str!("slider.js")) };
+        Shell { title: &self.headline(), assets, body: &body }.to_string()
     }
 }

@@ -90,6 +90,7 @@ fn record(info: &CheckInfo, evidence: &Evidence, finding: &dyn Finding) -> (Reco
         basis,
         cause: details.cause.filter(|_| flagged),
         fix: details.fix.or_else(|| Some(info.fix.into())).filter(|fix| flagged && !fix.is_empty()),
+        fix_order: info.fix_order.filter(|_| flagged),
         property: details.property.filter(|_| flagged),
         source: details.source,
         pictures: Vec::new(),

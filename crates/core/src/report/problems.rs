@@ -4,23 +4,24 @@ use std::collections::HashMap;
 
 use super::{Record, Report};
 use crate::Status;
-use crate::check::id_matches;
+use crate::check::{FixOrder, id_matches};
 
-/// What stops a visitor first is fixed first. Other checks follow these.
-const FIX_ORDER: [&str; 13] = [
-    "page.load",
-    "page",
-    "control.nav",
-    "control.menu",
-    "control.tab",
-    "link",
-    "media",
-    "image",
-    "frame",
-    "control",
-    "form",
-    "layout",
-    "text.contrast",
+/// The first release saved no `fix_order` with a finding, and sorted by these ids. They stand for its reports alone, so
+/// a new check is never added here.
+const FIRST_RELEASE_ORDER: [(&str, FixOrder); 13] = [
+    ("page.load", FixOrder::Load),
+    ("page", FixOrder::Page),
+    ("control.nav", FixOrder::Navigation),
+    ("control.menu", FixOrder::Menu),
+    ("control.tab", FixOrder::Tabs),
+    ("link", FixOrder::Links),
+    ("media", FixOrder::Media),
+    ("image", FixOrder::Images),
+    ("frame", FixOrder::Frames),
+    ("control", FixOrder::Controls),
+    ("form", FixOrder::Forms),
+    ("layout", FixOrder::Layout),
+    ("text.contrast", FixOrder::Contrast),
 ];
 
 /// The failures or warnings of one check that share a cause.
@@ -41,7 +42,8 @@ impl Report {
         let mut problems: Vec<Problem<'_>> = Vec::new();
         let mut places = HashMap::new();
         for record in self.findings.iter().filter(|record| record.status.is_flagged()) {
-            let (check, status) = (record.check.as_str(), record.status);
+            let check = record.check.as_str();
+            let status = record.status;
             let cause = record.cause.as_deref().unwrap_or(&record.actual);
             let place = *places.entry((check, status, cause)).or_insert(problems.len());
             match problems.get_mut(place) {
@@ -50,9 +52,34 @@ impl Report {
             }
         }
         problems.sort_by_key(|problem| {
-            let rank = FIX_ORDER.iter().position(|pattern| id_matches(problem.check, pattern));
-            (problem.status, rank.unwrap_or(FIX_ORDER.len()), problem.check, std::cmp::Reverse(problem.findings.len()))
+            let order = fix_order(problem.findings[0]);
+            (problem.status, order.is_none(), order, problem.check, std::cmp::Reverse(problem.findings.len()))
         });
         problems
+    }
+}
+
+fn fix_order(record: &Record) -> Option<FixOrder> {
+    let as_first_released = || FIRST_RELEASE_ORDER.iter().find(|(pattern, _)| id_matches(&record.check, pattern));
+    record.fix_order.or_else(|| as_first_released().map(|(_, order)| *order))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn problems_follow_their_own_order_or_that_of_the_first_release() {
+        let record = |(check, order): (&str, Option<FixOrder>)| {
+            let saved = json!({"check": check, "fix_order": order, "status": "fail", "page": "", "actual": "", "fingerprint": ""});
+            serde_json::from_value(saved).unwrap()
+        };
+        let checks =
+            [("a11y.name", None), ("link.status", None), ("shop.menu", Some(FixOrder::Menu)), ("page.load", None)];
+        let report = Report { findings: checks.map(record).into(), ..Report::default() };
+        let order: Vec<_> = report.problems().iter().map(|problem| problem.check).collect();
+        assert_eq!(order, ["page.load", "shop.menu", "link.status", "a11y.name"]);
     }
 }

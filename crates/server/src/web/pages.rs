@@ -16,6 +16,7 @@ use sitegauge::history::Entry;
 use sitegauge::render::{Format, with_sources};
 use sitegauge::{Error, Report};
 use sitegauge_report::html::{self, Content};
+use sitegauge_report::shell::{Assets, Shell};
 use sitegauge_report::wording;
 
 use super::App;
@@ -56,7 +57,8 @@ impl Frame {
 
 impl IntoResponse for Frame {
     fn into_response(self) -> Response {
-        Html(self.to_string()).into_response()
+        let assets = Assets::Linked { style: "/app.css", script: "/app.js" };
+        Html(Shell { title: &self.content.title, assets, body: &self.to_string() }.to_string()).into_response()
     }
 }
 

@@ -3,6 +3,7 @@
 use askama::Template;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use sitegauge_report::shell::{Assets, Shell};
 use sitegauge_scoring::Color;
 
 use super::{css_fonts, prose};
@@ -16,7 +17,10 @@ struct Specimen<'a> {
 }
 
 pub fn render(report: &TokenReport) -> String {
-    Specimen { report, screenshot: report.screenshot.as_ref().map(|png| BASE64_STANDARD.encode(png)) }.to_string()
+    let screenshot = report.screenshot.as_ref().map(|png| BASE64_STANDARD.encode(png));
+    let body = Specimen { report, screenshot }.to_string();
+    let assets = Assets::Inline { style: include_str!("specimen.css"), script: None };
+    Shell { title: &format!("Design tokens: {}", report.title), assets, body: &body }.to_string()
 }
 
 impl Specimen<'_> {

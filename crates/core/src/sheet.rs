@@ -6,7 +6,9 @@ const HEADER_WITHIN: usize = 20;
 /// One row, with its cells in the order of the columns asked for.
 #[derive(Debug, PartialEq)]
 pub struct Row<const N: usize> {
+    /// Where it starts in the file, counted from 1.
     pub line: u64,
+    /// Trimmed, and empty where the row is too short.
     pub cells: [String; N],
 }
 

@@ -7,10 +7,10 @@ use std::sync::Arc;
 use sitegauge_core::text::percent_decoded;
 use url::Url;
 
-use crate::read_text;
-
 const MOST_FILES: usize = 20_000;
 const LARGEST_SEARCHED: u64 = 1 << 20;
+/// Larger files are not even read to confirm a line.
+const LARGEST_READ: u64 = 64 << 20;
 const BUILD_FOLDERS: [&str; 5] = ["dist", "build", "out", "_site", "target"];
 
 pub struct Tree {
@@ -66,13 +66,7 @@ impl Tree {
     }
 
     pub fn text(&mut self, file: &str) -> Option<Arc<str>> {
-        let read = || {
-            Some(self.root.join(file))
-                .filter(|path| path.is_file())
-                .and_then(|path| read_text(path).ok())
-                .map(Arc::from)
-        };
-        self.texts.entry(file.into()).or_insert_with(read).clone()
+        self.texts.entry(file.into()).or_insert_with(|| read(&self.root.join(file))).clone()
     }
 
     fn files(&mut self) -> &[String] {
@@ -89,4 +83,12 @@ impl Tree {
             files.filter_map(name).take(MOST_FILES).collect()
         })
     }
+}
+
+/// A file's text, if it is UTF-8 or what its byte order mark says.
+fn read(path: &Path) -> Option<Arc<str>> {
+    path.metadata().ok().filter(|facts| facts.is_file() && facts.len() <= LARGEST_READ)?;
+    let bytes = std::fs::read(path).ok()?;
+    let (text, _, has_errors) = encoding_rs::UTF_8.decode(&bytes);
+    (!has_errors).then(|| text.into())
 }

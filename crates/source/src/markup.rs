@@ -3,7 +3,7 @@
 use sitegauge_core::styles::Declaration;
 use sitegauge_core::{NodeRef, Source};
 
-use super::tree::{Tree, page_path};
+use crate::tree::{Tree, page_path};
 
 const MARKUP_ENDINGS: [&str; 22] = [
     "html", "htm", "jsx", "tsx", "js", "ts", "vue", "svelte", "astro", "mdx", "php", "erb", "twig", "njk", "liquid",

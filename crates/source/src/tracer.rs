@@ -1,28 +1,23 @@
 //! Traces a computed style to the line that a developer would change. No hint is better than a wrong one.
 
-mod cascade;
-mod markup;
-mod rules;
-mod tree;
-
 use std::collections::{HashMap, HashSet};
+use std::path::Path;
 
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
-use sitegauge_compare::{Hint, Via};
-use sitegauge_core::styles::{Declaration, SheetPlace};
+use sitegauge_core::styles::{Declaration, Hint, SheetPlace, Via};
 use sitegauge_core::text::percent_decoded;
 use sitegauge_core::{NodeRef, Source};
-use sitegauge_engine_http::Ask;
+use sitegauge_engine_http::{Ask, Fetcher};
 use sourcemap::DecodedMap;
 use url::Url;
 
-pub(crate) use self::cascade::winner;
-use self::tree::Tree;
-use crate::session::Site;
+use crate::cascade::{self, winner};
+use crate::tree::{self, Tree};
+use crate::{markup, rules};
 
 /// Which style to trace, and what is known of the reference.
-pub(crate) struct Question<'a> {
+pub struct Question<'a> {
     pub node: NodeRef<'a>,
     pub property: &'a str,
     /// Whether an ancestor's declaration may be the answer.
@@ -34,16 +29,17 @@ pub(crate) struct Question<'a> {
 }
 
 /// Keeps one site's source maps and source files at hand.
-pub(crate) struct Tracer<'a> {
-    site: &'a Site,
+pub struct Tracer<'a> {
+    fetcher: &'a Fetcher,
     tree: Option<Tree>,
     /// By the sheet's address and the map's.
     maps: HashMap<(String, String), Option<DecodedMap>>,
 }
 
 impl<'a> Tracer<'a> {
-    pub fn new(site: &'a Site) -> Self {
-        Self { site, tree: site.root.as_deref().map(Tree::new), maps: HashMap::new() }
+    /// `root` is the site's source folder. Without one, a hint can only name a served sheet. `fetcher` gets source maps.
+    pub fn new(root: Option<&Path>, fetcher: &'a Fetcher) -> Self {
+        Self { fetcher, tree: root.map(Tree::new), maps: HashMap::new() }
     }
 
     /// `declarations` are those of the question's node.
@@ -126,16 +122,15 @@ impl<'a> Tracer<'a> {
             let bytes = match (address.strip_prefix("data:").and_then(|data| data.split_once(',')), &url) {
                 (Some((kind, data)), _) if kind.ends_with("base64") => BASE64_STANDARD.decode(data).ok(),
                 (Some((_, data)), _) => Some(percent_decoded(data).into()),
-                (None, Some(url)) => {
-                    self.site.fetcher.fetch(url, Ask::File, &[]).await.body.map(|body| body.bytes.to_vec())
-                }
+                (None, Some(url)) => self.fetcher.fetch(url, Ask::File, &[]).await.body.map(|body| body.bytes.to_vec()),
                 (None, None) => None,
             };
             self.maps.insert(key.clone(), bytes.and_then(|bytes| sourcemap::decode_slice(&bytes).ok()));
         }
         let token = self.maps.get(&key)?.as_ref()?.lookup_token(place.line, place.column);
         let token = token.filter(|token| token.get_dst_line() == place.line)?;
-        let (name, line) = (token.get_source()?, token.get_src_line().checked_add(1)?);
+        let name = token.get_source()?;
+        let line = token.get_src_line().checked_add(1)?;
         let original = url.or_else(|| Url::parse(&place.sheet.url).ok()).and_then(|base| base.join(name).ok());
         let Some(tree) = &mut self.tree else {
             return Some(Source::new(original.map_or(name.into(), String::from), line));

@@ -3,7 +3,7 @@
 use sitegauge_core::Source;
 use sitegauge_core::styles::Declaration;
 
-use super::tree::Tree;
+use crate::tree::Tree;
 
 const STYLE_ENDINGS: [&str; 7] = ["scss", "less", "css", "pcss", "vue", "svelte", "astro"];
 /// Nested lists multiply, and no real rule has more selectors than this.
