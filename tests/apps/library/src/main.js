@@ -1,0 +1,8 @@
+import { createApp } from "vue";
+import { vuetify } from "./vuetify.js";
+import App from "./App.vue";
+import Fetched from "./Fetched.vue";
+import { router } from "./router.js";
+import "./style.css";
+
+createApp(App).use(vuetify).use(router).component("Fetched", Fetched).mount("#app");
