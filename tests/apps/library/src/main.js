@@ -1,8 +1,8 @@
 import { createApp } from "vue";
-import { vuetify } from "./vuetify.js";
+import { named, vuetify } from "./vuetify.js";
 import App from "./App.vue";
 import Fetched from "./Fetched.vue";
 import { router } from "./router.js";
 import "./style.css";
 
-createApp(App).use(vuetify).use(router).component("Fetched", Fetched).mount("#app");
+createApp(App).use(vuetify).use(router).component("Fetched", Fetched).directive("named", named).mount("#app");

@@ -116,3 +116,9 @@ export const vuetify = createVuetify({
     },
   },
 });
+
+/** Vuetify gives a select's wrapper the combobox role too, but names only the input inside it. */
+export function named(select) {
+  const label = select.querySelector("input[role=combobox]").getAttribute("aria-labelledby");
+  select.querySelector(".v-field").setAttribute("aria-labelledby", label);
+}

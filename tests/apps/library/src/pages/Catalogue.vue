@@ -24,7 +24,7 @@ const headers = computed(() => [
 </script>
 
 <template>
-  <v-select v-model="subject" :items="subjects" label="Subject" class="narrow" />
+  <v-select v-model="subject" v-named :items="subjects" label="Subject" class="narrow" />
   <Fetched v-slot="{ data }" path="books" skeleton="table-tbody">
     <v-data-table v-model:sort-by="sortBy" :headers="headers" :items="shown(data)" must-sort hide-default-footer>
       <template #item.id="{ item }">

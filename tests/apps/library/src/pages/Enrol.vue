@@ -36,7 +36,7 @@ async function issue() {
             :rules="required('Enter a name.')"
             class="mb-4"
           />
-          <v-select v-model="member.kind" :items="['Adult', 'Child', 'Student']" label="Kind of card" />
+          <v-select v-model="member.kind" v-named :items="['Adult', 'Child', 'Student']" label="Kind of card" />
           <v-btn type="submit" color="primary">Next</v-btn>
         </v-form>
       </v-window-item>
