@@ -7,6 +7,7 @@ mod digest;
 mod link_evidence;
 mod personas;
 mod pictures;
+mod probes;
 mod replay;
 mod screenshots;
 mod selection;
@@ -20,7 +21,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use sitegauge_core::report::{PageSummary, Record, Report};
-use sitegauge_core::{Check, Evidence, Level, Viewport};
+use sitegauge_core::{Check, Evidence, Level, Probe, Viewport};
 
 use self::bundle::SavedPage;
 use self::collect::Collector;
@@ -28,9 +29,10 @@ pub use self::selection::Ignore;
 use self::selection::Plan;
 pub(crate) use self::selection::require_known;
 pub use self::shards::merge;
-use crate::crawl::Leads;
-use crate::session::{Entry, Requires, Session};
+use crate::session::{Requires, Session};
 use crate::{Error, Options};
+use sitegauge_site::Entry;
+use sitegauge_site::crawl::Leads;
 
 /// Audits one page with every check and the default settings.
 ///
@@ -58,6 +60,7 @@ pub struct Audit {
     only: Vec<String>,
     skip: Vec<String>,
     custom_checks: Vec<Arc<dyn Check>>,
+    probes: Vec<Arc<dyn probes::AnyProbe>>,
     ignores: Vec<Ignore>,
     level: Level,
     deep: bool,
@@ -115,6 +118,12 @@ impl Audit {
     /// Adds a check of your own to the built-in ones.
     pub fn check(mut self, check: impl Check + 'static) -> Self {
         self.custom_checks.push(Arc::new(check));
+        self
+    }
+
+    /// Adds a probe of your own. It runs on each page for which a chosen check needs it, on a fresh load at the first viewport.
+    pub fn probe(mut self, probe: impl Probe + 'static) -> Self {
+        self.probes.push(Arc::new(probe));
         self
     }
 
@@ -178,7 +187,8 @@ impl Audit {
         let session = Session::start(&self.options, &self.targets, Requires::Markup).await?;
         let mut report = summary::begin(self, &plan, started);
         report.run.targets = session.entries.iter().map(|entry| entry.entered.clone()).collect();
-        (report.engine, report.warnings) = (session.engine.name().into(), session.warnings.clone());
+        report.engine = session.engine.name().into();
+        report.warnings = session.warnings.clone();
         let mut seen = HashSet::new();
         let distinct: Vec<_> = session.entries.iter().filter(|entry| seen.insert(&entry.url)).cloned().collect();
         let entries = shards::part(&distinct, self.shard.unwrap_or((1, 1)));
@@ -225,7 +235,7 @@ impl Audit {
         for (index, files) in drawn {
             records[index].pictures = files;
         }
-        session.pulse.beat();
+        session.heartbeat.beat();
         let leads = evidence.markup().ok().filter(|_| session.options.crawl).map(Leads::of).unwrap_or_default();
         let (page, ceilings) = (summary::page(&evidence), summary::ceilings(&evidence));
         let judged = Judged { page, records, fault: collected.fault, ceilings };

@@ -32,8 +32,21 @@ impl Error {
     }
 }
 
+impl From<sitegauge_site::Error> for Error {
+    fn from(error: sitegauge_site::Error) -> Self {
+        match error {
+            sitegauge_site::Error::Input(cause) => Self::Input(cause),
+            sitegauge_site::Error::File { action, path, source } => Self::File { action, path, source },
+            sitegauge_site::Error::Job(cause) => Self::Job(cause),
+        }
+    }
+}
+
 impl From<sitegauge_core::EngineError> for Error {
     fn from(error: sitegauge_core::EngineError) -> Self {
-        Self::Job(error.to_string())
+        match error {
+            sitegauge_core::EngineError::BadSelector(_) => Self::Input(error.to_string()),
+            _ => Self::Job(error.to_string()),
+        }
     }
 }

@@ -13,7 +13,7 @@ mod project;
 use std::path::{Path, PathBuf};
 
 use sitegauge_core::Viewport;
-use sitegauge_core::text::percent_decoded;
+use sitegauge_core::text::{Setting, percent_decoded};
 use sitegauge_events::iva::Config;
 pub use sitegauge_events::{
     Ambiguous, Control, Event, EventReport, Message, Plan, PlanResult, Planned, Reason, Scope, SkippedRoute,
@@ -22,9 +22,10 @@ use sitegauge_events::{Marker, Visited, judge, vendors};
 use sitegauge_probes::events::{Fault, Recording, Settings, record};
 use url::Url;
 
-use crate::crawl::Leads;
-use crate::session::{Entry, Requires, Session};
+use crate::session::{Requires, Session};
 use crate::{Error, Options, Progress, read_text};
+use sitegauge_site::Entry;
+use sitegauge_site::crawl::Leads;
 
 const CLICKABLE: [&str; 9] = [
     "a",
@@ -113,10 +114,13 @@ impl Events {
             (jiff::ZonedDateTime::now(), self.pattern.as_deref().map_or(Ok(Marker::default()), Marker::new));
         let marker = marker.map_err(Error::Input)?;
         if self.only_those && self.selectors.is_empty() {
-            return Err(Error::Input("--click-only has no selector; give one, such as --click-only .cta".into()));
+            return Err(Error::Input(format!("{} has no selector; give one, such as .cta", Setting("click-only"))));
         }
         if self.options.viewports.len() > 1 {
-            return Err(Error::Input("events are collected at one viewport; give --viewport once".into()));
+            return Err(Error::Input(format!(
+                "events are collected at one viewport; give {} once",
+                Setting("viewport")
+            )));
         }
         let skipped_routes = self.open_project()?;
         let session = Session::start(&self.options, &self.targets, Requires::Browser).await?;
@@ -143,7 +147,8 @@ impl Events {
         session.close().await;
         if let Some(selector) = bad_selector {
             return Err(Error::Input(format!(
-                "'{selector}' is not a CSS selector; correct it in --click or in selectors.clickable"
+                "'{selector}' is not a CSS selector; correct it in {} or in selectors.clickable",
+                Setting("click")
             )));
         } else if pages.is_empty() {
             return Err(if self.options.cancel.is_cancelled() {
@@ -187,19 +192,20 @@ impl Events {
     fn open_project(&mut self) -> Result<Vec<SkippedRoute>, Error> {
         let Some(folder) = &self.project else { return Ok(Vec::new()) };
         folder.read_dir().map_err(Error::file("read the project folder", folder))?;
-        let command = match self.options.start.take() {
+        let command = match self.options.site.start.take() {
             Some((command, _)) => command,
             // npm would look further up, and start some other project.
             None if !folder.join("package.json").is_file() => {
                 return Err(Error::Input(format!(
-                    "{} has no package.json; name the project's folder, or give --start",
-                    folder.display()
+                    "{} has no package.json; name the project's folder, or give {}",
+                    folder.display(),
+                    Setting("start")
                 )));
             }
             None => "npm run dev".into(),
         };
-        self.options.start = Some((command, folder.clone()));
-        self.options.root.get_or_insert_with(|| folder.clone());
+        self.options.site.start = Some((command, folder.clone()));
+        self.options.site.root.get_or_insert_with(|| folder.clone());
         if !self.targets.is_empty() {
             return Ok(Vec::new());
         }
@@ -246,7 +252,7 @@ async fn visit(
 /// A page's path with its hash route, and without the base that a dev server puts in front of every route.
 fn route(url: &Url, session: &Session) -> String {
     let on_dev_server =
-        session.entries.first().filter(|first| session.options.start.is_some() && first.entered.starts_with('/'));
+        session.entries.first().filter(|first| session.options.site.start.is_some() && first.entered.starts_with('/'));
     let base = on_dev_server.and_then(|first| first.url.path().strip_suffix(&first.entered)).unwrap_or_default();
     let path = url.path().strip_prefix(base).filter(|path| path.starts_with('/')).unwrap_or(url.path());
     let hash = sitegauge_core::site::hash_route(url).map(|hash| format!("#{hash}"));

@@ -12,42 +12,36 @@
 //!
 //! [`Audit`] is the builder behind that line, and [`Options`] holds what all jobs share: the engine, the traffic
 //! rules, logins, progress events and cancellation. [`compare`], [`tokens`] and [`events`] are the other three jobs.
-//! To add a rule, implement [`check::Check`]; to open pages another way, implement [`engine::Engine`].
+//! To add a rule, implement [`check::Check`], and for facts that it lacks, [`check::Probe`]; to open pages another way, implement [`engine::Engine`].
 //!
 //! The library runs on tokio. It never prints, exits or installs signal handlers, and dropping a job's future
 //! ends its browser.
 
 mod audit;
 pub mod compare;
-mod crawl;
-mod dev_server;
 pub mod diff;
 mod error;
 pub mod events;
-mod folder_server;
 #[cfg(feature = "history")]
 pub mod history;
 mod input;
-mod links;
-mod login;
 mod options;
 pub mod render;
 mod session;
-mod sitemap;
-mod target;
 pub mod tokens;
 
 pub use async_trait::async_trait;
 pub use sitegauge_core::report::Report;
 pub use sitegauge_core::viewport::UnknownViewport;
 pub use sitegauge_core::{Level, Status, Viewport};
+pub use url::Url;
 
 pub use crate::audit::{Audit, Ignore, audit, merge};
 pub use crate::error::Error;
+pub use crate::input::read_targets;
 #[doc(hidden)]
 pub use crate::input::read_text;
 pub use crate::options::{Cancel, EngineChoice, Options, Progress};
-pub use crate::target::read_targets;
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
@@ -69,7 +63,7 @@ pub mod check {
     };
     pub use sitegauge_core::finding::Details;
     pub use sitegauge_core::{
-        Check, CheckInfo, Evidence, Finding, Findings, Missing, Need, NodeRef, Observation, Part, Rect, Snapshot,
+        Check, CheckInfo, Evidence, Finding, Findings, Missing, Need, NodeRef, Observation, Part, Probe, Rect, Snapshot,
     };
     pub use sitegauge_scoring::Color;
 

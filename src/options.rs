@@ -64,23 +64,12 @@ pub struct Options {
     pub(crate) engine: EngineChoice,
     pub(crate) browser: Option<String>,
     pub(crate) viewports: Vec<Viewport>,
-    pub(crate) dark: bool,
-    pub(crate) offline: bool,
-    pub(crate) public_only: bool,
-    pub(crate) insecure: bool,
-    pub(crate) resolver: Option<Arc<dyn Resolver>>,
-    pub(crate) headers: Vec<(String, String)>,
-    pub(crate) cookies: Vec<(String, String)>,
-    pub(crate) storage_state: Option<PathBuf>,
+    pub(crate) site: sitegauge_site::Settings,
     pub(crate) out: Option<PathBuf>,
-    pub(crate) root: Option<PathBuf>,
-    pub(crate) start: Option<(String, PathBuf)>,
-    pub(crate) timeout: Option<Duration>,
     pub(crate) crawl: bool,
     pub(crate) max_pages: Option<usize>,
     pub(crate) jobs: Option<usize>,
     pub(crate) allowed: Vec<String>,
-    pub(crate) unsafe_words: Vec<String>,
     pub(crate) cancel: Cancel,
     progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
 }
@@ -110,45 +99,51 @@ impl Options {
     }
 
     /// Opens pages as a visitor who prefers a dark colour scheme.
-    pub fn dark(self, dark: bool) -> Self {
-        Self { dark, ..self }
+    pub fn dark(mut self, dark: bool) -> Self {
+        self.site.dark = dark;
+        self
     }
 
     /// Contacts only the targets' own hosts.
-    pub fn offline(self, offline: bool) -> Self {
-        Self { offline, ..self }
+    pub fn offline(mut self, offline: bool) -> Self {
+        self.site.offline = offline;
+        self
     }
 
     /// Refuses private targets and local files: the setting for services that take addresses from strangers.
-    pub fn public_only(self, public_only: bool) -> Self {
-        Self { public_only, ..self }
+    pub fn public_only(mut self, public_only: bool) -> Self {
+        self.site.public_only = public_only;
+        self
     }
 
     /// Accepts certificates that do not verify.
-    pub fn insecure(self, insecure: bool) -> Self {
-        Self { insecure, ..self }
+    pub fn insecure(mut self, insecure: bool) -> Self {
+        self.site.insecure = insecure;
+        self
     }
 
     /// Looks up host names in place of the operating system.
-    pub fn resolver(self, resolver: Arc<dyn Resolver>) -> Self {
-        Self { resolver: Some(resolver), ..self }
+    pub fn resolver(mut self, resolver: Arc<dyn Resolver>) -> Self {
+        self.site.resolver = Some(resolver);
+        self
     }
 
     /// Adds a header to requests for the target's own origin.
     pub fn header(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
-        self.headers.push((name.into(), value.into()));
+        self.site.headers.push((name.into(), value.into()));
         self
     }
 
     /// Sets a cookie for the target's own host.
     pub fn cookie(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
-        self.cookies.push((name.into(), value.into()));
+        self.site.cookies.push((name.into(), value.into()));
         self
     }
 
     /// Takes the target's cookies and local storage from a file in Playwright's format.
-    pub fn storage_state(self, file: impl Into<PathBuf>) -> Self {
-        Self { storage_state: Some(file.into()), ..self }
+    pub fn storage_state(mut self, file: impl Into<PathBuf>) -> Self {
+        self.site.storage_state = Some(file.into());
+        self
     }
 
     /// The folder for screenshots, baselines and history. Without one, a job writes no files.
@@ -157,20 +152,23 @@ impl Options {
     }
 
     /// The site's source, for file and line hints. The default is the target, if that is a folder.
-    pub fn root(self, folder: impl Into<PathBuf>) -> Self {
-        Self { root: Some(folder.into()), ..self }
+    pub fn root(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.site.root = Some(folder.into());
+        self
     }
 
     /// Runs a shell command in a folder to start a server, and stops it when the job ends.
     ///
     /// The address that the server prints is the default target, and targets that start with `/` are its paths.
-    pub fn start(self, command: impl Into<String>, folder: impl Into<PathBuf>) -> Self {
-        Self { start: Some((command.into(), folder.into())), ..self }
+    pub fn start(mut self, command: impl Into<String>, folder: impl Into<PathBuf>) -> Self {
+        self.site.start = Some((command.into(), folder.into()));
+        self
     }
 
     /// How long a site may take to deliver a document. The default is 30 seconds.
-    pub fn timeout(self, timeout: Duration) -> Self {
-        Self { timeout: Some(timeout), ..self }
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.site.timeout = Some(timeout);
+        self
     }
 
     /// Walks each target's origin.
@@ -196,7 +194,7 @@ impl Options {
 
     /// Adds a word or a phrase to those that safe mode leaves alone.
     pub fn unsafe_word(mut self, word: impl Into<String>) -> Self {
-        self.unsafe_words.push(word.into());
+        self.site.unsafe_words.push(word.into());
         self
     }
 

@@ -14,7 +14,8 @@ use serde_json::json;
 use sitegauge_core::engine::{Area, Script};
 use sitegauge_core::evidence::RequestEnd;
 use sitegauge_core::{Page, Snapshot, Viewport};
-use sitegauge_probes::{DOM, Visit};
+use sitegauge_driver::Visit;
+use sitegauge_driver::scripts::DOM;
 pub use sitegauge_tokens::{
     Component, Format, Grade, Grades, Headline, MethodGrade, Rated, Shadow, ShadowLayer, SiteGrade, Standing, Step,
     Swatch, Token, TokenGrade, TokenReport, TokenSet, TypeStep,
@@ -22,9 +23,10 @@ pub use sitegauge_tokens::{
 use sitegauge_tokens::{STYLES, Sheets, Survey};
 
 pub use self::grading::{Grading, read_tokens};
-use crate::crawl::Leads;
-use crate::session::{Entry, Requires, Session};
+use crate::session::{Requires, Session};
 use crate::{Error, Options, Progress};
+use sitegauge_site::Entry;
+use sitegauge_site::crawl::Leads;
 
 static SHEETS: Script = Script { name: "sheets", source: include_str!("tokens/sheets.js"), uses: &[&DOM] };
 
@@ -140,7 +142,7 @@ impl Tokens {
         if is_first && self.screenshot {
             look.screenshot = Some(page.screenshot(Area::Viewport).await?);
         }
-        if is_first && !self.options.dark {
+        if is_first && !self.options.site.dark {
             look.dark = self.look_in_the_dark(visit, page, &look.sheets).await?;
         }
         Ok(look)

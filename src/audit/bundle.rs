@@ -18,7 +18,7 @@ use tempfile::NamedTempFile;
 use crate::Error;
 
 const FORMAT: &str = "sitegauge-evidence";
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 
 /// What the bundle says about the run as a whole.
 #[derive(Serialize, Deserialize)]
@@ -111,9 +111,9 @@ pub(super) fn read_header(path: &Path) -> Result<Header, Error> {
         return Err(unreadable(path, "it has no \"format\" of that name"));
     }
     match fields["version"].as_u64() {
-        Some(VERSION) => serde_json::from_value(fields).map_err(|cause| unreadable(path, cause)),
+        Some(1..=VERSION) => serde_json::from_value(fields).map_err(|cause| unreadable(path, cause)),
         Some(newer) if newer > VERSION => Err(Error::Input(format!(
-            "{} is a version {newer} bundle, and this sitegauge reads version {VERSION}; upgrade sitegauge",
+            "{} is a version {newer} bundle, and this sitegauge reads up to version {VERSION}; upgrade sitegauge",
             path.display()
         ))),
         _ => Err(unreadable(path, "it has no known \"version\"")),

@@ -1,30 +1,33 @@
 //! Gathers one page's evidence: the union of what the chosen checks need, once.
 
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use futures_util::future::join_all;
 
 use sitegauge_core::evidence::{Activity, Content, Load, PassTime, View};
-use sitegauge_core::{EngineError, Evidence, Need, Page, Part, Viewport};
+use sitegauge_core::text::Setting;
+use sitegauge_core::{EngineError, Evidence, Need, Page, Part, Probe, Snapshot, Viewport};
+use sitegauge_driver::explorer::Survey;
+use sitegauge_driver::{Budget, Visit, scripts, scroll};
+use sitegauge_probes::access::AccessProbe;
 use sitegauge_probes::controls::{Memory, Operator, Wanted};
-use sitegauge_probes::{Budget, Visit, access, hover, images, scroll, text_paint};
+use sitegauge_probes::hover::HoverProbe;
+use sitegauge_probes::images::{self, ImageProbe};
+use sitegauge_probes::text_paint::PaintProbe;
 use tokio::time::Instant;
 
 use super::selection::Plan;
-use super::{Audit, control_evidence, link_evidence, screenshots, trace};
-use crate::links::{Asker, Prober};
-use crate::session::{Entry, Session};
-
-/// Judging a page of up to this many elements does not hold up the calls of the probes that run beside it.
-const JUDGED_IN_PASSING: usize = 5_000;
+use super::{Audit, control_evidence, link_evidence, probes, screenshots};
+use crate::session::Session;
+use sitegauge_site::Entry;
+use sitegauge_site::links::{LinkChecker, Referrer};
 
 pub(super) struct Collector<'a> {
     pub session: &'a Session,
     pub plan: &'a Plan,
     audit: &'a Audit,
-    prober: Prober,
+    checker: LinkChecker,
     memory: Memory,
     /// The time in the names of screenshots.
     stamp: String,
@@ -44,7 +47,6 @@ struct Gathering<'a> {
     entry: &'a Entry,
     visit: Visit,
     passes: Mutex<Vec<PassTime>>,
-    is_traced: AtomicBool,
     /// Present when a chosen check asks about controls.
     operator: Option<Operator<'a>>,
 }
@@ -55,7 +57,7 @@ impl<'a> Collector<'a> {
             session,
             plan,
             audit,
-            prober: Prober::default(),
+            checker: LinkChecker::default(),
             memory: Memory::default(),
             stamp: started.strftime("%Y%m%d-%H%M%S").to_string(),
         }
@@ -73,16 +75,9 @@ impl<'a> Collector<'a> {
             ..wanted
         });
         // Even where nothing is clicked, the hooks keep an animated chart from taking most of the CPU.
-        visit.request.preload.push(sitegauge_probes::click::HOOKS);
+        visit.request.preload.push(scripts::HOOKS);
         let operator = wanted.map(|wanted| Operator::new(&visit, wanted, &self.memory));
-        let mut gathering = Gathering {
-            collector: self,
-            entry,
-            visit,
-            passes: Mutex::default(),
-            is_traced: AtomicBool::new(false),
-            operator,
-        };
+        let mut gathering = Gathering { collector: self, entry, visit, passes: Mutex::default(), operator };
         let mut collected = Collected { evidence: Evidence::new(entry.url.clone()), page: None, fault: None };
         collected.evidence.level = self.audit.level;
         set_all_missing(&mut collected.evidence, "the run was cut short");
@@ -97,11 +92,11 @@ impl<'a> Collector<'a> {
             }
             let mut controls = operator.finish();
             let (page, cookies) = (collected.evidence.final_url().clone(), first.cookies().await.unwrap_or_default());
-            let asker = Asker { site: &entry.site, visit: &gathering.visit, page: &page, cookies: &cookies };
+            let referrer = Referrer { site: &entry.site, visit: &gathering.visit, page: &page, cookies: &cookies };
             tokio::select! {
                 biased;
                 _ = self.session.stopped() => {}
-                () = control_evidence::add_destinations(&self.prober, asker, &mut controls) => {}
+                () = control_evidence::add_destinations(&self.checker, referrer, &mut controls) => {}
             }
             collected.evidence.controls = Part::of(controls);
         }
@@ -123,11 +118,11 @@ impl<'a> Collector<'a> {
                 .await
                 .unwrap_or_else(Part::missing),
                 Some(_) => Part::missing("the source is reported with the first page"),
-                None => Part::missing("it needs --root, the site's source folder"),
+                None => Part::missing(format!("it needs {}, the site's source folder", Setting("root"))),
             };
         }
         collected.evidence.passes = gathering.passes.into_inner().unwrap_or_else(PoisonError::into_inner);
-        Collected { fault, page: collected.page.filter(|_| !gathering.is_traced.into_inner()), ..collected }
+        Collected { fault, ..collected }
     }
 
     fn takes_screenshots(&self) -> bool {
@@ -163,8 +158,12 @@ impl Gathering<'_> {
         let time =
             PassTime { name: name.into(), milliseconds: started.elapsed().as_millis() as u64, reached_ceiling: false };
         self.passes.lock().unwrap_or_else(PoisonError::into_inner).push(time);
-        self.visit.pulse.beat();
+        self.visit.heartbeat.beat();
         result
+    }
+
+    async fn run<P: Probe>(&self, probe: P, page: &dyn Page, snapshot: &Snapshot) -> Result<P::Facts, EngineError> {
+        self.timed(P::ID, probe.gather(page, snapshot)).await
     }
 
     async fn gather(&self, collected: &mut Collected) -> Result<(), EngineError> {
@@ -190,16 +189,24 @@ impl Gathering<'_> {
         let (mut views, mut pages, mut lost) = (Vec::new(), Vec::new(), None);
         for capture in std::iter::once(Ok(first?)).chain(captured.map(|(_, capture)| capture)) {
             match capture {
-                Ok((view, page)) => drop((views.push(view), pages.push(page))),
+                Ok((view, page)) => {
+                    views.push(view);
+                    pages.push(page);
+                }
                 Err(error) => lost = Some(error),
             }
         }
-        (evidence.views, evidence.activity) = (Part::of(views), joined_activity(&pages).into());
+        evidence.views = Part::of(views);
+        evidence.activity = joined_activity(&pages).into();
         evidence.controls = if renders { Part::default() } else { Part::missing(EngineError::Unsupported) };
         let mut pages = pages.into_iter();
         collected.page = pages.next();
         if let Some(first) = &collected.page {
             self.probe(evidence, &**first, pages.collect()).await?;
+        }
+        for probe in self.collector.audit.probes.iter().filter(|probe| self.needs(Need::Probe(probe.id()))) {
+            let facts = probes::run(&**probe, &self.visit, &viewports[0], &self.collector.plan.styles);
+            evidence.probed.insert(probe.id().into(), self.timed(probe.id(), facts).await.into());
         }
         lost.map_or(Ok(()), Err)
     }
@@ -214,53 +221,54 @@ impl Gathering<'_> {
         let page_url = evidence.final_url().clone();
         let Some(views) = evidence.views.get_mut() else { return Ok(()) };
         let cookies = page.cookies().await.unwrap_or_default();
-        let asker = Asker { site: &self.entry.site, visit: &self.visit, page: &page_url, cookies: &cookies };
+        let referrer = Referrer { site: &self.entry.site, visit: &self.visit, page: &page_url, cookies: &cookies };
         if let Some(view) = views.first_mut().filter(|view| self.needs(Need::Images) && !view.snapshot.has_layout()) {
-            view.images = Part::of(link_evidence::images(&self.collector.prober, asker, &view.snapshot).await);
+            view.images = Part::of(link_evidence::images(&self.collector.checker, referrer, &view.snapshot).await);
         }
 
-        let mut allowed = Vec::new();
+        let mut surveys = Vec::new();
         let pages: Vec<&dyn Page> = std::iter::once(page).chain(others.iter().map(AsRef::as_ref)).collect();
         for (view, page) in views.iter().zip(pages).filter(|_| self.operator.is_some()) {
-            allowed.push(self.visit.allowed_nodes(page, &view.snapshot).await?);
+            surveys.push((&view.viewport, Survey::new(&self.visit, page, &view.snapshot, &[]).await?));
         }
-        self.operator.iter().for_each(|operator| operator.discover(views, &allowed));
+        if let Some(operator) = &self.operator {
+            operator.discover(surveys);
+        }
         let spare = views.iter().skip(1).map(|view| view.viewport.clone()).zip(others).collect();
         let controls = async {
             if let Some(operator) = &self.operator {
                 self.timed("controls", operator.run(spare)).await;
             }
         };
-        tokio::join!(self.probe_first_view(evidence, page, asker), controls);
+        tokio::join!(self.probe_first_view(evidence, page, referrer), controls);
         Ok(())
     }
 
-    async fn probe_first_view(&self, evidence: &mut Evidence, page: &dyn Page, asker: Asker<'_>) {
-        let (prober, plan) = (&self.collector.prober, self.collector.plan);
+    async fn probe_first_view(&self, evidence: &mut Evidence, page: &dyn Page, referrer: Referrer<'_>) {
+        let (checker, plan) = (&self.collector.checker, self.collector.plan);
         let Some(snapshot) = evidence.views.get().ok().and_then(|views| views.first()).map(|view| &view.snapshot)
         else {
             return;
         };
         let links = async {
-            evidence.links =
-                match [Need::LinkStatus, Need::Fragments, Need::ActionLinks].into_iter().any(|need| self.needs(need)) {
-                    true => Part::of(self.timed("links", link_evidence::links(prober, asker, plan, snapshot)).await),
-                    false => Part::default(),
-                };
+            evidence.links = match [Need::LinkStatus, Need::Fragments, Need::ActionLinks]
+                .into_iter()
+                .any(|need| self.needs(need))
+            {
+                true => Part::of(self.timed("links", link_evidence::links(checker, referrer, plan, snapshot)).await),
+                false => Part::default(),
+            };
         };
         let access = async {
             let needs = plan.access_needs();
             if !needs.is_empty() {
-                evidence.access =
-                    self.timed("accessibility", access::collect(&self.visit, page, snapshot, &needs)).await;
+                evidence.access = self
+                    .run(AccessProbe { visit: &self.visit, needs: &needs }, page, snapshot)
+                    .await
+                    .unwrap_or_default();
             }
         };
         tokio::join!(links, access);
-        // No finding about a control has a declaration to trace, so tracing need not wait for the clicks.
-        if self.operator.is_some() && snapshot.elements().nth(JUDGED_IN_PASSING).is_none() {
-            evidence.traces = trace::trace(&plan.judge(evidence), evidence, page, &self.entry.site).await;
-            self.is_traced.store(true, Ordering::Relaxed);
-        }
     }
 
     /// A crash may be another page's doing, so it earns one more try.
@@ -300,17 +308,16 @@ impl Gathering<'_> {
         let mut view = View::new(viewport.clone(), self.timed("snapshot", page.snapshot(&styles)).await?);
         view.scroll = scrolled;
         if self.needs(Need::Images) {
-            view.images = async { loaded.and(images::inspect(page, &view.snapshot).await) }.await.into();
+            view.images = async { loaded.and(ImageProbe.gather(page, &view.snapshot).await) }.await.into();
         }
         if self.needs(Need::TextPaint) && view.snapshot.has_layout() {
-            view.text_paint =
-                self.timed("contrast", text_paint::measure(page, &view.snapshot, &self.visit.pulse)).await.into();
+            view.text_paint = self.run(PaintProbe(&self.visit.heartbeat), page, &view.snapshot).await.into();
         }
         if self.collector.takes_screenshots() {
             view.screenshot = self.timed("screenshot", self.screenshot(page, &view)).await.into();
         }
         if self.needs(Need::Hover) && !viewport.is_touch() {
-            view.hover = self.timed("hover", hover::hover(page, &view.snapshot, &self.visit.budget)).await.into();
+            view.hover = self.run(HoverProbe(&self.visit.budget), page, &view.snapshot).await.into();
         }
         Ok(view)
     }

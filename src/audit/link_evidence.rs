@@ -5,48 +5,24 @@ use std::collections::HashSet;
 use futures_util::StreamExt;
 use sitegauge_core::evidence::{Anchor, Answer, Destination, Image, ImageState, Link, Links};
 use sitegauge_core::safety::SafeMode;
-use sitegauge_core::text::has_phrase;
-use sitegauge_core::{Need, NodeRef, Snapshot, site};
+use sitegauge_core::{Need, NodeRef, Snapshot, site, words};
 use url::Url;
 
 use super::selection::Plan;
-use crate::links::{Asker, Gist, Probe, Prober};
+use sitegauge_site::links::{LinkChecker, Outline, Referrer, Response};
 
 const IN_FLIGHT: usize = 48;
 const MOST_ACTIONS: usize = 6;
-const ACTIONS: [&str; 21] = [
-    "book",
-    "booking",
-    "reserve",
-    "reservation",
-    "reservations",
-    "appointment",
-    "order",
-    "schedule",
-    "donate",
-    "donation",
-    "ticket",
-    "tickets",
-    "map",
-    "maps",
-    "directions",
-    "calendly",
-    "eventbrite",
-    "opentable",
-    "buchen",
-    "réserver",
-    "reservar",
-];
 
-pub(super) async fn links(prober: &Prober, asker: Asker<'_>, plan: &Plan, snapshot: &Snapshot) -> Links {
+pub(super) async fn links(checker: &LinkChecker, referrer: Referrer<'_>, plan: &Plan, snapshot: &Snapshot) -> Links {
     let all = snapshot.elements().filter_map(|node| Some((node, node.href().filter(site::is_web)?)));
     let is_own_frame = |node: NodeRef<'_>| {
         node.frame()
             .and_then(|frame| frame.url.as_ref())
-            .is_none_or(|url| !site::is_web(url) || site::same_site(url, asker.page))
+            .is_none_or(|url| !site::is_web(url) || site::same_site(url, referrer.page))
     };
     let all: Vec<_> = all.filter(|link| is_own_frame(link.0)).collect();
-    let (chosen, over_budget) = within_budget(all, asker.visit.budget.links);
+    let (chosen, over_budget) = within_budget(all, referrer.visit.budget.links);
     let with_fragment =
         chosen.iter().filter(|link| plan.needs(Need::Fragments) && site::element_fragment(&link.1).is_some());
     let mut wants_body: HashSet<Url> = with_fragment.map(|link| site::without_fragment(&link.1)).collect();
@@ -56,9 +32,9 @@ pub(super) async fn links(prober: &Prober, asker: Asker<'_>, plan: &Plan, snapsh
         wants_body.extend(shown.map(|link| site::without_fragment(&link.1)));
     }
     let is_action = |(node, url): &&(NodeRef<'_>, Url)| {
-        url.origin() != asker.page.origin()
+        url.origin() != referrer.page.origin()
             && node.is_rendered()
-            && has_phrase(&format!("{} {url}", node.name()), &ACTIONS)
+            && words::BOOKING.is_in(&format!("{} {url}", node.name()))
     };
     let mut actions: Vec<&Url> = Vec::new();
     for (_, url) in chosen.iter().filter(|_| plan.needs(Need::ActionLinks) && snapshot.has_layout()).filter(is_action) {
@@ -66,7 +42,7 @@ pub(super) async fn links(prober: &Prober, asker: Asker<'_>, plan: &Plan, snapsh
             actions.push(url);
         }
     }
-    let follower = Follower { prober, asker, plan, here: Gist::of(snapshot), wants_body, actions };
+    let follower = Follower { checker, referrer, plan, here: Outline::of(snapshot), wants_body, actions };
     let following: Vec<_> = chosen.iter().map(|(node, url)| follower.follow(*node, url)).collect();
     Links { links: futures_util::stream::iter(following).buffered(IN_FLIGHT).collect().await, over_budget }
 }
@@ -85,10 +61,10 @@ fn within_budget(links: Vec<(NodeRef<'_>, Url)>, budget: usize) -> (Vec<(NodeRef
 }
 
 struct Follower<'a> {
-    prober: &'a Prober,
-    asker: Asker<'a>,
+    checker: &'a LinkChecker,
+    referrer: Referrer<'a>,
     plan: &'a Plan,
-    here: Gist,
+    here: Outline,
     /// Pages that some link needs the body of, so that one request serves all links to them.
     wants_body: HashSet<Url>,
     actions: Vec<&'a Url>,
@@ -102,7 +78,7 @@ impl Follower<'_> {
         let mut link =
             Link { target: node.target(), url: url.clone(), scripted, answer: None, anchor: None, opened: None };
         let fragment = site::element_fragment(url).filter(|_| self.plan.needs(Need::Fragments));
-        if site::same_document(url, self.asker.page) {
+        if site::same_document(url, self.referrer.page) {
             // A link to this very page has been answered by loading it.
             let stays = node.attr("href").is_some_and(|href| href.trim().is_empty() || href.trim().starts_with('#'));
             link.answer =
@@ -111,78 +87,80 @@ impl Follower<'_> {
             link.anchor = fragment.map(|fragment| anchor_in(&self.here, fragment, rendered));
             return link;
         }
-        let forbidden = self.asker.site.safe_mode.forbids_link(&SafeMode::label_of(node), url);
+        let forbidden = self.referrer.site.safe_mode.forbids_link(&SafeMode::label_of(node), url);
         if self.actions.contains(&url) {
             link.opened = Some(match &forbidden {
                 Some(reason) => Destination { answer: Answer::Untested(reason.clone()), content: Default::default() },
-                None => destination(&*self.prober.render(self.asker, url).await),
+                None => destination(&*self.checker.render(self.referrer, url).await),
             });
         }
         if let Some(reason) = forbidden {
             (link.anchor, link.answer) =
                 (fragment.map(|_| Anchor::Untested(reason.clone())), Some(Answer::Untested(reason)));
         } else if self.plan.needs(Need::LinkStatus) || fragment.is_some() {
-            let probe =
-                self.prober.fetch(self.asker, url, self.wants_body.contains(&site::without_fragment(url))).await;
-            link.answer = Some(probe.answer.clone());
+            let response =
+                self.checker.fetch(self.referrer, url, self.wants_body.contains(&site::without_fragment(url))).await;
+            link.answer = Some(response.answer.clone());
             if let Some(fragment) = fragment {
-                link.anchor = self.anchor_there(&probe, url, fragment).await;
+                link.anchor = self.anchor_there(&response, url, fragment).await;
             }
         }
         link
     }
 
-    async fn anchor_there(&self, probe: &Probe, url: &Url, fragment: &str) -> Option<Anchor> {
-        let gist = match (&probe.answer, &probe.gist) {
+    async fn anchor_there(&self, response: &Response, url: &Url, fragment: &str) -> Option<Anchor> {
+        let outline = match (&response.answer, &response.outline) {
             (Answer::Untested(reason), _) => return Some(Anchor::Untested(reason.clone())),
             (Answer::Received(load), _) if load.problem().is_some() => {
                 return Some(Anchor::Untested("the linked page did not load".into()));
             }
             (Answer::Received(load), _) if load.final_url.fragment().is_some() => return None,
             // Fragments of PDFs and media files follow other rules.
-            (_, gist) => gist.as_ref()?,
+            (_, outline) => outline.as_ref()?,
         };
-        let in_markup = anchor_in(gist, fragment, false);
-        if in_markup != Anchor::AbsentFromMarkup || !self.asker.visit.engine.capabilities().renders {
+        let in_markup = anchor_in(outline, fragment, false);
+        if in_markup != Anchor::AbsentFromMarkup || !self.referrer.visit.engine.capabilities().renders {
             return Some(in_markup);
         }
-        let rendered = self.prober.render(self.asker, &site::without_fragment(url)).await;
+        let rendered = self.checker.render(self.referrer, &site::without_fragment(url)).await;
         Some(
             rendered
-                .gist
+                .outline
                 .as_ref()
                 .filter(|_| rendered.is_a_page())
-                .map_or(in_markup, |gist| anchor_in(gist, fragment, true)),
+                .map_or(in_markup, |outline| anchor_in(outline, fragment, true)),
         )
     }
 }
 
-fn anchor_in(gist: &Gist, fragment: &str, rendered: bool) -> Anchor {
-    match gist.has_anchor(fragment) {
+fn anchor_in(outline: &Outline, fragment: &str, rendered: bool) -> Anchor {
+    match outline.has_anchor(fragment) {
         true => Anchor::Present,
-        false if gist.has_scripts && !rendered => Anchor::AbsentFromMarkup,
+        false if outline.has_scripts && !rendered => Anchor::AbsentFromMarkup,
         false => Anchor::Absent,
     }
 }
 
-pub(super) fn destination(probe: &Probe) -> Destination {
-    let mut content = probe.gist.as_ref().map(|gist| gist.content.clone()).unwrap_or_default();
+pub(super) fn destination(response: &Response) -> Destination {
+    let mut content = response.outline.as_ref().map(|outline| outline.content.clone()).unwrap_or_default();
     // A file that is not a page is content enough.
-    content.has_media |= probe.gist.is_none();
-    Destination { answer: probe.answer.clone(), content }
+    content.has_media |= response.outline.is_none();
+    Destination { answer: response.answer.clone(), content }
 }
 
 /// What fetching each `src` can tell.
-pub(super) async fn images(prober: &Prober, asker: Asker<'_>, snapshot: &Snapshot) -> Vec<Image> {
+pub(super) async fn images(checker: &LinkChecker, referrer: Referrer<'_>, snapshot: &Snapshot) -> Vec<Image> {
     let sources = sitegauge_probes::images::candidates(snapshot)
         .filter_map(|node| Some((node, node.url_attr("src").filter(site::is_web)?)));
-    let fetching = sources.take(asker.visit.budget.links).map(|(node, url)| async move {
-        let probe = prober.fetch(asker, &url, false).await;
-        let state = match &probe.answer {
+    let fetching = sources.take(referrer.visit.budget.links).map(|(node, url)| async move {
+        let response = checker.fetch(referrer, &url, false).await;
+        let state = match &response.answer {
             Answer::Untested(reason) => ImageState::Untested(reason.clone()),
             Answer::Received(load) => match load.problem() {
                 Some(problem) => ImageState::Broken(problem),
-                None if probe.content_type == "text/html" => ImageState::Broken("the answer is not a picture".into()),
+                None if response.content_type == "text/html" => {
+                    ImageState::Broken("the answer is not a picture".into())
+                }
                 None => ImageState::Decoded,
             },
         };

@@ -10,7 +10,7 @@ use sitegauge_core::report::{InventoryItem, PageSummary, Record, Report, SCHEMA,
 
 use super::selection::Plan;
 use super::{Audit, Judged, personas};
-use crate::crawl::Walked;
+use sitegauge_site::crawl::Walked;
 
 pub(super) fn run_id(started: jiff::Timestamp) -> String {
     let unique = (started.subsec_microsecond() as u32 ^ std::process::id().rotate_left(12)) & 0xff_ffff;

@@ -10,7 +10,7 @@ use sitegauge_core::{Evidence, NodeRef, Page, Snapshot, Target};
 use sitegauge_source::{Question, Tracer};
 
 use super::pictures::view_index;
-use crate::session::Site;
+use sitegauge_site::Site;
 
 /// How many findings are traced for one cause, and on one page.
 const MOST_FOR_A_CAUSE: usize = 4;

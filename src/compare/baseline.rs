@@ -72,7 +72,7 @@ pub(super) struct Stored {
 impl Stored {
     pub fn new(job: &Compare, target: &str, capture: Capture) -> Self {
         let (selector, masks) = (job.selector.clone(), job.masks.clone());
-        Self { target: target.into(), selector, masks, dark: job.options.dark, reload: job.reload, capture }
+        Self { target: target.into(), selector, masks, dark: job.options.site.dark, reload: job.reload, capture }
     }
 
     /// The latest save of `NAME`, or the latest whose date starts as in `NAME@DATE`.
@@ -133,7 +133,7 @@ impl Stored {
         job.masks.retain(|mask| !self.masks.contains(mask));
         job.masks.splice(..0, self.masks.iter().cloned());
         job.selector = job.selector.or(self.selector.clone());
-        (job.options.dark, job.reload) = (job.options.dark || self.dark, job.reload || self.reload);
+        (job.options.site.dark, job.reload) = (job.options.site.dark || self.dark, job.reload || self.reload);
         Ok(job)
     }
 

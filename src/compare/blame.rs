@@ -74,7 +74,7 @@ pub(super) async fn add_hints(
         for difference in group.iter_mut() {
             difference.hint = blame.hint(difference, node, &declarations).await;
         }
-        recorder.visit.pulse.beat();
+        recorder.visit.heartbeat.beat();
         open.extend(state.is_none().then_some((group, node, &**page)));
     }
     blame.dormant_rules(open, &capture.views).await;

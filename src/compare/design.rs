@@ -33,7 +33,7 @@ impl Picture {
 
     pub fn read(name: &str, job: &Compare) -> Result<Self, Error> {
         let refuse = |cause: &str| Error::Input(format!("cannot use the picture {name}: {cause}"));
-        if job.options.public_only {
+        if job.options.site.public_only {
             return Err(refuse(&format!("{} allows no local files", Setting("public-only"))));
         } else if name.contains("://") {
             return Err(refuse("it must be a local file; download it first"));

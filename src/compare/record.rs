@@ -8,13 +8,16 @@ use sitegauge_compare::capture::{self, Capture, Forced, State, UNRESOLVED, View}
 use sitegauge_core::engine::Area;
 use sitegauge_core::snapshot::Handle;
 use sitegauge_core::{EngineError, Page, Rect, Viewport, limits};
-use sitegauge_probes::{Visit, compare as probe, images};
+use sitegauge_driver::Visit;
+use sitegauge_driver::explorer::select;
+use sitegauge_probes::{compare as probe, images};
 
 use super::Compare;
 use crate::Error;
-use crate::session::{Entry, Session};
+use crate::session::Session;
+use sitegauge_site::Entry;
 
-/// A view has one bit in a difference.
+/// A difference notes the viewports at which it shows in a 16-bit mask.
 const MOST_VIEWPORTS: usize = 16;
 
 pub(super) struct Recorder<'a> {
@@ -67,7 +70,12 @@ impl<'a> Recorder<'a> {
             if recorded.capture.views.is_empty() {
                 self.require_scope(&view)?;
                 recorded.capture.rules = probe::rules(&*page).await?;
-                recorded.capture.states = self.states(&*page, &view, &recorded.capture).await?;
+                match self.states(&*page, &view, &recorded.capture).await {
+                    Err(EngineError::Unsupported) => recorded
+                        .warnings
+                        .push("hover and focus styles were left out, as the engine cannot force those states".into()),
+                    states => recorded.capture.states = states?,
+                }
             }
             recorded.capture.views.push(view);
             recorded.pages.push(page);
@@ -101,7 +109,7 @@ impl<'a> Recorder<'a> {
     /// Tells the user and the watchdog that the work goes on.
     pub fn step(&self, name: &str) {
         self.job.options.step(&self.entry.url, name);
-        self.visit.pulse.beat();
+        self.visit.heartbeat.beat();
     }
 
     async fn resize(&self, page: &dyn Page, viewport: &Viewport) -> Result<(), EngineError> {
@@ -118,12 +126,12 @@ impl<'a> Recorder<'a> {
         let (snapshot, computed) = tokio::try_join!(page.snapshot(&styles), probe::computed(page, &UNRESOLVED))?;
         let mut view = View::new(viewport.clone(), snapshot, computed);
         if let Some(selector) = &self.job.selector {
-            view.scope = indices(&view, &find(page, selector).await?).into_iter().next();
+            view.scope = indices(&view, &select(page, selector).await?).into_iter().next();
         }
         for mask in &self.job.masks {
-            view.masked.extend(indices(&view, &find(page, mask).await?));
+            view.masked.extend(indices(&view, &select(page, mask).await?));
         }
-        self.visit.pulse.beat();
+        self.visit.heartbeat.beat();
         Ok(view)
     }
 
@@ -149,7 +157,7 @@ impl<'a> Recorder<'a> {
             probe::force(page, &held, &[]).await?;
             if !subjects.is_empty() {
                 probe::force(page, &subjects, &[state.pseudo()]).await?;
-                self.visit.pulse.beat();
+                self.visit.heartbeat.beat();
                 probe::still(page).await?;
                 forced.observe(&view.snapshot, &page.snapshot(State::STYLES).await?);
                 // Reading shadow roots makes the browser forget the forced states, without restyling.
@@ -163,19 +171,6 @@ impl<'a> Recorder<'a> {
         probe::force(page, &held, &[]).await?;
         Ok(states)
     }
-}
-
-async fn find(page: &dyn Page, selector: &str) -> Result<Vec<Handle>, Error> {
-    let found = match selector.contains(" >>> ") {
-        true => page.find(selector).await.map(Vec::from_iter),
-        false => page.find_all(selector).await,
-    };
-    found.map_err(|error| match error {
-        EngineError::Failed(cause) if cause.contains("SyntaxError") => {
-            Error::Input(format!("'{selector}' is not a valid CSS selector"))
-        }
-        error => error.into(),
-    })
 }
 
 fn indices(view: &View, elements: &[Handle]) -> Vec<u32> {

@@ -2,6 +2,7 @@
 
 mod button;
 mod covered;
+pub(crate) mod excuses;
 mod menu;
 mod nav;
 mod tab;
@@ -27,7 +28,7 @@ pub(crate) fn judge_each(
             Outcome::Operated(operation) => {
                 weigh(control, operation).measured("effects", serde_json::json!(operation.effects))
             }
-            Outcome::Untested(reason) => Observation::skip(reason),
+            Outcome::Untested(reason) => Observation::skip(reason.to_string()),
             Outcome::Disabled => Observation::info("it is disabled"),
             Outcome::Covered(layer) => Observation::skip(format!("{layer} covers it")),
             Outcome::Reachable => Observation::skip("it submits a form, which the form checks judge"),
@@ -42,7 +43,8 @@ pub(crate) fn judge_each(
     if left > 0 {
         findings.add(
             Observation::info(format!("{} over budget; --deep tests more", count(left, "control")))
-                .measured("count", left),
+                .measured("count", left)
+                .measured("over_budget", left),
         );
     }
     Ok(())
@@ -54,8 +56,8 @@ pub(crate) fn worked(operation: &Operation) -> Observation {
 }
 
 /// The verdict on a control that did nothing: a failure, unless there is a reason that it need not be one.
-pub(crate) fn dead(control: &Control, operation: &Operation, what: &str) -> Observation {
-    match (&operation.doubt, &control.at_rest) {
+pub(crate) fn dead(evidence: &Evidence, control: &Control, operation: &Operation, what: &str) -> Observation {
+    match (excuses::doubt(operation), excuses::at_rest(control, evidence)) {
         (Some(doubt), _) => Observation::skip(format!("nothing happened, but {doubt}")),
         (_, Some(reason)) if operation.errors.is_empty() => {
             Observation::skip(format!("nothing happened, but {reason}"))

@@ -68,6 +68,8 @@ pub enum Need {
     /// Patterns in the site's source files.
     #[doc(hidden)]
     SourceFiles,
+    /// The facts of the probe with this [`crate::Probe::ID`].
+    Probe(&'static str),
 }
 
 /// The WCAG conformance level to audit against.

@@ -185,6 +185,9 @@ pub enum EngineError {
     TooLarge(String),
     #[error("{0}")]
     Failed(String),
+    /// This selector is not valid CSS.
+    #[error("'{0}' is not a CSS selector")]
+    BadSelector(String),
 }
 
 /// What a screenshot shows.
@@ -242,6 +245,14 @@ pub struct Guard {
     pub words: Option<Arc<crate::safety::SafeMode>>,
 }
 
+impl Guard {
+    /// The guard under which a page is operated: it stays where it is, and these words hold.
+    #[doc(hidden)]
+    pub fn staying(words: Option<Arc<crate::safety::SafeMode>>) -> Self {
+        Self { stay: true, words, ..Self::default() }
+    }
+}
+
 /// JavaScript for a page: an expression whose value is an object of functions, evaluated once for each document.
 #[derive(Debug)]
 pub struct Script {
@@ -266,6 +277,12 @@ pub struct Call<'a> {
 }
 
 impl Script {
+    /// The source, whose one statement ends in a semicolon, as an expression.
+    #[doc(hidden)]
+    pub fn expression(&self) -> String {
+        format!("({}\n)", self.source.trim_end().trim_end_matches(';'))
+    }
+
     pub fn call<'a>(&'a self, function: &'a str, argument: Value) -> Call<'a> {
         Call { script: self, function, argument, elements: &[], main_world: false, timeout: Duration::from_secs(10) }
     }

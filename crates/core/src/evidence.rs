@@ -5,8 +5,11 @@ mod activity;
 mod content;
 mod controls;
 mod links;
+mod load;
 mod source;
 mod view;
+
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use url::Url;
@@ -15,9 +18,10 @@ pub use self::activity::*;
 pub use self::content::Content;
 pub use self::controls::*;
 pub use self::links::*;
+pub use self::load::*;
 pub use self::source::*;
 pub use self::view::*;
-use crate::{EngineError, Level, Snapshot};
+use crate::{EngineError, Level, Probe, Snapshot};
 
 /// Evidence that was not collected, and why.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -69,41 +73,6 @@ impl<T> From<Result<T, EngineError>> for Part<T> {
     }
 }
 
-/// How a document arrived, or why it did not.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Load {
-    /// The address after redirects.
-    pub final_url: Url,
-    pub status: Option<u16>,
-    /// Why no document arrived, such as "the connection was refused".
-    pub error: Option<String>,
-    /// The traffic policy stopped it, which says nothing about the site.
-    #[serde(default)]
-    pub refused: bool,
-}
-
-impl Load {
-    pub fn answered(final_url: Url, status: u16) -> Self {
-        Self { final_url, status: Some(status), error: None, refused: false }
-    }
-
-    pub fn failed(final_url: Url, error: impl Into<String>) -> Self {
-        Self { final_url, status: None, error: Some(error.into()), refused: false }
-    }
-
-    pub fn refused(final_url: Url, refusal: impl ToString) -> Self {
-        Self { refused: true, ..Self::failed(final_url, refusal.to_string()) }
-    }
-
-    /// What went wrong, if anything did: the error, or a status of 400 and up.
-    pub fn problem(&self) -> Option<String> {
-        self.error
-            .clone()
-            .or_else(|| self.status.filter(|status| *status >= 400).map(|status| format!("HTTP {status}")))
-    }
-}
-
 /// All that was measured on one page.
 #[derive(Debug, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -129,6 +98,10 @@ pub struct Evidence {
     #[serde(default)]
     #[doc(hidden)]
     pub source_patterns: Part<Vec<SourcePattern>>,
+    /// What embedders' probes recorded, by their ids.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[doc(hidden)]
+    pub probed: BTreeMap<String, Part<serde_json::Value>>,
     /// The declarations behind the style findings.
     #[serde(default)]
     #[doc(hidden)]
@@ -169,9 +142,16 @@ impl Evidence {
             controls: Part::default(),
             access: access::Access::default(),
             source_patterns: Part::default(),
+            probed: BTreeMap::new(),
             traces: Vec::new(),
             passes: Vec::new(),
         }
+    }
+
+    /// What a probe recorded.
+    pub fn facts<P: Probe>(&self) -> Result<P::Facts, Missing> {
+        let part = self.probed.get(P::ID).ok_or_else(|| Missing(format!("the probe {} did not run", P::ID)))?;
+        P::Facts::deserialize(part.get()?).map_err(|error| Missing(format!("the facts of {}: {error}", P::ID)))
     }
 
     /// The address after redirects.

@@ -16,3 +16,14 @@ pub const CONSOLE_LINE_CHARS: usize = 4_000;
 pub const REQUESTS: usize = 10_000;
 /// Redirects followed from one address, as in Chromium.
 pub const REDIRECTS: usize = 20;
+
+/// Refuses a page with this many elements or this depth, if either is past its limit.
+pub fn require_within(elements: usize, depth: usize) -> Result<(), crate::EngineError> {
+    if elements > ELEMENTS {
+        return Err(crate::EngineError::TooLarge(format!("the page has over {ELEMENTS} elements, the limit")));
+    }
+    if depth > NESTING {
+        return Err(crate::EngineError::TooLarge(format!("elements nest over {NESTING} deep, the limit")));
+    }
+    Ok(())
+}

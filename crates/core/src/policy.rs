@@ -67,7 +67,28 @@ pub struct Policy {
     resolver: Arc<dyn Resolver>,
 }
 
+/// Looks names up as the operating system does.
+pub struct SystemResolver;
+
+#[async_trait]
+impl Resolver for SystemResolver {
+    async fn resolve(&self, host: &str) -> std::io::Result<Vec<IpAddr>> {
+        Ok(tokio::net::lookup_host((host, 0)).await?.map(|address| address.ip()).collect())
+    }
+}
+
 impl Policy {
+    /// The policy that a job has by default: any public host may be contacted, and private ones only if `target` is
+    /// private itself.
+    pub async fn new(target: &Url) -> Result<Self, Refusal> {
+        Self::for_target(target, &Rules::default(), Arc::new(SystemResolver)).await
+    }
+
+    /// A policy under which only the host of `target` may be contacted.
+    pub async fn offline(target: &Url) -> Result<Self, Refusal> {
+        Self::for_target(target, &Rules { offline: true, ..Rules::default() }, Arc::new(SystemResolver)).await
+    }
+
     /// The policy for `target`. Whether it is public is decided here, once, so a later DNS answer cannot change it.
     #[doc(hidden)]
     pub async fn for_target(target: &Url, rules: &Rules, resolver: Arc<dyn Resolver>) -> Result<Self, Refusal> {

@@ -1,25 +1,15 @@
 //! Safe mode's words: what sitegauge never clicks, submits, crawls or probes.
 
-use std::collections::BTreeSet;
-use std::sync::LazyLock;
-
 use url::Url;
 
 use crate::snapshot::NodeRef;
-use crate::text::{has_phrase, percent_decoded, words};
-
-static DESTRUCTIVE: LazyLock<Vec<String>> = LazyLock::new(|| phrases(include_str!("safety/destructive.txt")));
-static LOGIN: LazyLock<Vec<String>> = LazyLock::new(|| phrases(include_str!("safety/login.txt")));
-/// Class names of icons that stand in for a destructive label.
-const DESTRUCTIVE_ICONS: [&str; 6] = ["trash", "delete", "logout", "sign out", "log out", "cart plus"];
-
-/// Destructive as a whole label, and harmless within one: "Check out our blog".
-const DESTRUCTIVE_ALONE: [&str; 3] = ["check out", "zahlen", "wissen"];
+use crate::text::percent_decoded;
+use crate::words::{self, List};
 
 /// Decides what must be left alone.
 #[derive(Debug, Clone, Default)]
 pub struct SafeMode {
-    extra: Vec<String>,
+    extra: List,
     signed_in: bool,
 }
 
@@ -27,7 +17,7 @@ impl SafeMode {
     /// `extra_words` extend the built-in list. `signed_in` says that the user gave credentials.
     #[doc(hidden)]
     pub fn new(extra_words: &[String], signed_in: bool) -> Self {
-        Self { extra: phrases(&extra_words.join(",")), signed_in }
+        Self { extra: List::of(extra_words), signed_in }
     }
 
     /// All that tells a visitor what a link or a control does: its name, text and tooltip, or failing those its icon.
@@ -36,7 +26,7 @@ impl SafeMode {
         let name = node.name();
         let mut classes = node.self_and_descendants().filter_map(|part| part.attr("class"));
         let looks_destructive =
-            !name.chars().any(char::is_alphanumeric) && classes.any(|class| has_phrase(class, &DESTRUCTIVE_ICONS));
+            !name.chars().any(char::is_alphanumeric) && classes.any(|class| words::DESTRUCTIVE_ICON.is_in(class));
         let marks = ["title", "data-method", "data-turbo-method"].map(|name| node.attr(name).unwrap_or_default());
         [name.as_str(), &node.text(), marks[0], marks[1], marks[2], if looks_destructive { "delete" } else { "" }]
             .join(" | ")
@@ -73,44 +63,21 @@ impl SafeMode {
         }
         let nameless = !control.name().chars().any(char::is_alphanumeric);
         let has_password = |form: NodeRef<'_>| form.descendants().any(|field| field.input_type() == "password");
-        if find(&label, &LOGIN).is_some() || form.is_some_and(has_password) || in_captcha(control) {
+        if words::LOGIN.is_in(&label) || form.is_some_and(has_password) || in_captcha(control) {
             return Some("safe mode: a login, sign-up, captcha or password control".into());
         }
         (nameless && self.signed_in).then(|| "safe mode: a nameless control, while credentials were given".into())
     }
 
     fn destructive_word(&self, text: &str) -> Option<&str> {
-        let alone = || {
-            text.split('|')
-                .find_map(|part| DESTRUCTIVE_ALONE.into_iter().find(|phrase| words(part).join(" ") == *phrase))
-        };
-        find(text, &DESTRUCTIVE).or_else(|| find(text, &self.extra)).or_else(alone)
+        let alone = || text.split('|').find_map(|part| words::DESTRUCTIVE_ALONE.whole(part));
+        words::DESTRUCTIVE.find(text).or_else(|| self.extra.find(text)).or_else(alone)
     }
 }
 
 fn in_captcha(control: NodeRef<'_>) -> bool {
     let marks = control.self_and_ancestors().take(4).flat_map(|node| [node.attr("class"), node.attr("id")]);
-    marks.flatten().any(|mark| mark.contains("captcha") || mark.contains("cf-turnstile"))
-}
-
-/// Entries are separated by commas or lines. A line that starts with `#` is a comment.
-fn phrases(list: &str) -> Vec<String> {
-    let entries = list.lines().filter(|line| !line.starts_with('#')).flat_map(|line| line.split(','));
-    let entries = entries.map(|entry| entry.split('…').map(|part| words(part).join(" ")).collect::<Vec<_>>().join("…"));
-    entries.filter(|entry| !entry.is_empty()).collect::<BTreeSet<_>>().into_iter().collect()
-}
-
-/// The first phrase that `text` holds. `…` in a phrase stands for any words between its two parts.
-fn find<'a>(text: &str, phrases: &'a [String]) -> Option<&'a str> {
-    let padded = format!(" {} ", words(text).join(" "));
-    let holds = |part: &str| {
-        // Japanese and Chinese put no spaces between words.
-        let unspaced = part.starts_with(|letter| letter >= '\u{2e80}');
-        let is_whole =
-            |(at, _): (usize, &str)| padded[..at].ends_with(' ') && padded[at + part.len()..].starts_with(' ');
-        padded.contains(part) && (unspaced || padded.match_indices(part).any(is_whole))
-    };
-    phrases.iter().map(String::as_str).find(|phrase| phrase.split('…').all(holds))
+    marks.flatten().any(|mark| crate::libraries::CAPTCHA_MARKS.iter().any(|known| mark.contains(known)))
 }
 
 #[cfg(test)]

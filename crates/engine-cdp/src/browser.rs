@@ -1,6 +1,5 @@
 //! One browser, local or remote, with every request in it intercepted.
 
-use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
 
 use headless_chrome::protocol::cdp::{Fetch, Target};
@@ -16,15 +15,13 @@ use crate::transport::{Session, Wire};
 pub struct Browser {
     pub session: Session,
     pub router: Arc<Router>,
-    /// Addresses that did not answer while a page settled. Later pages do not wait for them again.
-    pub long_polls: Mutex<HashSet<String>>,
     process: Mutex<Option<Process>>,
     reader: AbortOnDropHandle<()>,
 }
 
 impl Browser {
     pub async fn start(choice: Option<&str>) -> Result<Self, EngineError> {
-        let remote = choice.filter(|choice| choice.starts_with("ws://") || choice.starts_with("wss://"));
+        let remote = choice.filter(|choice| is_remote(choice));
         let (name, process, wire) = match remote {
             Some(address) => {
                 // The path and the query of a hosted browser's address are its secret.
@@ -50,7 +47,7 @@ impl Browser {
         if let Err(error) = ready {
             return Err(not_started(&name, process.as_ref().map_or_else(|| error.to_string(), Process::last_words)));
         }
-        Ok(Self { session, router, long_polls: Mutex::default(), process: Mutex::new(process), reader })
+        Ok(Self { session, router, process: Mutex::new(process), reader })
     }
 
     pub fn is_alive(&self) -> bool {
@@ -63,6 +60,11 @@ impl Browser {
         self.reader.abort();
         self.session.disconnect();
     }
+}
+
+/// Whether the user's choice of browser is the address of a running one.
+pub fn is_remote(choice: &str) -> bool {
+    choice.starts_with("ws://") || choice.starts_with("wss://")
 }
 
 fn not_started(name: &str, cause: impl std::fmt::Display) -> EngineError {

@@ -1,7 +1,6 @@
 //! Routes each of the browser's events to the tab that it is about.
 
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use headless_chrome::protocol::cdp::{Page, Runtime, Target};
@@ -9,11 +8,12 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use sitegauge_core::EngineError;
 use sitegauge_core::evidence::BrowserEvent;
+use sitegauge_driver::monitor::Event;
 use url::Url;
 
 use crate::state::{FrameTarget, FrameWorld, Shared, State};
 use crate::transport::{Listener, Session};
-use crate::{console, guard, lock, tab};
+use crate::{console, intercept, lock, network, tab};
 
 /// Frequent events that nothing reads, which are not worth parsing.
 const UNREAD: [&str; 4] = ["CSS.", "DOM.", "Network.policy", "Network.resourceChanged"];
@@ -21,8 +21,6 @@ const UNREAD: [&str; 4] = ["CSS.", "DOM.", "Network.policy", "Network.resourceCh
 pub struct Router {
     /// The browser may have other users, whose tabs are none of sitegauge's business.
     pub remote: bool,
-    /// Some tab has had input.
-    pub any_guarded: AtomicBool,
     /// Tabs by the ids of their context, sessions, targets and frames.
     tabs: Mutex<HashMap<String, Route>>,
 }
@@ -36,7 +34,7 @@ pub struct Route {
 
 impl Router {
     pub fn new(remote: bool) -> Self {
-        Self { remote, any_guarded: AtomicBool::new(false), tabs: Mutex::default() }
+        Self { remote, tabs: Mutex::default() }
     }
 
     pub fn register(&self, id: &str, tab: &Arc<Shared>) {
@@ -54,19 +52,12 @@ impl Router {
     fn browser_event(&self, browser: &Session, method: &str, params: &Value) {
         match method {
             "Fetch.requestPaused" => {
-                let strangers_may_write = self.remote || !self.any_guarded.load(Ordering::Relaxed);
-                guard::decide(
-                    browser,
-                    params,
-                    self.route(params["frameId"].as_str()),
-                    self.remote,
-                    strangers_may_write,
-                );
+                intercept::answer(browser, params, self.route(params["frameId"].as_str()), self.remote)
             }
             "Target.targetCreated" => self.target_created(browser, &params["targetInfo"]),
             "Browser.downloadWillBegin" => {
                 if let Some(route) = self.route(params["frameId"].as_str()) {
-                    route.tab.update(|state| state.record(BrowserEvent::Download));
+                    route.tab.monitor.report(Event::Asked(BrowserEvent::Download));
                 }
             }
             _ => {}
@@ -79,7 +70,7 @@ impl Router {
         let is_popup =
             target["type"] == "page" && tab.read(|state| !state.main_frame.is_empty() && state.main_frame != id);
         if is_popup {
-            tab.update(|state| state.interfered = true);
+            tab.monitor.report(Event::PopupClosed);
             browser.fire::<Target::CloseTarget>(json!({"targetId": id}));
         }
         lock(&self.tabs).insert(id.into(), Route { tab, is_popup });
@@ -95,7 +86,7 @@ impl Router {
             let frame =
                 FrameTarget { session: session.clone(), root_frame: target.into(), parent: Some(parent.clone()) };
             tab.update(|state| state.targets.push(frame));
-            tab::instrument(&session, &tab.request);
+            tab::instrument(&session, tab);
         }
         session.fire::<Runtime::RunIfWaitingForDebugger>(json!({}));
     }
@@ -115,46 +106,68 @@ impl Listener for Router {
         match method {
             "Target.attachedToTarget" => self.attached(session, &tab, &params),
             "Page.frameAttached" => self.register(params["frameId"].as_str().unwrap_or_default(), &tab),
-            _ => tab.update(|state| tab_event(state, session, method, &params)),
+            _ => {
+                if let Some(event) = tab.update(|state| tab_event(state, session, method, &params)) {
+                    tab.monitor.report(event);
+                }
+            }
         }
     }
 
     fn disconnected(&self) {
         let routes: Vec<Route> = lock(&self.tabs).drain().map(|(_, route)| route).collect();
         for route in routes {
-            route.tab.update(|state| state.gone = Some(EngineError::Disconnected));
+            route.tab.monitor.report(Event::Gone(EngineError::Disconnected));
         }
     }
 }
 
-fn tab_event(state: &mut State, session: &Session, method: &str, params: &Value) {
+/// Keeps the tab's frames current, and gives what the driver needs to know.
+fn tab_event(state: &mut State, session: &Session, method: &str, params: &Value) -> Option<Event> {
     let in_main_target = state.targets.first().is_some_and(|main| main.session.id() == session.id());
+    let in_main_frame = params["frameId"] == state.main_frame;
     let url = || params["url"].as_str().and_then(|url| Url::parse(url).ok());
-    match method {
-        "Page.frameNavigated" if params["frame"]["id"] == state.main_frame => state.committed(&params["frame"]),
-        "Page.domContentEventFired" if in_main_target => state.document.parsed = true,
-        "Page.loadEventFired" if in_main_target => state.document.loaded = true,
-        // A script that stops or leaves the page early means that no load event will come.
-        "Page.frameStoppedLoading" if params["frameId"] == state.main_frame && state.document.commits > 0 => {
-            (state.document.parsed, state.document.loaded) = (true, true);
+    follow_frames(state, session, method, params);
+    Some(match method {
+        "Page.frameNavigated" if params["frame"]["id"] == state.main_frame => {
+            state.documents += 1;
+            committed(&params["frame"])
         }
-        "Page.navigatedWithinDocument" if params["frameId"] == state.main_frame => state.document.url = url(),
+        "Page.domContentEventFired" if in_main_target => Event::Parsed,
+        "Page.loadEventFired" if in_main_target => Event::Loaded,
+        // A script that stops or leaves the page early means that no load event will come.
+        "Page.frameStoppedLoading" if in_main_frame => Event::Loaded,
+        "Page.navigatedWithinDocument" if in_main_frame => Event::Routed(url()),
         // Web addresses are seen by interception; `mailto:` and the like only here.
         "Page.frameRequestedNavigation" => {
-            if let Some(url) = url().filter(|url| !matches!(url.scheme(), "http" | "https" | "about" | "javascript")) {
-                state.record(BrowserEvent::Navigation(url));
-            }
+            let is_for_another_program = |url: &Url| !matches!(url.scheme(), "http" | "https" | "about" | "javascript");
+            Event::Asked(BrowserEvent::Navigation(url().filter(is_for_another_program)?))
         }
         "Page.javascriptDialogOpening" => {
             let leaving = params["type"] == "beforeunload";
             session.fire::<Page::HandleJavaScriptDialog>(json!({"accept": leaving}));
-            if !leaving {
-                state.record(BrowserEvent::Dialog(params["type"].as_str().unwrap_or_default().into()));
-            }
+            Event::Asked(BrowserEvent::Dialog(params["type"].as_str().filter(|_| !leaving)?.into()))
         }
+        "Page.windowOpen" => Event::Asked(BrowserEvent::Popup(url())),
+        "Page.fileChooserOpened" => Event::Asked(BrowserEvent::FileChooser),
+        "Inspector.targetCrashed" if in_main_target => Event::Gone(EngineError::Crashed),
+        _ if method.starts_with("Network.") => network::event(method, params, &state.main_frame)?,
+        // A frame in another process is another site's, and so are its errors.
+        _ => Event::Logged(console::message(method, params).filter(|_| in_main_target)?),
+    })
+}
+
+fn committed(frame: &Value) -> Event {
+    let text = |name: &str| frame[name].as_str().unwrap_or_default();
+    let is_error_page = !text("unreachableUrl").is_empty();
+    let address =
+        if is_error_page { text("unreachableUrl").into() } else { [text("url"), text("urlFragment")].concat() };
+    Event::Committed { url: address.parse().ok(), is_error_page }
+}
+
+fn follow_frames(state: &mut State, session: &Session, method: &str, params: &Value) {
+    match method {
         "CSS.styleSheetAdded" => state.sheets.add(session, &params["header"]),
-        "Page.windowOpen" => state.record(BrowserEvent::Popup(url())),
-        "Page.fileChooserOpened" => state.record(BrowserEvent::FileChooser),
         "Runtime.executionContextCreated" if params["context"]["auxData"]["isDefault"] == true => {
             let frame = params["context"]["auxData"]["frameId"].as_str().unwrap_or_default();
             let context = params["context"]["id"].as_i64().unwrap_or_default();
@@ -187,16 +200,7 @@ fn tab_event(state: &mut State, session: &Session, method: &str, params: &Value)
             session.fail_pending(&EngineError::Crashed);
             state.frames.retain(|_, world| world.session.id() != session.id());
             state.targets.retain(|target| target.session.id() != session.id());
-            if in_main_target {
-                state.gone = Some(EngineError::Crashed);
-            }
         }
-        _ if method.starts_with("Network.") => state.network_event(method, params),
-        // A frame in another process is another site's, and so are its errors.
-        _ => {
-            if let Some(message) = console::message(method, params).filter(|_| in_main_target) {
-                state.log(message);
-            }
-        }
+        _ => {}
     }
 }

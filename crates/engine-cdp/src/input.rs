@@ -7,14 +7,13 @@ use serde_json::{Value, json};
 use sitegauge_core::engine::{Input, Key};
 use sitegauge_core::{EngineError, Point};
 
-use crate::lock;
 use crate::tab::Tab;
 
 /// The browser confirms an event once its handlers have returned. One that takes longer has frozen the page.
 const DEADLINE: Duration = Duration::from_secs(6);
 const SHIFT: u32 = 8;
 
-pub async fn send(tab: &Tab, input: Input<'_>) -> Result<(), EngineError> {
+pub async fn send(tab: &Tab, input: Input<'_>, is_touch: bool) -> Result<(), EngineError> {
     let mouse = |kind: &str, at: Point, buttons: u32| {
         let (button, count) = if kind == "mouseMoved" { ("none", 0) } else { ("left", 1) };
         let event =
@@ -24,7 +23,6 @@ pub async fn send(tab: &Tab, input: Input<'_>) -> Result<(), EngineError> {
     let touch = |kind: &str, points: Value| {
         tab.session.call_within::<DispatchTouchEvent>(json!({"type": kind, "touchPoints": points}), DEADLINE)
     };
-    let is_touch = lock(&tab.viewport).is_touch();
     match input {
         Input::Move(to) => drop(mouse("mouseMoved", to, 0).await?),
         Input::Click(at) if is_touch => {

@@ -1,4 +1,4 @@
-//! The Chromium engine: the DevTools protocol as `headless_chrome` types it, over a pipelined tokio transport.
+//! The driver's backend for Chromium: the DevTools protocol as `headless_chrome` types it, over a pipelined tokio transport.
 //!
 //! Internal to `sitegauge`, with no stability promise of its own.
 
@@ -6,12 +6,11 @@ mod accessibility;
 mod browser;
 mod console;
 mod events;
-mod guard;
 mod input;
+mod intercept;
 mod launch;
-mod navigation;
+mod network;
 mod profile;
-mod proxy;
 mod screenshot;
 mod script;
 mod snapshot;
@@ -20,36 +19,27 @@ mod styles;
 mod tab;
 mod transport;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use sitegauge_core::engine::{Capabilities, PageRequest};
 use sitegauge_core::{Engine, EngineError, Page};
+use sitegauge_driver::backend::{self, Backend, Setup};
+use sitegauge_driver::monitor::Monitor;
+use sitegauge_driver::{Driver, lock};
 
 use crate::browser::Browser;
 use crate::tab::Tab;
 
 /// Opens pages in Chromium, each in a browser context of its own.
-pub struct CdpEngine {
-    choice: Option<String>,
-    browser: tokio::sync::Mutex<Option<Arc<Browser>>>,
-}
+pub struct CdpEngine(Driver<Chromium>);
 
 impl CdpEngine {
     /// Starts the browser at a path, connects to one at a `ws://` address, or finds one on this machine.
     pub async fn launch(browser: Option<&str>) -> Result<Self, EngineError> {
-        let engine = Self { choice: browser.map(String::from), browser: tokio::sync::Mutex::default() };
-        engine.browser().await?;
-        Ok(engine)
-    }
-
-    /// The running browser, started again if it has died.
-    async fn browser(&self) -> Result<Arc<Browser>, EngineError> {
-        let mut slot = self.browser.lock().await;
-        if let Some(browser) = slot.as_ref().filter(|browser| browser.is_alive()) {
-            return Ok(browser.clone());
-        }
-        Ok(slot.insert(Arc::new(Browser::start(self.choice.as_deref()).await?)).clone())
+        let chromium = Chromium { choice: browser.map(String::from), browser: tokio::sync::Mutex::default() };
+        chromium.browser().await?;
+        Ok(Self(Driver::new(chromium)))
     }
 }
 
@@ -64,21 +54,42 @@ impl Engine for CdpEngine {
     }
 
     async fn open(&self, request: &PageRequest) -> Result<Box<dyn Page>, EngineError> {
-        let tab = match Tab::open(self.browser().await?, request).await {
-            Err(EngineError::Disconnected) => Tab::open(self.browser().await?, request).await,
+        match self.0.open(request).await {
+            Err(EngineError::Disconnected) => self.0.open(request).await,
             first_try => first_try,
-        };
-        Ok(Box::new(tab?))
+        }
     }
 
     async fn close(&self) {
-        if let Some(browser) = self.browser.lock().await.take() {
+        if let Some(browser) = self.0.backend.browser.lock().await.take() {
             browser.stop();
         }
     }
 }
 
-/// A panic elsewhere leaves these plain maps and lists usable.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+struct Chromium {
+    choice: Option<String>,
+    browser: tokio::sync::Mutex<Option<Arc<Browser>>>,
+}
+
+impl Chromium {
+    /// The running browser, started again if it has died.
+    async fn browser(&self) -> Result<Arc<Browser>, EngineError> {
+        let mut slot = self.browser.lock().await;
+        if let Some(browser) = slot.as_ref().filter(|browser| browser.is_alive()) {
+            return Ok(browser.clone());
+        }
+        Ok(slot.insert(Arc::new(Browser::start(self.choice.as_deref()).await?)).clone())
+    }
+}
+
+#[async_trait]
+impl Backend for Chromium {
+    fn is_local(&self) -> bool {
+        !self.choice.as_deref().is_some_and(browser::is_remote)
+    }
+
+    async fn open_tab(&self, monitor: Arc<Monitor>, setup: &Setup) -> Result<Box<dyn backend::Tab>, EngineError> {
+        Ok(Box::new(Tab::open(self.browser().await?, monitor, setup).await?))
+    }
 }

@@ -24,11 +24,6 @@ struct World {
     context: Value,
 }
 
-/// A script file's one statement, as an expression.
-pub fn expression(source: &str) -> String {
-    format!("({}\n)", source.trim_end().trim_end_matches(';'))
-}
-
 fn frame_world(tab: &Tab, frame: &str) -> Result<FrameWorld, EngineError> {
     let world = tab.shared.read(|state| state.frames.get(frame).cloned());
     world.ok_or_else(|| EngineError::Failed("the frame went away".into()))
@@ -110,7 +105,7 @@ impl World {
 fn declaration(script: &Script, function: &str, is_installed: bool) -> String {
     fn install(script: &Script, out: &mut String) {
         script.uses.iter().for_each(|used| install(used, out));
-        let _ = write!(out, "__sitegauge.{} ??= {};", script.name, expression(script.source));
+        let _ = write!(out, "__sitegauge.{} ??= {};", script.name, script.expression());
     }
     let mut out = String::from("function (argument, ...elements) { globalThis.__sitegauge ??= {};");
     if !is_installed {
@@ -161,8 +156,8 @@ pub async fn find(tab: &Tab, selector: &str) -> Result<Option<Handle>, EngineErr
         if let Some(key) = shadow_root {
             arguments.push(world.resolve(key).await);
         }
-        let function = "(selector, root = document) => root?.querySelector(selector)";
-        let found = world.run(function, arguments, json!({}), SUBFRAME_DEADLINE * 3).await?;
+        let found = world.run(&declaration(&PAGE, "find", false), arguments, json!({}), SUBFRAME_DEADLINE * 3).await?;
+        require_valid(&found, selector)?;
         if found["objectId"].is_null() {
             break;
         }
@@ -182,12 +177,18 @@ pub async fn find(tab: &Tab, selector: &str) -> Result<Option<Handle>, EngineErr
     Ok(None)
 }
 
+/// The functions of page.js give `false` for a selector that the browser cannot parse.
+fn require_valid(found: &Value, selector: &str) -> Result<(), EngineError> {
+    if found["type"] == "boolean" { Err(EngineError::BadSelector(selector.into())) } else { Ok(()) }
+}
+
 pub async fn find_all(tab: &Tab, selector: &str) -> Result<Vec<Handle>, EngineError> {
     let in_frame = |frame: String| async move {
         let world = World::isolated(tab, &frame, SUBFRAME_DEADLINE).await?;
         let deep = json!({"serializationOptions": {"serialization": "deep", "maxDepth": 1}});
         let arguments = vec![json!({"value": selector})];
         let found = world.run(&declaration(&PAGE, "findAll", false), arguments, deep, SUBFRAME_DEADLINE * 3).await?;
+        require_valid(&found, selector)?;
         let nodes = found["deepSerializedValue"]["value"].as_array().into_iter().flatten();
         let keys = nodes.filter_map(|node| node["value"]["backendNodeId"].as_i64());
         Ok::<Vec<_>, EngineError>(keys.map(|key| Handle { frame: frame.clone(), key }).collect())

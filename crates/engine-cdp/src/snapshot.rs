@@ -14,7 +14,7 @@ use sitegauge_core::snapshot::BASE_STYLES;
 use sitegauge_core::{EngineError, Snapshot, limits};
 
 use self::reply::{Captured, FlatDom};
-use crate::script::PAGE;
+use crate::script::{self, PAGE};
 use crate::state::FrameTarget;
 use crate::tab::Tab;
 
@@ -51,13 +51,14 @@ pub async fn capture(tab: &Tab, styles: &[&str]) -> Result<Snapshot, EngineError
     if deferred.is_empty() {
         return Ok(snapshot);
     }
-    PAGE.call("layOut", Value::Null).on(&deferred).run::<()>(tab).await?;
+    script::call(tab, None, &PAGE.call("layOut", Value::Null).on(&deferred)).await?;
     capture_as_it_is(tab, styles).await
 }
 
 async fn capture_as_it_is(tab: &Tab, styles: &[&str]) -> Result<Snapshot, EngineError> {
-    let metrics: Metrics = PAGE.call("metrics", Value::Null).run(tab).await?;
-    require_within_limits(metrics.elements, 0)?;
+    let metrics = script::call(tab, None, &PAGE.call("metrics", Value::Null)).await?;
+    let metrics = Metrics::deserialize(metrics).map_err(|error| EngineError::Failed(error.to_string()))?;
+    limits::require_within(metrics.elements, 0)?;
     let mut properties: Vec<String> = BASE_STYLES.iter().chain(styles).map(|name| name.to_string()).collect();
     properties.sort();
     properties.dedup();
@@ -72,17 +73,7 @@ async fn capture_as_it_is(tab: &Tab, styles: &[&str]) -> Result<Snapshot, Engine
         }
     }
     let snapshot = off_thread(move || Ok(assemble::assemble(&pieces, properties, &metrics))).await?;
-    require_within_limits(0, snapshot.depth() + 1).map(|()| snapshot)
-}
-
-pub fn require_within_limits(elements: usize, depth: usize) -> Result<(), EngineError> {
-    if elements > limits::ELEMENTS {
-        return Err(EngineError::TooLarge(format!("the page has over {} elements, the limit", limits::ELEMENTS)));
-    }
-    if depth > limits::NESTING {
-        return Err(EngineError::TooLarge(format!("elements nest over {} deep, the limit", limits::NESTING)));
-    }
-    Ok(())
+    limits::require_within(0, snapshot.depth() + 1).map(|()| snapshot)
 }
 
 async fn piece(target: &FrameTarget, all: &[FrameTarget], properties: &[String]) -> Result<Piece, EngineError> {

@@ -17,13 +17,13 @@ use crate::transport::Session;
 #[derive(Default)]
 pub struct Sheets {
     /// Sessions in which the `CSS` domain is on, with the main document that it was turned on for.
-    enabled: tokio::sync::Mutex<Vec<(Session, Option<usize>)>>,
+    enabled: tokio::sync::Mutex<Vec<(Session, usize)>>,
 }
 
 /// The element's session, and the id that the `CSS` domain knows it by.
 async fn css_node(tab: &Tab, element: &Handle) -> Result<(Session, Value), EngineError> {
     let session = script::session_of(tab, &element.frame)?;
-    let document = tab.shared.read(|state| state.document.request);
+    let document = tab.shared.read(|state| state.documents);
     let mut enabled = tab.styles.enabled.lock().await;
     if !enabled.iter().any(|known| known.0.id() == session.id() && known.1 == document) {
         session.fire::<DOM::GetDocument>(json!({"depth": 0}));

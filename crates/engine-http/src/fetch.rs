@@ -1,32 +1,22 @@
 //! One request as a visitor's browser would make it: hop by hop, with cookies, within the traffic policy.
 
 use std::error::Error;
-use std::net::{IpAddr, SocketAddr};
+use std::io::ErrorKind;
+use std::net::SocketAddr;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, SystemTime};
 
-use async_trait::async_trait;
 use reqwest::cookie::{CookieStore, Jar};
 use reqwest::header::{self, HeaderName};
 use reqwest::{Client, Method, Response};
 use sitegauge_core::credentials::{Cookie, Credentials};
-use sitegauge_core::evidence::Load;
+use sitegauge_core::evidence::{Fault, Load};
 use sitegauge_core::limits;
-use sitegauge_core::policy::{NoAddress, Policy, Resolver};
+use sitegauge_core::policy::{NoAddress, Policy};
 use sitegauge_core::safety::SafeMode;
 use url::Url;
 
 const USER_AGENT: &str = concat!("Mozilla/5.0 (compatible; sitegauge/", env!("CARGO_PKG_VERSION"), ")");
-
-/// Looks names up as the operating system does.
-pub struct SystemResolver;
-
-#[async_trait]
-impl Resolver for SystemResolver {
-    async fn resolve(&self, host: &str) -> std::io::Result<Vec<IpAddr>> {
-        Ok(tokio::net::lookup_host((host, 0)).await?.map(|address| address.ip()).collect())
-    }
-}
 
 /// Hands the client only addresses that the policy allows, so what is judged is what is connected to.
 struct PolicyResolver(Policy);
@@ -95,8 +85,7 @@ impl Fetcher {
 
     pub async fn fetch(&self, url: &Url, ask: Ask, cookies: &[Cookie]) -> Fetched {
         let outcome = tokio::time::timeout(self.timeout, self.follow(url.clone(), ask, cookies)).await;
-        let timed_out =
-            || Load::failed(url.clone(), format!("timed out: no full answer in {} s", self.timeout.as_secs()));
+        let timed_out = || Load::timed_out(url.clone(), format!("no full answer in {} s", self.timeout.as_secs()));
         outcome.unwrap_or_else(|_| Err(timed_out().into())).unwrap_or_else(|load| Fetched {
             load: *load,
             content_type: String::new(),
@@ -222,12 +211,15 @@ fn failure(url: &Url, error: &reqwest::Error) -> Box<Load> {
     let causes = || std::iter::successors(Some(error as &dyn Error), |cause| (*cause).source());
     let innermost = causes().last().map(ToString::to_string).unwrap_or_default();
     let io_kind = causes().find_map(|cause| cause.downcast_ref::<std::io::Error>()).map(std::io::Error::kind);
+    let was_dropped = matches!(io_kind, Some(ErrorKind::ConnectionReset | ErrorKind::UnexpectedEof))
+        || causes().filter_map(|cause| cause.downcast_ref::<hyper::Error>()).any(hyper::Error::is_incomplete_message);
     Box::new(match (causes().find_map(|cause| cause.downcast_ref::<NoAddress>()), io_kind) {
         (Some(NoAddress::Refused(refusal)), _) => Load::refused(url.clone(), refusal),
         _ if innermost.contains("certificate") || innermost.contains("corrupt message") => {
             Load::failed(url.clone(), format!("a TLS error ({innermost})"))
         }
         (None, Some(kind)) if error.is_connect() => Load::failed(url.clone(), format!("could not connect: {kind}")),
+        _ if was_dropped => Load::failed(url.clone(), innermost).of_kind(Fault::Dropped),
         _ => Load::failed(url.clone(), innermost),
     })
 }

@@ -9,9 +9,10 @@ use async_trait::async_trait;
 use sitegauge_core::credentials::Cookie;
 use sitegauge_core::engine::{Capabilities, PageRequest};
 use sitegauge_core::evidence::Load;
+pub use sitegauge_core::policy::SystemResolver;
 use sitegauge_core::{Engine, EngineError, Page, Snapshot};
 
-pub use crate::fetch::{Ask, Body, Fetched, Fetcher, SystemResolver};
+pub use crate::fetch::{Ask, Body, Fetched, Fetcher};
 pub use crate::markup::parse_html;
 
 /// Fetches and parses a page's HTML. It runs no scripts and lays nothing out.

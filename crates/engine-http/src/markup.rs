@@ -85,12 +85,7 @@ fn refuse_oversized(html: &str) -> Result<(), EngineError> {
             true => depth = depth.saturating_sub(nests),
             false => (elements, depth) = (elements + usize::from(!name.is_empty()), depth + nests),
         }
-        if elements > limits::ELEMENTS {
-            return Err(EngineError::TooLarge(format!("the page has over {} elements, the limit", limits::ELEMENTS)));
-        }
-        if depth > limits::NESTING {
-            return Err(EngineError::TooLarge(format!("elements nest over {} deep, the limit", limits::NESTING)));
-        }
+        limits::require_within(elements, depth)?;
     }
     Ok(())
 }

@@ -9,13 +9,15 @@ mod tree;
 
 use std::collections::BTreeMap;
 
+use async_trait::async_trait;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use sitegauge_core::Probe;
 use sitegauge_core::engine::Script;
 use sitegauge_core::evidence::access::{Access, AccessNeed};
 use sitegauge_core::{EngineError, NodeRef, Page, Part, Snapshot};
 
-use crate::Visit;
+use sitegauge_driver::Visit;
 
 static MARKS: Script = Script { name: "marks", source: include_str!("access/marks.js"), uses: &[] };
 
@@ -27,10 +29,24 @@ struct Subject<'a> {
     snapshot: &'a Snapshot,
 }
 
-/// Collects what `needs` ask for. `page` is the one that `snapshot` shows, and nothing else operates it.
-///
+/// Collects what `needs` ask for, on a page that nothing else operates.
+pub struct AccessProbe<'a> {
+    pub visit: &'a Visit,
+    pub needs: &'a [AccessNeed],
+}
+
+#[async_trait]
+impl Probe for AccessProbe<'_> {
+    const ID: &'static str = "accessibility";
+    type Facts = Access;
+
+    async fn gather(&self, page: &dyn Page, snapshot: &Snapshot) -> Result<Access, EngineError> {
+        Ok(collect(self.visit, page, snapshot, self.needs).await)
+    }
+}
+
 /// The passes run from the one that changes the page least to the one that changes it most.
-pub async fn collect(visit: &Visit, page: &dyn Page, snapshot: &Snapshot, needs: &[AccessNeed]) -> Access {
+async fn collect(visit: &Visit, page: &dyn Page, snapshot: &Snapshot, needs: &[AccessNeed]) -> Access {
     let subject = Subject { visit, page, snapshot };
     let pass = Passes { visit, needs, possible: snapshot.has_layout() };
     let mut access = Access::default();
@@ -70,7 +86,7 @@ impl Passes<'_> {
             return Part::default();
         }
         let result = if self.possible { pass.await } else { Err(EngineError::Unsupported) };
-        self.visit.pulse.beat();
+        self.visit.heartbeat.beat();
         result.into()
     }
 }

@@ -10,7 +10,10 @@ use sitegauge_core::snapshot::Handle;
 use sitegauge_core::styles::PseudoState;
 use sitegauge_core::{EngineError, Page};
 
-use crate::{Budget, DOM, images, scroll};
+use sitegauge_driver::scripts::DOM;
+use sitegauge_driver::{Budget, scroll};
+
+use crate::images;
 
 static COMPARE: Script = Script { name: "compare", source: include_str!("compare/compare.js"), uses: &[&DOM] };
 const READING_TIME: Duration = Duration::from_secs(45);

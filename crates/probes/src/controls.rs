@@ -4,7 +4,6 @@
 //! thorough try on a fresh page, and only that decides a failure.
 
 mod attempt;
-mod bench;
 mod candidate;
 mod discover;
 mod forms;
@@ -12,40 +11,35 @@ mod kinds;
 mod media;
 mod pixels;
 mod restore;
-mod steps;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use futures_util::future::join_all;
-use sitegauge_core::evidence::{ControlKind, Controls, Effect, Outcome, View};
-use sitegauge_core::{EngineError, Page, Viewport};
+use sitegauge_core::evidence::{ControlKind, Controls, Effect, Outcome, Untested};
+use sitegauge_core::{EngineError, Page, Viewport, words};
+use sitegauge_driver::explorer::{Stage, Survey};
+use sitegauge_driver::lock;
 use tokio::time::Instant;
 
 use self::attempt::{Attempt, Hints};
-use self::bench::Bench;
 use self::candidate::{Action, Candidate};
 use self::discover::Discovery;
 pub use self::discover::Wanted;
 pub use self::kinds::is_in_navigation;
-use crate::Visit;
+use sitegauge_driver::Visit;
 
 /// Pages that one page's controls are tried on at once. Much of a try is waiting for frames.
-const BENCHES: usize = 2;
+const STAGES: usize = 2;
 /// How many controls deep a hidden control is still sought.
 const DEEPEST: usize = 3;
 /// Dead controls of one page that get pictures.
 const PICTURED: usize = 2;
-const TOO_LATE: &str = "the page's time ceiling was reached";
 
 /// What came of the controls in the site's shared header, navigation and footer, so that they are operated once a run.
 #[derive(Default)]
 pub struct Memory(Mutex<HashMap<String, Outcome>>);
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 /// One page's controls while they are operated. What is here when the run is cut short still counts.
 pub struct Operator<'a> {
@@ -70,7 +64,7 @@ struct State {
 }
 
 impl<'a> Operator<'a> {
-    /// The visit's pages must be opened with [`crate::click::HOOKS`].
+    /// The visit's pages must be opened with [`sitegauge_driver::scripts::HOOKS`].
     pub fn new(visit: &Visit, wanted: Wanted, memory: &'a Memory) -> Self {
         let visit = visit.clone();
         let deadline = Instant::now() + visit.budget.page_time;
@@ -78,17 +72,12 @@ impl<'a> Operator<'a> {
         Self { visit, wanted, memory, deadline, pictures_left, state: Mutex::default() }
     }
 
-    /// `allowed` holds, for each view, the nodes that may be operated whatever their words.
-    pub fn discover(&self, views: &[View], allowed: &[HashSet<u32>]) {
-        for (index, (view, allowed)) in views.iter().zip(allowed).enumerate() {
-            let discovery = Discovery {
-                snapshot: &view.snapshot,
-                viewport: &view.viewport,
-                visit: &self.visit,
-                wanted: self.wanted,
-                allowed,
-            };
-            let is_first_phone = views.iter().position(|view| view.viewport.is_phone()) == Some(index);
+    /// Finds the controls in the page as loaded, at each viewport.
+    pub fn discover(&self, views: Vec<(&Viewport, Survey<'_>)>) {
+        let first_phone = views.iter().position(|(viewport, _)| viewport.is_phone());
+        for (index, (viewport, survey)) in views.into_iter().enumerate() {
+            let discovery = Discovery { survey, viewport, wanted: self.wanted };
+            let is_first_phone = first_phone == Some(index);
             let found = if index == 0 { discovery.controls() } else { Vec::new() };
             lock(&self.state).candidates.extend(found.into_iter().chain(discovery.menu().filter(|_| is_first_phone)));
         }
@@ -96,20 +85,20 @@ impl<'a> Operator<'a> {
 
     /// Operates what was discovered. `spare` are measured pages that nothing else needs.
     pub async fn run(&self, spare: Vec<(Viewport, Box<dyn Page>)>) {
-        let mut benches = Vec::new();
+        let mut stages = Vec::new();
         for (viewport, page) in spare {
-            let mut bench = Bench::adopt(self.visit.clone(), page, &viewport).await;
+            let mut stage = Stage::adopt(self.visit.clone(), page, &viewport).await;
             // The phone's one control is tried on the page as it stands.
             if let Some((place, menu)) = self.take_menu(&viewport) {
-                self.try_one(&mut bench, place, &menu, None).await;
+                self.try_one(&mut stage, place, &menu, None).await;
             }
-            benches.push(bench);
+            stages.push(stage);
         }
-        benches.resize_with(BENCHES, || Bench::new(self.visit.clone()));
-        self.try_quickly(&mut benches).await;
+        stages.resize_with(STAGES, || Stage::new(self.visit.clone()));
+        self.try_quickly(&mut stages).await;
         let doubts = self.take_doubts();
-        benches.iter_mut().for_each(Bench::retire_if_used);
-        self.share_out(&mut benches, doubts).await;
+        stages.iter_mut().for_each(Stage::retire_if_used);
+        self.share_out(&mut stages, doubts).await;
     }
 
     fn take_menu(&self, viewport: &Viewport) -> Option<(usize, Candidate)> {
@@ -121,7 +110,7 @@ impl<'a> Operator<'a> {
         state.taken.insert(place).then(|| (place, state.candidates[place].clone()))
     }
 
-    async fn try_quickly(&self, benches: &mut [Bench]) {
+    async fn try_quickly(&self, stages: &mut [Stage]) {
         let (mut budget, mut last) = (self.visit.budget.controls, Vec::new());
         // Tabs go first and to their full depth, since they hide the rest; they may take two thirds of the budget.
         for (tabs_only, reserved) in [(true, budget / 3), (false, 0)] {
@@ -132,12 +121,12 @@ impl<'a> Operator<'a> {
                     .saturating_sub(round.iter().filter(|(_, candidate)| candidate.counts_against_budget()).count());
                 let mut work: Vec<_> = round.into_iter().map(|(place, candidate)| (place, candidate, None)).collect();
                 last.extend(work.extract_if(.., |item| item.1.action.types()));
-                self.share_out(benches, work).await;
+                self.share_out(stages, work).await;
                 self.adopt_revealed();
             }
         }
         // Typing costs a reload, which the thorough tries need anyway.
-        self.share_out(benches, last).await;
+        self.share_out(stages, last).await;
     }
 
     /// Ends the quick tries: what has had none is over budget.
@@ -152,7 +141,7 @@ impl<'a> Operator<'a> {
 
     /// Whether some control was left untried for lack of time.
     pub fn reached_ceiling(&self) -> bool {
-        let is_late = |candidate: &Candidate| matches!(&candidate.control.outcome, Outcome::Untested(reason) if reason == TOO_LATE);
+        let is_late = |candidate: &Candidate| matches!(candidate.control.outcome, Outcome::Untested(Untested::TooLate));
         lock(&self.state).candidates.iter().any(is_late)
     }
 
@@ -231,23 +220,23 @@ impl<'a> Operator<'a> {
         }
     }
 
-    async fn share_out(&self, benches: &mut [Bench], work: Vec<(usize, Candidate, Option<Hints>)>) {
-        let wanted_benches = work.len().div_ceil(if work.iter().any(|item| item.2.is_some()) { 2 } else { 4 });
+    async fn share_out(&self, stages: &mut [Stage], work: Vec<(usize, Candidate, Option<Hints>)>) {
+        let wanted_stages = work.len().div_ceil(if work.iter().any(|item| item.2.is_some()) { 2 } else { 4 });
         let queue = Mutex::new(work.into_iter());
         let next = || lock(&queue).next();
-        let working = benches.iter_mut().take(wanted_benches).map(|bench| async {
+        let working = stages.iter_mut().take(wanted_stages).map(|stage| async {
             while let Some((place, candidate, hints)) = next() {
-                self.try_one(bench, place, &candidate, hints).await;
-                self.visit.pulse.beat();
+                self.try_one(stage, place, &candidate, hints).await;
+                self.visit.heartbeat.beat();
             }
         });
         join_all(working).await;
     }
 
-    async fn try_one(&self, bench: &mut Bench, place: usize, candidate: &Candidate, hints: Option<Hints>) {
+    async fn try_one(&self, stage: &mut Stage, place: usize, candidate: &Candidate, hints: Option<Hints>) {
         let settle = |outcome| lock(&self.state).candidates[place].settle(outcome);
         if Instant::now() > self.deadline {
-            return settle(Outcome::Untested(TOO_LATE.into()));
+            return settle(Outcome::Untested(Untested::TooLate));
         }
         let is_thorough = hints.is_some();
         let primer = self.primer_for(candidate).filter(|_| is_thorough);
@@ -259,24 +248,22 @@ impl<'a> Operator<'a> {
                 .is_ok();
         let attempt =
             Attempt { candidate, visit: &self.visit, wanted: self.wanted, hints, primer: primer.as_ref(), pictured };
-        match attempt.run(bench).await {
+        match attempt.run(stage).await {
             Ok(tried) if tried.is_conclusive || is_thorough => {
                 let state = &mut *lock(&self.state);
                 state.candidates[place].settle(tried.outcome);
-                if tried.was_primed_for_sure {
-                    state.candidates[place].control.at_rest = None;
-                }
-                if candidate.via.len() < DEEPEST {
+
+                if candidate.found.via.len() < DEEPEST {
                     state.revealed.push((place, tried.revealed));
                 }
             }
             Ok(tried) => lock(&self.state).doubts.push((place, tried.hints)),
             Err(error) => {
-                bench.discard();
+                stage.discard();
                 // A frozen handler would only freeze again; anything else may have been another control's doing.
                 match error {
-                    EngineError::Stalled(_) => settle(Outcome::Untested(error.to_string())),
-                    _ if is_thorough => settle(Outcome::Untested(error.to_string())),
+                    EngineError::Stalled(_) => settle(Outcome::Untested(Untested::Other(error.to_string()))),
+                    _ if is_thorough => settle(Outcome::Untested(Untested::Other(error.to_string()))),
                     _ => lock(&self.state).doubts.push((place, Hints::default())),
                 }
             }
@@ -291,9 +278,7 @@ impl<'a> Operator<'a> {
                 let in_place = |effect: &Effect| {
                     matches!(effect, Effect::Text | Effect::Content | Effect::State | Effect::Layout | Effect::Scroll)
                 };
-                click.panel_shown.is_none()
-                    && click.effects.iter().any(in_place)
-                    && !click.effects.contains(&Effect::Overlay)
+                !click.expanded && click.effects.iter().any(in_place) && !click.effects.contains(&Effect::Overlay)
             }
             _ => false,
         };
@@ -301,6 +286,6 @@ impl<'a> Operator<'a> {
             .candidates
             .iter()
             .filter(|other| other.group == candidate.group && other.control.kind == candidate.control.kind);
-        neighbours.filter(changes_the_page).max_by_key(|other| other.is_forward()).cloned()
+        neighbours.filter(changes_the_page).max_by_key(|other| words::is_forward(&other.control.target.label)).cloned()
     }
 }

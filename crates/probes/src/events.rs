@@ -12,10 +12,13 @@ use sitegauge_core::snapshot::Handle;
 use sitegauge_core::{EngineError, Snapshot, Target, Viewport};
 use url::Url;
 
-use self::discover::Found;
+use self::discover::Clickable;
 use self::tab::Tab;
-use crate::Visit;
-use crate::click::Aim;
+use sitegauge_core::steps::Step;
+use sitegauge_core::text::Setting;
+use sitegauge_driver::Visit;
+use sitegauge_driver::click::Aim;
+use sitegauge_driver::steps::find_again;
 
 /// How often one page is loaded again, to reach controls that earlier clicks took away.
 const RELOADS: usize = 60;
@@ -98,15 +101,17 @@ pub enum Fault {
 
 impl From<EngineError> for Fault {
     fn from(error: EngineError) -> Self {
-        Self::Page(error.to_string())
+        match error {
+            EngineError::BadSelector(selector) => Self::Selector(selector),
+            error => Self::Page(error.to_string()),
+        }
     }
 }
 
 /// A control that is still to be clicked.
 struct Pending {
-    found: Found,
-    /// The controls that were clicked to reveal it.
-    via: Vec<Found>,
+    control: Clickable,
+    /// It has been put at the end of the queue once.
     deferred: bool,
 }
 
@@ -116,7 +121,7 @@ struct Walk<'a> {
     tab: Tab<'a>,
     /// What has been queued: by element while its document lives, and by place and label beyond that.
     known_elements: HashSet<Handle>,
-    known_places: HashSet<String>,
+    known_places: HashSet<(String, String)>,
     queue: VecDeque<Pending>,
     reloads: usize,
 }
@@ -125,15 +130,22 @@ struct Walk<'a> {
 /// this fails or is dropped.
 pub async fn record(visit: &Visit, settings: &Settings, recording: &mut Recording) -> Result<(), Fault> {
     let tab = Tab::open(visit, settings, recording).await?;
-    let (known_elements, known_places, queue) = Default::default();
-    let mut walk = Walk { visit, settings, tab, known_elements, known_places, queue, reloads: 0 };
+    let mut walk = Walk {
+        visit,
+        settings,
+        tab,
+        known_elements: HashSet::new(),
+        known_places: HashSet::new(),
+        queue: VecDeque::new(),
+        reloads: 0,
+    };
     recording.snapshot = Some(walk.enqueue(&[], recording).await?);
     while let Some(pending) = walk.queue.pop_front() {
-        let target = pending.found.clicked.target.clone();
-        let untested = match pending.found.forbidden.clone() {
-            Some(reason) => Some(format!("{reason}; --allow lets it be clicked")),
+        let target = pending.control.clicked.target.clone();
+        let untested = match pending.control.found.forbidden.clone() {
+            Some(reason) => Some(format!("{reason}; {} lets it be clicked", Setting("allow"))),
             None if recording.controls.len() >= settings.most_controls => {
-                Some("over the page's budget; raise --max-controls".into())
+                Some(format!("over the page's budget; raise {}", Setting("max-controls")))
             }
             None => match walk.operate(pending, recording).await {
                 Err(Fault::Page(reason)) if walk.reload(recording).await? => Some(reason),
@@ -141,33 +153,31 @@ pub async fn record(visit: &Visit, settings: &Settings, recording: &mut Recordin
             },
         };
         recording.not_tested.extend(untested.map(|reason| (target, reason)));
-        visit.pulse.beat();
+        visit.heartbeat.beat();
     }
     Ok(walk.tab.leave(recording).await?)
 }
 
 impl Walk<'_> {
     /// Puts the controls that are new at the front of the queue.
-    async fn enqueue(&mut self, via: &[Found], recording: &mut Recording) -> Result<Snapshot, Fault> {
-        let (snapshot, mut found) =
-            discover::controls(self.tab.page(), self.visit, self.settings, &mut recording.matched).await?;
-        found.retain(|found| {
-            self.known_elements.insert(found.handle.clone()) & self.known_places.insert(found.place.clone())
+    async fn enqueue(&mut self, via: &[Step], recording: &mut Recording) -> Result<Snapshot, Fault> {
+        let (snapshot, mut controls) =
+            discover::controls(self.tab.page(), self.visit, self.settings, via, &mut recording.matched).await?;
+        controls.retain(|Clickable { found, handle, .. }| {
+            let is_new_element = handle.clone().is_some_and(|handle| self.known_elements.insert(handle));
+            let is_new_place = self.known_places.insert((found.place.structural.clone(), found.place.label.clone()));
+            is_new_element && is_new_place
         });
-        found.sort_by_key(|found| (!found.in_dialog, found.closes));
-        for found in found.into_iter().rev() {
-            self.queue.push_front(Pending {
-                found: Found { load: self.reloads, ..found },
-                via: via.to_vec(),
-                deferred: false,
-            });
+        controls.sort_by_key(|control| (!control.in_dialog, control.closes));
+        for control in controls.into_iter().rev() {
+            self.queue.push_front(Pending { control, deferred: false });
         }
         Ok(snapshot)
     }
 
     /// Clicks a control, or says why it could not be.
     async fn operate(&mut self, mut pending: Pending, recording: &mut Recording) -> Result<Option<String>, Fault> {
-        let point = match self.reach(&mut pending, recording).await? {
+        let point = match self.reach(&mut pending.control, recording).await? {
             Aim::At(point) => point,
             // What covers a page from the start may have a close control further down the queue.
             Aim::Modal | Aim::Covered(_) if !pending.deferred && self.tab.is_untouched => {
@@ -178,77 +188,56 @@ impl Walk<'_> {
             Aim::Covered(layer) => return Ok(Some(format!("{layer} covers it"))),
             Aim::Hidden | Aim::Disabled => return Ok(Some("it could not be brought within reach of a click".into())),
         };
-        let Pending { found, mut via, .. } = pending;
-        let seen = self.tab.click(&found, point, Cause::Control(recording.controls.len()), recording).await?;
+        let Clickable { found, handle: Some(element), clicked, .. } = pending.control else { return Ok(None) };
+        let seen = self.tab.click(&found, &element, point, recording).await?;
         let led_to = seen.address.filter(|address| seen.routed && self.tab.is_elsewhere(address));
-        recording.controls.push(Clicked { led_to: led_to.clone(), ..found.clicked.clone() });
+        recording.controls.push(Clicked { led_to: led_to.clone(), ..clicked });
         if led_to.is_some() {
             self.reload(recording).await?;
         } else if seen.wrote || seen.routed || seen.control.revealed_controls > 0 {
-            via.push(found);
-            self.enqueue(&via, recording).await?;
+            self.enqueue(&found.way_through(), recording).await?;
         }
         Ok(None)
     }
 
     /// Aims at a control, going to more trouble each time that fails.
-    async fn reach(&mut self, pending: &mut Pending, recording: &mut Recording) -> Result<Aim, Fault> {
-        let mut aim = self.aim(&mut pending.found, recording).await?;
-        if matches!(aim, Aim::At(_)) || (self.tab.is_untouched && pending.via.is_empty()) {
+    async fn reach(&mut self, control: &mut Clickable, recording: &mut Recording) -> Result<Aim, Fault> {
+        let via = control.found.via.clone();
+        let mut aim = self.aim(control).await?;
+        if matches!(aim, Aim::At(_)) || (self.tab.is_untouched && via.is_empty()) {
             return Ok(aim);
         }
         if matches!(aim, Aim::Modal | Aim::Covered(_)) {
             self.tab.page().input(Input::Press(Key::Escape)).await?;
             self.tab.page().settle().await?;
             self.tab.harvest(Cause::Replay, recording).await?;
-            aim = self.aim(&mut pending.found, recording).await?;
+            aim = self.aim(control).await?;
         }
         if !matches!(aim, Aim::At(_))
-            && let Some(opener) = pending.via.last_mut()
+            && let Some(opener) = via.last()
         {
-            self.replay(opener, recording).await?;
-            aim = self.aim(&mut pending.found, recording).await?;
+            self.tab.replay(std::slice::from_ref(opener), recording).await?;
+            aim = self.aim(control).await?;
         }
         if !matches!(aim, Aim::At(_)) && self.reload(recording).await? {
-            for opener in &mut pending.via {
-                self.replay(opener, recording).await?;
-            }
-            aim = self.aim(&mut pending.found, recording).await?;
+            control.handle = None;
+            self.tab.replay(&via, recording).await?;
+            aim = self.aim(control).await?;
         }
         Ok(aim)
     }
 
     /// Aims at a control or, if the page has replaced its element, at the new one.
-    async fn aim(&mut self, control: &mut Found, recording: &mut Recording) -> Result<Aim, Fault> {
-        let aim = if control.load == self.reloads { self.tab.aim(&control.handle).await? } else { Aim::Hidden };
-        if aim != Aim::Hidden {
+    async fn aim(&mut self, control: &mut Clickable) -> Result<Aim, EngineError> {
+        if let Some(element) = &control.handle
+            && let aim = self.tab.aim(element).await?
+            && aim != Aim::Hidden
+        {
             return Ok(aim);
         }
-        let (_, all) = discover::controls(self.tab.page(), self.visit, self.settings, &mut recording.matched).await?;
-        self.adopt(&all);
-        let Some(twin) = control.twin_in(&all) else { return Ok(aim) };
-        (control.handle, control.load) = (twin.handle.clone(), self.reloads);
-        self.known_elements.insert(twin.handle.clone());
-        Ok(self.tab.aim(&control.handle).await?)
-    }
-
-    /// Takes over the elements that now stand where known controls stood.
-    fn adopt(&mut self, all: &[Found]) {
-        for found in all.iter().filter(|found| self.known_places.contains(&found.place) && found.forbidden.is_none()) {
-            self.known_elements.insert(found.handle.clone());
-            let is_stale =
-                |pending: &&mut Pending| pending.found.load != self.reloads && pending.found.place == found.place;
-            for pending in self.queue.iter_mut().filter(is_stale) {
-                (pending.found.handle, pending.found.load) = (found.handle.clone(), self.reloads);
-            }
-        }
-    }
-
-    async fn replay(&mut self, opener: &mut Found, recording: &mut Recording) -> Result<(), Fault> {
-        if let Aim::At(point) = self.aim(opener, recording).await? {
-            self.tab.click(opener, point, Cause::Replay, recording).await?;
-        }
-        Ok(())
+        let Some(element) = find_again(self.tab.page(), &control.found.place).await? else { return Ok(Aim::Hidden) };
+        self.known_elements.insert(element.clone());
+        self.tab.aim(control.handle.insert(element)).await
     }
 
     /// Starts again on a fresh page, unless that has been done too often.
@@ -261,6 +250,7 @@ impl Walk<'_> {
         let _ = self.tab.leave(recording).await;
         self.tab = Tab::open(self.visit, self.settings, recording).await?;
         self.known_elements.clear();
+        self.queue.iter_mut().for_each(|pending| pending.control.handle = None);
         Ok(true)
     }
 }

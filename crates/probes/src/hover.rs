@@ -12,15 +12,30 @@ use sitegauge_core::snapshot::Handle;
 use sitegauge_core::styles::PseudoState;
 use sitegauge_core::{EngineError, NodeRef, Page, Snapshot};
 
-use crate::{Budget, DOM};
+use async_trait::async_trait;
+use sitegauge_core::Probe;
+use sitegauge_driver::Budget;
+use sitegauge_driver::scripts::DOM;
 
 static HOVER: Script = Script { name: "hover", source: include_str!("hover/styles.js"), uses: &[&DOM] };
 
 /// Wrappers of a control that are hovered with it, for rules such as `.card:hover .button`.
 const WRAPPERS: usize = 3;
 
-/// `page` is the one that `snapshot` shows, and is left as it was found.
-pub async fn hover(page: &dyn Page, snapshot: &Snapshot, budget: &Budget) -> Result<Vec<Hover>, EngineError> {
+/// Leaves the page as it was found.
+pub struct HoverProbe<'a>(pub &'a Budget);
+
+#[async_trait]
+impl Probe for HoverProbe<'_> {
+    const ID: &'static str = "hover";
+    type Facts = Vec<Hover>;
+
+    async fn gather(&self, page: &dyn Page, snapshot: &Snapshot) -> Result<Self::Facts, EngineError> {
+        hover(page, snapshot, self.0).await
+    }
+}
+
+async fn hover(page: &dyn Page, snapshot: &Snapshot, budget: &Budget) -> Result<Vec<Hover>, EngineError> {
     // All are hovered at once, so twice the budget costs little more than the budget.
     let controls = controls(snapshot, budget.hover_targets * 2);
     if controls.is_empty() {

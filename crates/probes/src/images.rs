@@ -2,14 +2,16 @@
 
 use std::collections::BTreeMap;
 
+use async_trait::async_trait;
 use serde::Deserialize;
 use serde_json::Value;
+use sitegauge_core::Probe;
 use sitegauge_core::engine::Script;
 use sitegauge_core::evidence::{Image, ImageState, Request, RequestEnd};
 use sitegauge_core::{EngineError, NodeRef, Page, Snapshot};
 use url::Url;
 
-use crate::DOM;
+use sitegauge_driver::scripts::DOM;
 
 static IMAGES: Script = Script { name: "images", source: include_str!("scripts/images.js"), uses: &[&DOM] };
 
@@ -39,7 +41,20 @@ struct Inspected {
     width: u32,
 }
 
-pub async fn inspect(page: &dyn Page, snapshot: &Snapshot) -> Result<Vec<Image>, EngineError> {
+/// Reads the state of each picture, once [`load`] has given them time.
+pub struct ImageProbe;
+
+#[async_trait]
+impl Probe for ImageProbe {
+    const ID: &'static str = "images";
+    type Facts = Vec<Image>;
+
+    async fn gather(&self, page: &dyn Page, snapshot: &Snapshot) -> Result<Self::Facts, EngineError> {
+        inspect(page, snapshot).await
+    }
+}
+
+async fn inspect(page: &dyn Page, snapshot: &Snapshot) -> Result<Vec<Image>, EngineError> {
     let mut by_frame: BTreeMap<String, Vec<NodeRef<'_>>> = BTreeMap::new();
     candidates(snapshot).for_each(|node| by_frame.entry(node.handle().frame).or_default().push(node));
     let requests = page.activity()?.requests;

@@ -19,7 +19,12 @@ use sitegauge_core::{EngineError, Page, Part, Point, Rect, Snapshot};
 use sitegauge_scoring::Color;
 use tokio::time::Instant;
 
-use crate::{DOM, Pulse, picture};
+use async_trait::async_trait;
+use sitegauge_core::Probe;
+use sitegauge_driver::Heartbeat;
+use sitegauge_driver::scripts::DOM;
+
+use crate::picture;
 
 static PAINT: Script = Script { name: "paint", source: include_str!("scripts/paint.js"), uses: &[&DOM] };
 static LINEAR: LazyLock<Vec<f64>> =
@@ -46,8 +51,20 @@ struct Shots {
     halo: Option<RgbImage>,
 }
 
-/// `page` is the one that `snapshot` shows, and is left as it was found.
-pub async fn measure(page: &dyn Page, snapshot: &Snapshot, pulse: &Pulse) -> Result<Vec<TextPaint>, EngineError> {
+/// Leaves the page as it was found.
+pub struct PaintProbe<'a>(pub &'a Heartbeat);
+
+#[async_trait]
+impl Probe for PaintProbe<'_> {
+    const ID: &'static str = "contrast";
+    type Facts = Vec<TextPaint>;
+
+    async fn gather(&self, page: &dyn Page, snapshot: &Snapshot) -> Result<Self::Facts, EngineError> {
+        measure(page, snapshot, self.0).await
+    }
+}
+
+async fn measure(page: &dyn Page, snapshot: &Snapshot, heartbeat: &Heartbeat) -> Result<Vec<TextPaint>, EngineError> {
     let mut by_frame: BTreeMap<String, Vec<Text<'_>>> = BTreeMap::new();
     for text in paint::texts(snapshot).into_iter().filter(Text::needs_pixels) {
         by_frame.entry(text.node.handle().frame).or_default().push(text);
@@ -57,7 +74,7 @@ pub async fn measure(page: &dyn Page, snapshot: &Snapshot, pulse: &Pulse) -> Res
     for texts in by_frame.values() {
         let mut readings = vec![None; texts.len()];
         let anchor = [texts[0].node.element().handle()];
-        let outcome = measure_frame(page, snapshot, texts, &anchor, &mut readings, deadline, pulse).await;
+        let outcome = measure_frame(page, snapshot, texts, &anchor, &mut readings, deadline, heartbeat).await;
         let _ = page.call(&PAINT.call("end", Value::Null).on(&anchor)).await;
         let reason = outcome.err().map_or("the time ceiling was reached".into(), |error| error.to_string());
         let part = |readings: Option<_>| readings.map_or_else(|| Part::missing(&reason), Part::of);
@@ -78,7 +95,7 @@ async fn measure_frame(
     anchor: &[Handle; 1],
     readings: &mut [Option<Vec<Reading>>],
     deadline: Instant,
-    pulse: &Pulse,
+    heartbeat: &Heartbeat,
 ) -> Result<(), EngineError> {
     // A pseudo-element cannot be handed to a script, so its lines are given from the corner of its element.
     let handles: Vec<_> =
@@ -115,7 +132,7 @@ async fn measure_frame(
             let color = text.node.color("-webkit-text-fill-color").filter(|color| color.is_opaque()).map(Color::bytes);
             *slot = Some(shots.iter().flat_map(|shots| shots.read(&on_screen(shown), letter, color)).collect());
         }
-        pulse.beat();
+        heartbeat.beat();
     }
     Ok(())
 }

@@ -1,6 +1,6 @@
 use sitegauge_core::evidence::ControlKind;
 
-use super::{dead, judge_each, worked};
+use super::{dead, excuses, judge_each, worked};
 use crate::prelude::*;
 
 check! {
@@ -18,11 +18,11 @@ check! {
 }
 
 fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
-    judge_each(evidence, findings, ControlKind::Button, |control, click| match click.panel_shown {
-        Some(false) if click.doubt.is_none() => {
+    judge_each(evidence, findings, ControlKind::Button, |control, click| match () {
+        _ if excuses::lacks_panel(click) && excuses::doubt(click).is_none() => {
             Observation::fail("it says that it is expanded, but shows no panel").expected("its panel")
         }
-        _ if click.effects.is_empty() => dead(control, click, "a click").expected("some effect"),
+        _ if click.effects.is_empty() => dead(evidence, control, click, "a click").expected("some effect"),
         _ => worked(click),
     })
 }

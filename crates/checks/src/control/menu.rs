@@ -1,7 +1,7 @@
 use sitegauge_core::evidence::ControlKind;
 use sitegauge_core::text::count;
 
-use super::judge_each;
+use super::{excuses, judge_each};
 use crate::prelude::*;
 
 check! {
@@ -19,7 +19,7 @@ check! {
 
 fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     evidence.phone_view()?;
-    judge_each(evidence, findings, ControlKind::Menu, |_, tap| match (tap.revealed_links, &tap.doubt) {
+    judge_each(evidence, findings, ControlKind::Menu, |_, tap| match (tap.revealed_links, excuses::doubt(tap)) {
         (0, Some(doubt)) => Observation::skip(format!("no link appeared, but {doubt}")),
         (0, None) if tap.address.is_some() => Observation::pass("it leads to a page of its own"),
         (0, None) => Observation::fail("a tap on the menu button shows no link").expected("the site's navigation"),

@@ -1,9 +1,10 @@
 use sitegauge_core::evidence::{Answer, Content, Control, ControlKind, Effect, Operation};
 use sitegauge_core::site;
 use sitegauge_core::text::{has_phrase, percent_decoded, words};
+use sitegauge_core::words::{ERROR_PAGE, GENERIC_LABEL};
 use url::Url;
 
-use super::{dead, judge_each, worked};
+use super::{dead, excuses, judge_each, worked};
 use crate::prelude::*;
 
 check! {
@@ -20,38 +21,16 @@ check! {
     fix: "Point the link at the page that its label promises, or take it out of the navigation.",
 }
 
-/// Words that say nothing about where a link leads.
-const GENERIC: &[&str] = &[
-    "find", "out", "get", "started", "home", "the", "and", "our", "your", "for", "more", "menu", "link", "page",
-    "here", "click", "go", "to", "us", "all", "view", "see", "read", "learn", "next", "previous",
-];
-const ERROR_PAGE: [&str; 14] = [
-    "404",
-    "not found",
-    "does not exist",
-    "doesn t exist",
-    "cannot be found",
-    "can t be found",
-    "no longer exists",
-    "server error",
-    "something went wrong",
-    "nicht gefunden",
-    "introuvable",
-    "no encontrada",
-    "non trovata",
-    "niet gevonden",
-];
-
 fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
-    judge_each(evidence, findings, ControlKind::Navigation, |control, click| {
-        weigh(control, click, evidence.final_url())
-    })
+    judge_each(evidence, findings, ControlKind::Navigation, |control, click| weigh(control, click, evidence))
 }
 
-fn weigh(control: &Control, click: &Operation, page: &Url) -> Observation {
+fn weigh(control: &Control, click: &Operation, evidence: &Evidence) -> Observation {
+    let page = evidence.final_url();
+    let at_rest = excuses::at_rest(control, evidence);
     let label = &control.target.label;
     let telling: Vec<String> =
-        words(label).into_iter().filter(|word| word.len() > 1 && !GENERIC.contains(&word.as_str())).collect();
+        words(label).into_iter().filter(|word| word.len() > 1 && GENERIC_LABEL.whole(word).is_none()).collect();
     let only_the_hash = click.effects == [Effect::Url]
         && click.jump.is_none()
         && click
@@ -61,28 +40,27 @@ fn weigh(control: &Control, click: &Operation, page: &Url) -> Observation {
     let stayed_put = click.effects.is_empty() && click.jump.is_none();
     if stayed_put || only_the_hash {
         let is_current = click.address.is_none() && control.href.as_ref().is_some_and(|href| href == page);
-        return match (is_current, telling.is_empty() && control.at_rest.is_none()) {
+        return match (is_current, telling.is_empty() && at_rest.is_none()) {
             (true, _) => Observation::pass("it is the current page"),
             (_, true) => Observation::warn("a click does nothing, and its label is generic"),
-            _ => {
-                dead(control, click, "a click on the link").expected("another page, a place on this one, or a submenu")
-            }
+            _ => dead(evidence, control, click, "a click on the link")
+                .expected("another page, a place on this one, or a submenu"),
         };
     }
     if let Some(jump) = &click.jump {
         let place = format!("{} {}", control.href.as_ref().and_then(Url::fragment).unwrap_or_default(), jump.text);
         return match jump.in_view || click.effects.iter().any(|effect| *effect != Effect::Url) {
             false => Observation::fail("its target on this page does not come into view"),
-            true if confirms(&telling, &place) || control.at_rest.is_some() => {
+            true if confirms(&telling, &place) || at_rest.is_some() => {
                 Observation::pass("it jumps to its place on this page")
             }
             true => Observation::warn("it jumps to a place that its label does not confirm"),
         };
     }
     let Some(destination) = &click.destination else {
-        return match click.panel_shown {
-            Some(false) => Observation::fail("it says that it is expanded, but shows no submenu"),
-            _ => worked(click),
+        return match excuses::lacks_panel(click) {
+            true => Observation::fail("it says that it is expanded, but shows no submenu"),
+            false => worked(click),
         };
     };
     let load = match &destination.answer {
@@ -104,10 +82,10 @@ fn weigh(control: &Control, click: &Operation, page: &Url) -> Observation {
         }
         None if confirms(&telling, &said) => Observation::pass(format!("it leads to {name}")),
         None if content.is_login => Observation::skip(format!("it leads to a login at {name}")),
-        None if site::same_document(&load.final_url, page) && control.at_rest.is_some() => {
+        None if site::same_document(&load.final_url, page) && at_rest.is_some() => {
             Observation::pass("it is the current page")
         }
-        None if is_front_page && (telling.is_empty() || control.at_rest.is_some()) => {
+        None if is_front_page && (telling.is_empty() || at_rest.is_some()) => {
             Observation::pass("it leads to the front page")
         }
         None if telling.is_empty() && control.href.is_some() => Observation::pass(format!("it leads to {name}")),
@@ -126,6 +104,6 @@ fn confirms(label: &[String], text: &str) -> bool {
 /// An article about errors is long; an error page is short and says so at the top.
 fn is_error_page(content: &Content) -> bool {
     let top = format!("{} {}", content.title, content.headings.first().map_or("", String::as_str));
-    (has_phrase(&top, &ERROR_PAGE) && content.text.len() < 1200)
-        || (content.text.len() < 160 && has_phrase(&content.text, &ERROR_PAGE))
+    (ERROR_PAGE.is_in(&top) && content.text.len() < 1200)
+        || (content.text.len() < 160 && ERROR_PAGE.is_in(&content.text))
 }

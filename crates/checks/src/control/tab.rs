@@ -21,7 +21,7 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
             (false, _) => worked(click),
             (true, true) => Observation::pass("it is selected"),
             (true, false) => {
-                dead(control, click, "a click on the tab").expected("the tab selected, or its panel shown")
+                dead(evidence, control, click, "a click on the tab").expected("the tab selected, or its panel shown")
             }
         }
     })

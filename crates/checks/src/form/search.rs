@@ -17,7 +17,7 @@ check! {
 
 fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     judge_each(evidence, findings, ControlKind::Search, |control, search| match search.effects.is_empty() {
-        true => dead(control, search, "a search").expected("results, an empty state or a new address"),
+        true => dead(evidence, control, search, "a search").expected("results, an empty state or a new address"),
         false => worked(search),
     })
 }

@@ -18,7 +18,9 @@ check! {
 
 fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     judge_each(evidence, findings, ControlKind::Form, |control, submission| match submission.effects.is_empty() {
-        true => dead(control, submission, "submitting it").expected("a request, thanks or a validation message"),
+        true => {
+            dead(evidence, control, submission, "submitting it").expected("a request, thanks or a validation message")
+        }
         false => worked(submission),
     })
 }

@@ -1,4 +1,4 @@
-use sitegauge_core::evidence::Answer;
+use sitegauge_core::evidence::{Answer, Fault};
 use sitegauge_core::site;
 use sitegauge_core::text::count;
 
@@ -32,7 +32,7 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
                 let finding = match load.problem() {
                     None => Observation::pass(format!("{name}: HTTP {}{end}", load.status.unwrap_or_default())),
                     Some(problem) => {
-                        let may_be_a_tarpit = problem.starts_with("timed out") && !site::same_site(&link.url, page);
+                        let may_be_a_tarpit = load.fault == Some(Fault::TimedOut) && !site::same_site(&link.url, page);
                         let status = if may_be_a_tarpit { Status::Warn } else { Status::Fail };
                         Observation::new(status, format!("{name}: {problem}{end}")).expected("a page")
                     }
@@ -45,7 +45,9 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     if links.over_budget > 0 {
         let left = count(links.over_budget, "link");
         findings.add(
-            Observation::info(format!("{left} over budget; --deep tests more")).measured("count", links.over_budget),
+            Observation::info(format!("{left} over budget; --deep tests more"))
+                .measured("count", links.over_budget)
+                .measured("over_budget", links.over_budget),
         );
     }
     Ok(())

@@ -1,6 +1,6 @@
 use sitegauge_core::evidence::{ControlKind, Effect, Outcome, Playback};
 
-use crate::control::dead;
+use crate::control::{dead, excuses};
 use crate::prelude::*;
 
 check! {
@@ -25,7 +25,7 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
             Outcome::Played(Playback::Broken(cause)) => Observation::fail(cause),
             Outcome::Played(Playback::Unsupported) => Observation::skip("this browser lacks its codec"),
             Outcome::Operated(click) if click.playing => Observation::pass("a click starts its media"),
-            Outcome::Operated(click) if click.effects.is_empty() => dead(control, click, "the play button"),
+            Outcome::Operated(click) if click.effects.is_empty() => dead(evidence, control, click, "the play button"),
             Outcome::Operated(click) => {
                 let hands_over = |effect: &Effect| {
                     matches!(
@@ -33,12 +33,12 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
                         Effect::Overlay | Effect::Url | Effect::Popup | Effect::HeldRequest | Effect::Request
                     )
                 };
-                match has_media && click.doubt.is_none() && !click.effects.iter().any(hands_over) {
+                match has_media && excuses::doubt(click).is_none() && !click.effects.iter().any(hands_over) {
                     true => Observation::fail("the play button reacts, but nothing plays"),
                     false => Observation::skip("it reacts, but starts no media that can be watched from this page"),
                 }
             }
-            Outcome::Untested(reason) => Observation::skip(reason),
+            Outcome::Untested(reason) => Observation::skip(reason.to_string()),
             Outcome::Disabled | Outcome::Covered(_) | Outcome::Reachable => continue,
         };
         findings.add(finding.on(control.target.clone()).at(&control.viewport));

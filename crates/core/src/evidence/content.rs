@@ -2,13 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::text::{has_phrase, shorten};
-use crate::{NodeRef, Snapshot};
+use crate::text::shorten;
+use crate::{NodeRef, Snapshot, libraries, words};
 
 const TEXT_BYTES: usize = 6000;
 /// Fewer letters than this are a word or two, not a page.
 const FEW_LETTERS: usize = 60;
-const MOUNT_IDS: [&str; 7] = ["app", "root", "__next", "__nuxt", "___gatsby", "svelte", "application"];
 
 /// The gist of a page.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -61,7 +60,7 @@ impl Content {
 
     /// Whether it shows next to nothing.
     pub fn is_blank(&self) -> bool {
-        let placeholder = has_phrase(&self.text, &["loading", "please wait", "enable javascript"]);
+        let placeholder = words::LOADING.is_in(&self.text);
         let shell = self.empty_mount.is_some() && self.text.len() < 25;
         !self.has_media && (self.letters < 4 || (self.letters < FEW_LETTERS && (placeholder || shell)))
     }
@@ -86,7 +85,7 @@ fn is_media(node: NodeRef<'_>, in_furniture: bool) -> bool {
 }
 
 fn is_empty_mount(node: NodeRef<'_>) -> bool {
-    let is_mount =
-        matches!(node.tag(), "main" | "app-root") || node.attr("id").is_some_and(|id| MOUNT_IDS.contains(&id));
+    let is_mount = matches!(node.tag(), "main" | "app-root")
+        || node.attr("id").is_some_and(|id| libraries::MOUNT_IDS.contains(&id));
     is_mount && !node.descendants().any(|inner| inner.is_text() && !inner.data().trim().is_empty() && inner.is_shown())
 }

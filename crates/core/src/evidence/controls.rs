@@ -44,11 +44,57 @@ pub struct Control {
     pub href: Option<Url>,
     /// Labels of the controls that were operated to reveal it, outermost first.
     pub path: Vec<String>,
-    /// Why it may have nothing to do in the page's first state, such as being the selected filter.
-    pub at_rest: Option<String>,
+    /// None in a version 1 bundle.
+    #[serde(default)]
+    pub markup: Option<Markup>,
+    /// Version 1 bundles hold a verdict in place of `markup`: why it may have nothing to do.
+    #[serde(default, rename = "at_rest", skip_serializing)]
+    pub at_rest_v1: Option<String>,
     /// It looks like a play button.
     pub plays: bool,
     pub outcome: Outcome,
+}
+
+/// What a control's markup says about its state and its purpose.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Markup {
+    /// It is marked as the selected, pressed or current one.
+    pub is_selected: bool,
+    /// Its `class`, `id` and `rel`.
+    pub marks: String,
+    /// It is a form's reset button.
+    pub is_reset: bool,
+    /// It is a link to `#`.
+    pub has_empty_fragment: bool,
+}
+
+/// Why a control was not operated.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[serde(rename_all = "kebab-case")]
+pub enum Untested {
+    #[error("it is hidden")]
+    Hidden,
+    #[error("no click can reach it: it is hidden or off screen")]
+    Unreachable,
+    #[error("an open dialog covers it")]
+    UnderDialog,
+    #[error("it was not there when the page was loaded again")]
+    Gone,
+    #[error("what reveals it could not be operated again")]
+    WayLost,
+    #[error("its button stays disabled")]
+    StaysDisabled,
+    #[error("the page's time ceiling was reached")]
+    TooLate,
+    #[error("the run was cut short")]
+    CutShort,
+    #[error("{0}")]
+    Unsafe(String),
+    /// Any other reason, and every reason of a version 1 bundle.
+    #[error("{0}")]
+    #[serde(untagged)]
+    Other(String),
 }
 
 /// How far operating a control got.
@@ -56,7 +102,7 @@ pub struct Control {
 #[serde(rename_all = "lowercase")]
 pub enum Outcome {
     /// It could not or must not be operated, for this reason.
-    Untested(String),
+    Untested(Untested),
     Disabled,
     /// This other layer takes its clicks wherever it is scrolled to.
     Covered(String),
@@ -73,12 +119,26 @@ pub struct Operation {
     /// Without what the page does by itself.
     pub effects: Vec<Effect>,
     pub errors: Vec<ConsoleMessage>,
-    /// Why finding no effect proves nothing, such as a script that an offline run refused.
-    pub doubt: Option<String>,
+    /// The host of a script that the traffic policy kept from the page.
+    pub refused_script: Option<String>,
+    /// A canvas beside it draws by itself.
+    pub by_moving_canvas: bool,
+    /// It is a menu's item, and afterwards the page was as it had been before the menu opened.
+    pub only_closed_menu: bool,
+    /// A neighbour that goes forward was clicked first, so that it had something to go back from.
+    pub after_forward: bool,
+    /// Version 1 bundles hold a verdict in place of the facts above: why finding no effect proves nothing.
+    #[serde(rename = "doubt", skip_serializing)]
+    pub doubt_v1: Option<String>,
     /// It says that it is selected now.
     pub selected: bool,
-    /// It began to say that it is expanded, or selected, and whether the panel that it names then showed.
-    pub panel_shown: Option<bool>,
+    /// It began to say that it is expanded.
+    pub expanded: bool,
+    /// Whether the panel that it names shows, if it names one.
+    pub named_panel_shows: Option<bool>,
+    /// Version 1 bundles hold a verdict in place of those two: whether an expanded control showed something.
+    #[serde(rename = "panel_shown", skip_serializing)]
+    pub panel_shown_v1: Option<bool>,
     /// Links and menu items that came into view.
     pub revealed_links: u32,
     /// Some media's time advanced.

@@ -13,7 +13,7 @@ use tokio::time::Instant;
 
 use super::indicator::INDICATOR;
 use super::{MARKS, Subject, keys};
-use crate::DOM;
+use sitegauge_driver::scripts::DOM;
 
 pub(super) static FOCUS: Script =
     Script { name: "tabbing", source: include_str!("focus.js"), uses: &[&DOM, &INDICATOR, &MARKS] };
@@ -50,7 +50,7 @@ struct State {
 /// Presses a key, waits, and looks where the focus is.
 pub(super) async fn press(subject: Subject<'_>, key: Key, wait: Duration) -> Result<Place, EngineError> {
     subject.page.input(Input::Press(key)).await?;
-    subject.visit.pulse.beat();
+    subject.visit.heartbeat.beat();
     if !wait.is_zero() {
         subject.page.call(&FOCUS.call("moved", json!(wait.as_millis() as u64))).await?;
     }
@@ -120,7 +120,7 @@ impl Lap {
         let mut presses = 0;
         let end = loop {
             try_join_all((0..BURST).map(|_| subject.page.input(Input::Press(Key::Tab)))).await?;
-            subject.visit.pulse.beat();
+            subject.visit.heartbeat.beat();
             presses += BURST;
             match FOCUS.call("progress", json!(presses)).run(subject.page).await? {
                 Progress::Lost => return Ok(None),

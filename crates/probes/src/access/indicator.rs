@@ -9,7 +9,7 @@ use sitegauge_core::{EngineError, NodeRef, Part, Rect};
 use tokio::time::Instant;
 
 use super::{Subject, kind_of};
-use crate::DOM;
+use sitegauge_driver::scripts::DOM;
 
 pub(super) static INDICATOR: Script = Script { name: "indicator", source: include_str!("indicator.js"), uses: &[&DOM] };
 
@@ -54,7 +54,7 @@ pub async fn measure(subject: Subject<'_>, stops: &[u32], ringed: &[u32]) -> Res
             None => pictured.entry(kind).or_insert(compare_pictures(subject, node).await.into()).clone(),
         };
         indicators.push(Indicator { node: node.index(), shows, by_pixels, out_of_sight: !restyling.in_sight });
-        subject.visit.pulse.beat();
+        subject.visit.heartbeat.beat();
     }
     indicators.sort_by_key(|indicator| indicator.node);
     Ok(indicators)

@@ -85,7 +85,7 @@ pub async fn try_controls(subject: Subject<'_>) -> Result<Vec<KeyTrial>, EngineE
             None => try_control(subject, control).await.into(),
         };
         trials.push(KeyTrial { node: control.index(), answer });
-        subject.visit.pulse.beat();
+        subject.visit.heartbeat.beat();
     }
     Ok(trials)
 }

@@ -6,7 +6,7 @@ use sitegauge_core::evidence::access::{Clipping, Rotation};
 use sitegauge_core::{EngineError, NodeRef, Viewport};
 
 use super::{MARKS, Subject};
-use crate::DOM;
+use sitegauge_driver::scripts::DOM;
 
 static REFLOW: Script = Script { name: "reflow", source: include_str!("reflow.js"), uses: &[&DOM, &MARKS] };
 

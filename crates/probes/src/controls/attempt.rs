@@ -6,20 +6,21 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use sitegauge_core::engine::{Guard, Input, Key};
 use sitegauge_core::evidence::{
-    Answer, Content, ControlKind, Destination, Effect, Load, Operation, Outcome, RequestEnd, ResourceKind,
+    Answer, Content, ControlKind, Destination, Effect, Load, Operation, Outcome, RequestEnd, ResourceKind, Untested,
 };
 use sitegauge_core::snapshot::Handle;
-use sitegauge_core::{EngineError, Page, Point, site};
+use sitegauge_core::{EngineError, Page, Point, site, words};
+use sitegauge_driver::click::{self, Aim, Seen, Watch};
+use sitegauge_driver::explorer::{Stage, Survey, relocate};
+use sitegauge_driver::scripts::{ACT, WATCH};
+use sitegauge_driver::steps::{PATIENCE, fill, press, replay};
+use sitegauge_driver::{Visit, consent};
 
-use super::bench::Bench;
 use super::candidate::{Action, Candidate};
 use super::discover::{Discovery, Wanted};
 use super::forms::{NONSENSE, PROBE_VALUES, WORD};
 use super::media::play;
 use super::pixels::Still;
-use super::steps::{ACT, PATIENCE, fill, locate, press};
-use crate::Visit;
-use crate::click::{self, Aim, Seen, WATCH, Watch};
 
 /// How long a thorough try goes on watching once nothing is known to be pending.
 const GRACE: Duration = Duration::from_millis(150);
@@ -27,7 +28,6 @@ const GRACE: Duration = Duration::from_millis(150);
 const AFTERMATH: Duration = Duration::from_millis(400);
 /// How long a page is left alone to show its own movement, or to clear a passing layer.
 const IDLE_MS: u64 = 2200;
-const UNDER_DIALOG: &str = "an open dialog covers it";
 
 /// What a quick try saw of a control that did not plainly work.
 #[derive(Debug, Default)]
@@ -54,24 +54,22 @@ pub struct Tried {
     pub is_conclusive: bool,
     pub hints: Hints,
     pub revealed: Vec<Candidate>,
-    /// It was given something to do, and still did nothing.
-    pub was_primed_for_sure: bool,
 }
 
 fn is_under_layer(outcome: &Outcome) -> bool {
-    matches!(outcome, Outcome::Covered(_)) || matches!(outcome, Outcome::Untested(reason) if reason == UNDER_DIALOG)
+    matches!(outcome, Outcome::Covered(_) | Outcome::Untested(Untested::UnderDialog))
 }
 
 impl Tried {
     fn of(outcome: Outcome, is_conclusive: bool) -> Self {
         let hints = Hints { was_covered: is_under_layer(&outcome), ..Hints::default() };
-        Self { outcome, is_conclusive, hints, revealed: Vec::new(), was_primed_for_sure: false }
+        Self { outcome, is_conclusive, hints, revealed: Vec::new() }
     }
 }
 
 impl Attempt<'_> {
-    pub async fn run(&self, bench: &mut Bench) -> Result<Tried, EngineError> {
-        let (page, is_fresh) = bench.page(&self.candidate.control.viewport).await?;
+    pub async fn run(&self, stage: &mut Stage) -> Result<Tried, EngineError> {
+        let (page, is_fresh) = stage.page(&self.candidate.control.viewport).await?;
         let page = &*page;
         page.guard(self.guard(false)).await?;
         if let Some(hints) = &self.hints {
@@ -79,22 +77,22 @@ impl Attempt<'_> {
             page.call(&WATCH.call("age", json!(age))).await?;
             // An overlay may have come late, or be one that Escape closes.
             if hints.was_covered {
-                crate::consent::dismiss(page).await?;
+                consent::dismiss(page).await?;
                 page.input(Input::Press(Key::Escape)).await?;
             }
         }
         let (control, point) = match self.reach(page).await? {
             Ok(reached) => reached,
             Err(outcome) => {
-                self.put_back(bench, page, None).await?;
+                self.put_back(stage, page, None).await?;
                 let is_conclusive = is_fresh && !is_under_layer(&outcome);
                 return Ok(Tried::of(outcome, is_conclusive));
             }
         };
         match self.candidate.action {
-            Action::Aim => self.put_back(bench, page, None).await.map(|()| Tried::of(Outcome::Reachable, true)),
+            Action::Aim => self.put_back(stage, page, None).await.map(|()| Tried::of(Outcome::Reachable, true)),
             Action::Play => play(page, &control).await.map(|outcome| Tried::of(outcome, true)),
-            _ => self.operate_and_record(bench, page, &control, point, is_fresh).await,
+            _ => self.operate_and_record(stage, page, &control, point, is_fresh).await,
         }
     }
 
@@ -104,38 +102,33 @@ impl Attempt<'_> {
         guard.stay = true;
         guard.probe_values.extend(PROBE_VALUES.into_iter().filter(|_| types_values).map(String::from));
         guard.send_probe_values = submitting && self.wanted.submit_forms;
-        guard.words = (!self.candidate.is_allowed).then(|| self.visit.safe_mode.clone());
+        guard.words = (!self.candidate.found.is_allowed).then(|| self.visit.safe_mode.clone());
         guard
     }
 
     /// Opens what hides the control and aims at it, or says why it cannot be operated.
     async fn reach(&self, page: &dyn Page) -> Result<Result<(Handle, Point), Outcome>, EngineError> {
-        let untested = |reason: &str| Ok(Err(Outcome::Untested(reason.into())));
-        for opener in &self.candidate.via {
-            if !press(page, opener).await? {
-                return untested("what reveals it could not be operated again");
-            }
+        let untested = |reason| Ok(Err(Outcome::Untested(reason)));
+        if !replay(page, &self.candidate.found.via).await? {
+            return untested(Untested::WayLost);
         }
         if let Action::Submit(fillings) = &self.candidate.action {
             for filling in fillings {
                 fill(page, &filling.field, filling.value).await?;
             }
         }
-        let mut found = locate(page, &self.candidate.locator).await?;
-        if found.is_none() {
-            crate::scroll::scroll_through(page, &self.visit.budget).await?;
-            found = locate(page, &self.candidate.locator).await?;
-        }
-        let Some(control) = found else { return untested("it was not there when the page was loaded again") };
+        let Some(control) = relocate(self.visit, page, &self.candidate.found.place).await? else {
+            return untested(Untested::Gone);
+        };
         if matches!(self.candidate.action, Action::Play) {
             return Ok(Ok((control, Point::default())));
         }
         Ok(match click::aim(page, &control).await? {
             Aim::At(point) => Ok((control, point)),
-            Aim::Hidden => return untested("no click can reach it: it is hidden or off screen"),
-            Aim::Modal => return untested(UNDER_DIALOG),
+            Aim::Hidden => return untested(Untested::Unreachable),
+            Aim::Modal => return untested(Untested::UnderDialog),
             Aim::Disabled if self.candidate.control.kind == ControlKind::Form => {
-                return untested("its button stays disabled");
+                return untested(Untested::StaysDisabled);
             }
             Aim::Disabled => Err(Outcome::Disabled),
             Aim::Covered(layer) => Err(Outcome::Covered(layer)),
@@ -144,7 +137,7 @@ impl Attempt<'_> {
 
     async fn operate_and_record(
         &self,
-        bench: &mut Bench,
+        stage: &mut Stage,
         page: &dyn Page,
         control: &Handle,
         point: Point,
@@ -165,7 +158,8 @@ impl Attempt<'_> {
             {
                 seen.effects.insert(Effect::Pixels);
             } else if self.pictured {
-                (operation.pictures, operation.clicked_at) = (Some((before.png, after.png)), point);
+                operation.pictures = Some((before.png, after.png));
+                operation.clicked_at = point;
             }
         }
         // What changes after the click both times, and never without it, is the click's doing by a route that hooks miss.
@@ -176,35 +170,28 @@ impl Attempt<'_> {
         if seen.effects.contains(&Effect::Content) || seen.effects.contains(&Effect::Overlay) {
             seen.effects.remove(&Effect::Pixels);
         }
-        let mut was_primed_for_sure = false;
         if self.hints.is_some() && seen.effects.is_empty() && self.prime(page).await? {
-            bench.spoil();
+            stage.spoil();
             if let Aim::At(point) = click::aim(page, control).await? {
                 seen.effects = self.operate(page, control, point).await?.effects;
-                was_primed_for_sure = candidate.is_backward() && self.primer.is_some_and(Candidate::is_forward);
+                operation.after_forward = words::is_backward(&candidate.control.target.label)
+                    && self.primer.is_some_and(|primer| words::is_forward(&primer.control.target.label));
             }
         }
         self.record(page, control, &seen, &mut operation).await?;
-        let is_conclusive =
-            self.works(&seen) && operation.panel_shown != Some(false) && (is_fresh || seen.errors.is_empty());
+        let is_conclusive = self.has_answered(&seen) && (is_fresh || seen.errors.is_empty());
         let revealed = if is_conclusive { self.revealed(page, &seen).await? } else { Vec::new() };
         if self.only_closed_its_menu(page, &seen).await? {
             operation.effects.clear();
-            operation.doubt = Some("its menu closed, as it does on any click".into());
+            operation.only_closed_menu = true;
         }
-        self.put_back(bench, page, Some(&seen)).await?;
+        self.put_back(stage, page, Some(&seen)).await?;
         let hints = Hints { unexplained: seen.unexplained, was_covered: false, was_silent: !seen.wrote };
-        Ok(Tried {
-            outcome: Outcome::Operated(Box::new(operation)),
-            is_conclusive,
-            hints,
-            revealed,
-            was_primed_for_sure,
-        })
+        Ok(Tried { outcome: Outcome::Operated(Box::new(operation)), is_conclusive, hints, revealed })
     }
 
-    /// Whether what was seen is all that this kind of control must do.
-    fn works(&self, seen: &Seen) -> bool {
+    /// Whether there is nothing more to wait for. This only decides how long and how often a control is tried.
+    fn has_answered(&self, seen: &Seen) -> bool {
         let beyond = |plain: Effect| seen.effects.iter().any(|effect| *effect != plain);
         match self.candidate.control.kind {
             ControlKind::Menu => seen.control.revealed_links > 0,
@@ -237,21 +224,21 @@ impl Attempt<'_> {
         }
         page.input(if types || is_field { Input::Press(Key::Enter) } else { Input::Click(point) }).await?;
         let grace = if self.hints.is_some() { GRACE } else { GRACE / 8 };
-        watch.until(grace, PATIENCE, |seen| self.works(seen)).await?;
+        watch.until(grace, PATIENCE, |seen| self.has_answered(seen)).await?;
         if submitting && self.wanted.submit_forms {
             watch.until(grace, PATIENCE, |_| false).await?;
-        } else if watch.seen.busy && !watch.seen.animated && self.works(&watch.seen) {
+        } else if watch.seen.busy && !watch.seen.animated && self.has_answered(&watch.seen) {
             watch.until(Duration::ZERO, AFTERMATH, |_| false).await?;
         }
         // A menu that was open at first shows its links on the second tap.
         if self.candidate.control.kind == ControlKind::Menu
-            && !self.works(&watch.seen)
+            && !self.has_answered(&watch.seen)
             && watch.seen.control.concealed_links > 0
             && let Aim::At(point) = click::aim(page, control).await?
         {
             watch = Watch::begin(page, control, None).await?;
             page.input(Input::Click(point)).await?;
-            watch.until(grace, PATIENCE, |seen| self.works(seen)).await?;
+            watch.until(grace, PATIENCE, |seen| self.has_answered(seen)).await?;
         }
         let mut seen = watch.seen;
         if seen.control.missed && seen.effects.is_empty() {
@@ -272,7 +259,8 @@ impl Attempt<'_> {
     /// Whether a menu item did nothing but bring the page back to where it was before the menu opened.
     async fn only_closed_its_menu(&self, page: &dyn Page, seen: &Seen) -> Result<bool, EngineError> {
         let shows_only = seen.effects.iter().all(|effect| (Effect::Overlay..=Effect::Layout).contains(effect));
-        if !self.candidate.is_menu_item || self.candidate.via.len() != 1 || seen.effects.is_empty() || !shows_only {
+        if !self.candidate.is_menu_item || self.candidate.found.via.len() != 1 || seen.effects.is_empty() || !shows_only
+        {
             return Ok(false);
         }
         WATCH.call("isRestored", json!(false)).run(page).await
@@ -283,7 +271,7 @@ impl Attempt<'_> {
         match (&self.candidate.field, self.primer) {
             (Some(field), _) => fill(page, field, WORD).await,
             (None, Some(primer)) if self.candidate.control.kind != ControlKind::Navigation => {
-                let pressed = press(page, &primer.locator).await?;
+                let pressed = press(page, &primer.found.place).await?;
                 page.call(&ACT.call("clickAside", Value::Null)).await.map(|_| pressed)
             }
             _ => Ok(false),
@@ -307,17 +295,17 @@ impl Attempt<'_> {
             _ => false,
         };
         operation.effects = seen.effects.iter().filter(|effect| !follows(effect)).copied().collect();
-        (operation.errors, operation.address) = (seen.errors.clone(), seen.address.clone());
-        (operation.selected, operation.revealed_links, operation.playing) =
-            (seen.control.selected, seen.control.revealed_links, seen.playing);
-        operation.panel_shown = seen.control.expanded.then(|| self.works(seen));
+        operation.errors = seen.errors.clone();
+        operation.address = seen.address.clone();
+        operation.selected = seen.control.selected;
+        operation.revealed_links = seen.control.revealed_links;
+        operation.playing = seen.playing;
+        operation.expanded = seen.control.expanded;
+        operation.named_panel_shows = seen.control.panel_shown;
+        operation.by_moving_canvas = seen.control.by_moving_canvas;
         let activity = page.activity()?;
-        if let Some(host) = activity.refused(ResourceKind::Script).and_then(|script| script.url.host_str()) {
-            operation.doubt = Some(format!("it may need a script from {host}, which was not contacted"));
-        }
-        if seen.control.by_moving_canvas {
-            operation.doubt = Some("the canvas beside it draws by itself, which hides what a click changes".into());
-        }
+        operation.refused_script =
+            activity.refused(ResourceKind::Script).and_then(|script| script.url.host_str()).map(String::from);
         let jump = self
             .candidate
             .control
@@ -354,20 +342,12 @@ impl Attempt<'_> {
             return Ok(Vec::new());
         }
         let snapshot = page.snapshot(&[]).await?;
-        let allowed = self.visit.allowed_nodes(page, &snapshot).await?;
+        let via = parent.found.way_through();
+        let survey = Survey::new(self.visit, page, &snapshot, &via).await?;
         let wanted = Wanted { navigation, jumps: false, cover: false, ..self.wanted };
-        let mut found = Discovery {
-            snapshot: &snapshot,
-            viewport: &parent.control.viewport,
-            visit: self.visit,
-            wanted,
-            allowed: &allowed,
-        }
-        .controls();
-        found.retain(|candidate| !candidate.is_hidden && candidate.locator.selector != parent.locator.selector);
+        let mut found = Discovery { survey, viewport: &parent.control.viewport, wanted }.controls();
+        found.retain(|candidate| !candidate.is_hidden && candidate.found.place.selector != parent.found.place.selector);
         for candidate in &mut found {
-            candidate.via = [&parent.via[..], std::slice::from_ref(&parent.locator)].concat();
-
             if candidate.control.path.is_empty() && parent.control.kind == ControlKind::Tab {
                 candidate.control.path =
                     [&parent.control.path[..], std::slice::from_ref(&parent.control.target.label)].concat();

@@ -2,30 +2,16 @@
 
 use std::collections::HashSet;
 
-use sitegauge_core::evidence::{Control, ControlKind, Outcome};
+use sitegauge_core::evidence::{Control, ControlKind, Outcome, Untested};
+use sitegauge_core::steps::Place;
 use sitegauge_core::text::{has_phrase, shorten};
-use sitegauge_core::{NodeRef, Snapshot, Viewport, site};
+use sitegauge_core::{NodeRef, Viewport, libraries, site, words};
+use sitegauge_driver::explorer::Survey;
 
-use super::candidate::{Action, Candidate, Locator};
+use super::candidate::{Action, Candidate};
 use super::forms;
-use super::kinds::{at_rest, goes_nowhere, is_selected, kind_of, looks_like_play, promise, tab_path};
-use crate::Visit;
+use super::kinds::{goes_nowhere, is_selected, kind_of, looks_like_play, markup, promise, tab_path};
 
-const FURNITURE: [&str; 6] = ["header", "navbar", "sidebar", "footer", "topbar", "masthead"];
-const MENU: [&str; 12] = [
-    "menu",
-    "hamburger",
-    "burger",
-    "navigation",
-    "navbar toggler",
-    "navbar toggle",
-    "nav toggle",
-    "sidebar toggle",
-    "toggle sidebar",
-    "menü",
-    "menú",
-    "メニュー",
-];
 /// Which controls the chosen checks ask about.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Wanted {
@@ -47,11 +33,9 @@ pub struct Wanted {
 }
 
 pub struct Discovery<'a> {
-    pub snapshot: &'a Snapshot,
+    pub survey: Survey<'a>,
     pub viewport: &'a Viewport,
-    pub visit: &'a Visit,
     pub wanted: Wanted,
-    pub allowed: &'a HashSet<u32>,
 }
 
 impl<'a> Discovery<'a> {
@@ -59,8 +43,8 @@ impl<'a> Discovery<'a> {
     pub fn controls(&self) -> Vec<Candidate> {
         let mut found = Vec::new();
         let mut jumps: Vec<(bool, NodeRef<'_>)> = Vec::new();
-        let anchors: HashSet<&str> = self.snapshot.anchors().map(|anchor| anchor.0).collect();
-        for node in self.snapshot.elements().filter(|node| self.is_on_site(*node)) {
+        let anchors: HashSet<&str> = self.survey.snapshot.anchors().map(|anchor| anchor.0).collect();
+        for node in self.survey.elements() {
             let Some(kind) = kind_of(node) else { continue };
             let fragment = self.jump_fragment(node).filter(|_| self.wanted.jumps && node.is_shown());
             match (self.action(node, kind), fragment) {
@@ -73,18 +57,18 @@ impl<'a> Discovery<'a> {
         jumps.sort_by_key(|jump| jump.0);
         let mut addresses = HashSet::new();
         jumps.retain(|jump| addresses.insert(jump.1.href()));
-        let limit =
-            self.visit.budget.jumps + jumps.iter().filter(|jump| !jump.0).count().min(self.visit.budget.controls / 3);
+        let limit = self.survey.visit.budget.jumps
+            + jumps.iter().filter(|jump| !jump.0).count().min(self.survey.visit.budget.controls / 3);
         found
             .extend(jumps.into_iter().take(limit).map(|jump| self.candidate(jump.1, ControlKind::Jump, Action::Click)));
-        let mut links = 0..self.visit.budget.controls;
+        let mut links = 0..self.survey.visit.budget.controls;
         found.retain(|candidate| candidate.control.kind != ControlKind::Link || links.next().is_some());
         found
     }
 
     /// The button that opens the navigation on a phone.
     pub fn menu(&self) -> Option<Candidate> {
-        let screen = self.snapshot.viewport();
+        let screen = self.survey.snapshot.viewport();
         let likelihood = |node: NodeRef<'_>| {
             let marks = node
                 .self_and_descendants()
@@ -97,14 +81,11 @@ impl<'a> Discovery<'a> {
                 .references("aria-controls")
                 .any(|panel| panel.self_and_descendants().take(5).any(|part| part.role() == "navigation"));
             let name = node.name();
-            let is_other_menu = has_phrase(
-                &format!("{name} {marks}"),
-                &["user", "account", "profile", "language", "share", "search", "dropdown", "theme"],
-            );
+            let is_other_menu = words::OTHER_MENU.is_in(&format!("{name} {marks}"));
             let signs = [
                 name.contains(['☰', '≡']),
-                has_phrase(&name, &MENU) && name.len() < 30,
-                has_phrase(&marks, &MENU) || has_phrase(&marks, &["fa bars"]),
+                words::MENU.is_in(&name) && name.len() < 30,
+                words::MENU.is_in(&marks) || has_phrase(&marks, &[libraries::MENU_ICON]),
                 opens_navigation,
             ];
             if is_other_menu { 0 } else { signs.into_iter().filter(|sign| *sign).count() }
@@ -121,7 +102,7 @@ impl<'a> Discovery<'a> {
                 && node.rect().overlaps(screen)
                 && (node.rect().y < 220.0 || node.pinned_ancestor().is_some())
         };
-        let toggles = self.snapshot.elements().filter(|_| self.wanted.menu).filter(is_toggle).filter(near_top);
+        let toggles = self.survey.snapshot.elements().filter(|_| self.wanted.menu).filter(is_toggle).filter(near_top);
         let (_, button) = toggles
             .map(|node| (likelihood(node), node))
             .filter(|rated| rated.0 > 0)
@@ -130,15 +111,10 @@ impl<'a> Discovery<'a> {
         Some(self.candidate(button, ControlKind::Menu, Action::Click))
     }
 
-    fn is_on_site(&self, node: NodeRef<'_>) -> bool {
-        let frame = node.frame().and_then(|frame| frame.url.as_ref()).filter(|url| site::is_web(url));
-        node.in_main_frame() || frame.zip(self.snapshot.url()).is_none_or(|(frame, page)| site::same_site(frame, page))
-    }
-
     /// For a link to a place on this page, that place.
     fn jump_fragment(&self, node: NodeRef<'_>) -> Option<String> {
         let url = node.href().filter(|url| {
-            node.in_main_frame() && self.snapshot.url().is_some_and(|page| site::same_document(url, page))
+            node.in_main_frame() && self.survey.snapshot.url().is_some_and(|page| site::same_document(url, page))
         })?;
         site::element_fragment(&url).map(sitegauge_core::text::percent_decoded)
     }
@@ -162,15 +138,21 @@ impl<'a> Discovery<'a> {
     fn candidate(&self, node: NodeRef<'a>, kind: ControlKind, action: Action) -> Candidate {
         let (target, href) = (node.target(), node.href().filter(|_| !goes_nowhere(node)));
         let leads_here =
-            href.as_ref().zip(self.snapshot.url()).is_some_and(|(href, page)| site::same_document(href, page));
+            href.as_ref().zip(self.survey.snapshot.url()).is_some_and(|(href, page)| site::same_document(href, page));
         let in_furniture = node.ancestors().any(|outer| {
             let marks =
                 || [outer.attr("class"), outer.attr("id")].into_iter().flatten().flat_map(str::split_ascii_whitespace);
             matches!(outer.role(), "navigation" | "banner" | "contentinfo")
-                || (!matches!(outer.tag(), "body" | "html") && marks().any(|mark| FURNITURE.contains(&mark)))
+                || (!matches!(outer.tag(), "body" | "html")
+                    && marks().any(|mark| libraries::SHARED_PARTS.contains(&mark)))
         }) && !node.ancestors().any(|outer| outer.role() == "main");
-        let at_rest = at_rest(node, &target.label, kind);
-        let origin = self.snapshot.url().map(|url| url.origin().ascii_serialization());
+        let markup = markup(node);
+        // What such a control does depends on the page that it is on.
+        let depends_on_page = leads_here
+            || markup.is_selected
+            || words::is_backward(&target.label)
+            || (markup.has_empty_fragment && kind == ControlKind::Navigation && !node.has_attr("aria-expanded"));
+        let origin = self.survey.snapshot.url().map(|url| url.origin().ascii_serialization());
         let shared_key = format!("{origin:?} {kind:?} {} {} {href:?}", target.selector, target.label);
         let holder = node
             .ancestors()
@@ -187,20 +169,18 @@ impl<'a> Discovery<'a> {
             matches!(other.input_type(), "text" | "search") && other.data().is_empty() && other.is_shown()
         };
         let mut candidate = Candidate {
-            locator: Locator::of(node),
-            via: Vec::new(),
+            found: self.survey.found(node),
             undo: neighbours()
                 .find(|other| kind == ControlKind::Tab && other.role() == "tab" && is_selected(*other))
-                .map(Locator::of),
+                .map(Place::of),
             field: neighbours()
                 .find(is_empty_field)
                 .filter(|_| kind == ControlKind::Button && neighbours().count() < 12)
-                .map(Locator::of),
+                .map(Place::of),
             shape: format!("{kind:?} {} {}", node.tag(), node.attr("class").unwrap_or_default()),
             group: holder.unwrap_or(node).selector(),
-            shared_key: (in_furniture && !leads_here && at_rest.is_none() && kind != ControlKind::Tab)
-                .then_some(shared_key),
-            is_allowed: node.self_and_ancestors().any(|outer| self.allowed.contains(&outer.index())),
+            shared_key: (in_furniture && !depends_on_page && kind != ControlKind::Tab).then_some(shared_key),
+
             is_hidden: false,
             is_menu_item: node
                 .ancestors()
@@ -214,10 +194,11 @@ impl<'a> Discovery<'a> {
                 promise: promise(node, kind),
                 path: if kind == ControlKind::Tab { tab_path(node) } else { Vec::new() },
                 plays: kind == ControlKind::Button && looks_like_play(node),
-                outcome: Outcome::Untested("the run was cut short".into()),
+                outcome: Outcome::Untested(Untested::CutShort),
                 target,
                 href,
-                at_rest,
+                markup: Some(markup),
+                at_rest_v1: None,
             },
             action,
         };
@@ -229,25 +210,26 @@ impl<'a> Discovery<'a> {
 
     /// Completes the plan for a control, or gives its outcome if it is not to be operated.
     fn prepare(&self, node: NodeRef<'a>, candidate: &mut Candidate) -> Result<(), Outcome> {
-        let untested = |reason: &str| Outcome::Untested(reason.into());
         let mut operated = node;
         if let Action::Submit(fillings) = &mut candidate.action {
-            (*fillings, operated) = forms::plan(node).map_err(Outcome::Untested)?;
-            candidate.locator = Locator::of(operated);
+            let (planned, trigger) = forms::plan(node).map_err(|reason| Outcome::Untested(Untested::Unsafe(reason)))?;
+            *fillings = planned;
+            operated = trigger;
+            candidate.found = self.survey.found(operated);
             candidate.control.target.label =
                 shorten(&node.attr("aria-label").map_or_else(|| operated.name(), String::from), 80);
         }
         if matches!(candidate.action, Action::Aim) {
             return if node.is_disabled() { Err(Outcome::Disabled) } else { Ok(()) };
         }
-        if !candidate.is_allowed && !matches!(candidate.action, Action::Play) {
-            self.visit.safe_mode.forbids_control(operated).map_or(Ok(()), |reason| Err(Outcome::Untested(reason)))?;
+        if let Some(reason) = candidate.found.forbidden.clone().filter(|_| !matches!(candidate.action, Action::Play)) {
+            return Err(Outcome::Untested(Untested::Unsafe(reason)));
         }
         let is_heard =
             node.tag() == "audio" && (node.has_attr("src") || node.children().any(|child| child.tag() == "source"));
         if !is_heard && !operated.self_and_descendants().take(20).any(NodeRef::is_shown) {
             candidate.is_hidden = true;
-            return Err(untested("it is hidden"));
+            return Err(Outcome::Untested(Untested::Hidden));
         }
         match candidate.control.kind {
             // A form's button may be disabled until its fields are filled.
@@ -256,7 +238,7 @@ impl<'a> Discovery<'a> {
             ControlKind::Button
                 if node.is_submit()
                     && node.form().is_some_and(|form| form.descendants().any(NodeRef::is_field))
-                    && !candidate.is_allowed =>
+                    && !candidate.found.is_allowed =>
             {
                 candidate.action = Action::Aim;
                 Ok(())

@@ -3,7 +3,8 @@
 use sitegauge_core::NodeRef;
 use sitegauge_core::text::has_phrase;
 
-use super::candidate::Locator;
+use sitegauge_core::steps::Place;
+use sitegauge_core::{libraries, words};
 
 /// A word that no site has results for.
 pub const NONSENSE: &str = "zqxjvkw";
@@ -13,13 +14,11 @@ pub const WORD: &str = "Sitegauge";
 const POSTCODE: &str = "10001";
 /// From the range that North America keeps for fiction.
 const PHONE: &str = "2025550143";
-const PAYMENT: [&str; 12] =
-    ["card", "cc", "cvv", "cvc", "iban", "expiry", "exp", "amount", "routing", "ssn", "bic", "payment"];
 
 /// One field and its value. A checkbox, a radio button or a list gets its first choice.
 #[derive(Debug, Clone)]
 pub struct Filling {
-    pub field: Locator,
+    pub field: Place,
     pub value: &'static str,
 }
 
@@ -32,22 +31,7 @@ fn marks(field: NodeRef<'_>) -> String {
 pub fn is_search_field(node: NodeRef<'_>) -> bool {
     let by_name = || {
         matches!(node.attr("name"), Some("q" | "s" | "query"))
-            || has_phrase(
-                &marks(node),
-                &[
-                    "search",
-                    "suche",
-                    "suchen",
-                    "rechercher",
-                    "recherche",
-                    "buscar",
-                    "pesquisar",
-                    "cerca",
-                    "zoeken",
-                    "検索",
-                    "搜索",
-                ],
-            )
+            || words::SEARCH.is_in(&marks(node))
             || node.ancestors().take(4).any(|outer| outer.role() == "search")
     };
     node.tag() == "input" && (node.role() == "searchbox" || (node.input_type() == "text" && by_name()))
@@ -56,7 +40,7 @@ pub fn is_search_field(node: NodeRef<'_>) -> bool {
 /// The fillings for a contact, newsletter or postcode form and what submits it, or why it is left alone.
 pub fn plan(form: NodeRef<'_>) -> Result<(Vec<Filling>, NodeRef<'_>), String> {
     let fields: Vec<_> = form.descendants().filter(|node| node.is_field() && !node.is_disabled()).collect();
-    let is_sensitive = |field: &&NodeRef<'_>| field.input_type() == "password" || has_phrase(&marks(**field), &PAYMENT);
+    let is_sensitive = |field: &&NodeRef<'_>| field.input_type() == "password" || words::PAYMENT.is_in(&marks(**field));
     let sensitive: Vec<_> = fields
         .iter()
         .filter(is_sensitive)
@@ -65,10 +49,9 @@ pub fn plan(form: NodeRef<'_>) -> Result<(Vec<Filling>, NodeRef<'_>), String> {
     if !sensitive.is_empty() {
         return Err(format!("safe mode: it has password or payment-like fields ({})", sensitive.join(", ")));
     }
-    if form
-        .descendants()
-        .any(|node| node.attr("class").is_some_and(|class| class.contains("captcha") || class.contains("turnstile")))
-    {
+    if form.descendants().any(|node| {
+        node.attr("class").is_some_and(|class| libraries::CAPTCHA_MARKS.iter().any(|mark| class.contains(mark)))
+    }) {
         return Err("safe mode: it has a captcha".into());
     }
     // A field that no visitor sees is a trap for robots, unless the whole form is out of sight.
@@ -90,7 +73,7 @@ pub fn plan(form: NodeRef<'_>) -> Result<(Vec<Filling>, NodeRef<'_>), String> {
         .or_else(|| form.descendants().rfind(|node| node.role() == "button"));
     let trigger = submit.or(filled.first().map(|filled| filled.0)).filter(|_| is_contact || is_newsletter_or_postcode);
     let trigger = trigger.ok_or("only contact, newsletter and postcode forms are tried")?;
-    Ok((filled.into_iter().map(|(field, value)| Filling { field: Locator::of(field), value }).collect(), trigger))
+    Ok((filled.into_iter().map(|(field, value)| Filling { field: Place::of(field), value }).collect(), trigger))
 }
 
 fn value_for(field: NodeRef<'_>) -> Option<&'static str> {
@@ -99,10 +82,32 @@ fn value_for(field: NodeRef<'_>) -> Option<&'static str> {
         ("select", _) | (_, "checkbox" | "radio") => field.has_attr("required").then_some("")?,
         ("textarea", _) => "Sitegauge is testing this form. Please ignore this message.",
         (_, kind) if kind == "email" || has_phrase(&marks, &["email", "mail"]) => "sitegauge@example.com",
-        _ if has_phrase(&marks, &["zip", "zipcode", "postcode", "postal", "plz"]) => POSTCODE,
+        _ if words::POSTCODE.is_in(&marks) => POSTCODE,
         (_, kind) if kind == "tel" || has_phrase(&marks, &["phone", "tel", "telephone"]) => PHONE,
         (_, "url") => "https://example.com/sitegauge",
         (_, "text") => WORD,
         _ => return None,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn values(fields: &str) -> Option<Vec<&'static str>> {
+        let html = format!("<form>{fields}<button>Send</button></form>");
+        let snapshot = sitegauge_engine_http::parse_html(&html, &"https://example.com/".parse().unwrap()).unwrap();
+        let (fillings, _) = plan(snapshot.elements().find(|node| node.tag() == "form").unwrap()).ok()?;
+        Some(fillings.iter().map(|filling| filling.value).collect())
+    }
+
+    #[test]
+    fn only_harmless_forms_are_filled() {
+        assert_eq!(values("<input type=email>").unwrap(), ["sitegauge@example.com"]);
+        assert_eq!(values("<input name=zip>").unwrap(), [POSTCODE]);
+        assert_eq!(values("<input type=email><input type=password>"), None);
+        assert_eq!(values("<input type=email><input name=iban>"), None);
+        assert_eq!(values("<input type=email><div class=g-recaptcha></div>"), None);
+        assert_eq!(values("<input name=title>"), None);
+    }
 }

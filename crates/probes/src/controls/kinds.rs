@@ -1,36 +1,16 @@
 //! What kind of control an element is, and what its markup says about it.
 
-use sitegauge_core::evidence::ControlKind;
-use sitegauge_core::text::{has_phrase, shorten, words};
-use sitegauge_core::{NodeRef, site};
+use sitegauge_core::evidence::{ControlKind, Markup};
+use sitegauge_core::text::{has_phrase, shorten};
+use sitegauge_core::{NodeRef, libraries, site, words};
 
 use super::forms;
-
-const BACKWARD: [&str; 12] = [
-    "previous",
-    "prev",
-    "back",
-    "first",
-    "zurück",
-    "précédent",
-    "anterior",
-    "vorige",
-    "left",
-    "decrease",
-    "less",
-    "minus",
-];
-const RESETTING: [&str; 11] =
-    ["reset", "clear", "undo", "redo", "all", "top", "pause", "stop", "zurücksetzen", "effacer", "limpiar"];
-
-pub fn is_backward(label: &str) -> bool {
-    has_phrase(label, &BACKWARD) || matches!(label, "-" | "−" | "–" | "‹" | "«" | "←" | "<")
-}
 
 /// Whether a link is one that `control.nav` judges.
 pub fn is_in_navigation(node: NodeRef<'_>) -> bool {
     node.ancestors().any(|outer| {
-        matches!(outer.role(), "navigation" | "banner") || outer.classes().any(|class| class == "navbar-nav")
+        matches!(outer.role(), "navigation" | "banner")
+            || outer.classes().any(|class| class == libraries::NAVIGATION_CLASS)
     })
 }
 
@@ -41,11 +21,11 @@ pub fn goes_nowhere(link: NodeRef<'_>) -> bool {
 }
 
 pub fn kind_of(node: NodeRef<'_>) -> Option<ControlKind> {
-    let toggles = ["data-toggle", "data-bs-toggle"].iter().find_map(|name| node.attr(name));
+    let toggles = libraries::TOGGLE_ATTRIBUTES.iter().find_map(|name| node.attr(name));
     let is_reachable_address = || node.href().is_some_and(|url| site::is_web(&url)) || goes_nowhere(node);
     Some(match (node.tag(), node.role()) {
         (_, "tab") => ControlKind::Tab,
-        _ if matches!(toggles, Some("tab" | "pill")) => ControlKind::Tab,
+        _ if toggles.is_some_and(|toggles| libraries::TAB_TOGGLES.contains(&toggles)) => ControlKind::Tab,
         ("video" | "audio", _) => ControlKind::Media,
         ("form", _) if node.descendants().any(NodeRef::is_field) && !node.descendants().any(forms::is_search_field) => {
             ControlKind::Form
@@ -83,21 +63,16 @@ fn looks_and_listens_like_button(node: NodeRef<'_>) -> bool {
 pub fn looks_like_play(node: NodeRef<'_>) -> bool {
     let name = node.name();
     let by_class = || {
-        node.self_and_descendants()
-            .take(4)
-            .filter_map(|part| part.attr("class"))
-            .any(|class| has_phrase(class, &["play"]))
+        node.self_and_descendants().take(4).filter_map(|part| part.attr("class")).any(|class| words::PLAY.is_in(class))
     };
     let is_named = name.chars().any(char::is_alphanumeric);
     name.contains(['▶', '►', '⏵']) && !is_named
-        || (has_phrase(&name, &["play", "listen", "abspielen", "reproducir"]) && !has_phrase(&name, &["google"]))
+        || (words::PLAY.is_in(&name) && !has_phrase(&name, &["google"]))
         || (!is_named && by_class())
 }
 
 pub fn is_selected(node: NodeRef<'_>) -> bool {
-    let marked = |part: NodeRef<'_>| {
-        part.classes().any(|class| matches!(class, "active" | "selected" | "current" | "is-active" | "is-selected"))
-    };
+    let marked = |part: NodeRef<'_>| part.classes().any(|class| libraries::SELECTED_CLASSES.contains(&class));
     ["aria-selected", "aria-pressed", "aria-checked"].iter().any(|name| node.attr_is(name, "true"))
         || node.attr("aria-current").is_some_and(|current| current != "false")
         || node.attr_is("data-state", "active")
@@ -105,34 +80,14 @@ pub fn is_selected(node: NodeRef<'_>) -> bool {
         || node.parent().is_some_and(|parent| parent.tag() == "li" && marked(parent))
 }
 
-/// Why a control may have nothing to do in the page's first state.
-pub fn at_rest(node: NodeRef<'_>, label: &str, kind: ControlKind) -> Option<String> {
-    let marks =
-        [node.attr("class"), node.attr("id"), node.attr("rel")].into_iter().flatten().collect::<Vec<_>>().join(" ");
-    let is_short = label.split_whitespace().count() <= 3;
-    let reason = match kind {
-        _ if is_selected(node) => "it is the one that is selected",
-        ControlKind::Navigation if has_phrase(&marks, &["brand", "logo"]) || has_phrase(label, &["home"]) => {
-            "it stands for this page"
-        }
-        ControlKind::Navigation if is_own_entry(node, label) => "it stands for this page",
-        ControlKind::Button | ControlKind::Navigation
-            if (is_short && is_backward(label)) || has_phrase(&marks, &["prev", "previous"]) =>
-        {
-            "there may be nothing to go back to"
-        }
-        ControlKind::Button if node.attr_is("type", "reset") || (is_short && has_phrase(label, &RESETTING)) => {
-            "there may be nothing to reset or stop"
-        }
-        _ => return None,
-    };
-    Some(reason.into())
-}
-
-/// A table of contents links its own page as `#`, under the page's title.
-fn is_own_entry(node: NodeRef<'_>, label: &str) -> bool {
-    let label = words(label);
-    node.attr_is("href", "#") && !label.is_empty() && words(node.snapshot().title()).starts_with(&label)
+pub fn markup(node: NodeRef<'_>) -> Markup {
+    let marks: Vec<_> = ["class", "id", "rel"].into_iter().filter_map(|name| node.attr(name)).collect();
+    Markup {
+        is_selected: is_selected(node),
+        marks: shorten(&marks.join(" "), 200),
+        is_reset: node.attr_is("type", "reset"),
+        has_empty_fragment: node.attr_is("href", "#"),
+    }
 }
 
 /// The labels of the tabs whose panels hold this tab, outermost first.
@@ -148,7 +103,7 @@ pub fn tab_path(tab: NodeRef<'_>) -> Vec<String> {
     };
     let mut path: Vec<String> = tab
         .ancestors()
-        .filter(|outer| outer.role() == "tabpanel" || outer.classes().any(|class| class == "tab-pane"))
+        .filter(|outer| outer.role() == "tabpanel" || outer.classes().any(|class| class == libraries::TAB_PANEL_CLASS))
         .filter_map(owner)
         .collect();
     path.reverse();
@@ -158,7 +113,8 @@ pub fn tab_path(tab: NodeRef<'_>) -> Vec<String> {
 /// What a control's markup says that it does.
 pub fn promise(node: NodeRef<'_>, kind: ControlKind) -> String {
     let attr = |names: &[&str]| names.iter().find_map(|name| node.attr(name)).map(|value| shorten(value, 60));
-    let panel = attr(&["aria-controls", "popovertarget", "commandfor", "data-bs-target", "data-target"])
+    let panel = attr(&["aria-controls", "popovertarget", "commandfor"])
+        .or_else(|| attr(&libraries::PANEL_ATTRIBUTES))
         .map(|id| format!("#{}", id.trim_start_matches('#')));
     match (kind, panel) {
         (ControlKind::Media, _) => format!("plays {}", attr(&["src"]).unwrap_or_else(|| node.tag().into())),
@@ -175,5 +131,29 @@ pub fn promise(node: NodeRef<'_>, kind: ControlKind) -> String {
         _ if node.has_attr("aria-pressed") || node.role() == "switch" => "switches on or off".into(),
         _ if node.is_submit() && node.form().is_some() => "submits its form".into(),
         _ => "says nothing; it is up to a script".into(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn markup_gives_each_control_its_kind() {
+        for (html, kind) in [
+            ("<button id=it>Save</button>", Some(ControlKind::Button)),
+            ("<a id=it href='#'>Save</a>", Some(ControlKind::Button)),
+            ("<a id=it href='#two' data-bs-toggle=pill>Two</a>", Some(ControlKind::Tab)),
+            ("<nav><a id=it href='/prices'>Prices</a></nav>", Some(ControlKind::Navigation)),
+            ("<a id=it href='/prices'>Prices</a>", Some(ControlKind::Link)),
+            ("<input id=it placeholder=Suche>", Some(ControlKind::Search)),
+            ("<form id=it><input type=email></form>", Some(ControlKind::Form)),
+            ("<form id=it><input type=search></form>", None),
+            ("<p id=it>Text</p>", None),
+        ] {
+            let snapshot = sitegauge_engine_http::parse_html(html, &"https://example.com/".parse().unwrap()).unwrap();
+            let node = snapshot.elements().find(|node| node.attr_is("id", "it")).unwrap();
+            assert_eq!(kind_of(node), kind, "{html}");
+        }
     }
 }

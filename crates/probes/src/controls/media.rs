@@ -2,11 +2,11 @@
 
 use serde::Deserialize;
 use serde_json::Value;
-use sitegauge_core::evidence::{Outcome, Playback, RequestEnd};
+use sitegauge_core::evidence::{Outcome, Playback, RequestEnd, Untested};
 use sitegauge_core::snapshot::Handle;
 use sitegauge_core::{EngineError, Page, site};
 
-use super::steps::ACT;
+use sitegauge_driver::scripts::ACT;
 
 pub async fn play(page: &dyn Page, media: &Handle) -> Result<Outcome, EngineError> {
     #[derive(Deserialize)]
@@ -29,13 +29,14 @@ pub async fn play(page: &dyn Page, media: &Handle) -> Result<Outcome, EngineErro
         .iter()
         .map(|request| Some(format!("{}: {}", site::name_of(&request.url, &page.load().final_url), request.problem()?)))
         .collect();
+    let untested = |reason: &str| Ok(Outcome::Untested(Untested::Other(reason.into())));
     Ok(Outcome::Played(match (played.state.as_str(), refusal, problems) {
         ("advanced", ..) => Playback::Advanced,
         ("stuck", ..) => Playback::Stuck,
-        (_, Some(reason), _) => return Ok(Outcome::Untested(reason.clone())),
-        ("empty", ..) => return Ok(Outcome::Untested("it has no source until a script gives it one".into())),
+        (_, Some(reason), _) => return untested(reason),
+        ("empty", ..) => return untested("it has no source until a script gives it one"),
         (_, _, Some(problems)) if !problems.is_empty() => Playback::Broken(problems.join("; ")),
-        ("waiting", ..) => return Ok(Outcome::Untested("it was not ready to play in time".into())),
+        ("waiting", ..) => return untested("it was not ready to play in time"),
         _ if played.error.contains("COULD_NOT_OPEN") || played.error.contains("COULD_NOT_PARSE") => {
             Playback::Broken("the file is not playable media".into())
         }

@@ -5,8 +5,8 @@ use serde_json::Value;
 use sitegauge_core::engine::{Area, Input};
 use sitegauge_core::{EngineError, Page, Point, Rect};
 
-use crate::click::WATCH;
 use crate::picture;
+use sitegauge_driver::scripts::WATCH;
 
 /// Fewer changed pixels than this are rendering noise.
 const LEAST_PIXELS: usize = 12;

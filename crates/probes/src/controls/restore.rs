@@ -4,24 +4,25 @@ use serde_json::{Value, json};
 use sitegauge_core::engine::{Input, Key};
 use sitegauge_core::evidence::Effect;
 use sitegauge_core::{EngineError, Page};
+use sitegauge_driver::click::Seen;
+use sitegauge_driver::explorer::Stage;
+use sitegauge_driver::scripts::WATCH;
+use sitegauge_driver::steps::press_briefly;
 
 use super::attempt::Attempt;
-use super::bench::Bench;
 use super::candidate::Action;
-use super::steps::press_briefly;
-use crate::click::{Seen, WATCH};
 
 impl Attempt<'_> {
     /// Brings the page back to its first state where that is cheap, and otherwise has it loaded again.
     pub async fn put_back(
         &self,
-        bench: &mut Bench,
+        stage: &mut Stage,
         page: &dyn Page,
         operated: Option<&Seen>,
     ) -> Result<(), EngineError> {
         let candidate = self.candidate;
         if matches!(candidate.action, Action::Submit(_)) && self.wanted.submit_forms {
-            bench.discard();
+            stage.discard();
             return Ok(());
         }
         let effects = operated.map(|seen| &seen.effects);
@@ -42,14 +43,18 @@ impl Attempt<'_> {
         let changed_page = has(|effect| *effect <= Effect::Scroll && *effect != Effect::Url)
             || operated.is_some_and(|seen| seen.routed);
         let mut restored =
-            !leaves_a_mark && ((!changed_page && candidate.via.is_empty()) || is_restored(false).await?);
+            !leaves_a_mark && ((!changed_page && candidate.found.via.is_empty()) || is_restored(false).await?);
         if !restored && !leaves_a_mark {
             // A second click closes what the first one opened in place. It would only repeat a request or a move.
             let toggles = operated.is_some_and(|seen| {
                 let in_place = seen.address.is_none() && seen.effects.iter().all(|effect| *effect <= Effect::Scroll);
                 in_place && (!seen.effects.contains(&Effect::Overlay) || seen.control.expanded)
             });
-            let undo = candidate.undo.as_ref().or(toggles.then_some(&candidate.locator)).or(candidate.via.first());
+            let undo = candidate
+                .undo
+                .as_ref()
+                .or(toggles.then_some(&candidate.found.place))
+                .or_else(|| candidate.found.via.first()?.place.as_ref());
             if let Some(undo) = undo {
                 restored = press_briefly(page, undo).await? && is_restored(true).await?;
             }
@@ -60,7 +65,7 @@ impl Attempt<'_> {
         }
         match restored {
             true => drop(page.call_in_frames(&WATCH.call("release", Value::Null)).await?),
-            false => bench.spoil(),
+            false => stage.spoil(),
         }
         Ok(())
     }

@@ -11,10 +11,13 @@ use sitegauge_core::snapshot::Handle;
 use sitegauge_core::{EngineError, Page, Point, site};
 use url::Url;
 
-use super::discover::Found;
 use super::{Cause, Content, Fault, Recording, Settings, Signal};
-use crate::Visit;
-use crate::click::{self, Aim, HOOKS, Seen, Watch};
+use sitegauge_core::steps::Step;
+use sitegauge_driver::Visit;
+use sitegauge_driver::click::{self, Aim, Seen, Watch};
+use sitegauge_driver::explorer::Found;
+use sitegauge_driver::scripts::HOOKS;
+use sitegauge_driver::steps;
 
 const LISTEN: &str = include_str!("listen.js");
 static LISTENER: Script = Script { name: "listener", source: include_str!("listener.js"), uses: &[] };
@@ -82,24 +85,33 @@ impl<'a> Tab<'a> {
     pub async fn click(
         &mut self,
         control: &Found,
+        element: &Handle,
         point: Point,
-        cause: Cause,
         recording: &mut Recording,
     ) -> Result<Seen, EngineError> {
         self.is_untouched = false;
         self.guard(control.is_allowed).await?;
-        let mut watch = Watch::begin(self.page(), &control.handle, Some(point)).await?;
+        let mut watch = Watch::begin(self.page(), element, Some(point)).await?;
         self.page.input(Input::Click(point)).await?;
         watch.until(Duration::ZERO, PATIENCE, |_| false).await?;
         let seen = watch.seen;
-        self.harvest(cause, recording).await?;
+        self.harvest(Cause::Control(recording.controls.len()), recording).await?;
         Ok(seen)
     }
 
+    /// Repeats steps, as far as they can be. What they fire has been recorded before.
+    pub async fn replay(&mut self, via: &[Step], recording: &mut Recording) -> Result<(), EngineError> {
+        for step in via {
+            self.is_untouched = false;
+            // A dialog that is open already covers its opener, and the next step may still be possible.
+            steps::replay(self.page(), std::slice::from_ref(step)).await?;
+        }
+        self.page.settle().await?;
+        self.harvest(Cause::Replay, recording).await
+    }
+
     async fn guard(&self, is_allowed: bool) -> Result<(), EngineError> {
-        let mut guard = Guard::default();
-        (guard.stay, guard.words) = (true, (!is_allowed).then(|| self.visit.safe_mode.clone()));
-        self.page.guard(guard).await
+        self.page.guard(Guard::staying((!is_allowed).then(|| self.visit.safe_mode.clone()))).await
     }
 
     /// Collects what comes at the page's end.

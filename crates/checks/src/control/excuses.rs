@@ -1,0 +1,52 @@
+//! Reasons why a control that did nothing need not be dead.
+
+use sitegauge_core::evidence::{Control, ControlKind, Effect, Operation, Outcome};
+use sitegauge_core::text::{has_phrase, words};
+use sitegauge_core::words::{RESETTING, is_backward};
+
+use crate::prelude::*;
+
+/// A longer label is a sentence, in which "back" or "all" says nothing about the control.
+const SHORT_LABEL_WORDS: usize = 3;
+
+/// Why finding no effect proves nothing.
+pub fn doubt(click: &Operation) -> Option<String> {
+    match &click.refused_script {
+        _ if click.only_closed_menu => Some("its menu closed, as it does on any click".into()),
+        _ if click.by_moving_canvas => {
+            Some("the canvas beside it draws by itself, which hides what a click changes".into())
+        }
+        Some(host) => Some(format!("it may need a script from {host}, which was not contacted")),
+        None => click.doubt_v1.clone(),
+    }
+}
+
+/// Why a control may have nothing to do in the page's first state.
+pub fn at_rest<'a>(control: &'a Control, evidence: &Evidence) -> Option<&'a str> {
+    let Some(markup) = &control.markup else { return control.at_rest_v1.as_deref() };
+    let label = &control.target.label;
+    let is_short = label.split_whitespace().count() <= SHORT_LABEL_WORDS;
+    // A table of contents links its own page as `#`, under the page's title.
+    let is_own_entry = || {
+        let title = words(evidence.markup().map_or("", |snapshot| snapshot.title()));
+        markup.has_empty_fragment && !words(label).is_empty() && title.starts_with(&words(label))
+    };
+    let is_home = has_phrase(&markup.marks, &["brand", "logo"]) || has_phrase(label, &["home"]);
+    let goes_back = (is_short && is_backward(label)) || has_phrase(&markup.marks, &["prev", "previous"]);
+    match control.kind {
+        _ if matches!(&control.outcome, Outcome::Operated(click) if click.after_forward) => None,
+        _ if markup.is_selected => Some("it is the one that is selected"),
+        ControlKind::Navigation if is_home || is_own_entry() => Some("it stands for this page"),
+        ControlKind::Button | ControlKind::Navigation if goes_back => Some("there may be nothing to go back to"),
+        ControlKind::Button if markup.is_reset || (is_short && RESETTING.is_in(label)) => {
+            Some("there may be nothing to reset or stop")
+        }
+        _ => None,
+    }
+}
+
+/// Whether a control began to say that it is expanded, and showed nothing for it.
+pub fn lacks_panel(click: &Operation) -> bool {
+    let shows_something = || click.only_closed_menu || click.effects.iter().any(|effect| *effect != Effect::State);
+    click.panel_shown_v1 == Some(false) || (click.expanded && !click.named_panel_shows.unwrap_or_else(shows_something))
+}

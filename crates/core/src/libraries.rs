@@ -1,0 +1,22 @@
+//! What is known of particular libraries and frameworks: the marks that they put in markup in place of ARIA.
+
+/// Ids of the element that an app draws into: Vue, React, Next.js, Nuxt, Gatsby, Svelte and Ember.
+pub const MOUNT_IDS: [&str; 7] = ["app", "root", "__next", "__nuxt", "___gatsby", "svelte", "application"];
+/// Bootstrap's attributes that say what a control toggles.
+pub const TOGGLE_ATTRIBUTES: [&str; 2] = ["data-toggle", "data-bs-toggle"];
+/// Values of those attributes that make a tab.
+pub const TAB_TOGGLES: [&str; 2] = ["tab", "pill"];
+/// Bootstrap's attributes that name a control's panel.
+pub const PANEL_ATTRIBUTES: [&str; 2] = ["data-bs-target", "data-target"];
+/// Bootstrap's class for a tab's panel.
+pub const TAB_PANEL_CLASS: &str = "tab-pane";
+/// Bootstrap's class for a list of navigation links.
+pub const NAVIGATION_CLASS: &str = "navbar-nav";
+/// Classes of the selected tab or item: Bootstrap's, Bulma's and common hand-written ones.
+pub const SELECTED_CLASSES: [&str; 5] = ["active", "selected", "current", "is-active", "is-selected"];
+/// Classes and ids of the parts that all of a site's pages share.
+pub const SHARED_PARTS: [&str; 6] = ["header", "navbar", "sidebar", "footer", "topbar", "masthead"];
+/// Font Awesome's menu icon, as words.
+pub const MENU_ICON: &str = "fa bars";
+/// Parts of the class or id of a captcha: reCAPTCHA, hCaptcha and Cloudflare's Turnstile.
+pub const CAPTCHA_MARKS: [&str; 2] = ["captcha", "turnstile"];

@@ -1,0 +1,44 @@
+//! What each list is for. Its words stand under its name in each language's file.
+
+use super::List;
+
+/// Never clicked, submitted, crawled or fetched.
+pub static DESTRUCTIVE: List = List::named("destructive");
+/// Destructive as a whole label, and harmless within one: "Check out our blog".
+pub static DESTRUCTIVE_ALONE: List = List::named("destructive-alone");
+/// Class names of icons that stand in for a destructive label.
+pub static DESTRUCTIVE_ICON: List = List::named("destructive-icon");
+/// Never operated. Links with these words are still fetched, since reading a login page changes nothing.
+pub static LOGIN: List = List::named("login");
+/// The button that opens the navigation on a phone.
+pub static MENU: List = List::named("menu");
+/// Menus that are not the navigation.
+pub static OTHER_MENU: List = List::named("other-menu");
+/// Controls that go back, and so may have nothing to do at the start.
+pub static BACKWARD: List = List::named("backward");
+/// Controls that go on, and so give a backward one something to do.
+pub static FORWARD: List = List::named("forward");
+/// Controls that undo or stop something, and so may have nothing to do at the start.
+pub static RESETTING: List = List::named("resetting");
+/// Controls that close a dialog or a menu.
+pub static CLOSE: List = List::named("close");
+/// Buttons that start media.
+pub static PLAY: List = List::named("play");
+/// Search fields.
+pub static SEARCH: List = List::named("search");
+/// Fields that ask for payment details.
+pub static PAYMENT: List = List::named("payment");
+/// Fields that ask for a postcode.
+pub static POSTCODE: List = List::named("postcode");
+/// Outbound links that a business depends on.
+pub static BOOKING: List = List::named("booking");
+/// Pages that stand between a tool and the page that it asked for.
+pub static BOT_WALL: List = List::named("bot-wall");
+/// What a not-found or crash screen says.
+pub static ERROR_PAGE: List = List::named("error-page");
+/// Words that say nothing about where a link leads.
+pub static GENERIC_LABEL: List = List::named("generic-label");
+/// What a page says in place of its content.
+pub static LOADING: List = List::named("loading");
+/// Paths of requests that only count a click.
+pub static PING: List = List::named("ping");

@@ -1,0 +1,207 @@
+//! Aims at an element, clicks it with trusted input, and tells what that did from what the page
+//! does by itself.
+//!
+//! Pages must be opened with [`crate::scripts::HOOKS`] preloaded. The hooks follow cause and effect through timers and requests, so
+//! a change can be put down to the click, to the pointer's arrival, or to the page.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use sitegauge_core::engine::Input;
+use sitegauge_core::evidence::{
+    Activity, BrowserEvent, ConsoleLevel, ConsoleMessage, Effect, RequestEnd, ResourceKind,
+};
+use sitegauge_core::snapshot::Handle;
+use sitegauge_core::{EngineError, Page, Point, site, words};
+use tokio::time::Instant;
+use url::Url;
+
+use crate::scripts::{AIM, WATCH};
+
+/// Where an element can be clicked, or why it cannot.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Aim {
+    /// In the page's viewport.
+    At(Point),
+    Hidden,
+    Disabled,
+    /// An open dialog takes all clicks.
+    Modal,
+    /// This layer takes its clicks wherever it is scrolled to.
+    Covered(String),
+}
+
+/// Scrolls an element to where a click reaches it.
+pub async fn aim(page: &dyn Page, element: &Handle) -> Result<Aim, EngineError> {
+    let aim = AIM.call("at", Value::Null).on(std::slice::from_ref(element)).run(page).await?;
+    let Aim::At(Point { x, y }) = aim else { return Ok(aim) };
+    let frame = page.frame_origin(element).await?;
+    Ok(Aim::At(Point { x: x + frame.x, y: y + frame.y }))
+}
+
+/// What has happened since a watch began.
+#[derive(Debug, Default)]
+pub struct Seen {
+    pub effects: BTreeSet<Effect>,
+    /// Elements that changed in a task which the click did not start, and had not been changing before.
+    pub unexplained: BTreeSet<String>,
+    /// The click changed the DOM, visibly or not.
+    pub wrote: bool,
+    /// The click started an animation.
+    pub animated: bool,
+    /// Timers or requests that the click started are still to end.
+    pub busy: bool,
+    /// Some media's time has advanced.
+    pub playing: bool,
+    pub control: ControlState,
+    /// Where the page set off for, or what a popup was to show.
+    pub address: Option<Url>,
+    /// The page changed its address without leaving.
+    pub routed: bool,
+    pub errors: Vec<ConsoleMessage>,
+}
+
+/// What the watched control says and shows now.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ControlState {
+    pub selected: bool,
+    /// It began to say that it is expanded.
+    pub expanded: bool,
+    /// Whether the panel that it names shows, if it names one.
+    pub panel_shown: Option<bool>,
+    pub revealed_links: u32,
+    pub concealed_links: u32,
+    pub revealed_controls: u32,
+    /// A canvas beside it draws by itself, so what a click changes there cannot be told.
+    pub by_moving_canvas: bool,
+    /// It had moved when the press came down.
+    pub missed: bool,
+}
+
+/// One frame's account.
+#[derive(Deserialize, Default)]
+#[serde(default)]
+struct Look {
+    effects: Vec<Effect>,
+    unexplained: Vec<String>,
+    /// Each address that a script asked for, and whether the click started that.
+    requests: Vec<(String, bool)>,
+    wrote: bool,
+    animated: bool,
+    busy: bool,
+    playing: bool,
+    address: Option<String>,
+    control: Option<ControlState>,
+}
+
+/// Watches a page for what one click or key press does.
+pub struct Watch<'a> {
+    page: &'a dyn Page,
+    before: Activity,
+    pub seen: Seen,
+}
+
+impl<'a> Watch<'a> {
+    /// Brings the pointer and the focus to the control first, so that what they change is not put down to the click.
+    pub async fn begin(page: &'a dyn Page, control: &Handle, point: Option<Point>) -> Result<Self, EngineError> {
+        page.call(&WATCH.call("approach", Value::Null).on(std::slice::from_ref(control))).await?;
+        if let Some(point) = point {
+            page.input(Input::Move(point)).await?;
+        }
+        page.call_in_frames(&WATCH.call("arm", Value::Null)).await?;
+        Ok(Self { page, before: page.activity()?, seen: Seen::default() })
+    }
+
+    /// Watches until `enough` holds, or nothing that the click started is left and `grace` has passed, or `patience` ends.
+    pub async fn until(
+        &mut self,
+        grace: Duration,
+        patience: Duration,
+        enough: impl Fn(&Seen) -> bool,
+    ) -> Result<(), EngineError> {
+        let started = Instant::now();
+        let mut last_busy = started;
+        loop {
+            self.look().await?;
+            if self.seen.busy {
+                last_busy = Instant::now();
+            }
+            if enough(&self.seen) || started.elapsed() >= patience || (!self.seen.busy && last_busy.elapsed() >= grace)
+            {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Waits for the next frame, and takes stock.
+    async fn look(&mut self) -> Result<(), EngineError> {
+        let looks =
+            match self.page.call_in_frames(&WATCH.call("look", Value::Null).within(Duration::from_secs(6))).await {
+                Ok(looks) => looks,
+                // The document went away under the call, as when a form's probe is let through.
+                Err(EngineError::Failed(_)) => vec![json!({"effects": ["url"]})],
+                Err(error) => return Err(error),
+            };
+        let (seen, mut scripted) = (&mut self.seen, Vec::new());
+        seen.busy = false;
+        for look in looks.into_iter().filter_map(|look| serde_json::from_value::<Look>(look).ok()) {
+            seen.effects.extend(look.effects);
+            seen.unexplained.extend(look.unexplained);
+            (seen.wrote, seen.animated) = (seen.wrote || look.wrote, seen.animated || look.animated);
+            (seen.busy, seen.playing) = (seen.busy || look.busy, seen.playing || look.playing);
+            if let Some(address) = look.address {
+                (seen.address, seen.routed) = (address.parse().ok(), true);
+            }
+            if let Some(control) = look.control {
+                seen.control = control;
+            }
+            scripted
+                .extend(look.requests.into_iter().filter_map(|(url, by_click)| Some((url.parse().ok()?, by_click))));
+        }
+        self.add_browser_events(&self.page.activity()?, &scripted);
+        Ok(())
+    }
+
+    fn add_browser_events(&mut self, now: &Activity, scripted: &[(Url, bool)]) {
+        let (seen, page) = (&mut self.seen, self.page.load().final_url);
+        let is_ping = |url: &Url| site::is_tracker(url) || words::PING.is_in(url.path());
+        let is_the_pages_own =
+            |url: &Url| scripted.contains(&(url.clone(), false)) && !scripted.contains(&(url.clone(), true));
+        for event in now.events.iter().skip(self.before.events.len()) {
+            seen.effects.extend(match event {
+                BrowserEvent::Dialog(_) => Some(Effect::NativeDialog),
+                BrowserEvent::Download => Some(Effect::Download),
+                BrowserEvent::FileChooser => Some(Effect::FileChooser),
+                BrowserEvent::Popup(url) => {
+                    (seen.address, seen.routed) = (url.clone(), false);
+                    Some(Effect::Popup)
+                }
+                BrowserEvent::Navigation(url) => {
+                    (seen.address, seen.routed) = (Some(url.clone()), false);
+                    Some(Effect::Url)
+                }
+                BrowserEvent::Held { url, .. } if !is_ping(url) && !is_the_pages_own(url) => Some(Effect::HeldRequest),
+                _ => None,
+            });
+        }
+        let started = now.requests.iter().skip(self.before.requests.len());
+        let loads_code = |kind| matches!(kind, ResourceKind::Script | ResourceKind::Document);
+        for request in started.filter(|request| !is_ping(&request.url) && request.end != RequestEnd::Held) {
+            let by_click = loads_code(request.kind) || scripted.contains(&(request.url.clone(), true));
+            seen.busy |= by_click && request.end == RequestEnd::Pending;
+            // An offline run refuses the site's API on another host, but the attempt was made.
+            let counts = site::same_site(&request.url, &page) || matches!(request.end, RequestEnd::Refused(_));
+            // A write that is still pending is about to be held, and is counted then.
+            let is_decided = request.method == "GET" || request.end != RequestEnd::Pending;
+            if by_click && counts && is_decided && request.kind != ResourceKind::Document {
+                seen.effects.insert(Effect::Request);
+            }
+        }
+        let said = now.console.iter().skip(self.before.console.len());
+        seen.errors = said.filter(|message| message.level <= ConsoleLevel::Error).cloned().collect();
+    }
+}

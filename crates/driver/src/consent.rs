@@ -1,0 +1,22 @@
+//! Dismisses a consent or "got it" overlay, as a visitor would before anything else.
+
+use serde_json::Value;
+use sitegauge_core::engine::{Input, Script};
+use sitegauge_core::{EngineError, Page, Point};
+
+use crate::scripts::{AIM, DOM};
+
+static CONSENT: Script = Script { name: "consent", source: include_str!("scripts/consent.js"), uses: &[&DOM, &AIM] };
+/// A first overlay sometimes hides a second.
+const MOST_OVERLAYS: usize = 2;
+
+/// The click puts the page under the wire guard, so no consent is ever recorded on a server.
+pub async fn dismiss(page: &dyn Page) -> Result<(), EngineError> {
+    for _ in 0..MOST_OVERLAYS {
+        let Some(button): Option<Point> = CONSENT.call("find", Value::Null).run(page).await? else { break };
+        page.input(Input::Click(button)).await?;
+        page.settle().await?;
+        page.call(&CONSENT.call("makeSure", Value::Null)).await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,99 @@
+//! Finds the controls of a page, and gets back to each of them.
+//!
+//! `audit` and `events` both explore through this module. They differ in which controls they pick, in the order in
+//! which they take them, and in what they listen to.
+
+mod stage;
+
+use std::collections::HashSet;
+
+use sitegauge_core::snapshot::Handle;
+use sitegauge_core::steps::{Place, Step};
+use sitegauge_core::{EngineError, NodeRef, Page, Snapshot, site};
+
+pub use self::stage::Stage;
+use crate::{Visit, scroll, steps};
+
+/// A control, and the way to it.
+#[derive(Debug, Clone)]
+pub struct Found {
+    pub place: Place,
+    /// The steps that make it show.
+    pub via: Vec<Step>,
+    /// Why safe mode leaves it alone.
+    pub forbidden: Option<String>,
+    /// The user lifted safe mode's words for it.
+    pub is_allowed: bool,
+}
+
+impl Found {
+    /// The steps to whatever a click on this control reveals.
+    pub fn way_through(&self) -> Vec<Step> {
+        let click = Step::click(&self.place.label).at(self.place.clone());
+        self.via.iter().cloned().chain([click]).collect()
+    }
+}
+
+/// One state of a page, in which controls are looked for.
+pub struct Survey<'a> {
+    pub snapshot: &'a Snapshot,
+    pub visit: &'a Visit,
+    /// The steps that led to this state.
+    pub via: &'a [Step],
+    /// Nodes that may be operated whatever their words.
+    allowed: HashSet<u32>,
+}
+
+impl<'a> Survey<'a> {
+    /// `snapshot` shows `page` as it is now.
+    pub async fn new(
+        visit: &'a Visit,
+        page: &dyn Page,
+        snapshot: &'a Snapshot,
+        via: &'a [Step],
+    ) -> Result<Self, EngineError> {
+        let mut allowed = HashSet::new();
+        for selector in visit.allowed.iter() {
+            let found = select(page, selector).await?;
+            allowed.extend(found.iter().filter_map(|handle| snapshot.node_of(handle)).map(NodeRef::index));
+        }
+        Ok(Self { snapshot, visit, via, allowed })
+    }
+
+    /// The site's own elements. A frame from another site, such as a video player, is not the site's to answer for.
+    pub fn elements(&self) -> impl Iterator<Item = NodeRef<'a>> + use<'a> {
+        let snapshot = self.snapshot;
+        snapshot.elements().filter(move |node| {
+            let frame = node.frame().and_then(|frame| frame.url.as_ref()).filter(|url| site::is_web(url));
+            node.in_main_frame() || frame.zip(snapshot.url()).is_none_or(|(frame, page)| site::same_site(frame, page))
+        })
+    }
+
+    /// How to get back to a control, and whether it may be operated.
+    pub fn found(&self, control: NodeRef<'_>) -> Found {
+        let is_allowed = control.self_and_ancestors().any(|outer| self.allowed.contains(&outer.index()));
+        // A click lands on what is inside, and bubbles to what is around.
+        let inner = control.descendants().filter(|inner| inner.is_interactive());
+        let outer = control.ancestors().find(|outer| outer.is_interactive());
+        let mut reached = std::iter::once(control).chain(inner).chain(outer);
+        let forbidden = reached.find_map(|node| self.visit.safe_mode.forbids_control(node)).filter(|_| !is_allowed);
+        Found { place: Place::of(control), via: self.via.to_vec(), forbidden, is_allowed }
+    }
+}
+
+/// Every element that a user's selector matches. With ` >>> ` in it, that is one at most.
+pub async fn select(page: &dyn Page, selector: &str) -> Result<Vec<Handle>, EngineError> {
+    match selector.contains(" >>> ") {
+        true => page.find(selector).await.map(Vec::from_iter),
+        false => page.find_all(selector).await,
+    }
+}
+
+/// Finds a control again, scrolling through the page if it is drawn only on the way.
+pub async fn relocate(visit: &Visit, page: &dyn Page, place: &Place) -> Result<Option<Handle>, EngineError> {
+    if let Some(found) = steps::find_again(page, place).await? {
+        return Ok(Some(found));
+    }
+    scroll::scroll_through(page, &visit.budget).await?;
+    steps::find_again(page, place).await
+}

@@ -1,0 +1,33 @@
+//! The rules for visiting a page, whatever the browser: what may be sent, when a page is ready, and how to get to a
+//! state of it and back.
+//!
+//! Below, [`Driver`] makes an engine out of a browser's [`backend::Backend`]. Above, [`Visit`] and [`explorer`] work
+//! on the pages of any engine.
+//!
+//! Internal to `sitegauge`, with no stability promise of its own.
+
+pub mod backend;
+pub mod click;
+pub mod consent;
+pub mod explorer;
+pub mod guard;
+mod load;
+pub mod monitor;
+mod page;
+mod proxy;
+mod readiness;
+pub mod scripts;
+pub mod scroll;
+mod settle;
+pub mod steps;
+mod visit;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use crate::page::Driver;
+pub use crate::visit::{Budget, Heartbeat, Visit};
+
+/// Locks a mutex even after a panic elsewhere, which leaves these plain maps and lists usable.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

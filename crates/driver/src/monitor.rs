@@ -1,0 +1,143 @@
+//! What is known about one tab. Its backend reports to it, and asks it about each request.
+
+mod state;
+
+use std::sync::{Arc, Mutex};
+
+use sitegauge_core::EngineError;
+use sitegauge_core::engine::PageRequest;
+use sitegauge_core::evidence::{BrowserEvent, ConsoleMessage, Request, RequestEnd};
+use sitegauge_core::policy::NoAddress;
+use tokio::sync::Notify;
+use tokio::time::Instant;
+use url::Url;
+
+pub(crate) use self::state::State;
+use crate::guard::{self, Fate, Outgoing, Situation};
+use crate::lock;
+
+/// Something that happened in a tab. Requests are named by ids of the backend's choosing.
+#[derive(Debug)]
+pub enum Event {
+    /// A redirect starts again under the same id.
+    RequestStarted {
+        id: String,
+        request: Request,
+        is_main_document: bool,
+    },
+    /// `html_bytes` is the announced length of an HTML document.
+    Answered {
+        id: String,
+        status: Option<u16>,
+        html_bytes: Option<usize>,
+    },
+    /// Bytes after decompression.
+    Received {
+        id: String,
+        bytes: usize,
+    },
+    /// Bytes on the wire.
+    Finished {
+        id: String,
+        bytes: u64,
+    },
+    /// `at_proxy` says that the driver's proxy gave no connection, and so knows the real cause.
+    Failed {
+        id: String,
+        end: RequestEnd,
+        at_proxy: bool,
+    },
+    /// The main frame shows a new document, which may be the browser's own page about an error.
+    Committed {
+        url: Option<Url>,
+        is_error_page: bool,
+    },
+    Parsed,
+    /// The load event has fired, or will never come.
+    Loaded,
+    /// The main frame's address changed within its document.
+    Routed(Option<Url>),
+    Logged(ConsoleMessage),
+    Asked(BrowserEvent),
+    /// The backend closed a window that the page had opened.
+    PopupClosed,
+    Gone(EngineError),
+}
+
+/// One tab's state, shared by its page, its proxy and its backend.
+pub struct Monitor {
+    pub request: PageRequest,
+    /// No proxy judges the addresses that names resolve to.
+    lacks_proxy: bool,
+    state: Mutex<State>,
+    changed: Notify,
+}
+
+impl Monitor {
+    pub(crate) fn new(request: PageRequest, lacks_proxy: bool) -> Self {
+        Self { request, lacks_proxy, state: Mutex::default(), changed: Notify::new() }
+    }
+
+    pub fn report(&self, event: Event) {
+        self.update(|state| state.apply(event));
+    }
+
+    /// Calls `answer` with the request's fate: at once, unless a name has to be looked up.
+    pub fn decide(self: &Arc<Self>, request: Outgoing, answer: impl FnOnce(Fate) + Send + 'static) {
+        let refusal = self.request.policy.allows(&request.url).err();
+        if refusal.is_some() || !self.lacks_proxy {
+            return answer(self.fate(&request, refusal.map(|refusal| refusal.to_string())));
+        }
+        let monitor = self.clone();
+        tokio::spawn(async move {
+            let lookup = monitor.request.policy.addresses(request.url.host_str().unwrap_or_default()).await;
+            let refusal = lookup.err().filter(|error| matches!(error, NoAddress::Refused(_)));
+            answer(monitor.fate(&request, refusal.map(|refusal| refusal.to_string())));
+        });
+    }
+
+    fn fate(&self, request: &Outgoing, refusal: Option<String>) -> Fate {
+        self.update(|state| {
+            let situation = Situation {
+                is_loading: state.is_loading,
+                guard: state.guard.as_ref(),
+                swallows: self.request.hold,
+                refusal,
+            };
+            let fate = guard::decide(request, situation);
+            state.note_fate(request, &fate);
+            fate
+        })
+    }
+
+    pub(crate) fn read<T>(&self, read: impl FnOnce(&State) -> T) -> T {
+        read(&lock(&self.state))
+    }
+
+    pub(crate) fn update<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
+        let result = change(&mut lock(&self.state));
+        self.changed.notify_waiters();
+        result
+    }
+
+    /// Waits until `holds` does, and says whether that was before the deadline.
+    pub(crate) async fn wait(&self, deadline: Instant, holds: impl Fn(&State) -> bool) -> Result<bool, EngineError> {
+        loop {
+            let changed = self.changed.notified();
+            if self.read(|state| state.gone.clone().map_or_else(|| Ok(holds(state)), Err))? {
+                return Ok(true);
+            }
+            if tokio::time::timeout_at(deadline, changed).await.is_err() {
+                return Ok(false);
+            }
+        }
+    }
+
+    /// Whether WebSocket traffic to the server must be held back now.
+    pub(crate) fn hold_websocket(&self) -> bool {
+        self.update(|state| {
+            state.interfered |= state.guard.is_some();
+            state.guard.is_some()
+        })
+    }
+}

@@ -1,0 +1,193 @@
+//! The record of one tab, and how each event changes it.
+
+use std::collections::HashMap;
+
+use sitegauge_core::engine::Guard;
+use sitegauge_core::evidence::{Activity, BrowserEvent, ConsoleLevel, ConsoleMessage, Request, RequestEnd};
+use sitegauge_core::{EngineError, limits};
+use tokio::time::Instant;
+use url::Url;
+
+use super::Event;
+use crate::guard::{Fate, Outgoing, Sender};
+
+/// Console lines that are kept free for errors, so that chatter cannot crowd them out.
+const LINES_FOR_ERRORS: usize = 500;
+
+#[derive(Default)]
+pub struct State {
+    pub activity: Activity,
+    pub in_flight: HashMap<String, InFlight>,
+    /// How the guard ended requests that the backend has yet to report as ended.
+    verdicts: HashMap<String, RequestEnd>,
+    /// Why the proxy gave no connection to a host and port.
+    pub connection_failures: HashMap<(String, u16), RequestEnd>,
+    pub document: Document,
+    pub guard: Option<Guard>,
+    /// The driver is loading the page, so navigations of the main frame are followed.
+    pub is_loading: bool,
+    /// sitegauge has held a request or closed a popup, which the page may trip over.
+    pub interfered: bool,
+    pub gone: Option<EngineError>,
+}
+
+pub struct InFlight {
+    /// Its place in the activity's requests.
+    pub index: usize,
+    /// The places of the requests that redirected to it.
+    hops: Vec<usize>,
+    pub started: Instant,
+    pub is_main_document: bool,
+}
+
+/// The main frame's document.
+#[derive(Default, Clone)]
+pub struct Document {
+    pub url: Option<Url>,
+    pub status: Option<u16>,
+    /// The latest request for it, as a place in the activity's requests.
+    pub request: Option<usize>,
+    pub bytes: usize,
+    pub parsed: bool,
+    pub loaded: bool,
+    pub is_error_page: bool,
+    /// Documents that the frame has shown since sitegauge last loaded it.
+    pub commits: u32,
+}
+
+impl State {
+    pub(super) fn apply(&mut self, event: Event) {
+        match event {
+            Event::RequestStarted { id, request, is_main_document } => self.start(id, request, is_main_document),
+            Event::Answered { id, status, html_bytes } => {
+                if let Some(request) = self.request_mut(&id) {
+                    request.status = status;
+                }
+                // A browser that is busy laying out a huge document tells late how much of it has come.
+                if self.is_main_document(&id) && html_bytes > Some(limits::DOCUMENT_BYTES) {
+                    self.document.bytes = html_bytes.unwrap_or_default();
+                }
+            }
+            Event::Received { id, bytes } if self.is_main_document(&id) => self.document.bytes += bytes,
+            Event::Finished { id, bytes } => {
+                if let Some(request) = self.request_mut(&id) {
+                    request.bytes = bytes;
+                }
+                self.end(&id, RequestEnd::Finished);
+            }
+            Event::Failed { id, end, at_proxy } => {
+                let cause = self.connection_failure(&id).filter(|_| at_proxy);
+                self.end(&id, cause.unwrap_or(end));
+            }
+            Event::Committed { url, is_error_page } => self.commit(url, is_error_page),
+            Event::Parsed => self.document.parsed = true,
+            Event::Loaded if self.document.commits > 0 => {
+                self.document.parsed = true;
+                self.document.loaded = true;
+            }
+            Event::Routed(url) => self.document.url = url,
+            Event::Logged(message) => self.log(message),
+            Event::Asked(event) => self.record(event),
+            Event::PopupClosed => self.interfered = true,
+            Event::Gone(error) => self.gone = Some(error),
+            Event::Received { .. } | Event::Loaded => {}
+        }
+    }
+
+    pub(super) fn note_fate(&mut self, request: &Outgoing, fate: &Fate) {
+        let end = match fate {
+            Fate::Send => None,
+            Fate::Refuse(reason) => Some(RequestEnd::Refused(reason.clone())),
+            Fate::Hold | Fate::Swallow | Fate::Stay => Some(RequestEnd::Held),
+        };
+        self.verdicts.extend(request.id.clone().zip(end));
+        if matches!(fate, Fate::Hold | Fate::Swallow) && (request.from != Sender::Popup || request.writes()) {
+            self.interfered |= *fate == Fate::Hold;
+            let Outgoing { method, url, body, .. } = request.clone();
+            self.record(BrowserEvent::Held { method, url, body });
+        } else if request.from == Sender::Navigation && !self.is_loading {
+            self.record(BrowserEvent::Navigation(request.url.clone()));
+        }
+    }
+
+    /// The latest request for the main frame's document.
+    pub fn main_request(&self) -> Option<&Request> {
+        self.activity.requests.get(self.document.request?)
+    }
+
+    fn record(&mut self, event: BrowserEvent) {
+        if self.activity.events.len() < limits::REQUESTS {
+            self.activity.events.push(event);
+        }
+    }
+
+    fn log(&mut self, mut message: ConsoleMessage) {
+        let reserved = if message.level <= ConsoleLevel::Error { 0 } else { LINES_FOR_ERRORS };
+        if self.activity.console.len() >= limits::CONSOLE_LINES - reserved {
+            self.activity.dropped += 1;
+            return;
+        }
+        message.after_hold = self.interfered;
+        message.text = sitegauge_core::text::shorten(&message.text, limits::CONSOLE_LINE_CHARS);
+        self.activity.console.push(message);
+    }
+
+    fn request_mut(&mut self, id: &str) -> Option<&mut Request> {
+        self.activity.requests.get_mut(self.in_flight.get(id)?.index)
+    }
+
+    fn is_main_document(&self, id: &str) -> bool {
+        self.in_flight.get(id).is_some_and(|flight| flight.is_main_document)
+    }
+
+    fn connection_failure(&self, id: &str) -> Option<RequestEnd> {
+        let url = &self.activity.requests.get(self.in_flight.get(id)?.index)?.url;
+        let host = url.host_str()?.trim_matches(['[', ']']).to_owned();
+        self.connection_failures.get(&(host, url.port_or_known_default()?)).cloned()
+    }
+
+    fn start(&mut self, id: String, request: Request, is_main_document: bool) {
+        if let Some(redirected) = self.request_mut(&id) {
+            redirected.end = RequestEnd::Finished;
+        }
+        let hops =
+            self.in_flight.remove(&id).map(|flight| [flight.hops, vec![flight.index]].concat()).unwrap_or_default();
+        let index = self.activity.requests.len();
+        if index >= limits::REQUESTS {
+            self.activity.dropped += 1;
+            return;
+        }
+        if is_main_document {
+            self.document.request = Some(index);
+            self.document.bytes = 0;
+        }
+        self.activity.requests.push(request);
+        self.in_flight.insert(id, InFlight { index, hops, started: Instant::now(), is_main_document });
+    }
+
+    fn end(&mut self, id: &str, reported: RequestEnd) {
+        let Some(flight) = self.in_flight.remove(id) else { return };
+        let end = self.verdicts.remove(id).unwrap_or(reported);
+        // What was asked for shares the fate of where it led, if sitegauge stopped that.
+        let was_stopped = matches!(end, RequestEnd::Refused(_) | RequestEnd::Held);
+        for index in flight.hops.into_iter().filter(|_| was_stopped).chain([flight.index]) {
+            if let Some(request) = self.activity.requests.get_mut(index) {
+                request.end = end.clone();
+            }
+        }
+    }
+
+    fn commit(&mut self, url: Option<Url>, is_error_page: bool) {
+        self.document = Document {
+            url,
+            status: self.main_request().and_then(|request| request.status),
+            parsed: false,
+            loaded: false,
+            is_error_page,
+            commits: self.document.commits + 1,
+            ..self.document
+        };
+        // The browser does not always report the end of what the last document asked for.
+        self.in_flight.retain(|_, flight| flight.is_main_document);
+    }
+}

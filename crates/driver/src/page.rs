@@ -1,0 +1,177 @@
+//! A backend's tab as a [`Page`]: loaded, guarded and kept answering.
+
+use std::collections::HashSet;
+use std::sync::{Arc, Mutex};
+
+use async_trait::async_trait;
+use serde_json::Value;
+use sitegauge_core::credentials::Cookie;
+use sitegauge_core::engine::{Area, Call, Guard, Input, PageRequest};
+use sitegauge_core::evidence::access::AccessibleNode;
+use sitegauge_core::evidence::{Activity, Load};
+use sitegauge_core::snapshot::Handle;
+use sitegauge_core::styles::{Declaration, PseudoState};
+use sitegauge_core::{EngineError, Page, Point, Snapshot, Viewport};
+
+use crate::backend::{Backend, Setup, Tab};
+use crate::monitor::Monitor;
+use crate::proxy::Proxy;
+use crate::scripts::{self, PRELOADED};
+use crate::{load, lock, settle};
+
+/// Opens pages in a backend's tabs.
+pub struct Driver<B> {
+    pub backend: B,
+    /// Addresses that did not answer while a page settled. Later pages do not wait for them again.
+    long_polls: Arc<Mutex<HashSet<String>>>,
+}
+
+impl<B: Backend> Driver<B> {
+    pub fn new(backend: B) -> Self {
+        Self { backend, long_polls: Arc::default() }
+    }
+
+    /// What [`sitegauge_core::Engine::open`] asks for.
+    pub async fn open(&self, request: &PageRequest) -> Result<Box<dyn Page>, EngineError> {
+        let monitor = Arc::new(Monitor::new(request.clone(), !self.backend.is_local()));
+        let proxy = if self.backend.is_local() { Some(Proxy::start(&monitor).await?) } else { None };
+        let setup = Setup { preloads: scripts::preloads(request), proxy: proxy.as_ref().map(|proxy| proxy.addresses) };
+        let page = DrivenPage {
+            proxy,
+            tab: self.backend.open_tab(monitor.clone(), &setup).await?,
+            monitor,
+            viewport: Mutex::new(request.viewport.clone()),
+            load: Mutex::new(Load::failed(request.url.clone(), "not loaded")),
+            long_polls: self.long_polls.clone(),
+        };
+        page.resize(&request.viewport).await?;
+        page.sign_in_and_load().await?;
+        Ok(Box::new(page))
+    }
+}
+
+pub(crate) struct DrivenPage {
+    /// Dropped before the tab, so that nothing which the page saves on its way out can arrive.
+    proxy: Option<Proxy>,
+    pub tab: Box<dyn Tab>,
+    pub monitor: Arc<Monitor>,
+    viewport: Mutex<Viewport>,
+    load: Mutex<Load>,
+    pub long_polls: Arc<Mutex<HashSet<String>>>,
+}
+
+impl DrivenPage {
+    async fn sign_in_and_load(&self) -> Result<Load, EngineError> {
+        for cookie in &self.monitor.request.credentials.cookies {
+            let refused =
+                |error| EngineError::Failed(format!("the browser refused the cookie {}: {error}", cookie.name));
+            self.tab.set_cookie(cookie).await.map_err(refused)?;
+        }
+        let load = load::load(self).await?;
+        *lock(&self.load) = load.clone();
+        Ok(load)
+    }
+
+    /// Fails at once for a tab that has crashed, where a call would hang. Frees a tab that a script has frozen.
+    async fn attempt<T>(&self, work: impl Future<Output = Result<T, EngineError>>) -> Result<T, EngineError> {
+        self.monitor.read(|state| state.gone.clone()).map_or(Ok(()), Err)?;
+        let result = work.await;
+        if matches!(result, Err(EngineError::Stalled(_))) {
+            self.tab.stop_script();
+        }
+        result
+    }
+}
+
+#[async_trait]
+impl Page for DrivenPage {
+    fn load(&self) -> Load {
+        lock(&self.load).clone()
+    }
+
+    fn activity(&self) -> Result<Activity, EngineError> {
+        Ok(self.monitor.read(|state| state.activity.clone()))
+    }
+
+    async fn settle(&self) -> Result<(), EngineError> {
+        self.attempt(settle::settle(self)).await
+    }
+
+    async fn reload(&self, viewport: &Viewport) -> Result<Load, EngineError> {
+        self.attempt(async {
+            load::leave_and_forget(self).await?;
+            if *lock(&self.viewport) != *viewport {
+                self.resize(viewport).await?;
+            }
+            self.sign_in_and_load().await
+        })
+        .await
+    }
+
+    async fn resize(&self, viewport: &Viewport) -> Result<(), EngineError> {
+        *lock(&self.viewport) = viewport.clone();
+        self.attempt(self.tab.resize(viewport)).await
+    }
+
+    async fn input(&self, input: Input<'_>) -> Result<(), EngineError> {
+        if !matches!(input, Input::Move(_)) && self.monitor.read(|state| state.guard.is_none()) {
+            self.guard(Guard::staying(Some(Arc::default()))).await?;
+        }
+        let is_touch = lock(&self.viewport).is_touch();
+        self.attempt(self.tab.input(input, is_touch)).await
+    }
+
+    async fn guard(&self, guard: Guard) -> Result<(), EngineError> {
+        let is_new = self.monitor.update(|state| state.guard.replace(guard).is_none());
+        // Without the proxy, WebSocket sends can only be stopped inside the page.
+        if is_new && self.proxy.is_none() {
+            self.tab.add_preload("globalThis.__sitegaugePreload.holdSockets()");
+            self.call_in_frames(&PRELOADED.call("holdSockets", Value::Null).in_main_world()).await?;
+        }
+        Ok(())
+    }
+
+    async fn snapshot(&self, styles: &[&str]) -> Result<Snapshot, EngineError> {
+        self.attempt(self.tab.snapshot(styles)).await
+    }
+
+    async fn cookies(&self) -> Result<Vec<Cookie>, EngineError> {
+        self.attempt(self.tab.cookies()).await
+    }
+
+    async fn screenshot(&self, area: Area) -> Result<Vec<u8>, EngineError> {
+        self.attempt(self.tab.screenshot(area)).await
+    }
+
+    async fn find(&self, selector: &str) -> Result<Option<Handle>, EngineError> {
+        self.attempt(self.tab.find(selector)).await
+    }
+
+    async fn find_all(&self, selector: &str) -> Result<Vec<Handle>, EngineError> {
+        self.attempt(self.tab.find_all(selector)).await
+    }
+
+    async fn frame_origin(&self, element: &Handle) -> Result<Point, EngineError> {
+        self.attempt(self.tab.frame_origin(element)).await
+    }
+
+    async fn call(&self, call: &Call<'_>) -> Result<Value, EngineError> {
+        self.attempt(self.tab.call(call)).await
+    }
+
+    async fn call_in_frames(&self, call: &Call<'_>) -> Result<Vec<Value>, EngineError> {
+        self.attempt(self.tab.call_in_frames(call)).await
+    }
+
+    async fn accessibility(&self, only: Option<&[Handle]>) -> Result<Vec<AccessibleNode>, EngineError> {
+        self.attempt(self.tab.accessibility(only)).await
+    }
+
+    async fn force_states(&self, element: &Handle, states: &[PseudoState]) -> Result<(), EngineError> {
+        self.attempt(self.tab.force_states(element, states)).await
+    }
+
+    async fn declarations(&self, element: &Handle) -> Result<Vec<Declaration>, EngineError> {
+        self.attempt(self.tab.declarations(element)).await
+    }
+}

@@ -1,0 +1,69 @@
+//! Carries out steps on a page, and finds an element again that was seen on an earlier load.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use sitegauge_core::engine::Input;
+use sitegauge_core::snapshot::Handle;
+use sitegauge_core::steps::{Place, Step};
+use sitegauge_core::{EngineError, Page};
+
+use crate::click::{self, Aim, Seen, Watch};
+use crate::scripts::ACT;
+
+/// The longest wait for the timers and requests that a click started.
+pub const PATIENCE: Duration = Duration::from_secs(3);
+
+/// Carries out the steps that revealed something before. Says whether each could be.
+pub async fn replay(page: &dyn Page, steps: &[Step]) -> Result<bool, EngineError> {
+    for step in steps {
+        let Some(place) = &step.place else { return Ok(false) };
+        if !press(page, place).await? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+/// Finds an element by its selector, by its position, or as the only one that shows with its tag and label.
+pub async fn find_again(page: &dyn Page, place: &Place) -> Result<Option<Handle>, EngineError> {
+    for selector in [&place.selector, &place.structural] {
+        let Some(found) = page.find(selector).await? else { continue };
+        let words: String = ACT.call("words", Value::Null).on(std::slice::from_ref(&found)).run(page).await?;
+        if place.matches(&words, selector) {
+            return Ok(Some(found));
+        }
+    }
+    if place.label.is_empty() {
+        return Ok(None);
+    }
+    let snapshot = page.snapshot(&[]).await?;
+    let shown = snapshot.elements().filter(|node| node.tag() == place.tag && node.is_shown());
+    let mut alike = shown.filter(|node| node.target().label == place.label);
+    Ok(alike.next().filter(|_| alike.next().is_none()).map(|node| node.handle()))
+}
+
+/// Clicks an element and waits until that has shown something. Says whether it could be clicked.
+pub async fn press(page: &dyn Page, place: &Place) -> Result<bool, EngineError> {
+    let has_shown = |seen: &Seen| seen.control.revealed_controls > 0 || (seen.animated && !seen.effects.is_empty());
+    press_until(page, place, has_shown).await
+}
+
+/// Clicks an element and waits for one frame.
+pub async fn press_briefly(page: &dyn Page, place: &Place) -> Result<bool, EngineError> {
+    press_until(page, place, |_| true).await
+}
+
+async fn press_until(page: &dyn Page, place: &Place, enough: fn(&Seen) -> bool) -> Result<bool, EngineError> {
+    let Some(element) = find_again(page, place).await? else { return Ok(false) };
+    let Aim::At(point) = click::aim(page, &element).await? else { return Ok(false) };
+    let mut watch = Watch::begin(page, &element, None).await?;
+    page.input(Input::Click(point)).await?;
+    watch.until(Duration::ZERO, PATIENCE, enough).await.map(|()| true)
+}
+
+/// Puts a value in a field. Says whether the field was there.
+pub async fn fill(page: &dyn Page, field: &Place, value: &str) -> Result<bool, EngineError> {
+    let Some(field) = find_again(page, field).await? else { return Ok(false) };
+    page.call(&ACT.call("fill", json!(value)).on(&[field])).await.map(|_| true)
+}

@@ -1,0 +1,98 @@
+//! Opening one address as often as probes need it fresh.
+
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use sitegauge_core::engine::PageRequest;
+use sitegauge_core::safety::SafeMode;
+use sitegauge_core::{Engine, EngineError, Page, Viewport};
+use tokio::time::Instant;
+
+/// Counts and time ceilings for one page. Counts make runs repeat; the ceilings only stop a runaway.
+#[derive(Debug, Clone, Copy)]
+pub struct Budget {
+    pub deep: bool,
+    pub page_time: Duration,
+    pub controls: usize,
+    pub links: usize,
+    pub jumps: usize,
+    pub folds: u32,
+    pub scroll_time: Duration,
+    pub hover_targets: usize,
+    pub hover_time: Duration,
+    pub focus_stops: usize,
+    pub focus_time: Duration,
+}
+
+impl Budget {
+    pub fn new(deep: bool) -> Self {
+        let count = |standard: usize, more: usize| if deep { more } else { standard };
+        let seconds = |standard, more| Duration::from_secs(count(standard, more) as u64);
+        Self {
+            deep,
+            page_time: seconds(120, 180),
+            controls: count(60, 250),
+            links: count(500, 5000),
+            jumps: count(8, 25),
+            folds: count(10, 20) as u32,
+            scroll_time: seconds(8, 16),
+            hover_targets: count(15, 75),
+            hover_time: seconds(5, 10),
+            focus_stops: count(30, 100),
+            focus_time: seconds(3, 6),
+        }
+    }
+}
+
+/// When the run last got anywhere. The watchdog reads it.
+#[derive(Debug, Clone)]
+pub struct Heartbeat(Arc<Mutex<Instant>>);
+
+impl Default for Heartbeat {
+    fn default() -> Self {
+        Self(Arc::new(Mutex::new(Instant::now())))
+    }
+}
+
+impl Heartbeat {
+    pub fn beat(&self) {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Instant::now();
+    }
+
+    pub fn last(&self) -> Instant {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// One address, and all that it takes to open and operate it.
+#[derive(Clone)]
+pub struct Visit {
+    pub engine: Arc<dyn Engine>,
+    pub request: PageRequest,
+    pub safe_mode: Arc<SafeMode>,
+    /// Selectors of controls that may be operated whatever their words.
+    pub allowed: Arc<[String]>,
+    pub budget: Budget,
+    pub heartbeat: Heartbeat,
+}
+
+impl Visit {
+    /// Opens the page in a fresh context, as it greets a first-time visitor.
+    pub async fn open(&self, viewport: &Viewport) -> Result<Box<dyn Page>, EngineError> {
+        let mut request = self.request.clone();
+        request.viewport = viewport.clone();
+        let page = self.engine.open(&request).await;
+        self.heartbeat.beat();
+        page
+    }
+
+    /// Opens the page in a fresh context and dismisses its consent overlay, if it has one.
+    pub async fn enter(&self, viewport: &Viewport) -> Result<Box<dyn Page>, EngineError> {
+        let page = self.open(viewport).await?;
+        if self.engine.capabilities().operates && page.load().problem().is_none() {
+            // A page whose overlay cannot be dismissed is still worth measuring.
+            let _ = crate::consent::dismiss(&*page).await;
+        }
+        Ok(page)
+    }
+}

@@ -1,0 +1,98 @@
+//! Hands each intercepted request to the driver, and carries out its decision.
+
+use base64::Engine as _;
+use base64::prelude::BASE64_STANDARD;
+use headless_chrome::protocol::cdp::Fetch;
+use serde_json::{Value, json};
+use sitegauge_core::evidence::ResourceKind;
+use sitegauge_driver::guard::{self, Fate, Outgoing, Sender};
+
+use crate::events::Route;
+use crate::network::resource_kind;
+use crate::transport::Session;
+
+/// What it takes to answer a paused request.
+struct Paused {
+    browser: Session,
+    id: Value,
+    kind: ResourceKind,
+    headers: Value,
+}
+
+/// Answers one `Fetch.requestPaused`.
+pub fn answer(browser: &Session, params: &Value, route: Option<Route>, is_remote: bool) {
+    let Some(request) = outgoing(params, route.as_ref()) else {
+        return browser.fire::<Fetch::FailRequest>(json!({"requestId": params["requestId"], "errorReason": "Failed"}));
+    };
+    let paused = Paused {
+        browser: browser.clone(),
+        id: params["requestId"].clone(),
+        kind: request.kind,
+        headers: params["request"]["headers"].clone(),
+    };
+    let Some(Route { tab, .. }) = route else {
+        return paused.answer(&guard::decide_for_stranger(&request, is_remote), &[]);
+    };
+    let credentials = tab.monitor.request.credentials.headers_for(&request.url).to_vec();
+    tab.monitor.decide(request, move |fate| paused.answer(&fate, &credentials));
+}
+
+fn outgoing(params: &Value, route: Option<&Route>) -> Option<Outgoing> {
+    let request = &params["request"];
+    let parts = request["postDataEntries"].as_array().into_iter().flatten();
+    let parts = parts.filter_map(|part| BASE64_STANDARD.decode(part["bytes"].as_str()?).ok());
+    let kind = resource_kind(params["resourceType"].as_str().unwrap_or_default());
+    let is_main_frame = |route: &Route| route.tab.read(|state| params["frameId"] == state.main_frame);
+    let from = match route {
+        Some(route) if route.is_popup => Sender::Popup,
+        Some(route) if kind == ResourceKind::Document && is_main_frame(route) => Sender::Navigation,
+        _ => Sender::Page,
+    };
+    Some(Outgoing {
+        id: params["networkId"].as_str().map(String::from),
+        url: [request["url"].as_str()?, request["urlFragment"].as_str().unwrap_or_default()].concat().parse().ok()?,
+        method: request["method"].as_str()?.into(),
+        kind,
+        body: parts.flatten().collect(),
+        from,
+    })
+}
+
+impl Paused {
+    fn answer(&self, fate: &Fate, credentials: &[(String, String)]) {
+        let browser = &self.browser;
+        let header = |name: &str, value: &str| json!({"name": name, "value": value});
+        match fate {
+            Fate::Send if credentials.is_empty() => {
+                browser.fire::<Fetch::ContinueRequest>(json!({"requestId": self.id}))
+            }
+            // Headers given here are not carried over a redirect, which is judged as a request of its own.
+            Fate::Send => {
+                let own = self.headers.as_object().into_iter().flatten();
+                let kept = own.filter(|(name, _)| !credentials.iter().any(|given| given.0.eq_ignore_ascii_case(name)));
+                let kept = kept.map(|(name, value)| header(name, value.as_str().unwrap_or_default()));
+                let headers: Vec<_> = kept.chain(credentials.iter().map(|(name, value)| header(name, value))).collect();
+                browser.fire::<Fetch::ContinueRequest>(json!({"requestId": self.id, "headers": headers}));
+            }
+            Fate::Swallow => {
+                let headers = [
+                    header("Access-Control-Allow-Origin", self.headers["Origin"].as_str().unwrap_or("*")),
+                    header("Access-Control-Allow-Credentials", "true"),
+                    header(
+                        "Access-Control-Allow-Headers",
+                        self.headers["Access-Control-Request-Headers"].as_str().unwrap_or("*"),
+                    ),
+                ];
+                let body = BASE64_STANDARD.encode("{}");
+                let answer =
+                    json!({"requestId": self.id, "responseCode": 200, "responseHeaders": headers, "body": body});
+                browser.fire::<Fetch::FulfillRequest>(answer);
+            }
+            // An aborted navigation leaves the page in place; any other failure would show an error page.
+            _ => {
+                let reason = if self.kind == ResourceKind::Document { "Aborted" } else { "BlockedByClient" };
+                browser.fire::<Fetch::FailRequest>(json!({"requestId": self.id, "errorReason": reason}));
+            }
+        }
+    }
+}

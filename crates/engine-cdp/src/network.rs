@@ -1,0 +1,81 @@
+//! The `Network` domain's account of a request, in the driver's terms. Chromium's error codes are read here alone.
+
+use serde_json::Value;
+use sitegauge_core::evidence::{Request, RequestEnd, ResourceKind};
+use sitegauge_driver::monitor::Event;
+use url::Url;
+
+pub fn event(method: &str, params: &Value, main_frame: &str) -> Option<Event> {
+    let id = params["requestId"].as_str()?.to_owned();
+    Some(match method {
+        "Network.requestWillBeSent" => {
+            let url = Url::parse(params["request"]["url"].as_str().filter(|url| url.starts_with("http"))?).ok()?;
+            let kind = resource_kind(params["type"].as_str().unwrap_or_default());
+            let request = Request::new(url, params["request"]["method"].as_str().unwrap_or("GET"), kind);
+            let is_main_document = kind == ResourceKind::Document && params["frameId"] == main_frame;
+            Event::RequestStarted { id, request, is_main_document }
+        }
+        "Network.responseReceived" => {
+            let response = &params["response"];
+            let is_html = params["type"] == "Document" && response["mimeType"] == "text/html";
+            let html_bytes = is_html.then(|| header(response, "content-length")?.parse().ok()).flatten();
+            let status = response["status"].as_u64().and_then(|status| status.try_into().ok());
+            Event::Answered { id, status, html_bytes }
+        }
+        "Network.dataReceived" => Event::Received { id, bytes: params["dataLength"].as_u64()? as usize },
+        "Network.loadingFinished" => {
+            Event::Finished { id, bytes: params["encodedDataLength"].as_f64().unwrap_or_default() as u64 }
+        }
+        "Network.loadingFailed" => {
+            let code = params["errorText"].as_str().unwrap_or_default();
+            Event::Failed { id, end: failure(params, code), at_proxy: code.contains("SOCKS") }
+        }
+        _ => return None,
+    })
+}
+
+fn header<'a>(response: &'a Value, name: &str) -> Option<&'a str> {
+    response["headers"].as_object()?.iter().find(|header| header.0.eq_ignore_ascii_case(name))?.1.as_str()
+}
+
+pub fn resource_kind(name: &str) -> ResourceKind {
+    match name {
+        "Document" => ResourceKind::Document,
+        "Script" => ResourceKind::Script,
+        "Stylesheet" => ResourceKind::Style,
+        "Font" => ResourceKind::Font,
+        "Image" => ResourceKind::Image,
+        "Media" => ResourceKind::Media,
+        "Fetch" | "XHR" => ResourceKind::Fetch,
+        _ => ResourceKind::Other,
+    }
+}
+
+fn failure(params: &Value, code: &str) -> RequestEnd {
+    if let Some(reason) = params["blockedReason"].as_str().filter(|reason| !matches!(*reason, "other" | "inspector")) {
+        return RequestEnd::Failed(format!("the browser blocked it ({reason})"));
+    }
+    if !params["corsErrorStatus"].is_null() {
+        return RequestEnd::Failed("the browser blocked it (CORS)".into());
+    }
+    match code {
+        // Only sitegauge blocks requests as a client.
+        _ if code.contains("BLOCKED_BY_CLIENT") => RequestEnd::Held,
+        _ if params["canceled"] == true || code.ends_with("ERR_ABORTED") => RequestEnd::Cancelled,
+        _ => RequestEnd::Failed(explain(code)),
+    }
+}
+
+/// One of Chromium's network error codes in words.
+pub fn explain(code: &str) -> String {
+    let name = code.trim_start_matches("net::ERR_");
+    let words = name.to_lowercase().replace('_', " ");
+    match name {
+        "TOO_MANY_REDIRECTS" => "a redirect loop".into(),
+        "INVALID_AUTH_CREDENTIALS" => "HTTP 401: it asks for a login".into(),
+        "EMPTY_RESPONSE" => "the server closed the connection without an answer".into(),
+        "BLOCKED_BY_ORB" => "the answer is an error or another kind of file".into(),
+        _ if name.starts_with("CERT_") || name.starts_with("SSL_") => format!("a TLS error ({words})"),
+        _ => words,
+    }
+}

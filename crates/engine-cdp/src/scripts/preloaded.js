@@ -1,2 +1,0 @@
-// What preload.js left in the page's own world.
-globalThis.__sitegaugePreload;

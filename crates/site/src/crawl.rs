@@ -1,0 +1,162 @@
+//! Walks a job's targets and, in a crawl, the pages that they lead to.
+
+mod frontier;
+mod robots;
+
+use std::collections::{HashMap, HashSet};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use futures_util::StreamExt;
+use sitegauge_core::safety::SafeMode;
+use sitegauge_core::text::{Setting, count};
+use sitegauge_core::{Snapshot, site};
+use sitegauge_driver::Heartbeat;
+use tokio::sync::Semaphore;
+use url::Url;
+
+use self::frontier::{Frontier, Rank};
+use self::robots::Directions;
+use crate::Entry;
+
+const MAX_PAGES: usize = 80;
+/// Results wait for those of earlier pages. This many to each job keep one slow page from idling the rest.
+const LOOK_AHEAD: usize = 4;
+
+/// Where a page leads.
+#[derive(Default)]
+pub struct Leads {
+    /// The page's address after redirects.
+    pub reached: Option<Url>,
+    /// Each link's address and label, and whether it is in the navigation.
+    links: Vec<(Url, String, bool)>,
+}
+
+impl Leads {
+    pub fn of(snapshot: &Snapshot) -> Self {
+        let links = snapshot.elements().filter(|node| !node.has_attr("download")).filter_map(|node| {
+            let url = node.href()?;
+            Some((
+                url,
+                SafeMode::label_of(node),
+                node.ancestors().any(|outer| matches!(outer.role(), "navigation" | "banner")),
+            ))
+        });
+        Self { reached: snapshot.url().cloned(), links: links.collect() }
+    }
+}
+
+/// What a walk left undone.
+#[derive(Default)]
+pub struct Walked {
+    /// Pages that were found and not visited, for the budget.
+    over_budget: usize,
+    /// Pages that were found and that robots.txt forbids.
+    disallowed: HashSet<Url>,
+    /// Why the walk was cut short.
+    pub stopped: Option<String>,
+}
+
+impl Walked {
+    /// What the reader of a report should know about the walk.
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        let left = |pages: usize, why: &str| {
+            (pages > 0).then(|| format!("{} found and not visited{why}", count(pages, "page")))
+        };
+        let over_budget = left(self.over_budget, &format!("; {} raises the budget", Setting("max-pages")));
+        let disallowed =
+            left(self.disallowed.len(), ", as robots.txt asks; pages that are named as targets are visited");
+        [self.stopped.clone(), over_budget, disallowed].into_iter().flatten()
+    }
+}
+
+/// How pages are walked.
+pub struct Crawl<'a> {
+    /// Without this, only the targets are visited.
+    pub follows_links: bool,
+    pub max_pages: Option<usize>,
+    pub at_once: usize,
+    pub heartbeat: &'a Heartbeat,
+}
+
+impl Crawl<'_> {
+    /// Runs `work` on each page until `stopped` resolves. `done` gets each result in an order that does not depend on
+    /// timing, with the page, the number of pages done and the number known.
+    pub async fn walk<T, F>(
+        &self,
+        entries: &[Entry],
+        stopped: impl Future<Output = String>,
+        work: impl Fn(Entry) -> F,
+        mut done: impl FnMut(T, &Url, usize, usize),
+    ) -> Walked
+    where
+        F: Future<Output = (T, Leads)>,
+    {
+        let (turns, is_stopping) = (Semaphore::new(self.at_once), AtomicBool::new(false));
+        let mut frontier = Frontier::new(entries, self.max_pages.unwrap_or(MAX_PAGES));
+        let mut directions: HashMap<url::Origin, Directions> = HashMap::new();
+        let (mut walked, mut finished) = (Walked::default(), 0);
+        let mut stopped = std::pin::pin!(stopped);
+        while let wave = frontier.next_wave()
+            && !wave.is_empty()
+        {
+            let total = finished + wave.len();
+            let working = wave.into_iter().map(|page| {
+                let (work, turns, is_stopping) = (work(page.entry.clone()), &turns, &is_stopping);
+                async move {
+                    let _turn = turns.acquire().await;
+                    if is_stopping.load(Ordering::Relaxed) { None } else { Some((page, Box::pin(work).await)) }
+                }
+            });
+            let mut running = futures_util::stream::iter(working).buffered(self.at_once * LOOK_AHEAD);
+            loop {
+                let next = tokio::select! {
+                    biased;
+                    reason = &mut stopped, if walked.stopped.is_none() => {
+                        walked.stopped = Some(reason);
+                        is_stopping.store(true, Ordering::Relaxed);
+                        running.next().await
+                    }
+                    next = running.next() => next,
+                };
+                let Some(next) = next else { break };
+                let Some((page, (result, leads))) = next else { continue };
+                finished += 1;
+                done(result, &page.entry.url, finished, total);
+                let Some(reached) = leads.reached.filter(|_| self.follows_links && walked.stopped.is_none()) else {
+                    continue;
+                };
+                frontier.mark_seen(&reached);
+                // A target may redirect to `www.` or to `https:`; a page that was found must not move the crawl.
+                if page.is_target
+                    && site::same_site(&reached, &page.entry.url)
+                    && !directions.contains_key(&reached.origin())
+                {
+                    let found = Directions::fetch(&page.entry.site, &reached).await;
+                    self.heartbeat.beat();
+                    for url in found
+                        .sitemap
+                        .iter()
+                        .filter(|url| found.is_a_page(&page.entry.site, url, "") && found.allows(url))
+                    {
+                        frontier.offer(url, Rank::Sitemap, &page);
+                    }
+                    directions.insert(reached.origin(), found);
+                }
+                let Some(directions) = directions.get(&reached.origin()) else { continue };
+                for (url, _, in_navigation) in
+                    leads.links.iter().filter(|link| directions.is_a_page(&page.entry.site, &link.0, &link.1))
+                {
+                    if directions.allows(url) {
+                        frontier.offer(url, if *in_navigation { Rank::Navigation } else { Rank::Link }, &page);
+                    } else if !site::same_document(url, &reached) {
+                        walked.disallowed.insert(site::without_fragment(url));
+                    }
+                }
+            }
+            if walked.stopped.is_some() {
+                return walked;
+            }
+        }
+        Walked { over_budget: frontier.left(), ..walked }
+    }
+}

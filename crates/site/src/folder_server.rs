@@ -1,0 +1,64 @@
+//! Serves a local folder on loopback for the length of a run.
+
+use std::net::Ipv4Addr;
+use std::path::Path;
+
+use hyper::server::conn::http1;
+use hyper::service::{Service, service_fn};
+use hyper_util::rt::TokioIo;
+use hyper_util::service::TowerToHyperService;
+use tokio::net::TcpListener;
+use tokio::task::JoinSet;
+use tokio_util::task::AbortOnDropHandle;
+use tower_http::services::ServeDir;
+use url::Url;
+
+/// Stops serving when dropped.
+pub struct FolderServer {
+    pub url: Url,
+    _task: AbortOnDropHandle<()>,
+}
+
+impl FolderServer {
+    pub async fn start(folder: &Path) -> std::io::Result<Self> {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
+        let url = format!("http://{}/", listener.local_addr()?).parse().map_err(std::io::Error::other)?;
+        let (files, folder) = (TowerToHyperService::new(ServeDir::new(folder)), folder.to_owned());
+        let service = service_fn(move |mut request: hyper::Request<hyper::body::Incoming>| {
+            // Static hosts answer `/about` with `about.html`, and sites that are built for them link that way.
+            let path = request.uri().path();
+            let file = folder.join(sitegauge_core::text::percent_decoded(path.trim_start_matches('/')));
+            if is_secret(&file, &folder) {
+                // No file has this name, so the answer is a 404.
+                *request.uri_mut() = hyper::Uri::from_static("/%00");
+            } else if !file.is_file()
+                && !file.join("index.html").is_file()
+                && file.with_added_extension("html").is_file()
+                && let Ok(page) = format!("{path}.html").parse()
+            {
+                *request.uri_mut() = page;
+            }
+            files.call(request)
+        });
+        let task = tokio::spawn(async move {
+            let mut connections = JoinSet::new();
+            loop {
+                while connections.try_join_next().is_some() {}
+                // Running out of descriptors passes, and must not end up as the site's fault.
+                let Ok((stream, _)) = listener.accept().await else {
+                    tokio::time::sleep(std::time::Duration::from_millis(20)).await;
+                    continue;
+                };
+                let _ = stream.set_nodelay(true);
+                connections.spawn(http1::Builder::new().serve_connection(TokioIo::new(stream), service.clone()));
+            }
+        });
+        Ok(Self { url, _task: AbortOnDropHandle::new(task) })
+    }
+}
+
+/// A project's folder holds files that no host would serve, and a page's scripts must not read them.
+fn is_secret(file: &Path, folder: &Path) -> bool {
+    let mut parts = file.strip_prefix(folder).unwrap_or(file).iter().map(|part| part.to_string_lossy().to_lowercase());
+    parts.any(|part| part == ".git" || part.starts_with(".env"))
+}

@@ -1,0 +1,35 @@
+//! Everything about reaching a site that needs no browser: targets, local servers, credentials, the crawl and link probing.
+//!
+//! Internal to `sitegauge`, with no stability promise of its own.
+
+pub mod crawl;
+mod credentials;
+mod dev_server;
+mod folder_server;
+mod input;
+pub mod links;
+mod reach;
+mod sitemap;
+mod target;
+
+use std::path::{Path, PathBuf};
+
+pub use crate::input::read_text;
+pub use crate::reach::{Entry, Servers, Settings, Site, reach};
+pub use crate::target::read_targets;
+
+/// Why a target could not be reached. `sitegauge::Error` has a variant for each, and words them.
+#[derive(Debug)]
+pub enum Error {
+    Input(String),
+    File { action: &'static str, path: PathBuf, source: std::io::Error },
+    Job(String),
+}
+
+impl Error {
+    /// For `map_err`: `action` completes "cannot …".
+    fn file(action: &'static str, path: &Path) -> impl FnOnce(std::io::Error) -> Self + use<> {
+        let path = path.to_owned();
+        move |source| Self::File { action, path, source }
+    }
+}
