@@ -36,23 +36,124 @@ pub struct Step {
     #[serde(skip)]
     #[doc(hidden)]
     pub place: Option<Place>,
+    /// Further locators for the same element, as a recording has them. The first that finds it counts.
+    #[serde(skip)]
+    #[doc(hidden)]
+    pub fallbacks: Vec<String>,
+    /// Where the user wrote it, such as `sitegauge.toml, line 12`.
+    #[serde(skip)]
+    #[doc(hidden)]
+    pub written_at: Option<String>,
 }
 
 /// What a step does, and to what.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Action {
+    /// Opens an address, which may be relative to the page.
+    Goto(String),
+    /// Clicks a control.
     Click(String),
+    /// Moves the pointer onto an element.
+    Hover(String),
+    /// Types `with` into a field, in place of what it holds.
+    Fill(String),
+    /// Chooses the option `with` in a select or a combobox.
+    Select(String),
+    /// Turns a checkbox, a switch or a radio button on, or off if `with` is `off`.
+    Check(String),
+    /// Presses a key, such as `Enter`, `Tab` or `Escape`.
+    Press(String),
+    /// Scrolls an element into view.
+    Scroll(String),
+    /// Waits until an element shows.
+    Wait(String),
+    /// Has this state judged too, under a name.
+    Look(String),
+}
+
+impl Action {
+    /// The key that names it in JSON and TOML, and that key's value.
+    pub fn parts(&self) -> (&'static str, &str) {
+        match self {
+            Self::Goto(address) => ("goto", address),
+            Self::Click(control) => ("click", control),
+            Self::Hover(element) => ("hover", element),
+            Self::Fill(field) => ("fill", field),
+            Self::Select(field) => ("select", field),
+            Self::Check(field) => ("check", field),
+            Self::Press(key) => ("press", key),
+            Self::Scroll(element) => ("scroll", element),
+            Self::Wait(element) => ("wait", element),
+            Self::Look(name) => ("look", name),
+        }
+    }
 }
 
 impl Step {
-    fn new(action: Action) -> Self {
-        Self { action, with: None, writes: false, place: None }
+    #[doc(hidden)]
+    pub fn new(action: Action) -> Self {
+        Self { action, with: None, writes: false, place: None, fallbacks: Vec::new(), written_at: None }
+    }
+
+    /// Opens an address, which may be relative to the page.
+    pub fn goto(address: impl Into<String>) -> Self {
+        Self::new(Action::Goto(address.into()))
     }
 
     /// Clicks a control.
     pub fn click(control: impl Into<String>) -> Self {
         Self::new(Action::Click(control.into()))
+    }
+
+    /// Moves the pointer onto an element.
+    pub fn hover(element: impl Into<String>) -> Self {
+        Self::new(Action::Hover(element.into()))
+    }
+
+    /// Types into a field, in place of what it holds.
+    pub fn fill(field: impl Into<String>, text: impl Into<String>) -> Self {
+        Self { with: Some(text.into()), ..Self::new(Action::Fill(field.into())) }
+    }
+
+    /// Chooses an option in a select or a combobox.
+    pub fn select(field: impl Into<String>, option: impl Into<String>) -> Self {
+        Self { with: Some(option.into()), ..Self::new(Action::Select(field.into())) }
+    }
+
+    /// Turns a checkbox, a switch or a radio button on.
+    pub fn check(field: impl Into<String>) -> Self {
+        Self::new(Action::Check(field.into()))
+    }
+
+    /// Turns a checkbox or a switch off.
+    pub fn uncheck(field: impl Into<String>) -> Self {
+        Self { with: Some("off".into()), ..Self::check(field) }
+    }
+
+    /// Presses a key, such as `Enter`, `Tab` or `Escape`.
+    pub fn press(key: impl Into<String>) -> Self {
+        Self::new(Action::Press(key.into()))
+    }
+
+    /// Scrolls an element into view.
+    pub fn scroll(element: impl Into<String>) -> Self {
+        Self::new(Action::Scroll(element.into()))
+    }
+
+    /// Waits until an element shows.
+    pub fn wait(element: impl Into<String>) -> Self {
+        Self::new(Action::Wait(element.into()))
+    }
+
+    /// Has this state judged too, under a name.
+    pub fn look(name: impl Into<String>) -> Self {
+        Self::new(Action::Look(name.into()))
+    }
+
+    /// The same step, allowed to send requests that write.
+    pub fn writes(self) -> Self {
+        Self { writes: true, ..self }
     }
 
     /// The same step, on an element that has been seen.
@@ -62,10 +163,22 @@ impl Step {
     }
 }
 
+/// The step in words. What is typed is left out, since it may be a password.
 impl fmt::Display for Step {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.action {
-            Action::Click(control) => write!(formatter, "click \"{control}\""),
+        match (&self.action, self.with.as_deref()) {
+            (Action::Goto(address), _) => write!(formatter, "go to {address}"),
+            (Action::Click(control), _) => write!(formatter, "click \"{control}\""),
+            (Action::Hover(element), _) => write!(formatter, "hover over \"{element}\""),
+            (Action::Fill(field), _) => write!(formatter, "fill in \"{field}\""),
+            (Action::Select(field), Some(option)) => write!(formatter, "select \"{option}\" in \"{field}\""),
+            (Action::Select(field), None) => write!(formatter, "select in \"{field}\""),
+            (Action::Check(field), Some("off")) => write!(formatter, "uncheck \"{field}\""),
+            (Action::Check(field), _) => write!(formatter, "check \"{field}\""),
+            (Action::Press(key), _) => write!(formatter, "press {key}"),
+            (Action::Scroll(element), _) => write!(formatter, "scroll to \"{element}\""),
+            (Action::Wait(element), _) => write!(formatter, "wait for \"{element}\""),
+            (Action::Look(name), _) => write!(formatter, "look at \"{name}\""),
         }
     }
 }
@@ -104,5 +217,27 @@ impl Place {
     pub fn matches(&self, text: &str, selector: &str) -> bool {
         let is_by_id = selector.starts_with('#') && !selector.contains(' ');
         is_by_id || self.words.iter().all(|word| text.contains(word))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn steps_read_back_as_they_are_written() {
+        let steps = vec![Step::hover("Terms"), Step::fill("Email", "a@example.com"), Step::click("Pay").writes()];
+        let written =
+            json!([{"hover": "Terms"}, {"fill": "Email", "with": "a@example.com"}, {"click": "Pay", "writes": true}]);
+        assert_eq!(json!(steps), written);
+        assert_eq!(serde_json::from_value::<Vec<Step>>(written).unwrap(), steps);
+    }
+
+    #[test]
+    fn a_step_in_words_leaves_out_what_is_typed() {
+        assert_eq!(Step::fill("Password", "rhubarb").to_string(), "fill in \"Password\"");
+        assert_eq!(Step::select("Day", "Friday").to_string(), "select \"Friday\" in \"Day\"");
     }
 }
