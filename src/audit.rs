@@ -62,6 +62,8 @@ pub struct Audit {
     custom_checks: Vec<Arc<dyn Check>>,
     probes: Vec<Arc<dyn probes::AnyProbe>>,
     ignores: Vec<Ignore>,
+    /// The check ids that a settings file names, each with its line.
+    named_in_file: Vec<(String, crate::settings::Place)>,
     level: Level,
     deep: bool,
     submit_forms: bool,

@@ -86,6 +86,7 @@ impl Compare {
         }
     }
 
+    /// Sets the engine, the viewports, the traffic rules and the rest of what all jobs share.
     pub fn options(self, options: Options) -> Self {
         Self { options, ..self }
     }

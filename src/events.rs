@@ -64,6 +64,7 @@ pub struct Events {
 }
 
 impl Events {
+    /// An analytics audit with no target yet.
     pub fn new() -> Self {
         Self::default()
     }
@@ -74,6 +75,7 @@ impl Events {
         self
     }
 
+    /// Sets the engine, the traffic rules and the rest of what all jobs share.
     pub fn options(self, options: Options) -> Self {
         Self { options, ..self }
     }
@@ -109,6 +111,7 @@ impl Events {
         Self { most_controls: Some(controls), ..self }
     }
 
+    /// Clicks through the targets and records what they fire. It needs a browser.
     pub async fn run(mut self) -> Result<EventReport, Error> {
         let (started, marker) =
             (jiff::ZonedDateTime::now(), self.pattern.as_deref().map_or(Ok(Marker::default()), Marker::new));

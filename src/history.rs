@@ -53,14 +53,19 @@ pub struct History {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Entry {
+    /// The id of the run, by which [`History::report`] finds it.
     pub id: String,
     /// RFC 3339, in UTC.
     pub started: String,
+    /// How long the run took.
     pub duration_ms: u64,
     /// As they were entered.
     pub targets: Vec<String>,
+    /// How many pages it audited.
     pub pages: usize,
+    /// False when it was cut short.
     pub complete: bool,
+    /// Its findings by status.
     pub counts: Counts,
     /// The total score, from 5 to 20.
     pub score: Option<u32>,

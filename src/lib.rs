@@ -13,6 +13,7 @@
 //! [`Audit`] is the builder behind that line, and [`Options`] holds what all jobs share: the engine, the traffic
 //! rules, logins, progress events and cancellation. [`compare`], [`tokens`] and [`events`] are the other three jobs.
 //! To add a rule, implement [`check::Check`], and for facts that it lacks, [`check::Probe`]; to open pages another way, implement [`engine::Engine`].
+//! [`Settings`] sets any of them up from a `sitegauge.toml`.
 //!
 //! The library runs on tokio. It never prints, exits or installs signal handlers, and dropping a job's future
 //! ends its browser.
@@ -28,6 +29,7 @@ mod input;
 mod options;
 pub mod render;
 mod session;
+mod settings;
 pub mod tokens;
 
 pub use async_trait::async_trait;
@@ -42,6 +44,9 @@ pub use crate::input::read_targets;
 #[doc(hidden)]
 pub use crate::input::read_text;
 pub use crate::options::{Cancel, EngineChoice, Options, Progress};
+pub use crate::settings::Settings;
+#[doc(hidden)]
+pub use crate::settings::{Entry as SettingEntry, Value as SettingValue};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
@@ -83,6 +88,8 @@ pub mod check {
 
 /// What it takes to write an engine of your own.
 pub mod engine {
+    pub mod conformance;
+
     pub use sitegauge_core::credentials::{Cookie, Credentials};
     pub use sitegauge_core::engine::{Area, Call, Capabilities, Guard, Input, Key, PageRequest, Script};
     pub use sitegauge_core::evidence::Load;

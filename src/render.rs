@@ -30,6 +30,7 @@ pub enum Format {
     Html,
     /// For a pull request comment or an issue.
     Markdown,
+    /// The whole report, as [`schema`] describes it.
     Json,
     /// SARIF 2.1.0, for code scanning.
     Sarif,

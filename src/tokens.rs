@@ -53,6 +53,7 @@ struct Look {
 }
 
 impl Tokens {
+    /// A reading with no target yet.
     pub fn new() -> Self {
         Self::default()
     }
@@ -63,6 +64,7 @@ impl Tokens {
         self
     }
 
+    /// Sets the engine, the traffic rules and the rest of what all jobs share.
     pub fn options(self, options: Options) -> Self {
         Self { options, ..self }
     }
@@ -77,6 +79,7 @@ impl Tokens {
         Self { screenshot, ..self }
     }
 
+    /// Opens the targets and reads their tokens. It needs a browser.
     pub async fn run(self) -> Result<TokenReport, Error> {
         if self.expected.as_ref().is_some_and(TokenSet::is_empty) {
             return Err(Error::Input(

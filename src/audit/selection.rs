@@ -11,6 +11,7 @@ use sitegauge_core::{Check, CheckInfo, Evidence, Findings, Missing, Need};
 
 use super::{Audit, digest, personas};
 use crate::Error;
+use crate::settings::Place;
 
 /// The chosen checks and the union of what they need.
 #[derive(Clone)]
@@ -34,11 +35,21 @@ impl Check for BuiltIn {
     }
 }
 
+impl Audit {
+    /// Tells where a file names these checks, so that an unknown one can be reported with its line.
+    pub(crate) fn named_at(self, named_in_file: Vec<(String, Place)>) -> Self {
+        Self { named_in_file, ..self }
+    }
+}
+
 impl Plan {
     pub fn of(audit: &Audit) -> Result<Self, Error> {
         let built_in = sitegauge_checks::all().map(|check| Arc::new(BuiltIn(check)) as Arc<dyn Check>);
         let mut checks: Vec<_> = built_in.chain(audit.custom_checks.iter().cloned()).collect();
         let infos: Vec<_> = checks.iter().map(|check| check.info()).collect();
+        for (id, place) in &audit.named_in_file {
+            require_known(id, &infos).map_err(|error| place.blame(error))?;
+        }
         let ignored = audit.ignores.iter().filter_map(|rule| rule.check.as_ref());
         audit.only.iter().chain(&audit.skip).chain(ignored).try_for_each(|id| require_known(id, &infos))?;
         let personas: Vec<_> = audit.personas.iter().map(|name| personas::named(name)).collect::<Result<_, _>>()?;

@@ -22,9 +22,11 @@ const WAY_OUT: &str = "save the baseline again, or name an earlier one as baseli
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[non_exhaustive]
 pub struct Baseline {
+    /// The name that follows `baseline:`.
     pub name: String,
     /// When it was saved, in UTC, such as `2026-03-01T093000.250Z`. Any start of this can follow `baseline:NAME@`.
     pub date: String,
+    /// Where it is stored.
     pub file: PathBuf,
 }
 

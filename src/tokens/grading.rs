@@ -23,6 +23,7 @@ pub struct Grading {
 }
 
 impl Grading {
+    /// Takes two folders with a token file for each site: the true tokens, and those that a method claims.
     pub fn new(truth: impl Into<PathBuf>, claims: impl Into<PathBuf>) -> Self {
         Self { truth: truth.into(), claims: claims.into(), baseline: None, ratings: None }
     }
@@ -39,6 +40,7 @@ impl Grading {
         Self { ratings: Some(file.into()), ..self }
     }
 
+    /// Reads the files and grades them. It opens no page.
     pub fn run(self) -> Result<Grades, Error> {
         let truth = read_folder(&self.truth)?;
         if truth.values().all(TokenSet::is_empty) {

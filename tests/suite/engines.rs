@@ -3,7 +3,11 @@
 use std::sync::Arc;
 
 use serde_json::json;
-use sitegauge::engine::{CdpEngine, Engine, HttpEngine, Page, PageRequest, Policy};
+use sitegauge::async_trait;
+use sitegauge::engine::conformance::{self, Cause, Requirement};
+use sitegauge::engine::{
+    Capabilities, CdpEngine, Engine, EngineError, HttpEngine, Input, Load, Page, PageRequest, Policy, Script, Snapshot,
+};
 use sitegauge_core::policy::Rules;
 use sitegauge_engine_http::SystemResolver;
 
@@ -16,6 +20,12 @@ async fn open(engine: &dyn Engine, url: &str) -> Box<dyn Page> {
 }
 
 async fn conforms(engine: &dyn Engine) {
+    assert_eq!(conformance::run(engine).await.unwrap(), []);
+    agrees_with_the_other_built_in_engines(engine).await;
+}
+
+/// Beyond the exported suite, they give the same selectors and the same words for a failed load.
+async fn agrees_with_the_other_built_in_engines(engine: &dyn Engine) {
     let mut start = Site::page(
         "<base href=/docs/><h1>Plots &amp; sheds</h1><p hidden>Unseen</p><a id=go href='a b.html#x'>Rota</a><a href=/>Home</a>",
     );
@@ -60,6 +70,59 @@ async fn the_default_browser_conforms() {
 #[tokio::test]
 async fn the_full_browser_conforms() {
     conforms(&CdpEngine::launch(Some(&full_browser())).await.unwrap()).await;
+}
+
+/// A browser that claims to take input, but clicks from a script and guards nothing.
+struct Unguarded<T>(T);
+
+#[async_trait]
+impl Engine for Unguarded<CdpEngine> {
+    fn name(&self) -> &str {
+        "unguarded"
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        Capabilities::BROWSER
+    }
+
+    async fn open(&self, request: &PageRequest) -> Result<Box<dyn Page>, EngineError> {
+        Ok(Box::new(Unguarded(self.0.open(request).await?)))
+    }
+}
+
+#[async_trait]
+impl Page for Unguarded<Box<dyn Page>> {
+    fn load(&self) -> Load {
+        self.0.load()
+    }
+
+    async fn snapshot(&self, styles: &[&str]) -> Result<Snapshot, EngineError> {
+        self.0.snapshot(styles).await
+    }
+
+    async fn input(&self, input: Input<'_>) -> Result<(), EngineError> {
+        let source = "({ click: ([x, y]) => document.elementFromPoint(x, y).click() ?? null })";
+        let script = Script { name: "unguarded", source, uses: &[] };
+        let Input::Click(at) = input else { panic!("only clicks") };
+        self.0.call(&script.call("click", json!([at.x, at.y]))).await.map(drop)
+    }
+}
+
+#[tokio::test]
+async fn the_suite_names_what_an_engine_lacks_or_lets_through() {
+    let failures = conformance::run(&Unguarded(CdpEngine::launch(None).await.unwrap())).await.unwrap();
+    let cause = |wanted| failures.iter().find(|failure| failure.requirement == wanted).map(|failure| &failure.cause);
+    assert_eq!(cause(Requirement::Markup), None);
+    assert_eq!(cause(Requirement::Screenshot), Some(&Cause::Engine(EngineError::Unsupported)));
+    assert_eq!(cause(Requirement::Input), Some(&Cause::Panicked));
+    for (requirement, leak) in
+        [(Requirement::HoldsWrites, "POST /write"), (Requirement::HoldsSocketMessages, "MESSAGE after")]
+    {
+        assert!(
+            matches!(cause(requirement), Some(Cause::Mismatch { subject, .. }) if subject.contains(leak)),
+            "{failures:#?}"
+        );
+    }
 }
 
 #[test]

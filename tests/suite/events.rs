@@ -139,3 +139,32 @@ fn a_plan_sets_the_exit_status_and_both_reports_are_saved() {
     let missed = run("slide,type,name\nhome,button,call\n");
     assert!(missed.exit == 1 && missed.stdout.contains("1 missing, 1 unplanned"), "{}", missed.stdout);
 }
+
+#[test]
+fn the_exit_status_of_events_follows_fail_on() {
+    let site =
+        Site::with_body(&format!("{TRACK}<button onclick=\"t('order')\">Order</button><button>Untracked</button>"));
+    let folder = tempfile::tempdir().unwrap();
+    let plan = folder.path().join("plan.csv");
+    std::fs::write(&plan, "slide,type,name\nhome,button,never-fired\n").unwrap();
+    let plan = plan.to_str().unwrap();
+    let exit = |flags: &[&str]| job(&[&["events", &site.url("/")], flags].concat()).exit;
+    assert_eq!([exit(&[]), exit(&["--fail-on=warn"])], [0, 1]);
+    assert_eq!([exit(&["--plan", plan]), exit(&["--plan", plan, "--fail-on=never"])], [1, 0]);
+}
+
+#[tokio::test]
+async fn a_report_that_cannot_be_saved_is_still_given() {
+    let site = Site::with_body(&format!("{TRACK}<button onclick=\"t('order')\">Order</button>"));
+    let folder = tempfile::tempdir().unwrap();
+    let out = folder.path().join("out");
+    let options = sitegauge::Options::new().offline(true).out(&out).on_progress(move |progress| {
+        if matches!(progress, sitegauge::Progress::PageDone { .. }) {
+            std::fs::remove_dir_all(&out).unwrap();
+        }
+    });
+    let report = sitegauge::events::Events::new().target(site.url("/")).options(options).run().await.unwrap();
+    assert_eq!(report.events[0].name, "order");
+    assert!(report.files.is_empty());
+    assert!(report.warnings.iter().any(|warning| warning.starts_with("cannot write")), "{:?}", report.warnings);
+}

@@ -329,3 +329,25 @@ mod processes {
         assert!(closed.exit == 1 && !closed.stderr.contains("error"), "{}", closed.stderr);
     }
 }
+
+/// Sends the start of an answer and never its end, so only a refusal that does not wait can name a limit.
+fn unfinished(mut connection: std::net::TcpStream, start: &str) -> std::io::Result<()> {
+    write!(connection, "HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n{start}")?;
+    std::io::copy(&mut connection, &mut std::io::sink()).map(drop)
+}
+
+#[test]
+fn the_browser_refuses_an_announced_size_before_it_arrives() {
+    let url = raw_site(|connection| unfinished(connection, "Content-Length: 40000000\r\n\r\n<h1>Almanac</h1>"));
+    let report = audit(&url, "page.load", &[]);
+    let finding = report.expect("page.load", "fail").findings("page.load", "")[0];
+    assert_eq!(finding["actual"], "the document is over 32 MiB");
+}
+
+#[test]
+fn the_browser_refuses_too_many_elements_before_the_document_ends() {
+    let url = raw_site(|connection| unfinished(connection, &format!("\r\n{}", "<p>Plot</p>".repeat(210_000))));
+    let report = audit(&url, "link.scheme", &[]);
+    let warning = report.expect("link.scheme", "skip").0["warnings"][0].as_str().unwrap_or_default();
+    assert!(warning.contains("200000"), "{}", report.0);
+}

@@ -291,3 +291,32 @@ fn two_runs_give_the_same_findings() {
     };
     assert_eq!(findings(), findings());
 }
+
+#[test]
+fn text_beside_an_inline_element_that_wraps_needs_no_pixels() {
+    let page = |layer: &str| {
+        format!(
+            "<p style='font:16px/2 monospace;width:14ch'><span id=faint style=color:#ccc>Sow in</span> <mark>early spring outdoors</mark></p>{layer}"
+        )
+    };
+    let needs_pixels = |body: String| {
+        let report = audit_body(&body, "text.contrast");
+        let finding = report.expect("text.contrast", "faint=fail").findings("text.contrast", "faint")[0];
+        finding["basis"].as_array().unwrap().contains(&json!("screenshot"))
+    };
+    assert!(!needs_pixels(page("")));
+    assert!(needs_pixels(page("<div style='position:absolute;inset:0;z-index:-1;background:#ffd'></div>")));
+}
+
+#[test]
+fn a_fault_of_the_phone_alone_is_traced_to_its_media_rule() {
+    let folder = tempfile::tempdir().unwrap();
+    let page = "<meta name=viewport content='width=device-width'><link rel=stylesheet href=site.css><p id=note>Closed in May</p>";
+    std::fs::write(folder.path().join("index.html"), page).unwrap();
+    let styles = "#note { color: #111 }\n@media (max-width: 500px) {\n  #note { color: #ccc }\n}\n";
+    std::fs::write(folder.path().join("site.css"), styles).unwrap();
+    let report = audit(folder.path().to_str().unwrap(), "text.contrast", &[]);
+    let finding = report.expect("text.contrast", "note=fail").findings("text.contrast", "note")[0];
+    assert_eq!(finding["viewports"], json!(["mobile"]));
+    assert_eq!(finding["source"], json!({"file": "site.css", "line": 3}));
+}

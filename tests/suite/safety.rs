@@ -207,3 +207,21 @@ fn credentials_go_to_the_targets_origin_alone_and_into_no_report() {
     assert!(!other.seen().is_empty() && other.seen().iter().all(|seen| !seen.headers.contains_key("x-token")));
     assert!(!report.0.to_string().contains("secret-"));
 }
+
+#[test]
+fn a_storage_state_must_hold_something_for_one_of_the_targets() {
+    let member = Site::with_body("Members");
+    let public = Site::with_body("Everyone");
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("state.json");
+    let origins = json!([{"origin": member.url(""), "localStorage": [{"name": "member", "value": "secret"}]}]);
+    std::fs::write(&file, json!({"cookies": [], "origins": origins}).to_string()).unwrap();
+    let run = |targets: &[&str]| {
+        job(&[&["audit", "--engine=http", "--only=page.load", "--storage-state", file.to_str().unwrap()], targets]
+            .concat())
+    };
+    let refused = run(&[&public.url("/")]);
+    assert!(refused.exit == 2 && refused.stderr.contains("holds nothing for"), "{}", refused.stderr);
+    assert!(public.requests().is_empty() && !refused.stderr.contains("secret"));
+    assert_eq!(run(&[&public.url("/"), &member.url("/")]).exit, 0);
+}

@@ -130,3 +130,13 @@ fn folders_are_graded_against_a_baseline() {
         ["mean_accuracy", "comparison", "more_useful", "usable"].iter().map(|key| grades[key].clone()).collect();
     assert_eq!((verdicts, &grades["baseline"]["mean_accuracy"]), (json!([1.0, "better", true, false]), &json!(0.5)));
 }
+
+#[test]
+fn the_exit_status_of_tokens_follows_fail_on() {
+    let site = Site::with_body(PROSE);
+    let folder = tempfile::tempdir().unwrap();
+    let expected = folder.path().join("tokens.json");
+    std::fs::write(&expected, r##"{"background": "#101820"}"##).unwrap();
+    let exit = |bar| job(&["tokens", &site.url("/"), "--expect", expected.to_str().unwrap(), "--fail-on", bar]).exit;
+    assert_eq!([exit("fail"), exit("never")], [1, 0]);
+}

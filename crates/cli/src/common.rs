@@ -1,12 +1,11 @@
-//! Flags that several jobs share.
+//! Flags that several jobs share. Those that set up a job reach it through [`crate::config`].
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use clap::{Args, ValueEnum, value_parser};
-use sitegauge::{EngineChoice, Options, Viewport};
+use sitegauge::Viewport;
 
-use crate::{Context, Exit};
+use crate::Exit;
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Engine {
@@ -38,20 +37,20 @@ impl FailOn {
 pub struct Out {
     /// Where reports, screenshots, baselines and history go
     #[arg(long, value_name = "DIR", default_value = ".sitegauge")]
-    pub out: PathBuf,
+    out: PathBuf,
 }
 
 /// How pages are opened.
 #[derive(Args)]
 pub struct Common {
     #[command(flatten)]
-    pub out: Out,
+    out: Out,
     /// The site's source, for file and line hints [default: the target, if it is a folder]
     #[arg(long, value_name = "DIR")]
     root: Option<PathBuf>,
     /// Start a server with this command, and use the address that it prints
     #[arg(long, value_name = "CMD")]
-    pub start: Option<String>,
+    start: Option<String>,
 
     /// For an audit, `auto` falls back to `http` when no browser starts
     #[arg(long, value_enum, ignore_case = true, default_value = "auto", help_heading = "Browser")]
@@ -89,36 +88,6 @@ pub struct Common {
     storage_state: Option<PathBuf>,
 }
 
-impl Common {
-    /// The library's options, with progress and Ctrl-C wired up.
-    pub fn options(&self, context: &Context) -> Result<Options, String> {
-        let terminal = context.terminal.clone();
-        let mut options = Options::new().out(&self.out.out).cancel_with(context.cancel.clone());
-        options = options.on_progress(move |progress| terminal.show(progress)).engine(match self.engine {
-            Engine::Auto => EngineChoice::Auto,
-            Engine::Cdp => EngineChoice::Cdp,
-            Engine::Http => EngineChoice::Http,
-        });
-        options = options.dark(self.dark).offline(self.offline).public_only(self.public_only).insecure(self.insecure);
-        options = self.root.iter().fold(options, Options::root);
-        options = self.start.iter().fold(options, |options, command| options.start(command, "."));
-        options = self.browser.iter().fold(options, Options::browser);
-        options = self.viewport.iter().cloned().fold(options, Options::viewport);
-        options = self.timeout.map(Duration::from_secs).into_iter().fold(options, Options::timeout);
-        options = self.storage_state.iter().fold(options, Options::storage_state);
-        // These messages do not quote the value, which is a secret.
-        for header in &self.header {
-            let (name, value) = header.split_once(':').ok_or("--header takes 'Name: value', with a colon")?;
-            options = options.header(name.trim(), value.trim());
-        }
-        for cookie in self.cookie.iter().flat_map(|list| list.split(';')).filter(|cookie| !cookie.trim().is_empty()) {
-            let (name, value) = cookie.split_once('=').ok_or("--cookie takes 'name=value', with an equals sign")?;
-            options = options.cookie(name.trim(), value.trim());
-        }
-        Ok(options)
-    }
-}
-
 /// Which pages a job works on.
 #[derive(Args)]
 pub struct Pages {
@@ -139,18 +108,6 @@ pub struct Pages {
     jobs: Option<u32>,
 }
 
-impl Pages {
-    pub fn targets(&self) -> Result<Vec<String>, sitegauge::Error> {
-        let listed = self.urls.as_ref().map(sitegauge::read_targets).transpose()?;
-        Ok(self.targets.iter().cloned().chain(listed.into_iter().flatten()).collect())
-    }
-
-    pub fn apply(&self, options: Options) -> Options {
-        let options = self.max_pages.map(|pages| pages as usize).into_iter().fold(options, Options::max_pages);
-        self.jobs.map(|jobs| jobs as usize).into_iter().fold(options, Options::jobs).crawl(self.crawl)
-    }
-}
-
 /// What safe mode leaves alone.
 #[derive(Args)]
 pub struct Safety {
@@ -160,10 +117,4 @@ pub struct Safety {
     /// Also leave alone what reads like this word or phrase; repeatable
     #[arg(long, value_name = "WORD", help_heading = "Safe mode")]
     unsafe_word: Vec<String>,
-}
-
-impl Safety {
-    pub fn apply(&self, options: Options) -> Options {
-        self.unsafe_word.iter().fold(self.allow.iter().fold(options, Options::allow), Options::unsafe_word)
-    }
 }

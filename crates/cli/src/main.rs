@@ -8,7 +8,7 @@ mod terminal;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use sitegauge::Cancel;
+use sitegauge::{Cancel, Options, Settings};
 
 use crate::commands::{audit, checks, compare, events, reports, tokens};
 use crate::terminal::Terminal;
@@ -63,7 +63,8 @@ struct Context {
     terminal: Terminal,
     /// Fires on Ctrl-C and on SIGTERM.
     cancel: Cancel,
-    ignores: Vec<sitegauge::Ignore>,
+    /// The file and the flags together, with progress and Ctrl-C wired up.
+    settings: Settings,
 }
 
 #[tokio::main]
@@ -79,8 +80,11 @@ async fn main() -> ExitCode {
 }
 
 async fn run(terminal: Terminal) -> Outcome {
-    let (cli, ignores) = config::parse_arguments::<Cli>()?;
-    let context = Context { terminal, cancel: Cancel::new(), ignores };
+    let (cli, settings) = config::parse_arguments::<Cli>()?;
+    let cancel = Cancel::new();
+    let shown_on = terminal.clone();
+    let wired = Options::new().cancel_with(cancel.clone()).on_progress(move |progress| shown_on.show(progress));
+    let context = Context { terminal, cancel, settings: settings.starting_from(wired) };
     tokio::spawn(cancel_on_signal(context.cancel.clone()));
     match cli.command {
         Command::Audit(args) => audit::run(*args, &context).await,

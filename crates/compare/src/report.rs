@@ -11,6 +11,7 @@ use sitegauge_core::{Rect, Severity, Source, Target};
 pub struct Comparison {
     /// The version of this format.
     pub schema: u32,
+    /// What the score and the mismatches come to.
     pub verdict: Verdict,
     /// The weighted sum of the dimensions, from 0 to 100.
     pub score: f64,
@@ -18,12 +19,14 @@ pub struct Comparison {
     pub actual: String,
     /// The reference, as it was entered.
     pub reference: String,
+    /// The names of the viewports that were compared.
     pub viewports: Vec<String>,
     /// For a picture: how many of its pixels make one CSS pixel.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub scale: Option<f64>,
     /// For a named comparison: its number since the last pass, from 1.
     pub attempt: Option<u32>,
+    /// For a named comparison: the score of the attempt before.
     pub previous_score: Option<f64>,
     /// Present from the fifth attempt without a pass.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -35,6 +38,7 @@ pub struct Comparison {
     /// The file in which the page was stored as a baseline.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub saved_baseline: Option<String>,
+    /// What the reader should know about the run itself.
     pub warnings: Vec<String>,
     #[serde(skip)]
     pub(crate) pictures: Vec<Pictures>,
@@ -56,8 +60,11 @@ pub struct Pictures {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
+    /// The page matches its reference.
     Pass,
+    /// It is close, and the mismatches say what to change.
     Revise,
+    /// It is far from its reference.
     #[default]
     Fail,
 }
@@ -67,11 +74,17 @@ pub enum Verdict {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Dimension {
+    /// Positions, sizes, spacing and order.
     Layout,
+    /// Fonts, and the size, weight and spacing of type.
     Typography,
+    /// The colours of text, backgrounds and borders.
     Color,
+    /// What differs at some viewports only.
     Responsive,
+    /// Hover, focus and other states.
     Interactive,
+    /// Text, pictures and elements that are missing, added or changed.
     Content,
 }
 
@@ -80,6 +93,7 @@ impl Dimension {
     pub(crate) const ALL: [Self; 6] =
         [Self::Layout, Self::Typography, Self::Color, Self::Responsive, Self::Interactive, Self::Content];
 
+    /// Its name in lower case, as in JSON.
     pub fn name(self) -> &'static str {
         ["layout", "typography", "color", "responsive", "interactive", "content"][self as usize]
     }
@@ -89,6 +103,7 @@ impl Dimension {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Mismatch {
+    /// The dimension whose score it lowers.
     pub dimension: Dimension,
     /// A high one holds the verdict at REVISE.
     pub severity: Severity,
@@ -99,13 +114,17 @@ pub struct Mismatch {
     /// `hover`, `focus`, `active`, `disabled` or `loading`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub state: Option<String>,
+    /// What the reference has.
     pub expected: String,
+    /// What the page has.
     pub actual: String,
+    /// The names of the viewports at which it shows.
     pub viewports: Vec<String>,
     /// How many elements show it.
     pub elements: usize,
     /// The line to change, where that is known.
     pub source: Option<Source>,
+    /// What to change, in words.
     pub fix: String,
     /// The score once this mismatch and all before it are fixed.
     pub score_after_fix: f64,
@@ -118,14 +137,18 @@ pub struct Mismatch {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Escalation {
+    /// The highest score of these attempts.
     pub best_score: f64,
+    /// The number of the attempt that had it.
     pub best_attempt: u32,
     /// The mismatch that most attempts had.
     pub recurring: Option<String>,
+    /// What to try next, in words.
     pub recommendation: String,
 }
 
 impl Comparison {
+    /// Whether the verdict is PASS.
     pub fn passed(&self) -> bool {
         self.verdict == Verdict::Pass
     }

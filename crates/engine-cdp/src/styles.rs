@@ -37,6 +37,11 @@ async fn css_node(tab: &Tab, element: &Handle) -> Result<(Session, Value), Engin
 
 pub async fn force_states(tab: &Tab, element: &Handle, states: &[PseudoState]) -> Result<(), EngineError> {
     let (session, node) = css_node(tab, element).await?;
+    if states.is_empty() {
+        // A snapshot of shadow roots makes the browser forget what was forced and keep its styles. It restyles only
+        // on a change, so it is given one.
+        session.fire::<CSS::ForcePseudoState>(json!({"nodeId": node, "forcedPseudoClasses": ["visited"]}));
+    }
     let classes = states.iter().flat_map(|state| match state {
         PseudoState::Hover => &["hover"][..],
         PseudoState::Focus => &["focus", "focus-visible", "focus-within"],

@@ -62,6 +62,7 @@ impl EventReport {
         out + &self.summary()
     }
 
+    /// The whole report as Markdown.
     pub fn to_markdown(&self) -> String {
         let mut out = String::from("# Analytics audit report\n\n");
         out.extend(self.warnings.iter().map(|warning| format!("> **Warning:** {}\n\n", escape(warning))));

@@ -10,17 +10,23 @@ use sitegauge_core::Target;
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct EventReport {
+    /// The version of this format.
     pub schema: u32,
     /// False when the run was cut short, or a target did not load.
     pub complete: bool,
+    /// The day of the run.
     pub date: String,
+    /// What the reader should know about the run itself.
     pub warnings: Vec<String>,
+    /// The routes that were visited.
     pub pages: Vec<String>,
+    /// The project's routes that were not.
     pub skipped_routes: Vec<SkippedRoute>,
     /// How many controls were clicked.
     pub clicked: usize,
     /// The unambiguous events: global ones first, then by slide, type and name.
     pub events: Vec<Event>,
+    /// The events that an analyst could not place.
     pub ambiguous: Vec<Ambiguous>,
     /// Controls that fired nothing.
     pub untracked: Vec<Control>,
@@ -30,6 +36,7 @@ pub struct EventReport {
     pub not_tested: Vec<Control>,
     /// Console messages other than events.
     pub messages: Vec<Message>,
+    /// How the events differ from the tracking plan, if one was given.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub plan: Option<PlanResult>,
     /// The Markdown and CSV files that were written.
@@ -50,7 +57,9 @@ impl EventReport {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Scope {
+    /// It belongs to what pages share, such as a header.
     Global,
+    /// It belongs to one page.
     Slide,
 }
 
@@ -58,12 +67,16 @@ pub enum Scope {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Event {
+    /// Whether pages share it.
     pub scope: Scope,
     /// `None` for a global event.
     pub slide: Option<String>,
+    /// Its type, such as `button`.
     #[serde(rename = "type")]
     pub kind: String,
+    /// Its name.
     pub name: String,
+    /// The routes on which it fired.
     pub pages: Vec<String>,
     /// The vendor sends it by itself.
     pub automatic: bool,
@@ -77,13 +90,20 @@ pub struct Event {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Ambiguous {
+    /// The route on which it fired.
     pub page: String,
+    /// The slide that it names.
     pub slide: String,
+    /// Its type.
     #[serde(rename = "type")]
     pub kind: String,
+    /// Its name.
     pub name: String,
+    /// All that makes it ambiguous.
     pub reasons: Vec<Reason>,
+    /// What fired it; empty when the page did so without a click.
     pub elements: Vec<Control>,
+    /// As it was first sent.
     pub payload: Value,
 }
 
@@ -92,10 +112,15 @@ pub struct Ambiguous {
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Reason {
+    /// It lacks a slide, a type or a name.
     MissingField,
+    /// Its name says nothing, such as `button1`.
     GenericName,
+    /// Its name only repeats its type.
     NameEqualsType,
+    /// Different controls fire the very same event.
     Duplicate,
+    /// It names another slide than that of its page.
     SlideMismatch,
 }
 
@@ -103,7 +128,9 @@ pub enum Reason {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Control {
+    /// The route of the page.
     pub page: String,
+    /// The element.
     pub target: Target,
     /// Why it was not tested, or which event it fired twice.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -116,7 +143,9 @@ pub struct Control {
 pub struct Message {
     /// `error`, `warning`, `info`, `log` or `debug`.
     pub level: String,
+    /// As the console shows it.
     pub text: String,
+    /// The routes that logged it.
     pub pages: Vec<String>,
 }
 
@@ -124,7 +153,9 @@ pub struct Message {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct SkippedRoute {
+    /// Its route, such as `/blog/[slug]/`.
     pub route: String,
+    /// Why it was left out.
     pub reason: String,
 }
 
@@ -139,7 +170,9 @@ impl SkippedRoute {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct PlanResult {
+    /// In the plan, and never fired.
     pub missing: Vec<Planned>,
+    /// Fired, and not in the plan.
     pub unplanned: Vec<Planned>,
 }
 
@@ -147,8 +180,11 @@ pub struct PlanResult {
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Planned {
+    /// The slide on which it should fire.
     pub slide: String,
+    /// Its type.
     #[serde(rename = "type")]
     pub kind: String,
+    /// Its name.
     pub name: String,
 }

@@ -24,12 +24,14 @@ pub struct Diff {
     pub new: Report,
     /// Gone, although the later run tested for them.
     pub fixed: Report,
+    /// In both runs.
     pub unchanged: Report,
     /// Gone from a run that did not visit their page or could not run their check, which proves nothing.
     pub untested: Report,
 }
 
 impl Diff {
+    /// Sorts the failures and warnings of an earlier and a later run.
     pub fn between(before: &Report, after: &Report) -> Self {
         let pages = Pages::of(before, after);
         let (earlier, later) = (flagged(before), flagged(after));

@@ -8,17 +8,25 @@ use serde::{Deserialize, Serialize};
 /// An sRGB colour. Channels and alpha run from 0 to 1.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Color {
+    /// The red channel.
     pub red: f64,
+    /// The green channel.
     pub green: f64,
+    /// The blue channel.
     pub blue: f64,
+    /// 0 is transparent and 1 is opaque.
     pub alpha: f64,
 }
 
 impl Color {
+    /// Opaque white.
     pub const WHITE: Self = Self::rgb(255, 255, 255);
+    /// Opaque black.
     pub const BLACK: Self = Self::rgb(0, 0, 0);
+    /// What CSS calls `transparent`.
     pub const TRANSPARENT: Self = Self { alpha: 0.0, ..Self::BLACK };
 
+    /// An opaque colour from channels of 0 to 255.
     pub const fn rgb(red: u8, green: u8, blue: u8) -> Self {
         Self { red: red as f64 / 255.0, green: green as f64 / 255.0, blue: blue as f64 / 255.0, alpha: 1.0 }
     }
@@ -33,10 +41,12 @@ impl Color {
         Some(Self { red: channel(color.r), green: channel(color.g), blue: channel(color.b), alpha })
     }
 
+    /// Whether nothing shows through it.
     pub fn is_opaque(self) -> bool {
         self.alpha >= 0.999
     }
 
+    /// Whether it paints nothing.
     pub fn is_transparent(self) -> bool {
         self.alpha <= 0.001
     }
@@ -63,6 +73,7 @@ impl Color {
         }
     }
 
+    /// Red, green and blue from 0 to 255.
     pub fn bytes(self) -> [u8; 3] {
         [self.red, self.green, self.blue].map(|channel| (channel * 255.0).round() as u8)
     }
@@ -90,6 +101,7 @@ impl Color {
         self.lab().delta_e(other.lab())
     }
 
+    /// The CIEDE2000 distance. Under about 2, two colours look the same.
     pub fn delta_e2000(self, other: Self) -> f64 {
         ciede2000(self.lab().into(), other.lab().into())
     }

@@ -109,6 +109,7 @@ impl TokenSet {
         }
     }
 
+    /// Whether it has no value for any token.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

@@ -16,6 +16,7 @@ use crate::tally::Tally;
 pub struct Grade {
     /// Matched tokens over those that have a truth; `None` when none has.
     pub accuracy: Option<f64>,
+    /// Each token that has a truth.
     pub tokens: Vec<TokenGrade>,
 }
 
@@ -23,13 +24,18 @@ pub struct Grade {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct TokenGrade {
+    /// Its key, such as `body_font`.
     pub token: String,
+    /// The true value.
     pub expected: String,
+    /// The claimed value, if there is one.
     pub actual: Option<String>,
+    /// The claim is within the tolerance for this kind of token.
     pub matched: bool,
 }
 
 impl Grade {
+    /// The tokens that did not match.
     pub fn misses(&self) -> impl Iterator<Item = &TokenGrade> {
         self.tokens.iter().filter(|token| !token.matched)
     }
@@ -82,15 +88,20 @@ impl TokenSet {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Grades {
+    /// The version of this format.
     pub schema: u32,
+    /// The method that is graded.
     #[serde(flatten)]
     pub claims: MethodGrade,
+    /// The method that it is held against, if one was given.
     pub baseline: Option<MethodGrade>,
+    /// How it stands against that method.
     pub comparison: Option<Standing>,
     /// Clearly more accurate than the baseline, with clearly better reasons. It takes ratings of both.
     pub more_useful: Option<bool>,
     /// Its mock pages resemble their sites. It takes ratings.
     pub usable: Option<bool>,
+    /// What the reader should know about the files.
     pub warnings: Vec<String>,
 }
 
@@ -98,10 +109,15 @@ pub struct Grades {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct MethodGrade {
+    /// The name of its folder.
     pub method: String,
+    /// The mean of its sites' accuracies, from 0 to 1.
     pub mean_accuracy: f64,
+    /// That mean reaches the bar for an accurate method.
     pub accurate: bool,
+    /// One for each site that has a truth.
     pub sites: Vec<SiteGrade>,
+    /// The means of its ratings.
     pub ratings: Rated,
 }
 
@@ -109,9 +125,11 @@ pub struct MethodGrade {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct SiteGrade {
+    /// The name of its token file, without the ending.
     pub site: String,
     /// False when the method has no file for the site, which misses every token.
     pub claimed: bool,
+    /// How its tokens did.
     #[serde(flatten)]
     pub grade: Grade,
 }
@@ -121,8 +139,11 @@ pub struct SiteGrade {
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Standing {
+    /// Clearly more accurate.
     Better,
+    /// Clearly less accurate.
     Worse,
+    /// Too close to tell.
     NoEvidence,
 }
 
@@ -130,7 +151,9 @@ pub enum Standing {
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Rated {
+    /// How good the reasons for its tokens are.
     pub reasons: Option<f64>,
+    /// How much its mock pages resemble their sites.
     pub resemblance: Option<f64>,
 }
 

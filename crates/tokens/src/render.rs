@@ -11,9 +11,11 @@ use crate::TokenReport;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Format {
+    /// A plain summary.
     Text,
     /// Text with swatches in ANSI colour codes.
     Terminal,
+    /// Tables.
     Markdown,
     /// The Design Tokens Community Group's format.
     Dtcg,
@@ -26,6 +28,7 @@ pub enum Format {
 }
 
 impl TokenReport {
+    /// The report in this format.
     pub fn render(&self, format: Format) -> String {
         match format {
             Format::Text => prose::text(self, false),

@@ -103,3 +103,15 @@ fn a_cancelled_call_makes_way_for_the_next() {
     assert!(client.server.wait().unwrap().success());
     assert!(!folder.path().join(".sitegauge/history.db").exists(), "the audit ran to its end");
 }
+
+#[test]
+fn an_audit_that_cannot_be_stored_is_still_given() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::create_dir(folder.path().join(".sitegauge")).unwrap();
+    std::fs::write(folder.path().join(".sitegauge/history.db"), "This is no database. ".repeat(10)).unwrap();
+    let site = Site::with_body("<a id=gone href=/gone>Gone</a>");
+    let mut client = Client::start(folder.path());
+    let reply = client.call("audit", json!({"target": site.url("/"), "only": ["link.status"]}));
+    assert!(reply.starts_with("1 failure") && reply.contains("This run was not stored: "), "{reply}");
+    assert!(client.server.wait().unwrap().success());
+}

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use clap::ValueEnum;
-use sitegauge::{Audit, Level};
 
 use super::audit_output::Output;
 use crate::common::{Common, Pages, Safety};
@@ -22,8 +21,8 @@ pub struct Args {
     #[command(flatten)]
     pages: Pages,
     /// Audit part I of N of the targets, counted from 1; `sitegauge merge` joins the reports
-    #[arg(long, value_name = "I/N", value_parser = parse_shard, help_heading = "Pages")]
-    shard: Option<(usize, usize)>,
+    #[arg(long, value_name = "I/N", help_heading = "Pages")]
+    shard: Option<String>,
     /// Run only these check ids or families, separated by commas
     #[arg(long, value_name = "IDS", value_delimiter = ',', help_heading = "Checks")]
     only: Vec<String>,
@@ -56,28 +55,7 @@ pub struct Args {
 }
 
 pub async fn run(args: Args, context: &Context) -> Outcome {
-    let out = &args.common.out.out;
-    let options = args.safety.apply(args.pages.apply(args.common.options(context)?));
-    let mut audit =
-        Audit::new().options(options).deep(args.deep).submit_forms(args.submit_forms).level(match args.level {
-            WcagLevel::Aa => Level::Aa,
-            WcagLevel::Aaa => Level::Aaa,
-        });
-    audit = args.pages.targets()?.into_iter().fold(audit, Audit::target);
-    audit = ids(&args.skip).fold(ids(&args.only).fold(audit, Audit::only), Audit::skip);
-    audit = ids(&args.persona).fold(audit, Audit::persona);
-    audit = args.shard.into_iter().fold(audit, |audit, (index, total)| audit.shard(index, total));
-    audit = args.from_evidence.iter().fold(args.evidence.iter().fold(audit, Audit::save_evidence), Audit::replay);
-    audit = context.ignores.iter().cloned().fold(audit, Audit::ignore);
-    let (audit, pending) = args.output.prepare(audit, out)?;
-    pending.deliver(audit.run().await?, out, context)
-}
-
-fn parse_shard(text: &str) -> Result<(usize, usize), &'static str> {
-    let number = |text: &str| text.trim().parse().ok();
-    text.split_once('/').and_then(|(index, total)| number(index).zip(number(total))).ok_or("write it like 2/8")
-}
-
-fn ids(given: &[String]) -> impl Iterator<Item = String> {
-    given.iter().map(|id| id.trim().to_lowercase()).filter(|id| !id.is_empty())
+    let out = context.settings.out()?;
+    let (audit, pending) = args.output.prepare(context.settings.audit()?, &out)?;
+    pending.deliver(audit.run().await?, &out, context)
 }

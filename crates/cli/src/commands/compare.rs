@@ -1,7 +1,7 @@
 //! `sitegauge compare` and `sitegauge baseline`.
 
 use clap::{Args, Subcommand, ValueEnum};
-use sitegauge::compare::{Compare, baselines};
+use sitegauge::compare::baselines;
 
 use crate::common::{Common, FailOn, Out};
 use crate::{Context, Exit, Outcome};
@@ -52,8 +52,8 @@ pub struct CompareArgs {
     #[arg(long, value_name = "NAME")]
     save_baseline: Option<String>,
     /// Pixels of a reference picture to one CSS pixel, such as 2 [default: inferred]
-    #[arg(long, value_name = "N", value_parser = |text: &str| text.trim().trim_matches(['@', 'x', 'X', '×']).parse::<f64>())]
-    scale: Option<f64>,
+    #[arg(long, value_name = "N")]
+    scale: Option<String>,
     #[command(flatten)]
     page: PageArgs,
 }
@@ -98,19 +98,12 @@ pub enum BaselineCommand {
     },
 }
 
-impl PageArgs {
-    fn job(&self, target: &str, context: &Context) -> Result<Compare, String> {
-        let job = Compare::new(target).options(self.common.options(context)?).reload(self.reload);
-        Ok(self.mask.iter().fold(self.selector.iter().fold(job, Compare::selector), Compare::mask))
-    }
-}
-
 pub async fn run(command: Command, context: &Context) -> Outcome {
     let terminal = &context.terminal;
     match command {
         Command::Compare(args) => return compare(*args, context).await,
-        Command::Baseline(BaselineCommand::Save { name, target, format, page }) => {
-            let saved = page.job(&target, context)?.save_baseline(&name).await?;
+        Command::Baseline(BaselineCommand::Save { name, target, format, .. }) => {
+            let saved = context.settings.compare(target)?.save_baseline(&name).await?;
             match format {
                 ListFormat::Text => {
                     terminal.print(&format!("Saved baseline:{} to {}", saved.name, saved.file.display()))?
@@ -118,7 +111,8 @@ pub async fn run(command: Command, context: &Context) -> Outcome {
                 ListFormat::Json => terminal.print_json(&saved)?,
             }
         }
-        Command::Baseline(BaselineCommand::List { format, out }) => match (baselines(&out.out)?, format) {
+        Command::Baseline(BaselineCommand::List { format, .. }) => match (baselines(&context.settings.out()?)?, format)
+        {
             (all, ListFormat::Json) => terminal.print_json(&all)?,
             (all, _) if all.is_empty() => {
                 terminal.note("No baselines yet; store one with `sitegauge baseline save NAME TARGET`.")
@@ -133,9 +127,8 @@ pub async fn run(command: Command, context: &Context) -> Outcome {
 }
 
 async fn compare(args: CompareArgs, context: &Context) -> Outcome {
-    let mut job = args.page.job(&args.actual, context)?.pictures(args.format == Format::Html);
-    job = args.save_baseline.iter().fold(args.name.iter().fold(job, Compare::name), Compare::save_on_pass);
-    let comparison = args.scale.into_iter().fold(job, Compare::scale).against(args.reference).await?;
+    let job = context.settings.compare(args.actual)?.pictures(args.format == Format::Html);
+    let comparison = job.against(args.reference).await?;
     match args.format {
         Format::Text => context.terminal.print(&comparison.to_text())?,
         Format::Json => context.terminal.print_json(&comparison)?,

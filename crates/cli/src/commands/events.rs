@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use clap::{ValueEnum, value_parser};
-use sitegauge::events::{Events, read_plan};
 
 use crate::common::{Common, FailOn, Pages, Safety};
 use crate::{Context, Outcome};
@@ -58,13 +57,7 @@ pub struct Args {
 }
 
 pub async fn run(Command::Events(args): Command, context: &Context) -> Outcome {
-    let options = args.safety.apply(args.pages.apply(args.common.options(context)?));
-    let mut job = Events::new().options(options).click_only(args.click_only.is_some());
-    job = args.click.into_iter().chain(args.click_only.into_iter().flatten()).fold(job, Events::click);
-    job = args.pattern.into_iter().fold(args.project.into_iter().fold(job, Events::project), Events::pattern);
-    job = args.max_controls.map(|controls| controls as usize).into_iter().fold(job, Events::max_controls);
-    job = args.plan.map(read_plan).transpose()?.into_iter().fold(job, Events::plan);
-    let report = args.pages.targets()?.into_iter().fold(job, Events::target).run().await?;
+    let report = context.settings.events()?.run().await?;
     let terminal = &context.terminal;
     match args.format {
         Format::Text => terminal.print(&report.to_text()),

@@ -3,7 +3,7 @@
 mod history;
 mod servers;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::CommandFactory;
 use sitegauge::diff::{Diff, read_report};
@@ -73,18 +73,19 @@ pub struct MergeArgs {
 }
 
 pub async fn run(command: Command, context: &Context) -> Outcome {
+    let out = context.settings.out()?;
     match command {
-        Command::History(args) => history::run(&args, context)?,
-        Command::Report(ReportArgs { run, formats, out: Out { out } }) => {
+        Command::History(args) => history::run(&args, &out, context)?,
+        Command::Report(ReportArgs { run, formats, .. }) => {
             let report = load(&run, &out)?;
             formats.write(|format| format.render(&report, Some(&out)), context)?;
         }
-        Command::Diff(args) => return diff(args, context),
-        Command::Merge(MergeArgs { files, output, out: Out { out } }) => {
+        Command::Diff(args) => return diff(args, &out, context),
+        Command::Merge(MergeArgs { files, output, .. }) => {
             let shards = files.iter().map(read_report).collect::<Result<Vec<_>, _>>()?;
             return output.open(&out)?.deliver(sitegauge::merge(shards)?, &out, context);
         }
-        Command::Mcp(jobs) => servers::mcp(&jobs, context).await?,
+        Command::Mcp(_) => servers::mcp(context).await?,
         Command::Serve(args) => servers::serve(*args, context).await?,
         Command::Schema => context.terminal.print(&sitegauge::render::schema())?,
         Command::Completions { shell } => {
@@ -96,8 +97,7 @@ pub async fn run(command: Command, context: &Context) -> Outcome {
     Ok(Exit::Clean)
 }
 
-fn diff(args: DiffArgs, context: &Context) -> Outcome {
-    let out = &args.out.out;
+fn diff(args: DiffArgs, out: &Path, context: &Context) -> Outcome {
     let diff = Diff::between(&load(&args.before, out)?, &load(&args.after, out)?);
     args.formats.write(|format| format.render_diff(&diff, Some(out)), context)?;
     Ok(args.fail_on.exit(diff.new.has_failures(), diff.new.counts.warn > 0, diff.new.complete))

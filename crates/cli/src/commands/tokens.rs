@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::ValueEnum;
-use sitegauge::tokens::{self, Grading, Tokens, read_tokens};
+use sitegauge::tokens::{self, Grading};
 
 use crate::common::{Common, FailOn, Pages};
 use crate::{Context, Exit, Outcome};
@@ -81,10 +81,7 @@ pub async fn run(Command::Tokens(args): Command, context: &Context) -> Outcome {
     if let Some(Action::Grade(args)) = args.action {
         return grade(args, context);
     }
-    let job =
-        Tokens::new().options(args.pages.apply(args.common.options(context)?)).screenshot(args.format == Format::Html);
-    let job = args.expect.map(read_tokens).transpose()?.into_iter().fold(job, Tokens::expect);
-    let report = args.pages.targets()?.into_iter().fold(job, Tokens::target).run().await?;
+    let report = context.settings.tokens()?.screenshot(args.format == Format::Html).run().await?;
     let print = |format| context.terminal.print(&report.render(format));
     match args.format {
         Format::Json => context.terminal.print_json(&report),

@@ -108,5 +108,8 @@ fn a_report_meets_its_own_csv_and_no_other() {
 #[test]
 fn markdown_keeps_a_name_as_text() {
     let markdown = report(&[page("/", vec![track("home|card|<b>a</b>\n[x](y)")])]).to_markdown();
-    assert!(markdown.contains(r"\<b\>a\</b\> \[x\](y)") && markdown.contains("## Errors\n\n_None_"), "{markdown}");
+    assert!(
+        markdown.contains(r"&lt;b&gt;a&lt;/b&gt; \[x\](y)") && markdown.contains("## Errors\n\n_None_"),
+        "{markdown}"
+    );
 }

@@ -1,7 +1,7 @@
 //! `sitegauge history`.
 
 use std::error::Error;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use sitegauge::history::{Entry, History};
@@ -40,8 +40,7 @@ enum Action {
     },
 }
 
-pub fn run(args: &Args, context: &Context) -> Result<(), Box<dyn Error>> {
-    let folder = &args.out;
+pub fn run(args: &Args, folder: &Path, context: &Context) -> Result<(), Box<dyn Error>> {
     if let Some(Action::Prune { keep }) = &args.action {
         let mut history = existing_history(folder)?;
         let removed = history.prune(*keep)?;

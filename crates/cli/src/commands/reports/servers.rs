@@ -3,7 +3,6 @@
 use std::error::Error;
 use std::net::{IpAddr, SocketAddr};
 
-use sitegauge::Audit;
 use sitegauge_server::Setup;
 use sitegauge_server::web::Server;
 
@@ -37,29 +36,27 @@ pub struct ServeArgs {
     jobs: Jobs,
 }
 
-impl Jobs {
-    fn setup(&self, context: &Context) -> Result<Setup, String> {
-        let options = self.safety.apply(self.common.options(context)?).on_progress(drop);
-        Ok(Setup {
-            options: self.max_pages.into_iter().fold(options, |options, pages| options.max_pages(pages as usize)),
-            audit: context.ignores.iter().cloned().fold(Audit::new(), Audit::ignore),
-            out: self.common.out.out.clone(),
-            stop: context.cancel.clone(),
-        })
-    }
+fn setup(context: &Context) -> Result<Setup, sitegauge::Error> {
+    let settings = &context.settings;
+    Ok(Setup {
+        options: settings.options()?.on_progress(drop),
+        audit: settings.ignoring_audit(),
+        out: settings.out()?,
+        stop: context.cancel.clone(),
+    })
 }
 
 pub async fn serve(args: ServeArgs, context: &Context) -> Result<(), Box<dyn Error>> {
     let token = args.token.or_else(|| std::env::var("SITEGAUGE_TOKEN").ok().filter(|token| !token.is_empty()));
     let query = if token.is_some() { "?token=YOUR_TOKEN" } else { "" };
-    let server = Server::bind(SocketAddr::new(args.bind, args.port), token, args.jobs.setup(context)?).await?;
+    let server = Server::bind(SocketAddr::new(args.bind, args.port), token, setup(context)?).await?;
     context.terminal.print(&format!("http://{}/{query}", server.address()))?;
     context.terminal.note("Open this address in a browser. Ctrl-C stops the server.");
     Ok(server.run().await?)
 }
 
-pub async fn mcp(jobs: &Jobs, context: &Context) -> Result<(), Box<dyn Error>> {
-    sitegauge_server::mcp::serve(jobs.setup(context)?).await?;
+pub async fn mcp(context: &Context) -> Result<(), Box<dyn Error>> {
+    sitegauge_server::mcp::serve(setup(context)?).await?;
     if context.cancel.is_cancelled() {
         // The runtime would otherwise wait for its read of standard input, which cannot be interrupted.
         std::process::exit(0);

@@ -1,0 +1,230 @@
+//! Every key of `sitegauge.toml`, and what it does. A key has the name of its flag, so a new setting is one row here
+//! and one flag in the command.
+
+use std::time::Duration;
+
+use super::value::{Given, Value};
+use crate::compare::Compare;
+use crate::events::{Events, read_plan};
+use crate::tokens::{Tokens, read_tokens};
+use crate::{Audit, EngineChoice, Error, Level, Options, UnknownViewport, read_targets};
+
+/// The names that a table may have.
+pub(super) const COMMANDS: &[&str] = &[
+    "audit",
+    "compare",
+    "baseline",
+    "tokens",
+    "events",
+    "history",
+    "report",
+    "diff",
+    "merge",
+    "serve",
+    "mcp",
+    "schema",
+    "completions",
+    "checks",
+    "help",
+];
+const WITH_A_FOLDER: &[&str] =
+    &["audit", "compare", "baseline", "tokens", "events", "history", "report", "diff", "merge", "serve", "mcp"];
+const WITH_A_FORMAT: &[&str] =
+    &["audit", "compare", "baseline", "tokens", "events", "history", "report", "diff", "merge", "checks"];
+const OPENING_PAGES: &[&str] = &["audit", "compare", "baseline", "tokens", "events", "serve", "mcp"];
+const WALKING_PAGES: &[&str] = &["audit", "tokens", "events"];
+const CRAWLING: &[&str] = &["audit", "tokens", "events", "serve", "mcp"];
+const CLICKING: &[&str] = &["audit", "events", "serve", "mcp"];
+const RECORDING: &[&str] = &["compare", "baseline"];
+const SHOWING_AUDITS: &[&str] = &["audit", "report", "diff", "merge"];
+
+/// They are applied in this order, whatever the file's.
+pub(super) static KEYS: &[Key] = &[
+    Key::targets("targets", |targets, given| Ok(joined(targets, [given.text()?.into()]))).list(),
+    Key::targets("urls", |targets, given| Ok(joined(targets, read_targets(given.path()?)?))),
+    // Options
+    Key::options("out", WITH_A_FOLDER, |options, given| Ok(options.out(given.path()?))),
+    Key::options("root", OPENING_PAGES, |options, given| Ok(options.root(given.path()?))),
+    Key::options("start", OPENING_PAGES, |options, given| Ok(options.start(given.text()?, "."))),
+    Key::options("engine", OPENING_PAGES, engine),
+    Key::options("browser", OPENING_PAGES, |options, given| Ok(options.browser(given.text()?))),
+    Key::options("viewport", OPENING_PAGES, viewports).list(),
+    Key::options("dark", OPENING_PAGES, |options, given| Ok(options.dark(given.switch()?))),
+    Key::options("timeout", OPENING_PAGES, timeout),
+    Key::options("offline", OPENING_PAGES, |options, given| Ok(options.offline(given.switch()?))),
+    Key::options("public-only", OPENING_PAGES, |options, given| Ok(options.public_only(given.switch()?))),
+    Key::options("insecure", OPENING_PAGES, |options, given| Ok(options.insecure(given.switch()?))),
+    Key::options("header", OPENING_PAGES, header).list(),
+    Key::options("cookie", OPENING_PAGES, cookies).list(),
+    Key::options("storage-state", OPENING_PAGES, |options, given| Ok(options.storage_state(given.path()?))),
+    Key::options("crawl", WALKING_PAGES, |options, given| Ok(options.crawl(given.switch()?))),
+    Key::options("max-pages", CRAWLING, |options, given| Ok(options.max_pages(given.number(1..=u32::MAX)?))),
+    Key::options("jobs", WALKING_PAGES, |options, given| Ok(options.jobs(given.number(1..=64)?))),
+    Key::options("allow", CLICKING, |options, given| Ok(options.allow(given.text()?))).list(),
+    Key::options("unsafe-word", CLICKING, |options, given| Ok(options.unsafe_word(given.text()?))).list(),
+    // Audit
+    Key::audit("only", |audit, given| Ok(given.ids()?.into_iter().fold(audit, Audit::only))).list_of_checks(),
+    Key::audit("skip", |audit, given| Ok(given.ids()?.into_iter().fold(audit, Audit::skip))).list_of_checks(),
+    Key::audit("persona", |audit, given| Ok(given.ids()?.into_iter().fold(audit, Audit::persona))).list(),
+    Key::audit("level", |audit, given| Ok(audit.level(given.one_of([("aa", Level::Aa), ("aaa", Level::Aaa)])?))),
+    Key::audit("deep", |audit, given| Ok(audit.deep(given.switch()?))),
+    Key::audit("shard", shard),
+    Key::audit("evidence", |audit, given| Ok(audit.save_evidence(given.path()?))),
+    Key::audit("from-evidence", |audit, given| Ok(audit.replay(given.path()?))),
+    Key::audit("submit-forms", |audit, given| Ok(audit.submit_forms(given.switch()?))),
+    // Compare
+    Key::compare("selector", RECORDING, |job, given| Ok(job.selector(given.text()?))),
+    Key::compare("mask", RECORDING, |job, given| Ok(job.mask(given.text()?))).list(),
+    Key::compare("reload", RECORDING, |job, given| Ok(job.reload(given.switch()?))),
+    Key::compare("name", &["compare"], |job, given| Ok(job.name(given.text()?))),
+    Key::compare("save-baseline", &["compare"], |job, given| Ok(job.save_on_pass(given.text()?))),
+    Key::compare("scale", &["compare"], scale),
+    // Tokens
+    Key::tokens("expect", |job, given| Ok(job.expect(read_tokens(given.path()?)?))),
+    // Events
+    Key::events("plan", |job, given| Ok(job.plan(read_plan(given.path()?)?))),
+    Key::events("pattern", |job, given| Ok(job.pattern(given.text()?))),
+    Key::events("project", |job, given| Ok(job.project(given.path()?))),
+    Key::events("click", |job, given| Ok(job.click(given.text()?))).list(),
+    Key::events("click-only", click_only).list(),
+    Key::events("max-controls", |job, given| Ok(job.max_controls(given.number(1..=u32::MAX)?))),
+    // The command's own
+    Key::command("format", WITH_A_FORMAT),
+    Key::command("all", SHOWING_AUDITS),
+    Key::command("save", SHOWING_AUDITS),
+    Key::command("fail-on", &["audit", "compare", "tokens", "events", "diff", "merge"]),
+    Key::command("baseline", &["audit", "merge", "tokens"]),
+    Key::command("no-history", &["audit", "merge"]),
+    Key::command("strict", &["compare"]),
+    Key::command("truth", &["tokens"]),
+    Key::command("claims", &["tokens"]),
+    Key::command("ratings", &["tokens"]),
+    Key::command("last", &["history"]),
+    Key::command("keep", &["history"]),
+    Key::command("port", &["serve"]),
+    Key::command("bind", &["serve"]),
+    Key::command("token", &["serve"]),
+];
+
+pub(super) struct Key {
+    pub name: &'static str,
+    /// The commands that have its flag, and so the tables that it may stand in.
+    pub commands: &'static [&'static str],
+    pub effect: Effect,
+    /// It may have several values, each of which is applied in turn.
+    pub is_list: bool,
+    pub names_checks: bool,
+}
+
+/// Hands one value to a builder.
+pub(super) type Apply<T> = fn(T, Given<'_>) -> Result<T, Error>;
+
+/// Which builder a key is for.
+#[derive(Clone, Copy)]
+pub(super) enum Effect {
+    Targets(Apply<Vec<String>>),
+    Options(Apply<Options>),
+    Audit(Apply<Audit>),
+    Compare(Apply<Compare>),
+    Tokens(Apply<Tokens>),
+    Events(Apply<Events>),
+    /// None: the command reads it as a flag.
+    Command,
+}
+
+impl Key {
+    const fn new(name: &'static str, commands: &'static [&'static str], effect: Effect) -> Self {
+        Self { name, commands, effect, is_list: false, names_checks: false }
+    }
+
+    const fn targets(name: &'static str, apply: Apply<Vec<String>>) -> Self {
+        Self::new(name, WALKING_PAGES, Effect::Targets(apply))
+    }
+
+    const fn options(name: &'static str, commands: &'static [&'static str], apply: Apply<Options>) -> Self {
+        Self::new(name, commands, Effect::Options(apply))
+    }
+
+    const fn audit(name: &'static str, apply: Apply<Audit>) -> Self {
+        Self::new(name, &["audit"], Effect::Audit(apply))
+    }
+
+    const fn compare(name: &'static str, commands: &'static [&'static str], apply: Apply<Compare>) -> Self {
+        Self::new(name, commands, Effect::Compare(apply))
+    }
+
+    const fn tokens(name: &'static str, apply: Apply<Tokens>) -> Self {
+        Self::new(name, &["tokens"], Effect::Tokens(apply))
+    }
+
+    const fn events(name: &'static str, apply: Apply<Events>) -> Self {
+        Self::new(name, &["events"], Effect::Events(apply))
+    }
+
+    const fn command(name: &'static str, commands: &'static [&'static str]) -> Self {
+        Self::new(name, commands, Effect::Command)
+    }
+
+    const fn list(self) -> Self {
+        Self { is_list: true, ..self }
+    }
+
+    const fn list_of_checks(self) -> Self {
+        Self { names_checks: true, ..self.list() }
+    }
+}
+
+fn joined(mut targets: Vec<String>, more: impl IntoIterator<Item = String>) -> Vec<String> {
+    targets.extend(more);
+    targets
+}
+
+fn engine(options: Options, given: Given<'_>) -> Result<Options, Error> {
+    let choices = [("auto", EngineChoice::Auto), ("cdp", EngineChoice::Cdp), ("http", EngineChoice::Http)];
+    Ok(options.engine(given.one_of(choices)?))
+}
+
+fn viewports(mut options: Options, given: Given<'_>) -> Result<Options, Error> {
+    for name in given.text()?.split(',') {
+        options = options.viewport(name.parse().map_err(|error: UnknownViewport| Error::Input(error.to_string()))?);
+    }
+    Ok(options)
+}
+
+fn timeout(options: Options, given: Given<'_>) -> Result<Options, Error> {
+    Ok(options.timeout(Duration::from_secs(given.number(1..=600)? as u64)))
+}
+
+fn header(options: Options, given: Given<'_>) -> Result<Options, Error> {
+    let (name, value) = given.text()?.split_once(':').ok_or_else(|| given.wanted("'Name: value', with a colon"))?;
+    Ok(options.header(name.trim(), value.trim()))
+}
+
+fn cookies(mut options: Options, given: Given<'_>) -> Result<Options, Error> {
+    for cookie in given.text()?.split(';').filter(|cookie| !cookie.trim().is_empty()) {
+        let (name, value) = cookie.split_once('=').ok_or_else(|| given.wanted("'name=value', with an equals sign"))?;
+        options = options.cookie(name.trim(), value.trim());
+    }
+    Ok(options)
+}
+
+fn shard(audit: Audit, given: Given<'_>) -> Result<Audit, Error> {
+    let number = |text: &str| text.trim().parse().ok();
+    let numbers = given.text()?.split_once('/').and_then(|(index, total)| number(index).zip(number(total)));
+    let (index, total) = numbers.ok_or_else(|| given.wanted("a part and a total, such as 2/8"))?;
+    Ok(audit.shard(index, total))
+}
+
+/// Design tools write a scale as `@2x`.
+fn scale(job: Compare, given: Given<'_>) -> Result<Compare, Error> {
+    let number = given.text()?.trim().trim_matches(['@', 'x', 'X', '×']).parse();
+    Ok(job.scale(number.map_err(|_| given.wanted("a number, such as 2"))?))
+}
+
+/// It is a switch, or a selector that turns the switch on.
+fn click_only(job: Events, given: Given<'_>) -> Result<Events, Error> {
+    match given.value {
+        Value::Switch(is_on) => Ok(job.click_only(*is_on)),
+        Value::Text(_) => Ok(job.click_only(true).click(given.text()?)),
+    }
+}
