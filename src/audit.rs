@@ -144,7 +144,7 @@ impl Audit {
         Self { deep, ..self }
     }
 
-    /// Lets the harmless form probes reach the server. This is the one setting that allows a write.
+    /// Lets the harmless form probes reach the server.
     pub fn submit_forms(self, submit_forms: bool) -> Self {
         Self { submit_forms, ..self }
     }

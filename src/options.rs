@@ -192,6 +192,18 @@ impl Options {
         self
     }
 
+    /// Sends requests such as `POST /api/search`, which you know only read. `*` stands for any part.
+    pub fn allow_request(mut self, pattern: impl Into<String>) -> Self {
+        self.site.allowed_requests.push(pattern.into());
+        self
+    }
+
+    /// Sends writes to the target's own origin, which must be a throwaway server on loopback. The words still hold.
+    pub fn allow_writes(mut self, allow_writes: bool) -> Self {
+        self.site.allow_writes = allow_writes;
+        self
+    }
+
     /// Adds a word or a phrase to those that safe mode leaves alone.
     pub fn unsafe_word(mut self, word: impl Into<String>) -> Self {
         self.site.unsafe_words.push(word.into());

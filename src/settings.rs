@@ -266,6 +266,7 @@ mod tests {
             ("engine = 'gecko'", "auto, cdp, http"),
             ("header = 'hunter2'", "with a colon"),
             ("urls = 'no-such-file'", "cannot read"),
+            ("allow-writes = true", "a flag only"),
             ("shard = 'two'", "2/8"),
             ("compare = { crawl = true }", "no setting 'crawl'"),
             ("ignore = [{ reason = 'None' }]", "needs a check"),

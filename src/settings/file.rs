@@ -6,7 +6,7 @@ use std::path::Path;
 use toml::Spanned;
 use toml::de::{DeString, DeTable, DeValue};
 
-use super::keys::{COMMANDS, KEYS};
+use super::keys::{ALLOW_WRITES, COMMANDS, KEYS};
 use super::{Entry, Place, Rule, Settings, Value};
 use crate::{Error, Ignore};
 
@@ -57,6 +57,9 @@ impl File<'_> {
         let Some(key) = known().find(|key| key.name == name.get_ref().replace('_', "-")) else {
             return Err(self.unknown("there is no setting", name, known().map(|key| key.name)));
         };
+        if key.name == ALLOW_WRITES {
+            return Err(self.error(name.span(), "allow-writes is a flag only; give it to the one run that may write"));
+        }
         let values = items(item).map(|item| self.value(item)).collect::<Result<_, _>>()?;
         Ok(Entry { table, key, values, place: self.place(item.span()) })
     }

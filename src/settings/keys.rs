@@ -38,6 +38,9 @@ const CLICKING: &[&str] = &["audit", "events", "serve", "mcp"];
 const RECORDING: &[&str] = &["compare", "baseline"];
 const SHOWING_AUDITS: &[&str] = &["audit", "report", "diff", "merge"];
 
+/// Only a flag may give it, so that no file lets a later run write.
+pub(super) const ALLOW_WRITES: &str = "allow-writes";
+
 /// They are applied in this order, whatever the file's.
 pub(super) static KEYS: &[Key] = &[
     Key::targets("targets", |targets, given| Ok(joined(targets, [given.text()?.into()]))).list(),
@@ -57,6 +60,8 @@ pub(super) static KEYS: &[Key] = &[
     Key::options("header", OPENING_PAGES, header).list(),
     Key::options("cookie", OPENING_PAGES, cookies).list(),
     Key::options("storage-state", OPENING_PAGES, |options, given| Ok(options.storage_state(given.path()?))),
+    Key::options("allow-request", OPENING_PAGES, |options, given| Ok(options.allow_request(given.text()?))).list(),
+    Key::options(ALLOW_WRITES, OPENING_PAGES, |options, given| Ok(options.allow_writes(given.switch()?))),
     Key::options("crawl", WALKING_PAGES, |options, given| Ok(options.crawl(given.switch()?))),
     Key::options("max-pages", CRAWLING, |options, given| Ok(options.max_pages(given.number(1..=u32::MAX)?))),
     Key::options("jobs", WALKING_PAGES, |options, given| Ok(options.jobs(given.number(1..=64)?))),

@@ -86,6 +86,13 @@ pub struct Common {
     /// Take cookies and local storage from a Playwright storage state
     #[arg(long, value_name = "FILE", help_heading = "Traffic")]
     storage_state: Option<PathBuf>,
+
+    /// Send this request, which only reads, such as 'POST /api/search'; * is any part; repeatable
+    #[arg(long, value_name = "METHOD PATH", help_heading = "Safe mode")]
+    allow_request: Vec<String>,
+    /// Send writes to the target, which must be a throwaway server on loopback
+    #[arg(long, help_heading = "Safe mode")]
+    pub allow_writes: bool,
 }
 
 /// Which pages a job works on.

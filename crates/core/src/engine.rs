@@ -64,6 +64,8 @@ pub struct PageRequest {
     pub preload: Vec<&'static str>,
     /// Requests to hold back from the start, by their method and address.
     pub hold: Option<fn(&str, &Url) -> bool>,
+    #[doc(hidden)]
+    pub safety: Arc<crate::safety::Safety>,
 }
 
 impl PageRequest {
@@ -77,6 +79,7 @@ impl PageRequest {
             dark: false,
             preload: Vec::new(),
             hold: None,
+            safety: Arc::default(),
         }
     }
 }
@@ -230,7 +233,8 @@ pub enum Key {
     Down,
 }
 
-/// The wire guard's terms. Under any guard, requests other than GET, HEAD and OPTIONS and WebSocket sends are held.
+/// The wire guard's terms. Under any guard, WebSocket sends and requests that could write are held: all but GET, HEAD,
+/// OPTIONS and GraphQL queries.
 #[derive(Clone, Default)]
 #[non_exhaustive]
 pub struct Guard {
@@ -240,6 +244,8 @@ pub struct Guard {
     pub probe_values: Vec<String>,
     /// Let through the requests that carry a probe value, whatever their method.
     pub send_probe_values: bool,
+    /// Let writes and WebSocket messages through to the page's own site, as a login needs.
+    pub send_writes: bool,
     /// Hold any request, other than for a script, style, font or media file, that safe mode's words forbid.
     #[doc(hidden)]
     pub words: Option<Arc<crate::safety::SafeMode>>,

@@ -1,7 +1,14 @@
 //! Safe mode's words: what sitegauge never clicks, submits, crawls or probes.
 
+mod held;
+mod pattern;
+mod wire;
+
 use url::Url;
 
+pub use self::held::HeldRequest;
+pub use self::pattern::RequestPattern;
+pub use self::wire::{Ledger, Safety};
 use crate::snapshot::NodeRef;
 use crate::text::percent_decoded;
 use crate::words::{self, List};
@@ -43,6 +50,11 @@ impl SafeMode {
     /// Why an address that a click led to must not be requested.
     pub fn forbids_url(&self, url: &Url) -> Option<String> {
         self.forbids_link("", url)
+    }
+
+    /// The word by which an address reads as an action.
+    pub fn word_in(&self, url: &Url) -> Option<&str> {
+        self.destructive_word(&percent_decoded(&url[url::Position::BeforePath..]))
     }
 
     /// Why this control must not be operated.

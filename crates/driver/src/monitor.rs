@@ -5,7 +5,7 @@ mod state;
 use std::sync::{Arc, Mutex};
 
 use sitegauge_core::EngineError;
-use sitegauge_core::engine::PageRequest;
+use sitegauge_core::engine::{Guard, PageRequest};
 use sitegauge_core::evidence::{BrowserEvent, ConsoleMessage, Request, RequestEnd};
 use sitegauge_core::policy::NoAddress;
 use tokio::sync::Notify;
@@ -99,9 +99,10 @@ impl Monitor {
     fn fate(&self, request: &Outgoing, refusal: Option<String>) -> Fate {
         self.update(|state| {
             let situation = Situation {
+                page: &self.request,
                 is_loading: state.is_loading,
                 guard: state.guard.as_ref(),
-                swallows: self.request.hold,
+                is_repeat: state.first_load.contains(&request.digest()),
                 refusal,
             };
             let fate = guard::decide(request, situation);
@@ -133,11 +134,16 @@ impl Monitor {
         }
     }
 
-    /// Whether WebSocket traffic to the server must be held back now.
-    pub(crate) fn hold_websocket(&self) -> bool {
+    /// Whether WebSocket traffic to this server must be held back now.
+    pub(crate) fn hold_websocket(&self, host: &str, port: u16) -> bool {
+        let host = if host.contains(':') { format!("[{host}]") } else { host.into() };
+        let server = Url::parse(&format!("{}://{host}:{port}", self.request.url.scheme()));
+        let may_write =
+            |guard: &Guard| server.as_ref().is_ok_and(|server| guard::may_write(server, guard, &self.request));
         self.update(|state| {
-            state.interfered |= state.guard.is_some();
-            state.guard.is_some()
+            let is_held = state.guard.as_ref().is_some_and(|guard| !may_write(guard));
+            state.interfered |= is_held;
+            is_held
         })
     }
 }

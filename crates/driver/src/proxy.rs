@@ -51,8 +51,11 @@ async fn tunnel(mut browser: TcpStream, tab: Arc<Monitor>, websocket: bool) -> i
     browser.set_nodelay(true)?;
     let (host, port) = read_destination(&mut browser).await?;
     // A new WebSocket's handshake cannot be told from a message once it is encrypted, so under guard none opens.
-    let server =
-        if websocket && tab.hold_websocket() { Err(RequestEnd::Held) } else { connect(&tab, &host, port).await };
+    let server = if websocket && tab.hold_websocket(&host, port) {
+        Err(RequestEnd::Held)
+    } else {
+        connect(&tab, &host, port).await
+    };
     let reply = |code| [5, code, 0, 1, 0, 0, 0, 0, 0, 0];
     let mut server = match server {
         Ok(server) => server,
@@ -70,7 +73,7 @@ async fn tunnel(mut browser: TcpStream, tab: Arc<Monitor>, websocket: bool) -> i
     let upstream = async {
         let mut buffer = vec![0; 1 << 14];
         while let length @ 1.. = from_browser.read(&mut buffer).await? {
-            if !tab.hold_websocket() {
+            if !tab.hold_websocket(&host, port) {
                 to_server.write_all(&buffer[..length]).await?;
             }
         }

@@ -41,6 +41,7 @@ fn outgoing(params: &Value, route: Option<&Route>) -> Option<Outgoing> {
     let request = &params["request"];
     let parts = request["postDataEntries"].as_array().into_iter().flatten();
     let parts = parts.filter_map(|part| BASE64_STANDARD.decode(part["bytes"].as_str()?).ok());
+    let headers = request["headers"].as_object().into_iter().flatten();
     let kind = resource_kind(params["resourceType"].as_str().unwrap_or_default());
     let is_main_frame = |route: &Route| route.tab.read(|state| params["frameId"] == state.main_frame);
     let from = match route {
@@ -53,6 +54,7 @@ fn outgoing(params: &Value, route: Option<&Route>) -> Option<Outgoing> {
         url: [request["url"].as_str()?, request["urlFragment"].as_str().unwrap_or_default()].concat().parse().ok()?,
         method: request["method"].as_str()?.into(),
         kind,
+        headers: headers.filter_map(|(name, value)| Some((name.clone(), value.as_str()?.into()))).collect(),
         body: parts.flatten().collect(),
         from,
     })

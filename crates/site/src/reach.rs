@@ -7,7 +7,8 @@ use std::time::Duration;
 
 use sitegauge_core::engine::PageRequest;
 use sitegauge_core::policy::{Policy, Resolver, Rules, SystemResolver};
-use sitegauge_core::safety::SafeMode;
+use sitegauge_core::safety::{SafeMode, Safety};
+use sitegauge_core::site;
 use sitegauge_core::text::Setting;
 use sitegauge_engine_http::Fetcher;
 use url::Url;
@@ -34,6 +35,8 @@ pub struct Settings {
     pub start: Option<(String, PathBuf)>,
     pub timeout: Option<Duration>,
     pub unsafe_words: Vec<String>,
+    pub allowed_requests: Vec<String>,
+    pub allow_writes: bool,
 }
 
 /// One target.
@@ -150,7 +153,9 @@ impl Site {
             Error::Input(format!("{refusal}, and {} allows only public ones", Setting("public-only")))
         })?;
         let safe_mode = Arc::new(SafeMode::new(&settings.unsafe_words, !credentials.is_empty()));
+        let safety = Arc::new(safety(settings, rules, &url, &safe_mode)?);
         let mut request = PageRequest::new(url, policy.clone());
+        request.safety = safety;
         request.credentials = credentials.clone();
         request.dark = settings.dark;
         request.timeout = settings.timeout.unwrap_or(request.timeout);
@@ -158,4 +163,19 @@ impl Site {
             Fetcher::new(policy, credentials, settings.timeout.unwrap_or(LINK_TIMEOUT)).avoiding(safe_mode.clone());
         Ok(Self { root: settings.root.clone().or(folder), fetcher, safe_mode, request })
     }
+}
+
+fn safety(settings: &Settings, rules: &Rules, target: &Url, words: &Arc<SafeMode>) -> Result<Safety, Error> {
+    if settings.allow_writes && !site::is_loopback(target) {
+        let (setting, host) = (Setting("allow-writes"), target.host_str().unwrap_or_default());
+        return Err(Error::Input(format!("{setting} is for a throwaway server on loopback, which {host} is not")));
+    }
+    let reads = settings.allowed_requests.iter().map(|text| text.parse().map_err(Error::Input));
+    Ok(Safety {
+        words: words.clone(),
+        reads: reads.collect::<Result<_, _>>()?,
+        writable: settings.allow_writes.then(|| target.origin()),
+        named: Some(rules.targets.clone()),
+        ledger: Default::default(),
+    })
 }

@@ -85,7 +85,7 @@ pub async fn run(command: Command, context: &Context) -> Outcome {
             let shards = files.iter().map(read_report).collect::<Result<Vec<_>, _>>()?;
             return output.open(&out)?.deliver(sitegauge::merge(shards)?, &out, context);
         }
-        Command::Mcp(_) => servers::mcp(context).await?,
+        Command::Mcp(jobs) => servers::mcp(&jobs, context).await?,
         Command::Serve(args) => servers::serve(*args, context).await?,
         Command::Schema => context.terminal.print(&sitegauge::render::schema())?,
         Command::Completions { shell } => {

@@ -1,9 +1,10 @@
 //! A page to try controls on, made fresh again whenever one has left its mark.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde_json::Value;
-use sitegauge_core::evidence::{Request, ResourceKind};
+use sitegauge_core::evidence::{Request, RequestEnd, ResourceKind};
 use sitegauge_core::{EngineError, Page, Viewport, site};
 
 use crate::scripts::WATCH;
@@ -13,20 +14,24 @@ use crate::{Visit, consent};
 pub struct Stage {
     visit: Visit,
     open: Option<Open>,
+    /// A reload once needed a request that the guard held, so only a new context shows the page as it is.
+    needs_new_contexts: bool,
 }
 
 struct Open {
     page: Arc<dyn Page>,
     viewport: Viewport,
-    /// It drew itself with reads alone, so a reload under guard shows the same as a new context would.
+    /// It uses no WebSocket and no other origin's storage, so a reload may show the same as a new context would.
     reloads_alike: bool,
+    /// What became of the requests of its first load.
+    fates: Fates,
     is_used: bool,
     is_spoiled: bool,
 }
 
 impl Stage {
     pub fn new(visit: Visit) -> Self {
-        Self { visit, open: None }
+        Self { visit, open: None, needs_new_contexts: false }
     }
 
     /// A stage that starts on a page which has been measured. Loading that again takes a quarter of a first load.
@@ -40,7 +45,7 @@ impl Stage {
     pub async fn page(&mut self, viewport: &Viewport) -> Result<(Arc<dyn Page>, bool), EngineError> {
         let reused = match self.open.take() {
             Some(open) if !open.is_spoiled && open.viewport == *viewport => Some(open),
-            Some(open) if open.reloads_alike => self.load_again(open.page, viewport).await,
+            Some(open) if open.reloads_alike && !self.needs_new_contexts => self.load_again(open, viewport).await,
             _ => None,
         };
         let mut open = match reused {
@@ -52,11 +57,13 @@ impl Stage {
     }
 
     /// None if the page cannot be trusted to show what a new context would.
-    async fn load_again(&self, page: Arc<dyn Page>, viewport: &Viewport) -> Option<Open> {
+    async fn load_again(&mut self, Open { page, fates, .. }: Open, viewport: &Viewport) -> Option<Open> {
         let earlier_requests = page.activity().ok()?.requests.len();
         page.reload(viewport).await.ok().filter(|load| load.problem().is_none())?;
         consent::dismiss(&*page).await.ok()?;
-        self.watch(page, viewport, earlier_requests).await.ok().filter(|open| open.reloads_alike)
+        let open = self.watch(page, viewport, earlier_requests).await.ok()?;
+        self.needs_new_contexts = open.fates.lost_any_of(&fates);
+        (open.reloads_alike && !self.needs_new_contexts).then_some(Open { fates, ..open })
     }
 
     async fn open_new(&self, viewport: &Viewport) -> Result<Open, EngineError> {
@@ -71,16 +78,13 @@ impl Stage {
     async fn watch(&self, page: Arc<dyn Page>, viewport: &Viewport, earlier: usize) -> Result<Open, EngineError> {
         let uses_sockets = page.call_in_frames(&WATCH.call("start", Value::Null)).await?.contains(&Value::Bool(true));
         let origin = page.load().final_url.origin();
-        let would_be_held = |request: &Request| {
-            (request.method != "GET" || self.visit.safe_mode.forbids_url(&request.url).is_some())
-                && !site::is_tracker(&request.url)
-        };
         let may_store_elsewhere =
             |request: &Request| request.kind == ResourceKind::Document && request.url.origin() != origin;
-        let mut requests = page.activity()?.requests.into_iter().skip(earlier);
-        let reloads_alike =
-            !uses_sockets && !requests.any(|request| would_be_held(&request) || may_store_elsewhere(&request));
-        Ok(Open { page, viewport: viewport.clone(), reloads_alike, is_used: false, is_spoiled: false })
+        let activity = page.activity()?;
+        let requests = activity.requests.get(earlier..).unwrap_or_default();
+        let reloads_alike = !uses_sockets && !requests.iter().any(may_store_elsewhere);
+        let fates = Fates::of(requests);
+        Ok(Open { page, viewport: viewport.clone(), reloads_alike, fates, is_used: false, is_spoiled: false })
     }
 
     /// The page no longer shows its first state.
@@ -96,5 +100,26 @@ impl Stage {
     /// The page is broken, or its context must not be used again.
     pub fn discard(&mut self) {
         self.open = None;
+    }
+}
+
+/// How many requests of each method and path were sent, and how many held.
+struct Fates(HashMap<String, (usize, usize)>);
+
+impl Fates {
+    fn of(requests: &[Request]) -> Self {
+        let mut fates = HashMap::<_, (usize, usize)>::new();
+        for request in requests.iter().filter(|request| !site::is_tracker(&request.url)) {
+            let key = format!("{} {}", request.method, &request.url[..url::Position::AfterPath]);
+            let (sent, held) = fates.entry(key).or_default();
+            *if request.end == RequestEnd::Held { held } else { sent } += 1;
+        }
+        Self(fates)
+    }
+
+    /// Whether the guard held something here that it sent in the `first` load.
+    fn lost_any_of(&self, first: &Self) -> bool {
+        let mut sent_at_first = first.0.iter().filter(|(_, (sent, _))| *sent > 0);
+        sent_at_first.any(|(key, (_, held))| self.0.get(key).is_some_and(|now| now.1 > *held))
     }
 }

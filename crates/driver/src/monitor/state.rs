@@ -1,6 +1,6 @@
 //! The record of one tab, and how each event changes it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use sitegauge_core::engine::Guard;
 use sitegauge_core::evidence::{Activity, BrowserEvent, ConsoleLevel, ConsoleMessage, Request, RequestEnd};
@@ -24,6 +24,8 @@ pub struct State {
     pub connection_failures: HashMap<(String, u16), RequestEnd>,
     pub document: Document,
     pub guard: Option<Guard>,
+    /// Digests of what the page sent as it first loaded. A reload may send the same, as a new context would.
+    pub first_load: HashSet<u64>,
     /// The driver is loading the page, so navigations of the main frame are followed.
     pub is_loading: bool,
     /// sitegauge has held a request or closed a popup, which the page may trip over.
@@ -100,6 +102,9 @@ impl State {
             Fate::Refuse(reason) => Some(RequestEnd::Refused(reason.clone())),
             Fate::Hold | Fate::Swallow | Fate::Stay => Some(RequestEnd::Held),
         };
+        if end.is_none() && self.guard.is_none() && self.first_load.len() < limits::REQUESTS {
+            self.first_load.insert(request.digest());
+        }
         self.verdicts.extend(request.id.clone().zip(end));
         if matches!(fate, Fate::Hold | Fate::Swallow) && (request.from != Sender::Popup || request.writes()) {
             self.interfered |= *fate == Fate::Hold;

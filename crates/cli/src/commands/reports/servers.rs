@@ -36,7 +36,12 @@ pub struct ServeArgs {
     jobs: Jobs,
 }
 
-fn setup(context: &Context) -> Result<Setup, sitegauge::Error> {
+fn setup(jobs: &Jobs, context: &Context) -> Result<Setup, sitegauge::Error> {
+    if jobs.common.allow_writes {
+        return Err(sitegauge::Error::Input(
+            "--allow-writes is not for a server, whose callers choose the targets".into(),
+        ));
+    }
     let settings = &context.settings;
     Ok(Setup {
         options: settings.options()?.on_progress(drop),
@@ -49,14 +54,14 @@ fn setup(context: &Context) -> Result<Setup, sitegauge::Error> {
 pub async fn serve(args: ServeArgs, context: &Context) -> Result<(), Box<dyn Error>> {
     let token = args.token.or_else(|| std::env::var("SITEGAUGE_TOKEN").ok().filter(|token| !token.is_empty()));
     let query = if token.is_some() { "?token=YOUR_TOKEN" } else { "" };
-    let server = Server::bind(SocketAddr::new(args.bind, args.port), token, setup(context)?).await?;
+    let server = Server::bind(SocketAddr::new(args.bind, args.port), token, setup(&args.jobs, context)?).await?;
     context.terminal.print(&format!("http://{}/{query}", server.address()))?;
     context.terminal.note("Open this address in a browser. Ctrl-C stops the server.");
     Ok(server.run().await?)
 }
 
-pub async fn mcp(context: &Context) -> Result<(), Box<dyn Error>> {
-    sitegauge_server::mcp::serve(setup(context)?).await?;
+pub async fn mcp(jobs: &Jobs, context: &Context) -> Result<(), Box<dyn Error>> {
+    sitegauge_server::mcp::serve(setup(jobs, context)?).await?;
     if context.cancel.is_cancelled() {
         // The runtime would otherwise wait for its read of standard input, which cannot be interrupted.
         std::process::exit(0);

@@ -1,0 +1,64 @@
+//! What the guards of all of one target's pages share.
+
+use std::collections::HashSet;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use url::{Origin, Url};
+
+use super::{HeldRequest, RequestPattern, SafeMode};
+
+/// A page that makes up addresses must not fill the report.
+const MOST_HELD: usize = 200;
+
+/// The user's terms for one target's requests, and what its pages have sent and held so far.
+#[derive(Debug, Default)]
+pub struct Safety {
+    pub words: Arc<SafeMode>,
+    /// Requests that only read, by the user's word.
+    pub reads: Vec<RequestPattern>,
+    /// The throwaway server that may be written to.
+    pub writable: Option<Origin>,
+    /// The addresses that the user named. Without a list, every page counts as named.
+    pub named: Option<Vec<Url>>,
+    pub ledger: Ledger,
+}
+
+impl Safety {
+    pub fn is_named(&self, page: &Url) -> bool {
+        let is_it = |named: &Url| named[url::Position::BeforeHost..] == page[url::Position::BeforeHost..];
+        self.named.as_ref().is_none_or(|named| named.iter().any(is_it))
+    }
+}
+
+/// What a target's pages have sent and held.
+#[derive(Debug, Default)]
+pub struct Ledger {
+    /// The kinds of request that named pages sent as they loaded, and that other pages may therefore send too.
+    routine: Mutex<HashSet<String>>,
+    held: Mutex<Vec<HeldRequest>>,
+}
+
+impl Ledger {
+    pub fn add_routine(&self, kind: String) {
+        lock(&self.routine).insert(kind);
+    }
+
+    pub fn is_routine(&self, kind: &str) -> bool {
+        lock(&self.routine).contains(kind)
+    }
+
+    pub fn add_held(&self, request: HeldRequest) {
+        let mut held = lock(&self.held);
+        if held.len() < MOST_HELD || held.iter().any(|known| known.path == request.path) {
+            request.add_to(&mut held);
+        }
+    }
+
+    pub fn held(&self) -> Vec<HeldRequest> {
+        lock(&self.held).clone()
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,180 @@
+use std::sync::Arc;
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use serde_json::json;
+use sitegauge_core::policy::{Policy, Rules, SystemResolver};
+use sitegauge_core::safety::Safety;
+
+use super::*;
+
+const TARGET: &str = "http://127.0.0.1:3000/";
+const JSON: &str = "application/json";
+
+fn page(safety: Safety) -> PageRequest {
+    let url: Url = TARGET.parse().unwrap();
+    let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
+    let policy = runtime.block_on(Policy::for_target(&url, &Rules::default(), Arc::new(SystemResolver))).unwrap();
+    let mut page = PageRequest::new(url, policy);
+    page.safety = Arc::new(safety);
+    page
+}
+
+fn allowing(pattern: &str) -> PageRequest {
+    page(Safety { reads: vec![pattern.parse().unwrap()], ..Safety::default() })
+}
+
+/// From `METHOD address body`.
+fn request(line: &str) -> Outgoing {
+    let mut parts = line.splitn(3, ' ');
+    Outgoing {
+        id: None,
+        method: parts.next().unwrap().into(),
+        url: Url::parse(TARGET).unwrap().join(parts.next().unwrap()).unwrap(),
+        body: parts.next().unwrap_or_default().into(),
+        kind: ResourceKind::Fetch,
+        headers: vec![("Content-Type".into(), JSON.into())],
+        from: Sender::Page,
+    }
+}
+
+fn typed(content_type: &str, line: &str) -> Outgoing {
+    Outgoing { headers: vec![("Content-Type".into(), content_type.into())], ..request(line) }
+}
+
+fn plain_guard() -> Guard {
+    Guard::staying(Some(Arc::default()))
+}
+
+fn fate(request: &Outgoing, page: &PageRequest, guard: &Guard) -> Fate {
+    decide(request, Situation { page, is_loading: false, guard: Some(guard), is_repeat: false, refusal: None })
+}
+
+#[track_caller]
+fn expect(page: &PageRequest, guard: &Guard, expected: Fate, lines: &[&str]) {
+    for line in lines {
+        assert_eq!(fate(&request(line), page, guard), expected, "{line}");
+    }
+}
+
+#[test]
+fn reads_are_sent() {
+    let lines = [
+        "GET /api/plots",
+        "OPTIONS /api/plots",
+        "GET /search?query=mutation",
+        "GET /graphql?query={plots{id}}",
+        r#"GET /graphql?extensions={"persistedQuery":{"sha256Hash":"ab"}}"#,
+        r#"POST /graphql {"query": "{ plots { id } }", "operationName": null, "variables": {}}"#,
+        r#"POST /graphql {"query": "query Q($a: Int = 1) { p(note: \"mutation {\") { ...F } } fragment F on P { id }"}"#,
+        r#"POST /graphql {"query": "query A { a } mutation B { b }", "operationName": "A"}"#,
+        r#"POST /graphql [{"query": "{ a }"}, {"query": "query { b }"}]"#,
+    ];
+    let (page, guard) = (page(Safety::default()), plain_guard());
+    expect(&page, &guard, Fate::Send, &lines);
+    assert_eq!(fate(&typed("application/graphql", "POST /graphql { a }"), &page, &guard), Fate::Send);
+    let form = typed("application/x-www-form-urlencoded", "POST /graphql query=%7Ba%7D&variables=%7B%7D");
+    assert_eq!(fate(&form, &page, &guard), Fate::Send);
+}
+
+#[test]
+fn whatever_may_write_is_held() {
+    let lines = [
+        "POST /api/plots",
+        "DELETE /api/plots/1",
+        "GET /api/plots/1/delete",
+        "GET /graphql?query=mutation{claim}",
+        "POST /graphql []",
+        r#"PUT /saved {"query": "{ a }"}"#,
+        r#"POST /saved {"query": "{ a }", "title": "Mine"}"#,
+        r#"POST /search {"query": "roses"}"#,
+        r#"POST /graphql {"query": "{ a"}"#,
+        r#"POST /graphql {"query": "subscription { a }"}"#,
+        r#"POST /graphql {"query": "mutation { b }", "query": "{ a }"}"#,
+        r#"POST /graphql {"query": "query A { a } mutation B { b }"}"#,
+        r#"POST /graphql?operationName=B {"query": "query A { a } mutation B { b }", "operationName": "A"}"#,
+        r#"POST /graphql?query=mutation{b} {"query": "{ a }"}"#,
+        r#"POST /graphql {"operationName": "A", "extensions": {"persistedQuery": {"sha256Hash": "ab"}}}"#,
+    ];
+    expect(&page(Safety::default()), &plain_guard(), Fate::Hold, &lines);
+}
+
+#[test]
+fn an_allowed_request_is_sent_unless_it_is_plainly_a_write() {
+    let guard = plain_guard();
+    expect(&allowing("POST /api/*"), &guard, Fate::Send, &["POST /api/list", r#"POST /api/graphql {"id": "ab"}"#]);
+    let writes = ["PUT /api/list", "POST /api/1/delete", r#"POST /api/graphql {"query": "mutation { b }"}"#];
+    expect(&allowing("POST /api/*"), &guard, Fate::Hold, &writes);
+    expect(&allowing("POST /checkout/*"), &guard, Fate::Send, &["POST /checkout/quote"]);
+}
+
+#[test]
+fn writes_that_are_let_through_go_to_the_target_alone_and_the_words_hold() {
+    let writable = page(Safety { writable: Some(Url::parse(TARGET).unwrap().origin()), ..Safety::default() });
+    expect(&writable, &plain_guard(), Fate::Send, &["PUT /api/star"]);
+    expect(&writable, &plain_guard(), Fate::Hold, &["PUT http://127.0.0.1:4000/api/star", "POST /plots/1/delete"]);
+    let mut writing = plain_guard();
+    writing.send_writes = true;
+    expect(&page(Safety::default()), &writing, Fate::Send, &["POST /session", "POST http://127.0.0.1:4000/session"]);
+    expect(&page(Safety::default()), &writing, Fate::Hold, &["POST https://example.com/session"]);
+}
+
+#[test]
+fn a_reload_sends_what_the_first_load_did_and_no_more() {
+    let (page, guard, post) = (page(Safety::default()), plain_guard(), request("POST /api/list"));
+    for (is_loading, is_repeat, expected) in
+        [(true, true, Fate::Send), (true, false, Fate::Hold), (false, true, Fate::Hold)]
+    {
+        let situation = Situation { page: &page, is_loading, guard: Some(&guard), is_repeat, refusal: None };
+        assert_eq!(decide(&post, situation), expected);
+    }
+}
+
+/// A document in which a server would run a mutation, and the operation name that goes with it.
+fn mutation() -> impl Strategy<Value = (String, Option<String>)> {
+    let gap = || prop::sample::select(vec![" ", "\n", ",", "\t", "\u{feff} ", " # query { a }\n", " #\r"]);
+    let name = prop::sample::select(vec!["", "query", "Plots", "fragment"]);
+    let beside = || prop::sample::select(vec!["", "query A { a }", "fragment F on P { id }", "query Plots { a }", "?"]);
+    let body = prop::sample::select(vec!["{ claim }", "($a: Int) { claim(a: $a) }", "@live { claim(a: \"query\") }"]);
+    (beside(), gap(), gap(), name, body, beside(), any::<bool>()).prop_map(
+        |(before, lead, gap, name, body, after, picks)| {
+            (
+                format!("{before}{lead}mutation{gap}{name}{body}{after}"),
+                (picks && !name.is_empty()).then(|| name.to_owned()),
+            )
+        },
+    )
+}
+
+fn wrappings(document: &str, name: Option<&str>) -> Vec<Outgoing> {
+    let envelope = json!({"query": document, "operationName": name});
+    let mut fields = url::form_urlencoded::Serializer::new(String::new());
+    let fields = fields.append_pair("query", document).extend_pairs(name.map(|name| ("operationName", name))).finish();
+    let harmless = json!({"query": "{ a }"});
+    vec![
+        request(&format!("POST /graphql {envelope}")),
+        request(&format!("POST /graphql {}", envelope.to_string().replace("mutation", "\\u006dutation"))),
+        request(&format!("POST /graphql [{harmless}, {envelope}, {harmless}]")),
+        request(&format!("POST /graphql {}", json!({"query": document, "operationName": name, "id": 1}))),
+        request(&format!("GET /graphql?{fields}")),
+        request(&format!("GET /graphql?query={{a}}&{fields}")),
+        request(&format!("POST /graphql?{fields} {harmless}")),
+        typed("text/plain", &format!("POST /graphql {envelope}")),
+        typed("application/graphql", &format!("POST /graphql {document}")),
+        typed("application/x-www-form-urlencoded", &format!("POST /graphql {fields}")),
+        typed("multipart/form-data; boundary=b", &format!("POST /graphql --b\r\n\r\n{envelope}\r\n--b--")),
+    ]
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn no_mutation_gets_out_however_it_is_wrapped((document, name) in mutation()) {
+        for page in [page(Safety::default()), allowing("* /graphql")] {
+            for request in wrappings(&document, name.as_deref()) {
+                prop_assert_eq!(fate(&request, &page, &plain_guard()), Fate::Hold, "{:?}", request);
+            }
+        }
+    }
+}
