@@ -11,7 +11,9 @@ mod probes;
 mod replay;
 mod screenshots;
 mod selection;
+mod servers;
 mod shards;
+mod states;
 mod summary;
 mod trace;
 
@@ -66,6 +68,7 @@ pub struct Audit {
     named_in_file: Vec<(String, crate::settings::Place)>,
     level: Level,
     deep: bool,
+    keeps_to_page: bool,
     submit_forms: bool,
     screenshots: Option<bool>,
     personas: Vec<String>,
@@ -142,6 +145,12 @@ impl Audit {
     /// Raises each page's budgets. It changes coverage, never a rule.
     pub fn deep(self, deep: bool) -> Self {
         Self { deep, ..self }
+    }
+
+    /// Whether to judge every state that a visitor can reach: what clicks reveal, a phone's own controls, text under the
+    /// pointer and a dark theme. It is on by default; off, an audit keeps to the page as loaded, and its clicks.
+    pub fn explore(self, explore: bool) -> Self {
+        Self { keeps_to_page: !explore, ..self }
     }
 
     /// Lets the harmless form probes reach the server.
@@ -238,7 +247,7 @@ impl Audit {
             records[index].pictures = files;
         }
         session.heartbeat.beat();
-        let leads = evidence.markup().ok().filter(|_| session.options.crawl).map(Leads::of).unwrap_or_default();
+        let leads = if session.options.crawl { self.leads(&evidence) } else { Leads::default() };
         let (page, ceilings) = (summary::page(&evidence), summary::ceilings(&evidence));
         let judged = Judged { page, records, fault: collected.fault, ceilings };
         if self.evidence_file.is_none() {
@@ -247,6 +256,16 @@ impl Audit {
         let (plan, deep) = (collector.plan.clone(), self.deep);
         let (saved, judged) = off_thread(move || (save(evidence, &judged.records, &plan, deep), judged)).await;
         ((judged, Some(saved)), leads)
+    }
+
+    fn leads(&self, evidence: &Evidence) -> Leads {
+        let leads = evidence.markup().map(Leads::of).unwrap_or_default();
+        let states = evidence.states.iter().filter_map(|state| state.evidence.markup().ok());
+        states.fold(leads, Leads::and_those_of).and(control_evidence::routes(evidence).filter(|_| self.explores()))
+    }
+
+    fn explores(&self) -> bool {
+        !self.keeps_to_page
     }
 
     fn viewports(&self) -> Vec<Viewport> {

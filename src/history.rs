@@ -100,7 +100,7 @@ impl History {
         read().map_err(|cause| unusable(&self.folder, &cause))
     }
 
-    /// Finds a run by its id, a start or an end that only its id has, `latest`, or `previous`: the last run before
+    /// Finds a run by its id, a start or an end that only its id has, `latest`, or `previous`: the last complete run before
     /// the latest that had the same targets.
     pub fn find(&self, name: &str) -> Result<Entry, Error> {
         let (runs, name) = (self.runs()?, name.trim().to_lowercase());
@@ -151,10 +151,10 @@ impl History {
 }
 
 impl Entry {
-    /// The last run before this one that had the same targets, among [`History::runs`].
+    /// The last complete run before this one that had the same targets, among [`History::runs`].
     #[doc(hidden)]
     pub fn predecessor<'a>(&self, runs: &'a [Self]) -> Option<&'a Self> {
-        runs.iter().skip_while(|run| run.id != self.id).skip(1).find(|run| run.targets == self.targets)
+        runs.iter().skip_while(|run| run.id != self.id).skip(1).find(|run| run.complete && run.targets == self.targets)
     }
 }
 

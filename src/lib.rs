@@ -56,8 +56,8 @@ struct Readme;
 pub mod report {
     pub use sitegauge_core::finding::{Basis, Confidence, Pillar, Severity, Source, Target};
     pub use sitegauge_core::report::{
-        Counts, Deduction, Ignored, InventoryItem, PageSummary, PersonaSummary, PillarScore, Problem, Record, Run,
-        Scores, TabCoverage,
+        Counts, Coverage, Deduction, Ignored, InventoryItem, PageSummary, PersonaSummary, PillarScore, Problem, Record,
+        Run, Scores, TabCoverage, Unreached,
     };
 }
 

@@ -61,6 +61,7 @@ impl Session {
     pub fn visit(&self, site: &Site, url: &Url) -> Visit {
         let mut request = site.request.clone();
         request.url = url.clone();
+        request.loss = Arc::default();
         Visit {
             engine: self.engine.clone(),
             request,

@@ -175,7 +175,8 @@ impl Tokens {
 
     async fn open(&self, visit: &Visit) -> Result<Box<dyn Page>, Error> {
         let page = visit.open(&self.options.viewports.first().cloned().unwrap_or_else(Viewport::desktop)).await?;
-        page.load().problem().map_or(Ok(page), |problem| Err(Error::Job(problem)))
+        sitegauge_driver::require_loaded(&*page).map_err(Error::Job)?;
+        Ok(page)
     }
 }
 

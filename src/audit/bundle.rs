@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, BufReader, Write};
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sitegauge_core::Evidence;
-use sitegauge_core::evidence::View;
+use sitegauge_core::evidence::{State, View};
 use sitegauge_core::report::{Report, Run};
 use sitegauge_core::snapshot::BASE_STYLES;
 use sitegauge_core::text::Setting;
@@ -197,6 +198,12 @@ impl SavedPage {
         let same_kind = |pair: &[View]| pair[0].snapshot.has_layout() == pair[1].snapshot.has_layout();
         if !views.iter().all(is_whole) || !views.windows(2).all(same_kind) {
             return Err("a snapshot in it is damaged");
+        }
+        let is_sound = |state: &Arc<State>| {
+            state.evidence.states.is_empty() && state.evidence.views.get().is_ok_and(|views| views.iter().all(is_whole))
+        };
+        if !self.evidence.states.iter().all(is_sound) {
+            return Err("a state in it is damaged");
         }
         // Reports embed these files, so a bundle from elsewhere must not name one outside the output folder.
         let screenshots = views.iter().filter_map(|view| view.screenshot.get().ok()).map(PathBuf::as_path);

@@ -5,20 +5,24 @@ use std::sync::{Mutex, PoisonError};
 
 use futures_util::future::join_all;
 
-use sitegauge_core::evidence::{Activity, Content, Load, PassTime, View};
+use sitegauge_core::engine::Input;
+use sitegauge_core::evidence::{Activity, Content, Load, PassTime, SourcePattern, Unready, View};
+use sitegauge_core::steps::Step;
 use sitegauge_core::text::Setting;
-use sitegauge_core::{EngineError, Evidence, Need, Page, Part, Probe, Snapshot, Viewport};
+use sitegauge_core::{EngineError, Evidence, Need, Page, Part, Point, Probe, Snapshot, Viewport};
 use sitegauge_driver::explorer::Survey;
-use sitegauge_driver::{Budget, Visit, scripts, scroll};
+use sitegauge_driver::{Budget, Visit, lock, scripts, scroll};
 use sitegauge_probes::access::AccessProbe;
 use sitegauge_probes::controls::{Memory, Operator, Wanted};
 use sitegauge_probes::hover::HoverProbe;
 use sitegauge_probes::images::{self, ImageProbe};
 use sitegauge_probes::text_paint::PaintProbe;
+use sitegauge_probes::theme;
 use tokio::time::Instant;
 
 use super::selection::Plan;
-use super::{Audit, control_evidence, link_evidence, probes, screenshots};
+use super::servers::Servers;
+use super::{Audit, control_evidence, link_evidence, probes, screenshots, states};
 use crate::session::Session;
 use sitegauge_site::Entry;
 use sitegauge_site::links::{LinkChecker, Referrer};
@@ -29,6 +33,7 @@ pub(super) struct Collector<'a> {
     audit: &'a Audit,
     checker: LinkChecker,
     memory: Memory,
+    servers: Servers,
     /// The time in the names of screenshots.
     stamp: String,
 }
@@ -47,6 +52,8 @@ struct Gathering<'a> {
     entry: &'a Entry,
     visit: Visit,
     passes: Mutex<Vec<PassTime>>,
+    /// The viewports at which the page never became ready, with what it did there.
+    unready: Mutex<Vec<(Viewport, Unready, Activity)>>,
     /// Present when a chosen check asks about controls.
     operator: Option<Operator<'a>>,
 }
@@ -59,6 +66,7 @@ impl<'a> Collector<'a> {
             audit,
             checker: LinkChecker::default(),
             memory: Memory::default(),
+            servers: Servers::default(),
             stamp: started.strftime("%Y%m%d-%H%M%S").to_string(),
         }
     }
@@ -66,63 +74,82 @@ impl<'a> Collector<'a> {
     pub async fn collect(&self, entry: &Entry) -> Collected {
         let mut visit = self.session.visit(&entry.site, &entry.url);
         visit.budget = Budget::new(self.audit.deep);
-        let wanted = control_evidence::wanted(self.plan).filter(|_| visit.engine.capabilities().operates);
+        let wanted =
+            control_evidence::wanted(self.plan, self.audit.explores()).filter(|_| visit.engine.capabilities().operates);
         let wanted = wanted.map(|wanted| Wanted {
             // A crawl clicks a shared submenu once for all its pages.
-            submenus: self.audit.deep || self.audit.options.crawl,
+            submenus: self.audit.explores() || self.audit.deep || self.audit.options.crawl,
             submit_forms: self.audit.submit_forms,
             pictures: self.takes_screenshots(),
             ..wanted
         });
         // Even where nothing is clicked, the hooks keep an animated chart from taking most of the CPU.
         visit.request.preload.push(scripts::HOOKS);
-        let operator = wanted.map(|wanted| Operator::new(&visit, wanted, &self.memory));
-        let mut gathering = Gathering { collector: self, entry, visit, passes: Mutex::default(), operator };
+        let operator =
+            wanted.map(|wanted| Operator::new(&visit, wanted, self.styles(), self.audit.level, &self.memory));
+        let mut gathering =
+            Gathering { collector: self, entry, visit, passes: Mutex::default(), unready: Mutex::default(), operator };
         let mut collected = Collected { evidence: Evidence::new(entry.url.clone()), page: None, fault: None };
         collected.evidence.level = self.audit.level;
         set_all_missing(&mut collected.evidence, "the run was cut short");
-        let fault = tokio::select! {
+        let mut fault = tokio::select! {
             gathered = gathering.gather(&mut collected) => gathered.err().map(|error| error.to_string()),
             reason = self.session.stopped() => Some(reason),
         };
-        if let Some((operator, first)) = gathering.operator.take().zip(collected.page.as_ref()) {
+        let mut theme_switch = None;
+        if let Some(operator) = gathering.operator.take().filter(|_| collected.page.is_some()) {
             let passes = gathering.passes.get_mut().unwrap_or_else(PoisonError::into_inner);
             for pass in passes.iter_mut().filter(|pass| pass.name == "controls") {
                 pass.reached_ceiling = operator.reached_ceiling();
             }
-            let mut controls = operator.finish();
-            let (page, cookies) = (collected.evidence.final_url().clone(), first.cookies().await.unwrap_or_default());
-            let referrer = Referrer { site: &entry.site, visit: &gathering.visit, page: &page, cookies: &cookies };
-            tokio::select! {
-                biased;
-                _ = self.session.stopped() => {}
-                () = control_evidence::add_destinations(&self.checker, referrer, &mut controls) => {}
-            }
-            collected.evidence.controls = Part::of(controls);
+            theme_switch = operator.theme_switch();
+            let operated = operator.finish();
+            collected.evidence.controls = Part::of(operated.controls);
+            collected.evidence.states.extend(operated.states);
+            fault = fault.or(operated.fault.map(|error| error.to_string()));
+        }
+        if let Some(page) = &collected.page {
+            let late_fault = tokio::select! {
+            biased;
+            reason = self.session.stopped() => Some(reason),
+            followed = gathering.follow_up(&mut collected.evidence, &**page, theme_switch) => followed.err().map(|error| error.to_string()),
+            };
+            fault = fault.or(late_fault);
+        }
+        // A page that crashes every renderer has failed to load, which is a finding.
+        let has_failed_to_load = collected.evidence.load.get().is_ok_and(|load| load.error.is_some());
+        fault = fault.or(gathering.visit.request.loss.get().filter(|_| !has_failed_to_load).map(ToString::to_string));
+        if !self.session.options.cancel.is_cancelled()
+            && let Some(loss) = self.servers.loss(&collected.evidence, &entry.site, fault.is_some()).await
+        {
+            collected = Collected { evidence: Evidence::new(entry.url.clone()), page: None, fault: None };
+            fault = Some(loss);
         }
         if let Some(fault) = fault.as_ref().filter(|_| collected.page.is_none()) {
             set_all_missing(&mut collected.evidence, fault);
         }
-        // The source is the whole site's, so it is reported with the first page alone.
         if self.plan.needs(Need::SourceFiles) {
-            let is_first = self
-                .session
-                .entries
-                .iter()
-                .find(|other| other.site.root == entry.site.root)
-                .is_some_and(|first| first.url == entry.url);
-            collected.evidence.source_patterns = match entry.site.root.clone() {
-                Some(root) if is_first => tokio::task::spawn_blocking(move || {
-                    sitegauge_source::find_patterns(&root, &sitegauge_checks::SOURCE_TERMS)
-                })
-                .await
-                .unwrap_or_else(Part::missing),
-                Some(_) => Part::missing("the source is reported with the first page"),
-                None => Part::missing(format!("it needs {}, the site's source folder", Setting("root"))),
-            };
+            collected.evidence.source_patterns = self.source_patterns(entry).await;
         }
         collected.evidence.passes = gathering.passes.into_inner().unwrap_or_else(PoisonError::into_inner);
         Collected { fault, ..collected }
+    }
+
+    /// The source is the whole site's, so it is reported with the first page alone.
+    async fn source_patterns(&self, entry: &Entry) -> Part<Vec<SourcePattern>> {
+        let first = self.session.entries.iter().find(|other| other.site.root == entry.site.root);
+        match entry.site.root.clone() {
+            Some(root) if first.is_some_and(|first| first.url == entry.url) => {
+                let search = move || sitegauge_source::find_patterns(&root, &sitegauge_checks::SOURCE_TERMS);
+                tokio::task::spawn_blocking(search).await.unwrap_or_else(Part::missing)
+            }
+            Some(_) => Part::missing("the source is reported with the first page"),
+            None => Part::missing(format!("it needs {}, the site's source folder", Setting("root"))),
+        }
+    }
+
+    fn styles(&self) -> Vec<&'static str> {
+        [&self.plan.styles, Content::STYLES].concat()
     }
 
     fn takes_screenshots(&self) -> bool {
@@ -140,6 +167,7 @@ fn set_all_missing(evidence: &mut Evidence, reason: &str) {
         }
     }
     set(&mut evidence.load, reason);
+    set(&mut evidence.unready, reason);
     set(&mut evidence.views, reason);
     set(&mut evidence.activity, reason);
     set(&mut evidence.links, reason);
@@ -149,6 +177,46 @@ fn set_all_missing(evidence: &mut Evidence, reason: &str) {
 impl Gathering<'_> {
     fn needs(&self, need: Need) -> bool {
         self.collector.plan.needs(need)
+    }
+
+    fn explores_phone(&self) -> bool {
+        self.collector.audit.explores()
+            && [Need::Buttons, Need::Navigation, Need::Cover].into_iter().any(|need| self.needs(need))
+    }
+
+    fn explores_colours(&self) -> bool {
+        self.collector.audit.explores() && self.needs(Need::TextPaint) && self.visit.engine.capabilities().renders
+    }
+
+    /// What follows from the clicks: their destinations, the links that they revealed, and a dark theme.
+    async fn follow_up(
+        &self,
+        evidence: &mut Evidence,
+        page: &dyn Page,
+        theme_switch: Option<Vec<Step>>,
+    ) -> Result<(), EngineError> {
+        let checker = &self.collector.checker;
+        let address = evidence.final_url().clone();
+        let cookies = page.cookies().await?;
+        let referrer = Referrer { site: &self.entry.site, visit: &self.visit, page: &address, cookies: &cookies };
+        if let Some(controls) = evidence.controls.get_mut() {
+            control_evidence::add_destinations(checker, referrer, controls).await;
+        }
+        if let Some(links) = evidence.links.get_mut() {
+            link_evidence::add_revealed(checker, referrer, self.collector.plan, &evidence.states, links).await;
+        }
+        if self.explores_colours()
+            && !self.visit.request.dark
+            && let Ok(view) = evidence.first_view()
+        {
+            let follows_scheme = theme::may_follow_scheme(page).await.unwrap_or_default();
+            if follows_scheme || theme_switch.is_some() {
+                let dark =
+                    self.timed("dark theme", states::dark(&self.visit, view, follows_scheme, theme_switch)).await?;
+                evidence.states.extend(dark.map(|state| state.judged_at(self.collector.audit.level)));
+            }
+        }
+        Ok(())
     }
 
     async fn timed<T>(&self, name: &str, pass: impl Future<Output = T>) -> T {
@@ -170,11 +238,13 @@ impl Gathering<'_> {
         let evidence = &mut collected.evidence;
         let renders = self.visit.engine.capabilities().renders;
         let mut viewports = self.collector.audit.viewports();
-        viewports.truncate(if renders && (self.needs(Need::Viewports) || self.collector.takes_screenshots()) {
-            usize::MAX
-        } else {
-            1
-        });
+        viewports.truncate(
+            if renders && (self.needs(Need::Viewports) || self.explores_phone() || self.collector.takes_screenshots()) {
+                usize::MAX
+            } else {
+                1
+            },
+        );
         let mut captured = join_all(viewports.iter().map(|viewport| self.capture_twice(viewport))).await.into_iter();
         let Some((load, first)) = captured.next() else { return Ok(()) };
         if let Some(load) = load {
@@ -185,6 +255,15 @@ impl Gathering<'_> {
                 set_all_missing(evidence, &reason);
                 return Ok(());
             }
+        }
+        let mut unready = std::mem::take(&mut *lock(&self.unready));
+        unready.sort_by_key(|entry| viewports.iter().position(|viewport| *viewport == entry.0));
+        if let Some((_, why, activity)) = unready.first() {
+            evidence.activity = Part::of(activity.clone());
+            let reason = format!("the page was not ready: {why}");
+            evidence.unready = Part::of(unready.into_iter().map(|(viewport, why, _)| (viewport, why)).collect());
+            set_all_missing(evidence, &reason);
+            return Ok(());
         }
         let (mut views, mut pages, mut lost) = (Vec::new(), Vec::new(), None);
         for capture in std::iter::once(Ok(first?)).chain(captured.map(|(_, capture)| capture)) {
@@ -197,6 +276,7 @@ impl Gathering<'_> {
             }
         }
         evidence.views = Part::of(views);
+        evidence.unready = if renders { Part::of(Vec::new()) } else { Part::missing(EngineError::Unsupported) };
         evidence.activity = joined_activity(&pages).into();
         evidence.controls = if renders { Part::default() } else { Part::missing(EngineError::Unsupported) };
         let mut pages = pages.into_iter();
@@ -226,13 +306,13 @@ impl Gathering<'_> {
             view.images = Part::of(link_evidence::images(&self.collector.checker, referrer, &view.snapshot).await);
         }
 
-        let mut surveys = Vec::new();
-        let pages: Vec<&dyn Page> = std::iter::once(page).chain(others.iter().map(AsRef::as_ref)).collect();
-        for (view, page) in views.iter().zip(pages).filter(|_| self.operator.is_some()) {
-            surveys.push((&view.viewport, Survey::new(&self.visit, page, &view.snapshot, &[]).await?));
-        }
-        if let Some(operator) = &self.operator {
-            operator.discover(surveys);
+        let pages = std::iter::once(page).chain(others.iter().map(AsRef::as_ref));
+        let first_phone = views.iter().position(|view| view.viewport.is_phone());
+        for (index, (view, page)) in views.iter().zip(pages).enumerate() {
+            if let Some(operator) = self.operator.as_ref().filter(|_| index == 0 || Some(index) == first_phone) {
+                let survey = Survey::new(&self.visit, page, &view.snapshot, &[]).await?;
+                operator.discover(page, &view.viewport, survey, index == 0).await?;
+            }
         }
         let spare = views.iter().skip(1).map(|view| view.viewport.clone()).zip(others).collect();
         let controls = async {
@@ -260,6 +340,12 @@ impl Gathering<'_> {
             };
         };
         let access = async {
+            if let Some(view) =
+                evidence.views.get().ok().and_then(|views| views.first()).filter(|_| self.explores_colours())
+            {
+                evidence.states =
+                    self.timed("hover and focus", states::forced(&self.visit, page, view, evidence.level)).await;
+            }
             let needs = plan.access_needs();
             if !needs.is_empty() {
                 evidence.access = self
@@ -291,10 +377,15 @@ impl Gathering<'_> {
             Err(error) => return (None, Err(error)),
         };
         let load = page.load();
+        self.collector.servers.note(&self.entry.url, &load);
         let view = match load.problem() {
             Some(problem) => Err(EngineError::Failed(format!("at the {} viewport: {problem}", viewport.name()))),
+            None if page.unready().is_some() => Err(EngineError::Failed("it is not ready".into())),
             None => self.look(&*page, viewport).await,
         };
+        if let Some(why) = page.unready() {
+            lock(&self.unready).push((viewport.clone(), why, page.activity().unwrap_or_default()));
+        }
         (Some(load), view.map(|view| (view, page)))
     }
 
@@ -304,14 +395,27 @@ impl Gathering<'_> {
             scrolled = self.timed("scrolling", scroll::scroll_through(page, &self.visit.budget)).await.into();
         }
         let loaded = if self.needs(Need::Images) { images::load(page).await } else { Ok(()) };
-        let styles = [&self.collector.plan.styles, Content::STYLES].concat();
-        let mut view = View::new(viewport.clone(), self.timed("snapshot", page.snapshot(&styles)).await?);
+        let styles = self.collector.styles();
+        let mut snapshot = self.timed("snapshot", page.snapshot(&styles)).await?;
+        // A script that is yet to come may fold what sticks out, so that is measured twice.
+        if snapshot.has_layout()
+            && snapshot.content().width > snapshot.viewport().width + 1.0
+            && page.unready().is_none()
+        {
+            page.input(Input::Move(Point::default())).await.ok();
+            page.settle().await?;
+            snapshot = page.snapshot(&styles).await?;
+        }
+        let mut view = View::new(viewport.clone(), snapshot);
         view.scroll = scrolled;
         if self.needs(Need::Images) {
             view.images = async { loaded.and(ImageProbe.gather(page, &view.snapshot).await) }.await.into();
         }
         if self.needs(Need::TextPaint) && view.snapshot.has_layout() {
-            view.text_paint = self.run(PaintProbe(&self.visit.heartbeat), page, &view.snapshot).await.into();
+            view.text_paint = self
+                .run(PaintProbe { heartbeat: &self.visit.heartbeat, only: None }, page, &view.snapshot)
+                .await
+                .into();
         }
         if self.collector.takes_screenshots() {
             view.screenshot = self.timed("screenshot", self.screenshot(page, &view)).await.into();

@@ -1,9 +1,10 @@
 //! Follows a page's links, and without a browser its pictures' addresses.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use futures_util::StreamExt;
-use sitegauge_core::evidence::{Anchor, Answer, Destination, Image, ImageState, Link, Links};
+use sitegauge_core::evidence::{Anchor, Answer, Destination, Image, ImageState, Link, Links, Manner, State};
 use sitegauge_core::safety::SafeMode;
 use sitegauge_core::{Need, NodeRef, Snapshot, site, words};
 use url::Url;
@@ -13,9 +14,48 @@ use sitegauge_site::links::{LinkChecker, Outline, Referrer, Response};
 
 const IN_FLIGHT: usize = 48;
 const MOST_ACTIONS: usize = 6;
+/// Each costs a page load, once a run.
+const MOST_ROUTES: usize = 24;
 
 pub(super) async fn links(checker: &LinkChecker, referrer: Referrer<'_>, plan: &Plan, snapshot: &Snapshot) -> Links {
-    let all = snapshot.elements().filter_map(|node| Some((node, node.href().filter(site::is_web)?)));
+    follow_all(checker, referrer, plan, snapshot, snapshot.elements()).await
+}
+
+/// Adds the links that only a click puts into the page.
+pub(super) async fn add_revealed(
+    checker: &LinkChecker,
+    referrer: Referrer<'_>,
+    plan: &Plan,
+    states: &[Arc<State>],
+    links: &mut Links,
+) {
+    for state in states.iter().filter(|state| state.manner == Manner::Revealed) {
+        let Ok(snapshot) = state.evidence.markup() else { continue };
+        let is_new = |url: Url| {
+            links.links.iter().all(|known| known.url != url)
+                && !snapshot.url().is_some_and(|page| site::same_document(page, &url))
+        };
+        let nodes: Vec<_> = state
+            .new_part
+            .iter()
+            .filter_map(|index| snapshot.node(*index))
+            .filter(|node| node.href().is_some_and(is_new))
+            .collect();
+        if !nodes.is_empty() {
+            let revealed = follow_all(checker, referrer, plan, snapshot, nodes.into_iter()).await;
+            links.links.extend(revealed.links.into_iter().map(|link| Link { via: state.via.clone(), ..link }));
+        }
+    }
+}
+
+async fn follow_all<'a>(
+    checker: &LinkChecker,
+    referrer: Referrer<'_>,
+    plan: &Plan,
+    snapshot: &'a Snapshot,
+    nodes: impl Iterator<Item = NodeRef<'a>>,
+) -> Links {
+    let all = nodes.filter_map(|node| Some((node, node.href().filter(site::is_web)?)));
     let is_own_frame = |node: NodeRef<'_>| {
         node.frame()
             .and_then(|frame| frame.url.as_ref())
@@ -42,9 +82,37 @@ pub(super) async fn links(checker: &LinkChecker, referrer: Referrer<'_>, plan: &
             actions.push(url);
         }
     }
-    let follower = Follower { checker, referrer, plan, here: Outline::of(snapshot), wants_body, actions };
+    let routes = app_routes(checker, referrer, plan, snapshot, &chosen).await;
+    let follower = Follower { routes, checker, referrer, plan, here: Outline::of(snapshot), wants_body, actions };
     let following: Vec<_> = chosen.iter().map(|(node, url)| follower.follow(*node, url)).collect();
     Links { links: futures_util::stream::iter(following).buffered(IN_FLIGHT).collect().await, over_budget }
+}
+
+/// The first of an app's links to its own routes. Only the browser can tell what is there, as its server answers every
+/// path with the same shell.
+async fn app_routes(
+    checker: &LinkChecker,
+    referrer: Referrer<'_>,
+    plan: &Plan,
+    snapshot: &Snapshot,
+    links: &[(NodeRef<'_>, Url)],
+) -> Vec<Url> {
+    let mut routes = Vec::new();
+    for (_, url) in links
+        .iter()
+        .filter(|link| link.1.origin() == referrer.page.origin() && !site::same_document(&link.1, referrer.page))
+    {
+        if routes.len() < MOST_ROUTES && !routes.contains(url) {
+            routes.push(url.clone());
+        }
+    }
+    let may_be_an_app = !routes.is_empty()
+        && plan.needs(Need::LinkStatus)
+        && snapshot.has_layout()
+        && snapshot.elements().any(|node| node.tag() == "script");
+    let is_app = may_be_an_app
+        && checker.fetch(referrer, referrer.page, true).await.outline.as_ref().is_some_and(Outline::is_shell);
+    if is_app { routes } else { Vec::new() }
 }
 
 /// Keeps links to distinct pages first, then to distinct fragments, then repeats, in document order.
@@ -68,6 +136,7 @@ struct Follower<'a> {
     /// Pages that some link needs the body of, so that one request serves all links to them.
     wants_body: HashSet<Url>,
     actions: Vec<&'a Url>,
+    routes: Vec<Url>,
 }
 
 impl Follower<'_> {
@@ -75,8 +144,16 @@ impl Follower<'_> {
         let scripted = node
             .attributes()
             .any(|(name, _)| name == "role" || ["on", "data-", "aria-"].iter().any(|start| name.starts_with(start)));
-        let mut link =
-            Link { target: node.target(), url: url.clone(), scripted, answer: None, anchor: None, opened: None };
+        let mut link = Link {
+            target: node.target(),
+            url: url.clone(),
+            scripted,
+            answer: None,
+            anchor: None,
+            opened: None,
+            route: None,
+            via: Vec::new(),
+        };
         let fragment = site::element_fragment(url).filter(|_| self.plan.needs(Need::Fragments));
         if site::same_document(url, self.referrer.page) {
             // A link to this very page has been answered by loading it.
@@ -90,7 +167,7 @@ impl Follower<'_> {
         let forbidden = self.referrer.site.safe_mode.forbids_link(&SafeMode::label_of(node), url);
         if self.actions.contains(&url) {
             link.opened = Some(match &forbidden {
-                Some(reason) => Destination { answer: Answer::Untested(reason.clone()), content: Default::default() },
+                Some(reason) => Destination::untested(reason.clone()),
                 None => destination(&*self.checker.render(self.referrer, url).await),
             });
         }
@@ -101,6 +178,14 @@ impl Follower<'_> {
             let response =
                 self.checker.fetch(self.referrer, url, self.wants_body.contains(&site::without_fragment(url))).await;
             link.answer = Some(response.answer.clone());
+            if self.routes.contains(url) && response.is_a_page() {
+                let rendered = self.checker.render(self.referrer, url).await;
+                link.route =
+                    rendered.outline.as_ref().filter(|_| rendered.is_a_page()).map(|outline| outline.content.clone());
+                if let Answer::Untested(_) = rendered.answer {
+                    link.answer = Some(rendered.answer.clone());
+                }
+            }
             if let Some(fragment) = fragment {
                 link.anchor = self.anchor_there(&response, url, fragment).await;
             }
@@ -145,7 +230,8 @@ pub(super) fn destination(response: &Response) -> Destination {
     let mut content = response.outline.as_ref().map(|outline| outline.content.clone()).unwrap_or_default();
     // A file that is not a page is content enough.
     content.has_media |= response.outline.is_none();
-    Destination { answer: response.answer.clone(), content }
+    let faults = response.outline.as_ref().map(|outline| outline.faults.clone()).unwrap_or_default();
+    Destination { answer: response.answer.clone(), content, faults }
 }
 
 /// What fetching each `src` can tell.

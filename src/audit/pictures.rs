@@ -79,7 +79,7 @@ fn picture(record: &Record, evidence: &Evidence) -> Option<Picture> {
         return Some(Picture::Click([before.clone(), after.clone()], on_screen(target.rect?, click.clicked_at)));
     }
     // What only a click reveals is not in the screenshot.
-    if control.is_some_and(|control| !control.path.is_empty()) {
+    if !record.via.is_empty() || record.scheme.is_some() || control.is_some_and(|control| !control.path.is_empty()) {
         return None;
     }
     let views = evidence.views.get().ok()?;

@@ -43,12 +43,19 @@ pub(super) fn run(mut audit: Audit, file: &Path) -> Result<Report, Error> {
     (report.engine, report.complete, report.warnings) = (engine, complete, warnings);
     let run = &mut report.run;
     (run.targets, run.viewports, run.shard) = (saved.targets, saved.viewports, saved.shard);
-    (run.deep, run.crawl) = (saved.deep, saved.crawl);
+    run.deep = saved.deep;
+    run.crawl = saved.crawl;
+    run.explore &= saved.explore;
+    run.generation = saved.generation;
     let read = bundle::read_pages(file, &mut |mut page: SavedPage| {
         if audit.options.cancel.is_cancelled() {
             return Err("the run was cancelled");
         }
         page.evidence.level = audit.level;
+        page.evidence.states.retain(|_| audit.explores());
+        for state in page.evidence.states.iter_mut().filter_map(std::sync::Arc::get_mut) {
+            state.evidence.level = audit.level;
+        }
         let records = judge_page(&page, &plan, &collected);
         report.pages.push(summary::page(&page.evidence));
         report.findings.extend(records);

@@ -4,9 +4,11 @@ use std::collections::{BTreeSet, HashMap};
 
 use sitegauge_core::Evidence;
 use sitegauge_core::check::Persona;
-use sitegauge_core::evidence::{Control, ControlKind, Outcome};
+use sitegauge_core::evidence::{Control, ControlKind, Fault, Outcome};
 use sitegauge_core::finding::Basis;
-use sitegauge_core::report::{InventoryItem, PageSummary, Record, Report, SCHEMA, Scores, TabCoverage};
+use sitegauge_core::report::{
+    Coverage, GENERATION, InventoryItem, PageSummary, Record, Report, SCHEMA, Scores, TabCoverage,
+};
 
 use super::selection::Plan;
 use super::{Audit, Judged, personas};
@@ -26,6 +28,8 @@ pub(super) fn begin(audit: &Audit, plan: &Plan, started: jiff::Timestamp) -> Rep
     run.viewports = audit.viewports().iter().map(|viewport| viewport.name().into()).collect();
     (run.level, run.deep, run.crawl) = (audit.level, audit.deep, audit.options.crawl);
     run.checks = plan.ids();
+    run.explore = audit.explores();
+    run.generation = GENERATION;
     report
 }
 
@@ -80,8 +84,15 @@ fn fold_repeats(findings: &mut Vec<Record>) {
     let mut first: HashMap<_, usize> = HashMap::new();
     for record in std::mem::take(findings) {
         let element = record.target.as_ref().filter(|_| record.status.is_flagged());
-        let key = element
-            .map(|target| (record.check.clone(), target.selector.clone(), target.label.clone(), record.actual.clone()));
+        let key = element.map(|target| {
+            (
+                record.check.clone(),
+                target.selector.clone(),
+                target.label.clone(),
+                record.actual.clone(),
+                record.scheme.clone(),
+            )
+        });
         let place = key.map_or(findings.len(), |key| *first.entry(key).or_insert(findings.len()));
         match findings.get_mut(place) {
             Some(earlier) if earlier.page != record.page => earlier.also_on.push(record.page),
@@ -103,7 +114,8 @@ pub(super) fn page(evidence: &Evidence) -> PageSummary {
     let mut page = PageSummary::default();
     (page.url, page.final_url) = (evidence.url.to_string(), evidence.final_url().to_string());
     page.status = evidence.load.get().ok().and_then(|load| load.status);
-    page.refused = evidence.load.get().is_ok_and(|load| load.refused);
+    page.refused = evidence.load.get().is_ok_and(|load| load.refused && load.fault != Some(Fault::Throttled));
+    page.coverage = Coverage::of(evidence);
     page.title = evidence.markup().map(|snapshot| snapshot.title().into()).unwrap_or_default();
     for view in evidence.views.get().into_iter().flatten() {
         let file = view.screenshot.get().map(|file| file.to_string_lossy().replace('\\', "/"));

@@ -99,7 +99,7 @@ impl<'a> Recorder<'a> {
     pub async fn open(&self, viewport: &Viewport) -> Result<Box<dyn Page>, Error> {
         self.step("loading");
         let page = self.visit.enter(viewport).await?;
-        if let Some(problem) = page.load().problem() {
+        if let Err(problem) = sitegauge_driver::require_loaded(&*page) {
             return Err(Error::Job(format!("cannot load {}: {problem}", self.entry.entered)));
         }
         probe::wake(&*page, &self.visit.budget).await?;

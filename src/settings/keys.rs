@@ -73,6 +73,7 @@ pub(super) static KEYS: &[Key] = &[
     Key::audit("persona", |audit, given| Ok(given.ids()?.into_iter().fold(audit, Audit::persona))).list(),
     Key::audit("level", |audit, given| Ok(audit.level(given.one_of([("aa", Level::Aa), ("aaa", Level::Aaa)])?))),
     Key::audit("deep", |audit, given| Ok(audit.deep(given.switch()?))),
+    Key::audit("no-explore", |audit, given| Ok(audit.explore(!given.switch()?))),
     Key::audit("shard", shard),
     Key::audit("evidence", |audit, given| Ok(audit.save_evidence(given.path()?))),
     Key::audit("from-evidence", |audit, given| Ok(audit.replay(given.path()?))),

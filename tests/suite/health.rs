@@ -7,6 +7,16 @@ use crate::support::{Audited, Site, TlsSite, audit, audit_body, job, repository}
 const TEXT: &str = "<h1>Allotments</h1><p>Sixty plots share one water tank, a tool shed and a large compost heap.</p>";
 
 #[test]
+fn cases_on_trust() {
+    crate::support::cases::run_group("trust");
+}
+
+#[test]
+fn cases_on_exploring() {
+    crate::support::cases::run_group("explore");
+}
+
+#[test]
 fn the_demo_site_shows_each_planted_fault_and_no_other() {
     let report = job(&["audit", repository("examples/demo-site").to_str().unwrap(), "--engine", "cdp"]).json();
     let failures = report["findings"].as_array().unwrap().iter().filter(|finding| finding["status"] == "fail");

@@ -136,7 +136,7 @@ fn public_only_refuses_a_private_target_before_any_request() {
     let site = Site::with_body("Private");
     for target in [site.url("/"), format!("localhost:{}", site.port), ".".into()] {
         let run = job(&["audit", &target, "--public-only"]);
-        assert!(run.exit == 2 && run.stderr.contains("--public-only"), "{}", run.stderr);
+        assert!(run.exit == 2 && run.stderr.contains("`public-only`"), "{}", run.stderr);
     }
     assert_eq!(site.requests(), [""; 0]);
 }

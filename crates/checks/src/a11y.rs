@@ -7,6 +7,7 @@ mod aria_structure;
 mod autocomplete;
 mod bypass;
 mod decorative;
+mod dialog;
 mod focus_visible;
 mod headings;
 mod hidden_focus;
@@ -54,6 +55,7 @@ pub const CHECKS: &[&dyn sitegauge_core::Check] = &[
     &keyboard::Rule,
     &focus_visible::Rule,
     &hidden_focus::Rule,
+    &dialog::Rule,
     &nested_controls::Rule,
     &role::Rule,
     &aria_attributes::Rule,

@@ -1,10 +1,13 @@
 //! Do the controls do anything?
 
+mod aftermath;
 mod button;
 mod covered;
 pub(crate) mod excuses;
+mod field;
 mod menu;
 mod nav;
+mod sort;
 mod tab;
 
 use sitegauge_core::evidence::{Control, ControlKind, Operation, Outcome};
@@ -13,7 +16,8 @@ use sitegauge_core::text::count;
 use crate::prelude::*;
 
 /// In the order in which reports list them.
-pub const CHECKS: &[&dyn sitegauge_core::Check] = &[&tab::Rule, &nav::Rule, &button::Rule, &covered::Rule, &menu::Rule];
+pub const CHECKS: &[&dyn sitegauge_core::Check] =
+    &[&tab::Rule, &nav::Rule, &button::Rule, &field::Rule, &sort::Rule, &covered::Rule, &menu::Rule];
 
 /// Adds one finding for each control of a kind. `weigh` judges those whose click landed.
 pub(crate) fn judge_each(
@@ -25,9 +29,9 @@ pub(crate) fn judge_each(
     let controls = evidence.controls.get()?;
     for control in controls.controls.iter().filter(|control| control.kind == kind) {
         let finding = match &control.outcome {
-            Outcome::Operated(operation) => {
-                weigh(control, operation).measured("effects", serde_json::json!(operation.effects))
-            }
+            Outcome::Operated(operation) => aftermath::judge(control, operation, evidence)
+                .unwrap_or_else(|| weigh(control, operation))
+                .measured("effects", serde_json::json!(operation.effects)),
             Outcome::Untested(reason) => Observation::skip(reason.to_string()),
             Outcome::Disabled => Observation::info("it is disabled"),
             Outcome::Covered(layer) => Observation::skip(format!("{layer} covers it")),
@@ -37,7 +41,13 @@ pub(crate) fn judge_each(
         let path = [&control.path[..], std::slice::from_ref(&control.target.label)].concat().join(" > ");
         let finding = if kind == ControlKind::Tab { finding.measured("path", path) } else { finding };
         // An app that draws only the active panel puts different controls in the same place.
-        findings.add(finding.on(control.target.clone()).subject(control.path.join(" > ")).at(&control.viewport));
+        findings.add(
+            finding
+                .on(control.target.clone())
+                .subject(control.path.join(" > "))
+                .at(&control.viewport)
+                .via(&control.via),
+        );
     }
     let left = controls.over_budget.iter().filter(|left| **left == kind).count();
     if left > 0 {
@@ -62,6 +72,7 @@ pub(crate) fn dead(evidence: &Evidence, control: &Control, operation: &Operation
         (_, Some(reason)) if operation.errors.is_empty() => {
             Observation::skip(format!("nothing happened, but {reason}"))
         }
+        _ if operation.only_closed_menu => Observation::fail(format!("{what} does nothing but close its menu")),
         _ if operation.errors.is_empty() => Observation::fail(format!("{what} does nothing")),
         _ => Observation::fail(format!("{what} does nothing but raise a script error")),
     }

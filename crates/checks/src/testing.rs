@@ -17,3 +17,14 @@ pub fn page(html: &str) -> Evidence {
 pub fn statuses(check: &dyn Check, evidence: &Evidence) -> Vec<Status> {
     sitegauge_core::report::judge(check, evidence).iter().map(|record| record.status).collect()
 }
+
+/// A page with one control of this kind, whose click came to this.
+pub fn clicked(kind: &str, click: serde_json::Value) -> Evidence {
+    let mut evidence = page("<h1>Allotments</h1><p>Sixty plots by the river.</p>");
+    let control = serde_json::json!({
+    "kind": kind, "target": {"selector": "#it", "label": "Hours"}, "viewport": Viewport::desktop(), "promise": "",
+    "path": [], "markup": {}, "plays": false, "outcome": {"operated": click},
+    });
+    evidence.controls = Part::of(serde_json::from_value(serde_json::json!({"controls": [control]})).unwrap());
+    evidence
+}

@@ -2,10 +2,11 @@
 
 pub mod blocks;
 mod contrast;
+mod leftover;
 mod line_length;
 mod reading_level;
 mod size;
 
 /// In the order in which reports list them.
 pub const CHECKS: &[&dyn sitegauge_core::Check] =
-    &[&contrast::Rule, &size::Rule, &line_length::Rule, &reading_level::Rule];
+    &[&contrast::Rule, &leftover::Rule, &size::Rule, &line_length::Rule, &reading_level::Rule];

@@ -65,6 +65,14 @@ pub enum Need {
     Search,
     #[doc(hidden)]
     Forms,
+    #[doc(hidden)]
+    Fields,
+    /// What a click on a column's header does to its rows.
+    #[doc(hidden)]
+    Sorting,
+    /// The keyboard in dialogs that clicks open.
+    #[doc(hidden)]
+    Dialogs,
     /// Patterns in the site's source files.
     #[doc(hidden)]
     SourceFiles,
@@ -115,6 +123,12 @@ pub struct CheckInfo {
     /// Checks without one come last.
     #[doc(hidden)]
     pub fix_order: Option<FixOrder>,
+    /// It also judges what clicks reveal.
+    #[doc(hidden)]
+    pub in_states: bool,
+    /// The first [`crate::report::GENERATION`] that had it.
+    #[doc(hidden)]
+    pub since: u32,
 }
 
 impl CheckInfo {
@@ -135,6 +149,8 @@ impl CheckInfo {
             good_enough: None,
             barrier: None,
             fix_order: None,
+            in_states: false,
+            since: 0,
         }
     }
 
@@ -188,6 +204,16 @@ impl CheckInfo {
     #[doc(hidden)]
     pub const fn fix_order(self, fix_order: FixOrder) -> Self {
         Self { fix_order: Some(fix_order), ..self }
+    }
+
+    #[doc(hidden)]
+    pub const fn in_states(self, in_states: bool) -> Self {
+        Self { in_states, ..self }
+    }
+
+    #[doc(hidden)]
+    pub const fn since(self, since: u32) -> Self {
+        Self { since, ..self }
     }
 
     /// The first paragraph of the documentation, on one line.

@@ -1,6 +1,6 @@
 //! The seam between sitegauge and whatever opens pages.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -9,7 +9,7 @@ use url::Url;
 
 use crate::credentials::{Cookie, Credentials};
 use crate::evidence::access::AccessibleNode;
-use crate::evidence::{Activity, Load};
+use crate::evidence::{Activity, Load, Unready};
 use crate::policy::Policy;
 use crate::snapshot::{Handle, Snapshot};
 use crate::styles::{Declaration, PseudoState};
@@ -66,6 +66,9 @@ pub struct PageRequest {
     pub hold: Option<fn(&str, &Url) -> bool>,
     #[doc(hidden)]
     pub safety: Arc<crate::safety::Safety>,
+    /// Set once the browser or a renderer has died under a page that was opened with this request or a clone of it.
+    #[doc(hidden)]
+    pub loss: Arc<OnceLock<EngineError>>,
 }
 
 impl PageRequest {
@@ -79,6 +82,7 @@ impl PageRequest {
             dark: false,
             preload: Vec::new(),
             hold: None,
+            loss: Arc::default(),
             safety: Arc::default(),
         }
     }
@@ -105,6 +109,18 @@ pub trait Page: Send + Sync {
     /// Waits, within bounds, until the page has stopped loading and changing.
     async fn settle(&self) -> Result<(), EngineError> {
         Ok(())
+    }
+
+    /// The same after a click, whose timers the caller follows.
+    #[doc(hidden)]
+    async fn settle_after_input(&self) -> Result<(), EngineError> {
+        self.settle().await
+    }
+
+    /// What the latest load or wait gave up on.
+    #[doc(hidden)]
+    fn unready(&self) -> Option<Unready> {
+        None
     }
 
     /// Forgets what the page stored and loads it again at this viewport. It stays guarded if it has had input.
@@ -189,8 +205,11 @@ pub enum EngineError {
     #[error("{0}")]
     Failed(String),
     /// This selector is not valid CSS.
-    #[error("'{0}' is not a CSS selector")]
+    #[error("'{0}' is not a valid CSS selector")]
     BadSelector(String),
+    /// Although credentials were given, the page led to the sign-in form at this address.
+    #[error("the session is lost: it leads to the sign-in form at {0}")]
+    SignedOut(String),
 }
 
 /// What a screenshot shows.

@@ -7,9 +7,11 @@ mod controls;
 mod links;
 mod load;
 mod source;
+mod state;
 mod view;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use url::Url;
@@ -20,8 +22,9 @@ pub use self::controls::*;
 pub use self::links::*;
 pub use self::load::*;
 pub use self::source::*;
+pub use self::state::*;
 pub use self::view::*;
-use crate::{EngineError, Level, Probe, Snapshot};
+use crate::{EngineError, Level, Probe, Snapshot, Viewport};
 
 /// Evidence that was not collected, and why.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -81,6 +84,10 @@ pub struct Evidence {
     pub url: Url,
     pub level: Level,
     pub load: Part<Load>,
+    /// Why the page was not judged, at each viewport where it never became ready.
+    #[serde(default)]
+    #[doc(hidden)]
+    pub unready: Part<Vec<(Viewport, Unready)>>,
     /// The page at each viewport, in the order asked for.
     #[serde(default)]
     pub views: Part<Vec<View>>,
@@ -98,6 +105,14 @@ pub struct Evidence {
     #[serde(default)]
     #[doc(hidden)]
     pub source_patterns: Part<Vec<SourcePattern>>,
+    /// What clicks, the pointer and a dark theme brought to view. Pages share the states of their shared parts.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[doc(hidden)]
+    pub states: Vec<Arc<State>>,
+    /// In a state's evidence, the dialog that it opened.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[doc(hidden)]
+    pub dialog: Option<DialogTrial>,
     /// What embedders' probes recorded, by their ids.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     #[doc(hidden)]
@@ -136,12 +151,15 @@ impl Evidence {
             url,
             level: Level::default(),
             load: Part::default(),
+            unready: Part::default(),
             views: Part::default(),
             activity: Part::default(),
             links: Part::default(),
             controls: Part::default(),
             access: access::Access::default(),
             source_patterns: Part::default(),
+            states: Vec::new(),
+            dialog: None,
             probed: BTreeMap::new(),
             traces: Vec::new(),
             passes: Vec::new(),

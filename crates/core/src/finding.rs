@@ -166,6 +166,9 @@ pub struct Details {
     /// The CSS property to blame. The runner traces it to a file and a line.
     pub property: Option<String>,
     pub source: Option<Source>,
+    /// The steps to the state in which it holds.
+    #[doc(hidden)]
+    pub via: Vec<crate::steps::Step>,
 }
 
 /// A finding built step by step: `Observation::fail("no title").expected("a title")`.
@@ -262,6 +265,12 @@ impl Observation {
 
     pub fn property(mut self, property: &str) -> Self {
         self.details.property = Some(property.into());
+        self
+    }
+
+    #[doc(hidden)]
+    pub fn via(mut self, steps: &[crate::steps::Step]) -> Self {
+        self.details.via = steps.to_vec();
         self
     }
 

@@ -11,6 +11,7 @@ pub mod finding;
 pub mod geometry;
 pub mod libraries;
 pub mod limits;
+pub mod pace;
 pub mod paint;
 pub mod policy;
 pub mod probe;

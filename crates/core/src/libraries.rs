@@ -20,3 +20,15 @@ pub const SHARED_PARTS: [&str; 6] = ["header", "navbar", "sidebar", "footer", "t
 pub const MENU_ICON: &str = "fa bars";
 /// Parts of the class or id of a captcha: reCAPTCHA, hCaptcha and Cloudflare's Turnstile.
 pub const CAPTCHA_MARKS: [&str; 2] = ["captcha", "turnstile"];
+/// Starts of the ids that React, MUI, Radix, Headless UI, React Aria, Angular Material, Vuetify and Ember count up.
+const MADE_UP_IDS: [&str; 12] =
+    [":r", "«r", "_r_", "mui-", "radix-", "headlessui-", "react-", "mat-", "cdk-", "v-", "ember", "rc_"];
+
+/// Whether a framework made an id up, by its start or by a counter at its end.
+pub fn is_made_up_id(id: &str) -> bool {
+    let has_counter = id.rsplit(['-', '_']).next().is_some_and(|last| last != id && last.parse::<u64>().is_ok());
+    has_counter
+        || id.contains(":r")
+        || MADE_UP_IDS.iter().any(|start| id.starts_with(start) && id.contains(char::is_numeric))
+        || id.starts_with("_r_")
+}

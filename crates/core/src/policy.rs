@@ -65,6 +65,8 @@ pub struct Policy {
     target_is_private: bool,
     insecure: bool,
     resolver: Arc<dyn Resolver>,
+    #[doc(hidden)]
+    pub pace: Arc<crate::pace::Pace>,
 }
 
 /// Looks names up as the operating system does.
@@ -103,8 +105,14 @@ impl Policy {
         }
         let hosts = rules.targets.iter().filter_map(Url::host_str).chain([host]).map(plain_host);
         let only_hosts = rules.offline.then(|| hosts.collect::<std::collections::BTreeSet<_>>().into_iter().collect());
-        let policy =
-            Self { only_hosts, target_host: plain_host(host), target_is_private, insecure: rules.insecure, resolver };
+        let policy = Self {
+            only_hosts,
+            target_host: plain_host(host),
+            target_is_private,
+            insecure: rules.insecure,
+            resolver,
+            pace: Arc::default(),
+        };
         policy.allows(target)?;
         Ok(policy)
     }

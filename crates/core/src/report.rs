@@ -1,8 +1,10 @@
 //! The audit report: what is printed, stored and compared.
 
+mod coverage;
 mod judging;
 mod problems;
 mod scores;
+mod states;
 
 use std::collections::BTreeMap;
 
@@ -10,14 +12,22 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub use self::coverage::{Coverage, Unreached};
 pub use self::judging::judge;
 pub use self::problems::Problem;
 use crate::check::FixOrder;
 use crate::finding::Basis;
+use crate::steps::Step;
 use crate::{Confidence, Level, Pillar, Severity, Source, Status, Target};
 
 /// The version of the report's JSON form.
 pub const SCHEMA: u32 = 1;
+/// Counts the releases that began to test something new, so that a baseline says what its release could not test.
+pub const GENERATION: u32 = 1;
+
+fn is_zero(number: &u32) -> bool {
+    *number == 0
+}
 
 /// The result of an audit.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -63,6 +73,11 @@ pub struct Run {
     pub level: Level,
     pub deep: bool,
     pub crawl: bool,
+    /// Whether states behind clicks, the pointer and a dark theme were judged.
+    pub explore: bool,
+    /// Counts the releases that began to test something new.
+    #[doc(hidden)]
+    pub generation: u32,
     /// Ids of the checks that ran.
     pub checks: Vec<String>,
     /// Which part of the targets this is, as `[index, total]` counted from 1.
@@ -93,6 +108,9 @@ pub struct PageSummary {
     pub tabs: Vec<TabCoverage>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub inventory: Vec<InventoryItem>,
+    /// What was reached. None if no control was looked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub coverage: Option<Coverage>,
 }
 
 /// A tab, and the tabs inside its panel.
@@ -138,7 +156,8 @@ pub struct Scores {
     pub pillars: BTreeMap<Pillar, Option<PillarScore>>,
     /// From 5 to 20; `null` unless all five pillars were measured.
     pub total: Option<u32>,
-    /// `excellent`, `good`, `needs work` or `poor`.
+    /// `excellent`, `good`, `needs work` or `poor`. At best `needs work` if something does not work; `null` for an
+    /// incomplete run.
     pub rating: Option<String>,
     /// In percent. Under 65, the report rests on little evidence.
     pub confidence: u32,
@@ -201,6 +220,16 @@ pub struct Record {
     /// Empty when the finding does not depend on a viewport.
     #[serde(default)]
     pub viewports: Vec<String>,
+    /// The steps from the page to the state in which it holds, ready to paste into a journey.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub via: Vec<Step>,
+    /// `dark` for a finding that holds in the dark theme alone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scheme: Option<String>,
+    /// The first generation of releases that could make it.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    #[doc(hidden)]
+    pub since: u32,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub target: Option<Target>,
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -38,6 +38,12 @@ pub fn same_site(first: &Url, second: &Url) -> bool {
     registrable_domain(first) == registrable_domain(second)
 }
 
+/// Whether an address reads like that of a sign-in page.
+pub fn is_login_address(url: &Url) -> bool {
+    crate::words::LOGIN
+        .is_in(&[url.host_str().unwrap_or_default(), url.path(), hash_route(url).unwrap_or_default()].join(" "))
+}
+
 /// Whether both addresses name one document.
 pub fn same_document(first: &Url, second: &Url) -> bool {
     first[..url::Position::AfterQuery] == second[..url::Position::AfterQuery]

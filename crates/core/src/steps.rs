@@ -201,21 +201,24 @@ impl Place {
     const WORDS_KEPT: usize = 3;
 
     pub fn of(node: NodeRef<'_>) -> Self {
+        let mut target = node.target();
+        node.drop_made_up_ids(&mut target);
         let is_own_text = |inner: &NodeRef<'_>| inner.is_text() && inner.scope() == node.scope() && !node.is_field();
         let texts = node.descendants().take(Self::NODES_READ).filter(is_own_text);
         let words = texts.flat_map(|text| text.data().split(|letter: char| !letter.is_alphabetic()));
         Self {
-            selector: node.selector(),
+            selector: target.selector,
             structural: node.structural_selector(),
             tag: node.tag().into(),
-            label: node.target().label,
+            label: target.label,
             words: words.filter(|word| word.len() > 1).take(Self::WORDS_KEPT).map(String::from).collect(),
         }
     }
 
     /// Whether an element with this text, found by this selector, is the one that was meant. Safe mode judged that one.
     pub fn matches(&self, text: &str, selector: &str) -> bool {
-        let is_by_id = selector.starts_with('#') && !selector.contains(' ');
+        let is_by_id =
+            selector.strip_prefix('#').is_some_and(|id| !id.contains(' ') && !crate::libraries::is_made_up_id(id));
         is_by_id || self.words.iter().all(|word| text.contains(word))
     }
 }

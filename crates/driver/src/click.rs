@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use sitegauge_core::engine::Input;
 use sitegauge_core::evidence::{
-    Activity, BrowserEvent, ConsoleLevel, ConsoleMessage, Effect, RequestEnd, ResourceKind,
+    Activity, BrowserEvent, ConsoleLevel, ConsoleMessage, Effect, Request, RequestEnd, ResourceKind,
 };
 use sitegauge_core::snapshot::Handle;
 use sitegauge_core::{EngineError, Page, Point, site, words};
@@ -42,6 +42,11 @@ pub async fn aim(page: &dyn Page, element: &Handle) -> Result<Aim, EngineError> 
     Ok(Aim::At(Point { x: x + frame.x, y: y + frame.y }))
 }
 
+/// A quick look at many elements of the main frame: whether each is worth [`aim`]'s closer one for being covered.
+pub async fn may_be_covered(page: &dyn Page, elements: &[Handle]) -> Result<Vec<bool>, EngineError> {
+    AIM.call("mayBeCovered", Value::Null).on(elements).run(page).await
+}
+
 /// What has happened since a watch began.
 #[derive(Debug, Default)]
 pub struct Seen {
@@ -62,6 +67,12 @@ pub struct Seen {
     /// The page changed its address without leaving.
     pub routed: bool,
     pub errors: Vec<ConsoleMessage>,
+    /// Requests to the site that the click started, and that failed.
+    pub failed_requests: Vec<Request>,
+    /// The method and path of each request of the click's that was held.
+    pub held: Vec<(String, String)>,
+    /// Code or data has been asked for since the click.
+    has_asked: bool,
 }
 
 /// What the watched control says and shows now.
@@ -69,6 +80,15 @@ pub struct Seen {
 #[serde(default, rename_all = "camelCase")]
 pub struct ControlState {
     pub selected: bool,
+    pub newly_selected: bool,
+    /// Something new shows outside its tab list, menu or list of options.
+    pub shows_new: bool,
+    /// Text or a picture came into view.
+    pub revealed_content: bool,
+    /// Most of the main content has gone or changed.
+    pub lost_most: bool,
+    /// The page turned from light to dark.
+    pub darkens: bool,
     /// It began to say that it is expanded.
     pub expanded: bool,
     /// Whether the panel that it names shows, if it names one.
@@ -137,13 +157,25 @@ impl<'a> Watch<'a> {
         }
     }
 
+    /// Watches on until what the click has asked for is answered and drawn.
+    pub async fn follow(&mut self) -> Result<(), EngineError> {
+        let seen = &self.seen;
+        if seen.has_asked || seen.routed || (seen.wrote && seen.busy) {
+            match self.page.settle_after_input().await {
+                Ok(()) | Err(EngineError::Failed(_)) => self.look().await?,
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(())
+    }
+
     /// Waits for the next frame, and takes stock.
     async fn look(&mut self) -> Result<(), EngineError> {
         let looks =
             match self.page.call_in_frames(&WATCH.call("look", Value::Null).within(Duration::from_secs(6))).await {
                 Ok(looks) => looks,
                 // The document went away under the call, as when a form's probe is let through.
-                Err(EngineError::Failed(_)) => vec![json!({"effects": ["url"]})],
+                Err(EngineError::Failed(_)) if self.has_set_off()? => vec![json!({"effects": ["url"]})],
                 Err(error) => return Err(error),
             };
         let (seen, mut scripted) = (&mut self.seen, Vec::new());
@@ -151,10 +183,13 @@ impl<'a> Watch<'a> {
         for look in looks.into_iter().filter_map(|look| serde_json::from_value::<Look>(look).ok()) {
             seen.effects.extend(look.effects);
             seen.unexplained.extend(look.unexplained);
-            (seen.wrote, seen.animated) = (seen.wrote || look.wrote, seen.animated || look.animated);
-            (seen.busy, seen.playing) = (seen.busy || look.busy, seen.playing || look.playing);
+            seen.wrote |= look.wrote;
+            seen.animated |= look.animated;
+            seen.busy |= look.busy;
+            seen.playing |= look.playing;
             if let Some(address) = look.address {
-                (seen.address, seen.routed) = (address.parse().ok(), true);
+                seen.address = address.parse().ok();
+                seen.routed = true;
             }
             if let Some(control) = look.control {
                 seen.control = control;
@@ -166,25 +201,37 @@ impl<'a> Watch<'a> {
         Ok(())
     }
 
+    fn has_set_off(&self) -> Result<bool, EngineError> {
+        let events = self.page.activity()?.events;
+        Ok(events.iter().skip(self.before.events.len()).any(|event| matches!(event, BrowserEvent::Navigation(_))))
+    }
+
     fn add_browser_events(&mut self, now: &Activity, scripted: &[(Url, bool)]) {
         let (seen, page) = (&mut self.seen, self.page.load().final_url);
         let is_ping = |url: &Url| site::is_tracker(url) || words::PING.is_in(url.path());
         let is_the_pages_own =
             |url: &Url| scripted.contains(&(url.clone(), false)) && !scripted.contains(&(url.clone(), true));
+        seen.held.clear();
+        seen.failed_requests.clear();
         for event in now.events.iter().skip(self.before.events.len()) {
             seen.effects.extend(match event {
                 BrowserEvent::Dialog(_) => Some(Effect::NativeDialog),
                 BrowserEvent::Download => Some(Effect::Download),
                 BrowserEvent::FileChooser => Some(Effect::FileChooser),
                 BrowserEvent::Popup(url) => {
-                    (seen.address, seen.routed) = (url.clone(), false);
+                    seen.address = url.clone();
+                    seen.routed = false;
                     Some(Effect::Popup)
                 }
                 BrowserEvent::Navigation(url) => {
-                    (seen.address, seen.routed) = (Some(url.clone()), false);
+                    seen.address = Some(url.clone());
+                    seen.routed = false;
                     Some(Effect::Url)
                 }
-                BrowserEvent::Held { url, .. } if !is_ping(url) && !is_the_pages_own(url) => Some(Effect::HeldRequest),
+                BrowserEvent::Held { url, method, .. } if !is_ping(url) && !is_the_pages_own(url) => {
+                    seen.held.push((method.clone(), url.path().to_owned()));
+                    Some(Effect::HeldRequest)
+                }
                 _ => None,
             });
         }
@@ -193,6 +240,14 @@ impl<'a> Watch<'a> {
         for request in started.filter(|request| !is_ping(&request.url) && request.end != RequestEnd::Held) {
             let by_click = loads_code(request.kind) || scripted.contains(&(request.url.clone(), true));
             seen.busy |= by_click && request.end == RequestEnd::Pending;
+            seen.has_asked |= loads_code(request.kind) || request.kind == ResourceKind::Fetch;
+            if by_click
+                && request.kind != ResourceKind::Document
+                && site::same_site(&request.url, &page)
+                && request.problem().is_some()
+            {
+                seen.failed_requests.push(request.clone());
+            }
             // An offline run refuses the site's API on another host, but the attempt was made.
             let counts = site::same_site(&request.url, &page) || matches!(request.end, RequestEnd::Refused(_));
             // A write that is still pending is about to be held, and is counted then.

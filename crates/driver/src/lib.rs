@@ -25,7 +25,7 @@ mod visit;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use crate::page::Driver;
-pub use crate::visit::{Budget, Heartbeat, Visit};
+pub use crate::visit::{Budget, Heartbeat, Visit, require_loaded};
 
 /// Locks a mutex even after a panic elsewhere, which leaves these plain maps and lists usable.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

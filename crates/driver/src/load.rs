@@ -3,12 +3,13 @@
 use std::time::Duration;
 
 use serde_json::Value;
-use sitegauge_core::evidence::{Load, Request, RequestEnd, ResourceKind};
-use sitegauge_core::{EngineError, Page, limits, site};
+use sitegauge_core::evidence::{Load, Request, RequestEnd, ResourceKind, Unready};
+use sitegauge_core::{EngineError, Page, limits, pace, site};
 use tokio::time::Instant;
 use url::Url;
 
 use crate::backend::Navigation;
+use crate::lock;
 use crate::monitor::State;
 use crate::page::DrivenPage;
 use crate::scripts::{PRELOADED, QUIET};
@@ -31,11 +32,33 @@ enum Problem {
     Answered(Url, u16),
 }
 
+/// Loads the page, and again while the site answers it or a part of it with 429 or 503.
 pub async fn load(page: &DrivenPage) -> Result<Load, EngineError> {
+    let mut retries = 0..pace::RETRIES;
+    loop {
+        let said_before = page.monitor.read(|state| state.activity.console.len());
+        let load = load_once(page).await?;
+        let Some((refused, retry_after)) = page.monitor.update(|state| state.refusal.take()) else { return Ok(load) };
+        if page.monitor.request.policy.pace.back_off(&refused.url, retry_after) && retries.next().is_some() {
+            leave(page).await?;
+            // What the refusal broke is not the site's fault.
+            page.monitor.update(|state| state.activity.console.truncate(said_before));
+            continue;
+        }
+        if refused.status == Some(429) && refused.kind != ResourceKind::Image {
+            *lock(&page.unready) = Some(Unready::Throttled(site::name_of(&refused.url, &load.final_url)));
+        }
+        return Ok(load.unless_throttled());
+    }
+}
+
+async fn load_once(page: &DrivenPage) -> Result<Load, EngineError> {
+    *lock(&page.unready) = None;
     let monitor = &page.monitor;
     monitor.update(|state| {
         state.is_loading = true;
         state.document = Default::default();
+        state.refusal = None;
     });
     let problem = arrive(page).await;
     monitor.update(|state| state.is_loading = false);
@@ -143,10 +166,16 @@ fn blocker(state: &State, page: &Url) -> String {
 pub async fn leave_and_forget(page: &DrivenPage) -> Result<(), EngineError> {
     let monitor = &page.monitor;
     page.call(&QUIET.call("forgetSession", Value::Null)).await?;
+    leave(page).await?;
+    page.tab.clear_storage(&page.load().final_url).await?;
+    monitor.update(|state| state.interfered = false);
+    Ok(())
+}
+
+async fn leave(page: &DrivenPage) -> Result<(), EngineError> {
+    let monitor = &page.monitor;
     monitor.update(|state| state.document.parsed = false);
     page.tab.navigate("about:blank", monitor.request.timeout).await?;
     monitor.wait(Instant::now() + REPORTING, |state| state.document.parsed).await?;
-    page.tab.clear_storage(&page.load().final_url).await?;
-    monitor.update(|state| state.interfered = false);
     Ok(())
 }

@@ -3,6 +3,7 @@
 mod state;
 
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use sitegauge_core::EngineError;
 use sitegauge_core::engine::{Guard, PageRequest};
@@ -30,6 +31,7 @@ pub enum Event {
         id: String,
         status: Option<u16>,
         html_bytes: Option<usize>,
+        retry_after: Option<Duration>,
     },
     /// Bytes after decompression.
     Received {
@@ -79,17 +81,22 @@ impl Monitor {
     }
 
     pub fn report(&self, event: Event) {
+        if let Event::Gone(error) = &event {
+            self.request.loss.get_or_init(|| error.clone());
+        }
         self.update(|state| state.apply(event));
     }
 
-    /// Calls `answer` with the request's fate: at once, unless a name has to be looked up.
+    /// Calls `answer` with the request's fate: at once, unless its host has asked for a pause or a name has to be looked up.
     pub fn decide(self: &Arc<Self>, request: Outgoing, answer: impl FnOnce(Fate) + Send + 'static) {
         let refusal = self.request.policy.allows(&request.url).err();
-        if refusal.is_some() || !self.lacks_proxy {
+        let turn = self.request.policy.pace.take_turn(&request.url);
+        if refusal.is_some() || (!self.lacks_proxy && turn.is_zero()) {
             return answer(self.fate(&request, refusal.map(|refusal| refusal.to_string())));
         }
         let monitor = self.clone();
         tokio::spawn(async move {
+            tokio::time::sleep(turn).await;
             let lookup = monitor.request.policy.addresses(request.url.host_str().unwrap_or_default()).await;
             let refusal = lookup.err().filter(|error| matches!(error, NoAddress::Refused(_)));
             answer(monitor.fate(&request, refusal.map(|refusal| refusal.to_string())));

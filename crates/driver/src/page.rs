@@ -8,7 +8,7 @@ use serde_json::Value;
 use sitegauge_core::credentials::Cookie;
 use sitegauge_core::engine::{Area, Call, Guard, Input, PageRequest};
 use sitegauge_core::evidence::access::AccessibleNode;
-use sitegauge_core::evidence::{Activity, Load};
+use sitegauge_core::evidence::{Activity, Load, Unready};
 use sitegauge_core::snapshot::Handle;
 use sitegauge_core::styles::{Declaration, PseudoState};
 use sitegauge_core::{EngineError, Page, Point, Snapshot, Viewport};
@@ -22,13 +22,13 @@ use crate::{load, lock, settle};
 /// Opens pages in a backend's tabs.
 pub struct Driver<B> {
     pub backend: B,
-    /// Addresses that did not answer while a page settled. Later pages do not wait for them again.
-    long_polls: Arc<Mutex<HashSet<String>>>,
+    /// Spinners that stayed beside a page's content with nothing under way. Later loads do not wait for them again.
+    decorations: Arc<Mutex<HashSet<String>>>,
 }
 
 impl<B: Backend> Driver<B> {
     pub fn new(backend: B) -> Self {
-        Self { backend, long_polls: Arc::default() }
+        Self { backend, decorations: Arc::default() }
     }
 
     /// What [`sitegauge_core::Engine::open`] asks for.
@@ -42,7 +42,8 @@ impl<B: Backend> Driver<B> {
             monitor,
             viewport: Mutex::new(request.viewport.clone()),
             load: Mutex::new(Load::failed(request.url.clone(), "not loaded")),
-            long_polls: self.long_polls.clone(),
+            decorations: self.decorations.clone(),
+            unready: Mutex::default(),
         };
         page.resize(&request.viewport).await?;
         page.sign_in_and_load().await?;
@@ -57,7 +58,8 @@ pub(crate) struct DrivenPage {
     pub monitor: Arc<Monitor>,
     viewport: Mutex<Viewport>,
     load: Mutex<Load>,
-    pub long_polls: Arc<Mutex<HashSet<String>>>,
+    pub unready: Mutex<Option<Unready>>,
+    pub decorations: Arc<Mutex<HashSet<String>>>,
 }
 
 impl DrivenPage {
@@ -70,6 +72,11 @@ impl DrivenPage {
         let load = load::load(self).await?;
         *lock(&self.load) = load.clone();
         Ok(load)
+    }
+
+    async fn wait_until_ready(&self, waits_for_timers: bool) -> Result<(), EngineError> {
+        *lock(&self.unready) = self.attempt(settle::settle(self, waits_for_timers)).await?;
+        Ok(())
     }
 
     /// Fails at once for a tab that has crashed, where a call would hang. Frees a tab that a script has frozen.
@@ -94,7 +101,15 @@ impl Page for DrivenPage {
     }
 
     async fn settle(&self) -> Result<(), EngineError> {
-        self.attempt(settle::settle(self)).await
+        self.wait_until_ready(true).await
+    }
+
+    async fn settle_after_input(&self) -> Result<(), EngineError> {
+        self.wait_until_ready(false).await
+    }
+
+    fn unready(&self) -> Option<Unready> {
+        lock(&self.unready).clone()
     }
 
     async fn reload(&self, viewport: &Viewport) -> Result<Load, EngineError> {

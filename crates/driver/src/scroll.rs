@@ -14,7 +14,7 @@ static SCROLL: Script = Script { name: "scroll", source: include_str!("scripts/s
 pub async fn scroll_through(page: &dyn Page, budget: &Budget) -> Result<Scroll, EngineError> {
     let limits = json!({"folds": budget.folds, "ms": budget.scroll_time.as_millis()});
     let scroll: Scroll = SCROLL.call("through", limits).within(budget.scroll_time * 2).run(page).await?;
-    if scroll.stops > 0 {
+    if scroll.stops > 0 && page.unready().is_none() {
         page.settle().await?;
     }
     Ok(scroll)

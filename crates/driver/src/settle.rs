@@ -1,94 +1,97 @@
-//! Waiting until a page has settled.
+//! Waits until a page is ready, by the rule in [`crate::readiness`].
 
 use std::time::Duration;
 
-use serde::Deserialize;
 use serde_json::{Value, json};
-use sitegauge_core::evidence::{RequestEnd, ResourceKind};
-use sitegauge_core::{EngineError, site};
+use sitegauge_core::evidence::{ResourceKind, Unready};
+use sitegauge_core::{EngineError, site, words};
 use tokio::time::Instant;
-use url::Position;
 
 use crate::lock;
 use crate::monitor::State;
 use crate::page::DrivenPage;
-use crate::readiness::{BLANK, REQUEST, SETTLING};
+use crate::readiness::{self, Next, POLL, Pending, SPINNER, Sight, Timers, Waited};
 use crate::scripts::{PRELOADED, QUIET};
 
-/// What the page's timers are up to, in milliseconds from now.
-#[derive(Deserialize, Default)]
-struct Timers {
-    /// Until the last short timer from the page's start fires.
-    soon: u64,
-    /// Until the next of any of its timers fires.
-    next: Option<u64>,
-}
-
-/// Settles on a quiet DOM, not on a silent network: polls and streams never end.
-pub async fn settle(tab: &DrivenPage) -> Result<(), EngineError> {
-    let started = Instant::now();
-    let mut wait_ms = 0;
+/// Says why the page is not ready, if it is not.
+pub async fn settle(page: &DrivenPage, waits_for_timers: bool) -> Result<Option<Unready>, EngineError> {
+    let monitor = &page.monitor;
+    let deadline = Instant::now() + monitor.request.timeout;
+    let mut last_busy = Instant::now();
+    let mut last_without_content = Instant::now();
+    let mut for_timers = Duration::ZERO;
     loop {
-        let blank: bool = QUIET.call("quiet", json!(wait_ms)).run(tab).await?;
-        let timers: Timers = PRELOADED.call("timers", Value::Null).in_main_world().run(tab).await.unwrap_or_default();
-        let ceiling = started + if blank { BLANK } else { SETTLING };
-        let awaited = tab.monitor.read(|state| awaited_requests(tab, state, blank));
-        if Instant::now() >= ceiling {
-            return Ok(());
+        let ended = monitor.read(|state| state.ended);
+        let mut sight: Sight = QUIET.call("quiet", json!(words::LOADING.phrases())).run(page).await?;
+        let timers = match waits_for_timers {
+            true => PRELOADED.call("timers", Value::Null).in_main_world().run(page).await.unwrap_or_default(),
+            false => Timers::default(),
+        };
+        let path =
+            monitor.read(|state| state.document.url.as_ref().map(|url| url.path().to_owned())).unwrap_or_default();
+        let on_this_page = |spinner: &String| format!("{path} {spinner}");
+        sight.spinners.retain(|spinner| !lock(&page.decorations).contains(&on_this_page(spinner)));
+        let (pending, is_stale) = monitor.read(|state| (pending(page, state), state.ended != ended));
+        let now = Instant::now();
+        if !pending.is_empty() || is_stale {
+            last_busy = now;
         }
-        wait_ms = 0;
-        if let Some(latest) = awaited.iter().map(|request| request.started).max() {
-            // While blank, any one request may be what the page waits for, so look again after each.
-            let ended =
-                |state: &State| awaited.iter().filter(|request| !state.in_flight.contains_key(&request.id)).count();
-            let until = if blank { Instant::now() + Duration::from_millis(250) } else { latest + REQUEST };
-            let enough = if blank { 1 } else { awaited.len() };
-            if !tab.monitor.wait(until.min(ceiling), |state| ended(state) >= enough).await? && !blank {
-                let unanswered =
-                    |request: &Awaited| tab.monitor.read(|state| state.in_flight.contains_key(&request.id));
-                let unanswered: Vec<_> =
-                    awaited.into_iter().filter(unanswered).map(|request| request.address).collect();
-                lock(&tab.long_polls).extend(unanswered);
+        if sight.is_blank || !sight.spinners.is_empty() {
+            last_without_content = now;
+        }
+        let waited = Waited {
+            is_over: now >= deadline,
+            idle: now - last_busy,
+            with_content: now - last_without_content,
+            for_timers,
+        };
+        match readiness::next(&sight, &timers, &pending, &waited) {
+            // An answer that came during the look may not have been drawn yet.
+            Next::Ready if is_stale && waited.with_content < POLL && !waited.is_over => {}
+            Next::Ready => {
+                if !sight.is_blank && (waited.idle >= SPINNER || waited.is_over) {
+                    lock(&page.decorations).extend(sight.spinners.iter().map(on_this_page));
+                }
+                return Ok(None);
             }
-        } else if timers.soon > 0 && started.elapsed() < SETTLING / 2 {
-            wait_ms = timers.soon;
-        } else if let Some(next) =
-            timers.next.filter(|next| blank && started.elapsed().as_millis() as u64 + next < 5000)
-        {
-            wait_ms = next.max(50);
-        } else {
-            return Ok(());
+            Next::GiveUp(unready) => return Ok(Some(unready)),
+            Next::Watch(longest) => {
+                let is_calm = |state: &State| {
+                    !pending.is_empty()
+                        && self::pending(page, state).iter().all(|request| request.is_background)
+                        && state.ended != ended
+                };
+                monitor.wait((now + longest).min(deadline), is_calm).await?;
+            }
+            Next::Timers(wait) => {
+                for_timers += wait;
+                // The page does the waiting, so that its timers have fired by then, however busy the machine is.
+                QUIET.call("pause", json!(wait.as_millis())).run::<()>(page).await?;
+            }
         }
     }
 }
 
-struct Awaited {
-    id: String,
-    address: String,
-    started: Instant,
-}
-
-/// Requests that may still change what the page shows.
-fn awaited_requests(tab: &DrivenPage, state: &State, blank: bool) -> Vec<Awaited> {
-    let page = state.document.url.as_ref().unwrap_or(&tab.monitor.request.url);
-    let since_load = state.activity.requests.get(state.document.request.unwrap_or(0)..).unwrap_or_default();
-    let awaited = state.in_flight.iter().filter_map(|(id, flight)| {
-        let request = state.activity.requests.get(flight.index)?;
-        let matters = match request.kind {
-            ResourceKind::Script | ResourceKind::Style | ResourceKind::Font => true,
-            ResourceKind::Fetch | ResourceKind::Document => blank || site::same_site(&request.url, page),
-            _ => false,
+/// Requests that may still change what the page shows, in the order in which they began.
+fn pending(page: &DrivenPage, state: &State) -> Vec<Pending> {
+    let address = state.document.url.as_ref().unwrap_or(&page.monitor.request.url);
+    let mut flights: Vec<_> = state.in_flight.iter().collect();
+    flights.sort_by_key(|(_, flight)| flight.index);
+    let pending = flights.into_iter().filter_map(|(id, flight)| {
+        let request = state.activity.requests.get(flight.index).filter(|request| !site::is_tracker(&request.url))?;
+        let is_own = site::same_site(&request.url, address);
+        let is_background = match request.kind {
+            ResourceKind::Script | ResourceKind::Style | ResourceKind::Font => false,
+            ResourceKind::Fetch | ResourceKind::Document => !is_own || state.recurs(id),
+            _ => return None,
         };
-        let address = &request.url[..Position::AfterPath];
-        let is_poll = || {
-            since_load
-                .iter()
-                .any(|other| other.end == RequestEnd::Finished && other.url == request.url && other.method == "GET")
-                || lock(&tab.long_polls).contains(address)
-        };
-        let worth_it = blank || (flight.started.elapsed() < REQUEST && !is_poll());
-        let awaited = Awaited { id: id.clone(), address: address.into(), started: flight.started };
-        (matters && worth_it && !site::is_tracker(&request.url)).then_some(awaited)
+        let is_own_code = is_own && matches!(request.kind, ResourceKind::Script | ResourceKind::Style);
+        Some(Pending {
+            name: site::name_of(&request.url, address),
+            is_own_code,
+            is_background,
+            age: flight.started.elapsed(),
+        })
     });
-    awaited.collect()
+    pending.collect()
 }

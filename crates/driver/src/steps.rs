@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use sitegauge_core::engine::Input;
 use sitegauge_core::snapshot::Handle;
-use sitegauge_core::steps::{Place, Step};
+use sitegauge_core::steps::{Action, Place, Step};
 use sitegauge_core::{EngineError, Page};
 
 use crate::click::{self, Aim, Seen, Watch};
@@ -18,7 +18,12 @@ pub const PATIENCE: Duration = Duration::from_secs(3);
 pub async fn replay(page: &dyn Page, steps: &[Step]) -> Result<bool, EngineError> {
     for step in steps {
         let Some(place) = &step.place else { return Ok(false) };
-        if !press(page, place).await? {
+        let was_done = match step.action {
+            Action::Click(_) => press(page, place).await?,
+            Action::Hover(_) => hover(page, place).await?,
+            _ => fill(page, place, step.with.as_deref().unwrap_or_default()).await?,
+        };
+        if !was_done {
             return Ok(false);
         }
     }
@@ -46,20 +51,33 @@ pub async fn find_again(page: &dyn Page, place: &Place) -> Result<Option<Handle>
 /// Clicks an element and waits until that has shown something. Says whether it could be clicked.
 pub async fn press(page: &dyn Page, place: &Place) -> Result<bool, EngineError> {
     let has_shown = |seen: &Seen| seen.control.revealed_controls > 0 || (seen.animated && !seen.effects.is_empty());
-    press_until(page, place, has_shown).await
+    let Some(mut watch) = press_until(page, place, has_shown).await? else { return Ok(false) };
+    watch.follow().await.map(|()| true)
+}
+
+async fn hover(page: &dyn Page, place: &Place) -> Result<bool, EngineError> {
+    let Some(element) = find_again(page, place).await? else { return Ok(false) };
+    let Aim::At(point) = click::aim(page, &element).await? else { return Ok(false) };
+    page.input(Input::Move(point)).await?;
+    page.settle_after_input().await.map(|()| true)
 }
 
 /// Clicks an element and waits for one frame.
 pub async fn press_briefly(page: &dyn Page, place: &Place) -> Result<bool, EngineError> {
-    press_until(page, place, |_| true).await
+    Ok(press_until(page, place, |_| true).await?.is_some())
 }
 
-async fn press_until(page: &dyn Page, place: &Place, enough: fn(&Seen) -> bool) -> Result<bool, EngineError> {
-    let Some(element) = find_again(page, place).await? else { return Ok(false) };
-    let Aim::At(point) = click::aim(page, &element).await? else { return Ok(false) };
+async fn press_until<'a>(
+    page: &'a dyn Page,
+    place: &Place,
+    enough: fn(&Seen) -> bool,
+) -> Result<Option<Watch<'a>>, EngineError> {
+    let Some(element) = find_again(page, place).await? else { return Ok(None) };
+    let Aim::At(point) = click::aim(page, &element).await? else { return Ok(None) };
     let mut watch = Watch::begin(page, &element, None).await?;
     page.input(Input::Click(point)).await?;
-    watch.until(Duration::ZERO, PATIENCE, enough).await.map(|()| true)
+    watch.until(Duration::ZERO, PATIENCE, enough).await?;
+    Ok(Some(watch))
 }
 
 /// Puts a value in a field. Says whether the field was there.

@@ -4,9 +4,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use sitegauge_core::engine::PageRequest;
+use sitegauge_core::evidence::Unready;
 use sitegauge_core::safety::SafeMode;
-use sitegauge_core::{Engine, EngineError, Page, Viewport};
+use sitegauge_core::{Engine, EngineError, Page, Viewport, site};
 use tokio::time::Instant;
+use url::Url;
 
 /// Counts and time ceilings for one page. Counts make runs repeat; the ceilings only stop a runaway.
 #[derive(Debug, Clone, Copy)]
@@ -83,7 +85,43 @@ impl Visit {
         request.viewport = viewport.clone();
         let page = self.engine.open(&request).await;
         self.heartbeat.beat();
-        page
+        let page = page?;
+        self.require_session(&*page).await?;
+        Ok(page)
+    }
+
+    /// Whether the user gave credentials.
+    pub fn is_signed_in(&self) -> bool {
+        !self.request.credentials.is_empty()
+    }
+
+    /// With credentials, an address that is sent on to a sign-in form has lost its session.
+    pub(crate) async fn require_session(&self, page: &dyn Page) -> Result<(), EngineError> {
+        let asked = &self.request.url;
+        let reached = page.load().final_url;
+        let place = |url: &Url| {
+            (url.origin(), url.path().trim_end_matches('/').to_owned(), site::hash_route(url).map(String::from))
+        };
+        if !self.is_signed_in() || place(asked) == place(&reached) || site::is_login_address(asked) {
+            return Ok(());
+        }
+        let has_login_address = site::is_login_address(&reached);
+        let is_sign_in = match page.snapshot(&[]).await.ok().filter(|_| page.load().error.is_none()) {
+            Some(snapshot) => {
+                let shown = |kinds: &[&str]| {
+                    snapshot.elements().filter(|node| kinds.contains(&node.input_type()) && node.is_shown()).count()
+                };
+                // Two password fields change a password. Some providers ask for the name first.
+                shown(&["password"]) == 1
+                    || (has_login_address && (shown(&["email", "text"]) > 0 || !snapshot.has_layout()))
+            }
+            None => has_login_address,
+        };
+        if is_sign_in {
+            Err(EngineError::SignedOut(site::name_of(&reached, asked).split('?').next().unwrap_or_default().into()))
+        } else {
+            Ok(())
+        }
     }
 
     /// Opens the page in a fresh context and dismisses its consent overlay, if it has one.
@@ -95,4 +133,11 @@ impl Visit {
         }
         Ok(page)
     }
+}
+
+/// For jobs that can do nothing with a page that did not load, or whose content was still on its way.
+pub fn require_loaded(page: &dyn Page) -> Result<(), String> {
+    let waiting =
+        page.unready().filter(|unready| !matches!(unready, Unready::Spinner(_))).map(|unready| unready.to_string());
+    page.load().problem().or(waiting).map_or(Ok(()), Err)
 }

@@ -23,6 +23,8 @@ const FLAGS: &[&str] = &[
     // A page lives too briefly for this compiler's work to pay.
     "--js-flags=--no-maglev",
     "--disable-dev-shm-usage",
+    // A desktop has a mouse, whatever this machine has. Touch emulation overrides it.
+    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
     "--hide-scrollbars",
     "--mute-audio",
     "--autoplay-policy=no-user-gesture-required",

@@ -90,6 +90,9 @@ impl Backend for Chromium {
     }
 
     async fn open_tab(&self, monitor: Arc<Monitor>, setup: &Setup) -> Result<Box<dyn backend::Tab>, EngineError> {
+        if self.browser.lock().await.as_ref().is_some_and(|browser| !browser.is_alive()) {
+            monitor.request.loss.get_or_init(|| EngineError::Disconnected);
+        }
         Ok(Box::new(Tab::open(self.browser().await?, monitor, setup).await?))
     }
 }

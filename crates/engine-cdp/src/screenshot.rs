@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
-use headless_chrome::protocol::cdp::Page;
+use headless_chrome::protocol::cdp::{Emulation, Page};
 use serde::Deserialize;
 use serde_json::json;
 use sitegauge_core::engine::Area;
@@ -14,7 +14,13 @@ use crate::transport::Session;
 
 const DEADLINE: Duration = Duration::from_secs(30);
 
-pub async fn capture(session: &Session, area: Area) -> Result<Vec<u8>, EngineError> {
+/// The end of touch emulation leaves a page with this machine's pointer, which may be none. A picture beyond the viewport
+/// makes Chromium apply its command line's settings again, and those give a mouse.
+pub async fn bring_mouse_back(session: &Session) -> Result<(), EngineError> {
+    capture(session, Area::Page(Rect::new(0.0, 0.0, 1.0, 1.0)), false).await.map(drop)
+}
+
+pub async fn capture(session: &Session, area: Area, is_touch: bool) -> Result<Vec<u8>, EngineError> {
     #[derive(Deserialize)]
     struct Picture {
         data: String,
@@ -34,6 +40,14 @@ pub async fn capture(session: &Session, area: Area) -> Result<Vec<u8>, EngineErr
         params["clip"] = json!({"x": clip.x, "y": clip.y, "width": width, "height": height, "scale": 1});
         params["captureBeyondViewport"] = (!matches!(area, Area::OnScreen(_))).into();
     }
-    let picture: Picture = session.call_within::<Page::CaptureScreenshot>(params, DEADLINE).await?.parse()?;
+    // A phone would get that mouse too, as the picture starts and as it ends.
+    let loses_touch = is_touch && params["captureBeyondViewport"] == true;
+    let keep_touch =
+        || loses_touch.then(|| session.fire::<Emulation::SetTouchEmulationEnabled>(json!({"enabled": true})));
+    let taking = session.call_within::<Page::CaptureScreenshot>(params, DEADLINE);
+    keep_touch();
+    let taken = taking.await;
+    keep_touch();
+    let picture: Picture = taken?.parse()?;
     BASE64_STANDARD.decode(picture.data).map_err(|error| EngineError::Failed(format!("a damaged screenshot: {error}")))
 }

@@ -1,6 +1,7 @@
 //! One page in a browser context of its own.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -26,6 +27,7 @@ pub struct Tab {
     pub session: Session,
     pub styles: styles::Sheets,
     context: Context,
+    is_touch: AtomicBool,
 }
 
 /// Disposes of the browser context when dropped, whichever way the tab ends.
@@ -86,7 +88,7 @@ impl Tab {
         if shared.monitor.request.policy.is_insecure() {
             session.fire::<Security::SetIgnoreCertificateErrors>(json!({"ignore": true}));
         }
-        Ok(Self { shared, session, styles: Default::default(), context })
+        Ok(Self { shared, session, styles: Default::default(), context, is_touch: AtomicBool::new(false) })
     }
 }
 
@@ -165,12 +167,19 @@ impl backend::Tab for Tab {
 
     async fn resize(&self, viewport: &Viewport) -> Result<(), EngineError> {
         let (width, height, touch) = (viewport.width(), viewport.height(), viewport.is_touch());
-        self.session.fire::<Emulation::SetTouchEmulationEnabled>(json!({"enabled": touch}));
+        let was_touch = self.is_touch.swap(touch, Ordering::Relaxed);
+        if touch || was_touch {
+            self.session.fire::<Emulation::SetTouchEmulationEnabled>(json!({"enabled": touch}));
+        }
         let metrics = json!({
             "width": width, "height": height, "screenWidth": width, "screenHeight": height,
             "deviceScaleFactor": 1, "mobile": touch,
         });
-        self.session.call::<Emulation::SetDeviceMetricsOverride>(metrics).await.map(drop)
+        self.session.call::<Emulation::SetDeviceMetricsOverride>(metrics).await?;
+        if was_touch && !touch {
+            screenshot::bring_mouse_back(&self.session).await?;
+        }
+        Ok(())
     }
 
     async fn input(&self, input: Input<'_>, is_touch: bool) -> Result<(), EngineError> {
@@ -182,7 +191,7 @@ impl backend::Tab for Tab {
     }
 
     async fn screenshot(&self, area: Area) -> Result<Vec<u8>, EngineError> {
-        screenshot::capture(&self.session, area).await
+        screenshot::capture(&self.session, area, self.is_touch.load(Ordering::Relaxed)).await
     }
 
     async fn find(&self, selector: &str) -> Result<Option<Handle>, EngineError> {

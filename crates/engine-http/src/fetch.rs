@@ -4,7 +4,7 @@ use std::error::Error;
 use std::io::ErrorKind;
 use std::net::SocketAddr;
 use std::sync::{Arc, OnceLock};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use reqwest::cookie::{CookieStore, Jar};
 use reqwest::header::{self, HeaderName};
@@ -83,7 +83,21 @@ impl Fetcher {
         Self { words: Some(words), ..self }
     }
 
+    /// Asks again after a 429 or a 503, as long as the host's pace allows.
     pub async fn fetch(&self, url: &Url, ask: Ask, cookies: &[Cookie]) -> Fetched {
+        let mut retries = 0..sitegauge_core::pace::RETRIES;
+        loop {
+            tokio::time::sleep(self.policy.pace.take_turn(url)).await;
+            let fetched = self.fetch_once(url, ask, cookies).await;
+            let is_refusal =
+                matches!(fetched.load.status, Some(429 | 503)) && !fetched.is_challenge && ask != Ask::Head;
+            if !is_refusal || !self.policy.pace.back_off(url, fetched.retry_after) || retries.next().is_none() {
+                return Fetched { load: fetched.load.unless_throttled(), ..fetched };
+            }
+        }
+    }
+
+    async fn fetch_once(&self, url: &Url, ask: Ask, cookies: &[Cookie]) -> Fetched {
         let outcome = tokio::time::timeout(self.timeout, self.follow(url.clone(), ask, cookies)).await;
         let timed_out = || Load::timed_out(url.clone(), format!("no full answer in {} s", self.timeout.as_secs()));
         outcome.unwrap_or_else(|_| Err(timed_out().into())).unwrap_or_else(|load| Fetched {
@@ -191,11 +205,8 @@ async fn read(mut response: Response, url: Url, ask: Ask, jar: &Jar) -> Result<F
         body =
             Some(Body { bytes: bytes.into(), charset: crate::markup::charset_parameter(&declared).map(String::from) });
     }
-    let retry_after = header_text(&response, header::RETRY_AFTER).and_then(|text| {
-        let date =
-            || Some(httpdate::parse_http_date(&text).ok()?.duration_since(SystemTime::now()).unwrap_or_default());
-        text.trim().parse().ok().map(Duration::from_secs).or_else(date)
-    });
+    let retry_after =
+        header_text(&response, header::RETRY_AFTER).and_then(|text| sitegauge_core::pace::retry_after(&text));
     let marks = ["cf-mitigated", "x-amzn-waf-action", "x-datadome", "x-vercel-mitigated", "x-sucuri-block"];
     let is_challenge = marks.iter().any(|name| response.headers().contains_key(HeaderName::from_static(name)));
     let pairs =

@@ -18,11 +18,8 @@ use crate::images;
 static COMPARE: Script = Script { name: "compare", source: include_str!("compare/compare.js"), uses: &[&DOM] };
 const READING_TIME: Duration = Duration::from_secs(45);
 
-/// Waits for spinners, wakes lazy content and waits for its pictures.
+/// Wakes lazy content and waits for its pictures.
 pub async fn wake(page: &dyn Page, budget: &Budget) -> Result<(), EngineError> {
-    if COMPARE.call("outwaitSpinners", Value::Null).run(page).await? {
-        page.settle().await?;
-    }
     scroll::scroll_through(page, budget).await?;
     images::load(page).await
 }

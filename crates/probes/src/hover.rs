@@ -1,13 +1,14 @@
-//! What the pointer changes about controls.
+//! What the pointer and the focus change about controls.
 //!
 //! The hover state is forced rather than a pointer moved: no handler of the page runs, so nothing can open or write.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use futures_util::future::join_all;
 use serde_json::{Value, json};
 use sitegauge_core::engine::Script;
-use sitegauge_core::evidence::Hover;
+use sitegauge_core::evidence::{Hover, Manner, State, View};
+use sitegauge_core::paint;
 use sitegauge_core::snapshot::Handle;
 use sitegauge_core::styles::PseudoState;
 use sitegauge_core::{EngineError, NodeRef, Page, Snapshot};
@@ -38,23 +39,88 @@ impl Probe for HoverProbe<'_> {
 async fn hover(page: &dyn Page, snapshot: &Snapshot, budget: &Budget) -> Result<Vec<Hover>, EngineError> {
     // All are hovered at once, so twice the budget costs little more than the budget.
     let controls = controls(snapshot, budget.hover_targets * 2);
+    let changes = while_forced(page, &controls, Manner::Hovered, budget, async |changes| Ok(changes)).await?;
+    let measured = controls.iter().zip(changes.unwrap_or_default());
+    Ok(measured.filter_map(|(control, changes)| Some(Hover { node: control.index(), changes: changes? })).collect())
+}
+
+/// The page with its controls hovered or focused, one of each look, if that changes a colour.
+pub async fn state(
+    page: &dyn Page,
+    view: &View,
+    manner: Manner,
+    budget: &Budget,
+) -> Result<Option<State>, EngineError> {
+    let mut looks = HashSet::new();
+    let mut controls = controls(&view.snapshot, budget.hover_targets * 4);
+    controls.retain(|node| looks.insert((look_of(*node), node.attr("id"), node.parent().map(look_of))));
+    let capture = async |changes: Changes| {
+        let recolours = |changes: &Option<Vec<Change>>| {
+            changes.iter().flatten().any(|change| matches!(&*change.0, "color" | "background-color" | "opacity"))
+        };
+        let changed: Vec<_> = controls
+            .iter()
+            .zip(&changes)
+            .filter(|(_, changes)| recolours(changes))
+            .map(|(control, _)| control.handle())
+            .collect();
+        if changed.is_empty() {
+            return Ok(None);
+        }
+        let snapshot = page.snapshot(paint::STYLES).await?;
+        let nodes =
+            changed.iter().filter_map(|control| snapshot.node_of(control)).flat_map(NodeRef::self_and_descendants);
+        let new_part = nodes.map(NodeRef::index).collect();
+        Ok(Some(State::new(manner, Vec::new(), new_part, page.load(), View::new(view.viewport.clone(), snapshot))))
+    };
+    Ok(while_forced(page, &controls, manner, budget, capture).await?.flatten())
+}
+
+/// A property with its value before and after.
+type Change = (String, String, String);
+/// For each control; none for one that has left the page.
+type Changes = Vec<Option<Vec<Change>>>;
+
+/// Runs `work` while the controls are hovered or focused. None without any control.
+async fn while_forced<T>(
+    page: &dyn Page,
+    controls: &[NodeRef<'_>],
+    manner: Manner,
+    budget: &Budget,
+    work: impl AsyncFnOnce(Changes) -> Result<T, EngineError>,
+) -> Result<Option<T>, EngineError> {
     if controls.is_empty() {
-        return Ok(Vec::new());
+        return Ok(None);
     }
     let handles: Vec<_> = controls.iter().map(|control| control.handle()).collect();
-    let hovered = controls.iter().flat_map(|control| under_pointer(*control)).map(|node| (node.index(), node.handle()));
-    let hovered: BTreeMap<u32, Handle> = hovered.collect();
+    let (forced, states): (Vec<Handle>, &[PseudoState]) = match manner {
+        Manner::Focused => (handles.clone(), &[PseudoState::Focus]),
+        _ => {
+            let hovered: BTreeMap<_, _> = controls
+                .iter()
+                .flat_map(|control| under_pointer(*control))
+                .map(|node| (node.index(), node.handle()))
+                .collect();
+            (hovered.into_values().collect(), &[PseudoState::Hover])
+        }
+    };
     let call = |function, argument| HOVER.call(function, argument).within(budget.hover_time);
     // An element that has left the page cannot be forced, and is not reported either.
-    let force = |states| join_all(hovered.values().map(move |handle| page.force_states(handle, states)));
+    let force = |states| join_all(forced.iter().map(move |handle| page.force_states(handle, states)));
     page.call(&call("remember", json!(WRAPPERS)).on(&handles)).await?;
-    let forced = force(&[PseudoState::Hover]).await;
-    let changes = call("changes", Value::Null).run::<Vec<Option<_>>>(page).await;
+    let was_forced = force(states).await;
+    let result = match call("changes", Value::Null).run(page).await {
+        Ok(changes) => work(changes).await,
+        Err(error) => Err(error),
+    };
     force(&[]).await;
     page.call(&call("rest", Value::Null)).await?;
-    forced.into_iter().reduce(Result::or).transpose()?;
-    let measured = controls.iter().zip(changes?);
-    Ok(measured.filter_map(|(control, changes)| Some(Hover { node: control.index(), changes: changes? })).collect())
+    was_forced.into_iter().reduce(Result::or).transpose()?;
+    result.map(Some)
+}
+
+fn look_of(node: NodeRef<'_>) -> (&str, Option<&str>, Option<u32>) {
+    (node.tag(), node.attr("class"), node.style_id())
 }
 
 /// Up to `most` controls in document order, chosen so that each look is covered before any is repeated.
@@ -64,7 +130,7 @@ fn controls(snapshot: &Snapshot, most: usize) -> Vec<NodeRef<'_>> {
     let usable = all.filter(|node| node.in_main_frame() && node.is_shown() && !node.is_disabled());
     let mut ranked: Vec<_> = usable
         .map(|node| {
-            let repeats = seen.entry((node.tag(), node.attr("class"), node.style_id())).or_default();
+            let repeats = seen.entry(look_of(node)).or_default();
             *repeats += 1;
             ((*repeats, node.is_inline()), node)
         })

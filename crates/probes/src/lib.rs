@@ -10,3 +10,4 @@ pub mod hover;
 pub mod images;
 pub mod picture;
 pub mod text_paint;
+pub mod theme;

@@ -52,7 +52,11 @@ struct Shots {
 }
 
 /// Leaves the page as it was found.
-pub struct PaintProbe<'a>(pub &'a Heartbeat);
+pub struct PaintProbe<'a> {
+    pub heartbeat: &'a Heartbeat,
+    /// Leaves out all but these nodes, in document order.
+    pub only: Option<&'a [u32]>,
+}
 
 #[async_trait]
 impl Probe for PaintProbe<'_> {
@@ -60,13 +64,15 @@ impl Probe for PaintProbe<'_> {
     type Facts = Vec<TextPaint>;
 
     async fn gather(&self, page: &dyn Page, snapshot: &Snapshot) -> Result<Self::Facts, EngineError> {
-        measure(page, snapshot, self.0).await
+        measure(page, snapshot, self).await
     }
 }
 
-async fn measure(page: &dyn Page, snapshot: &Snapshot, heartbeat: &Heartbeat) -> Result<Vec<TextPaint>, EngineError> {
+async fn measure(page: &dyn Page, snapshot: &Snapshot, probe: &PaintProbe<'_>) -> Result<Vec<TextPaint>, EngineError> {
+    let PaintProbe { heartbeat, only } = *probe;
+    let is_wanted = |text: &Text<'_>| only.is_none_or(|only| only.binary_search(&text.node.index()).is_ok());
     let mut by_frame: BTreeMap<String, Vec<Text<'_>>> = BTreeMap::new();
-    for text in paint::texts(snapshot).into_iter().filter(Text::needs_pixels) {
+    for text in paint::texts(snapshot).into_iter().filter(Text::needs_pixels).filter(is_wanted) {
         by_frame.entry(text.node.handle().frame).or_default().push(text);
     }
     let deadline = Instant::now() + CEILING;

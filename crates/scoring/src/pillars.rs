@@ -116,6 +116,9 @@ pub fn rating(total: u32) -> &'static str {
     }
 }
 
+/// The total whose rating is the best that a site gets while something on it does not work.
+pub const BEST_WHEN_BROKEN: u32 = 12;
+
 /// The kinds of evidence that a report rests on.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Coverage {

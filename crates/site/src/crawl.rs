@@ -32,6 +32,18 @@ pub struct Leads {
 }
 
 impl Leads {
+    /// Adds addresses that no link of the page as loaded has, each with the label of what leads there.
+    pub fn and(mut self, more: impl Iterator<Item = (Url, String)>) -> Self {
+        self.links.extend(more.map(|(url, label)| (url, label, false)));
+        self
+    }
+
+    /// Adds the links of another state of the page.
+    pub fn and_those_of(mut self, state: &Snapshot) -> Self {
+        self.links.extend(Self::of(state).links);
+        self
+    }
+
     pub fn of(snapshot: &Snapshot) -> Self {
         let links = snapshot.elements().filter(|node| !node.has_attr("download")).filter_map(|node| {
             let url = node.href()?;

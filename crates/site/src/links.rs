@@ -2,7 +2,6 @@
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Duration;
 
 use sitegauge_core::credentials::Cookie;
 use sitegauge_core::evidence::{Answer, Content, Fault, Load, ResourceKind};
@@ -18,8 +17,8 @@ use crate::Site;
 const AT_ONCE_ON_OWN_HOST: usize = 6;
 const AT_ONCE_ON_OTHER_HOST: usize = 2;
 const RENDERED_AT_ONCE: usize = 2;
-const RETRIES: usize = 2;
-const LONGEST_WAIT: Duration = Duration::from_secs(10);
+/// Markup with this much text of its own is a page without being rendered.
+const SUBSTANTIAL_BYTES: usize = 200;
 
 /// What is known about one address.
 pub struct Response {
@@ -36,6 +35,8 @@ pub struct Outline {
     anchors: HashSet<String>,
     pub content: Content,
     pub has_scripts: bool,
+    /// What went wrong as a browser loaded it, as `Activity::faults` words it.
+    pub faults: Vec<String>,
 }
 
 impl Outline {
@@ -44,7 +45,13 @@ impl Outline {
             anchors: snapshot.anchors().map(|anchor| anchor.0.to_owned()).collect(),
             content: Content::of(snapshot),
             has_scripts: snapshot.elements().any(|node| node.tag() == "script"),
+            faults: Vec::new(),
         }
+    }
+
+    /// Whether markup has so little text that its scripts must be what draws the page.
+    pub fn is_shell(&self) -> bool {
+        self.has_scripts && self.content.text.len() < SUBSTANTIAL_BYTES
     }
 
     /// The HTML standard tries the fragment as written, then decoded.
@@ -109,7 +116,13 @@ impl LinkChecker {
         let (body, address) = (fetched.body.take(), fetched.load.final_url.clone());
         let parse = move || Some(Outline::of(&body?.parse(&address).ok()?));
         let outline = tokio::task::spawn_blocking(parse).await.ok().flatten();
-        let answer = answer(fetched.load, own, fetched.is_challenge, outline.as_ref());
+        let is_sent_to_login = referrer.visit.is_signed_in()
+            && !site::is_login_address(&url)
+            && site::is_login_address(&fetched.load.final_url);
+        let answer = match is_sent_to_login {
+            true => Answer::Untested("it leads to a sign-in page".into()),
+            false => answer(fetched.load, own, fetched.is_challenge, outline.as_ref()),
+        };
         known
             .insert(Arc::new(Response {
                 answer,
@@ -156,20 +169,11 @@ async fn ask(referrer: Referrer<'_>, url: &Url, own: bool, with_body: bool) -> F
         }
     }
     let how = if with_body { Ask::Page } else { Ask::Status };
-    let mut fetched = fetch(how).await;
-    for attempt in 0..RETRIES {
-        let dropped = fetched.load.fault == Some(Fault::Dropped);
-        let wait = match (fetched.load.status, fetched.retry_after) {
-            (Some(429 | 503), Some(wait)) if wait <= LONGEST_WAIT => wait,
-            (Some(429), None) => Duration::from_secs(1),
-            _ if dropped && attempt == 0 => Duration::ZERO,
-            _ => break,
-        };
-        // The host's turn is kept meanwhile, so that its other links wait too.
-        tokio::time::sleep(wait).await;
-        fetched = fetch(how).await;
+    match fetch(how).await {
+        // A server may close a connection that was kept open just as it is used again.
+        fetched if fetched.load.fault == Some(Fault::Dropped) => fetch(how).await,
+        fetched => fetched,
     }
-    fetched
 }
 
 async fn render(visit: &Visit) -> Result<(Load, Option<Outline>), String> {
@@ -177,10 +181,20 @@ async fn render(visit: &Visit) -> Result<(Load, Option<Outline>), String> {
     if page.load().error.is_some() {
         return Ok((page.load(), None));
     }
-    let outline = Outline::of(&page.snapshot(Content::STYLES).await.map_err(|error| error.to_string())?);
+    if let Some(unready) = page.unready() {
+        return Err(format!("the page was not ready: {unready}"));
+    }
+    let mut outline = Outline::of(&page.snapshot(Content::STYLES).await.map_err(|error| error.to_string())?);
     let activity = page.activity().unwrap_or_default();
+    outline.faults = activity.faults();
     match activity.refused(ResourceKind::Script).and_then(|request| request.url.host_str()) {
         Some(host) if outline.content.is_blank() => Err(format!("the page may need {host}, which was not contacted")),
+        _ if let Some(request) = activity.withheld().filter(|_| {
+            words::FAILURE.is_in(&outline.content.text) && outline.content.text.len() < SUBSTANTIAL_BYTES
+        }) =>
+        {
+            Err(format!("the page may need {}, which was not sent", request.url.path()))
+        }
         _ => Ok((page.load(), Some(outline))),
     }
 }
@@ -192,7 +206,6 @@ fn answer(load: Load, own: bool, is_challenge: bool, outline: Option<&Outline>) 
     let status = load.status.unwrap_or_default();
     Answer::Untested(match status {
         _ if load.refused => load.error.unwrap_or_default(),
-        429 => "the server kept answering 429, too many requests".into(),
         401 | 407 => format!("it needs a login (HTTP {status})"),
         202 | 400.. if is_challenge => format!("a bot wall answered (HTTP {status})"),
         403 | 503 if reads_like_wall => format!("a bot wall answered (HTTP {status})"),

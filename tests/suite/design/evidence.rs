@@ -39,7 +39,7 @@ fn a_saved_bundle_gives_the_findings_of_the_live_run() {
     let type_sets = summary["typography"]["value"]["items"].as_array().unwrap();
     assert!(type_sets.iter().any(|set| set["tag"] == "p" && set["font-size"] == "11px"), "{summary:#}");
     assert_eq!(summary["interactive"]["value"]["count"], 2);
-    assert!(summary["source_patterns"]["reason"].as_str().unwrap().contains("--root"));
+    assert!(summary["source_patterns"]["reason"].as_str().unwrap().contains("`root`"));
 }
 
 #[test]
@@ -85,7 +85,7 @@ fn a_bundle_is_read_in_any_key_order_and_a_damaged_one_is_refused_in_a_line() {
         edited.to_string()
     };
     for (text, cause) in [
-        (with("/version", json!(2)), "upgrade"),
+        (with("/version", json!(3)), "upgrade"),
         (with("/pages/0/evidence/views/value/0/snapshot/nodes/1/parent", json!(1)), "damaged"),
         (with("/pages/0/pictures", json!({"a": ["../private.png"]})), "outside the output folder"),
         (bundle.to_string()[..200].to_owned(), "not a whole evidence bundle"),

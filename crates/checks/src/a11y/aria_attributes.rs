@@ -12,6 +12,7 @@ check! {
     pillar: Pillar::Accessibility,
     wcag: &["1.3.1", "4.1.2"],
     act: &["5f99a7", "6a7281", "5c01ea", "kb1m8s"],
+    in_states: true,
     fix: "Correct the attribute, give the element a role that supports it, or remove it.",
 }
 

@@ -11,6 +11,7 @@ check! {
     pillar: Pillar::Accessibility,
     wcag: &["4.1.2"],
     act: &["4e8ab6"],
+    in_states: true,
     fix: "Add the attribute and keep it up to date, or use the native element.",
 }
 

@@ -16,6 +16,7 @@ check! {
     pillar: Pillar::Accessibility,
     wcag: &["1.3.1"],
     act: &["bc4a75", "ff89c9"],
+    in_states: true,
     fix: "Give the items and their container matching roles, and `role=\"none\"` to any element between them.",
 }
 

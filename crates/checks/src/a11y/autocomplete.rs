@@ -12,6 +12,7 @@ check! {
     pillar: Pillar::Accessibility,
     wcag: &["1.3.5"],
     act: &["73f2c2"],
+    in_states: true,
     fix: "Use a value from the HTML standard, such as `email`, `shipping postal-code` or `off`.",
 }
 

@@ -17,6 +17,7 @@ check! {
     wcag: &["1.1.1"],
     act: &["23a2a8", "7d6734", "8fc3b6"],
     personas: &[Persona::ScreenReaderUser],
+    in_states: true,
     fix: "Say in `alt` what the picture conveys, or use `alt=\"\"` for decoration. Other elements take `aria-label`.",
 }
 

@@ -17,6 +17,7 @@ check! {
     pillar: Pillar::Accessibility,
     wcag: &["2.5.3"],
     act: &["2ee8b8"],
+    in_states: true,
     fix: "Start the `aria-label` with the visible words, or remove it and let the text be the name.",
 }
 

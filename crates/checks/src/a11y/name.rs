@@ -18,6 +18,7 @@ check! {
     wcag: &["4.1.2", "2.4.4"],
     act: &["97a4e1", "c487ae", "e086e5", "59796f", "m6b1q3", "2t702h", "cae760"],
     personas: &[Persona::ScreenReaderUser],
+    in_states: true,
     fix: "Give it visible text or a `label`. For an icon use `aria-label`, and for a frame `title`.",
 }
 

@@ -11,6 +11,7 @@ check! {
     pillar: Pillar::Accessibility,
     wcag: &["4.1.2"],
     act: &["307n5z"],
+    in_states: true,
     fix: "Move the inner control out, so that the two stand side by side.",
 }
 

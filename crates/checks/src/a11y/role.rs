@@ -10,6 +10,7 @@ check! {
     pillar: Pillar::Accessibility,
     wcag: &["1.3.1", "4.1.2"],
     act: &["674b10"],
+    in_states: true,
     fix: "Use a role from WAI-ARIA, or remove the attribute.",
 }
 

@@ -101,9 +101,13 @@ fn try_link(evidence: &Evidence, link: NodeRef<'_>) -> Observation {
         evidence.access.skip_trial.get().ok().and_then(Option::as_ref).filter(|trial| trial.link == link.index());
     let stops = evidence.access.focus.get().map_or(&[][..], |walk| &walk.stops);
     let next = stops.iter().skip_while(|stop| **stop != link.index()).nth(1).copied();
+    let has_stop_from = |target: NodeRef<'_>| {
+        target.snapshot().elements().any(|node| node.index() >= target.index() && is_tab_stop(node, evidence))
+    };
     let broken = |actual: &str| Observation::warn(actual).expected("the focus moves to the content");
     match (destination(link), trial.map(|trial| trial.landed)) {
-        (Some(target), Some(Some(landed))) if landed < target.index() => {
+        // With no stop in or after the content, Tab rightly starts again at the top.
+        (Some(target), Some(Some(landed))) if landed < target.index() && has_stop_from(target) => {
             broken("after the skip link, Tab still stops before the content").basis(&[Basis::Interaction])
         }
         (Some(_), Some(_)) => Observation::pass("the skip link moves the focus to the content"),

@@ -14,6 +14,7 @@ check! {
     pillar: Pillar::Accessibility,
     wcag: &["1.3.1"],
     act: &["a25f45", "d0f69e"],
+    in_states: true,
     fix: "List in `headers` the ids of the cell's `th` elements, or use `scope`. Make a `th` that heads nothing a `td`.",
 }
 

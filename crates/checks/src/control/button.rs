@@ -7,8 +7,9 @@ check! {
     /// A click on each button does something.
     ///
     /// Covers buttons, `role=button`, `summary`, links to `#`, and whatever else looks and listens like a button.
-    /// Any effect passes. A button fails only when the click landed and nothing followed, twice, the second time on a
-    /// fresh page. One that announces `aria-expanded` must show its panel. A disabled button is `info`; one that is
+    /// It fails when nothing follows but a ripple or the closing of its menu; when its own request answers 5xx or 404;
+    /// and when it throws, or leaves a blank page or an error screen. Each failure is seen twice, the second time on a
+    /// fresh page. A write that safe mode held passes as wired. One that announces `aria-expanded` must show its panel. A disabled button is `info`; one that is
     /// unsafe, hidden or has nothing to do in the page's first state is skipped.
     "control.button",
     needs: &[Need::Buttons],

@@ -5,7 +5,7 @@ use crate::prelude::*;
 check! {
     /// No other layer takes a control's clicks.
     ///
-    /// Fails when something lies over a control wherever it is scrolled to, and names that layer. The control's own
+    /// Fails when something lies over a control wherever it is scrolled to, on a desktop or a phone, and names that layer. The control's own
     /// label or child, a layer that lets clicks through, and an open dialog do not count.
     "control.covered",
     needs: &[Need::Cover],
@@ -16,7 +16,13 @@ check! {
 
 fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     let mut reachable = 0;
-    for control in evidence.controls.get()?.controls.iter().filter(|control| control.kind != ControlKind::Media) {
+    for control in evidence
+        .controls
+        .get()?
+        .controls
+        .iter()
+        .filter(|control| !matches!(control.kind, ControlKind::Media | ControlKind::Field))
+    {
         let finding = match &control.outcome {
             Outcome::Covered(layer) => {
                 Observation::fail(format!("{layer} takes its clicks")).measured("layer", layer.as_str())
@@ -27,7 +33,7 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
             }
             _ => continue,
         };
-        findings.add(finding.on(control.target.clone()).at(&control.viewport));
+        findings.add(finding.on(control.target.clone()).at(&control.viewport).via(&control.via));
     }
     if reachable == 0 && findings.is_empty() {
         findings.add(Observation::info("no control could be aimed at"));

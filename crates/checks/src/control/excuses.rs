@@ -12,7 +12,6 @@ const SHORT_LABEL_WORDS: usize = 3;
 /// Why finding no effect proves nothing.
 pub fn doubt(click: &Operation) -> Option<String> {
     match &click.refused_script {
-        _ if click.only_closed_menu => Some("its menu closed, as it does on any click".into()),
         _ if click.by_moving_canvas => {
             Some("the canvas beside it draws by itself, which hides what a click changes".into())
         }

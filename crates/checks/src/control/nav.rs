@@ -1,10 +1,11 @@
-use sitegauge_core::evidence::{Answer, Content, Control, ControlKind, Effect, Operation};
+use sitegauge_core::evidence::{Answer, Control, ControlKind, Effect, Operation};
 use sitegauge_core::site;
 use sitegauge_core::text::{has_phrase, percent_decoded, words};
-use sitegauge_core::words::{ERROR_PAGE, GENERIC_LABEL};
+use sitegauge_core::words::{ERROR_ADDRESS, GENERIC_LABEL};
 use url::Url;
 
 use super::{dead, excuses, judge_each, worked};
+use crate::page::error_screen::{error_message, is_meant};
 use crate::prelude::*;
 
 check! {
@@ -77,7 +78,10 @@ fn weigh(control: &Control, click: &Operation, evidence: &Evidence) -> Observati
         None if content.is_blank() || content.is_only_furniture() => {
             Observation::fail(format!("it leads to {name}, which is blank"))
         }
-        None if is_error_page(content) && !has_phrase(label, &["404", "500", "error"]) => {
+        None if error_message(content).is_some()
+            && !ERROR_ADDRESS.is_in(label)
+            && !is_meant(click.address.as_ref().unwrap_or(&load.final_url)) =>
+        {
             Observation::fail(format!("it leads to {name}, which is an error page"))
         }
         None if confirms(&telling, &said) => Observation::pass(format!("it leads to {name}")),
@@ -99,11 +103,4 @@ fn confirms(label: &[String], text: &str) -> bool {
     let text = text.to_lowercase();
     let stem = |word: &str| word.chars().take(word.chars().count().saturating_sub(2).clamp(4, 6)).collect::<String>();
     label.iter().any(|word| if word.len() < 4 { has_phrase(&text, &[word]) } else { text.contains(&stem(word)) })
-}
-
-/// An article about errors is long; an error page is short and says so at the top.
-fn is_error_page(content: &Content) -> bool {
-    let top = format!("{} {}", content.title, content.headings.first().map_or("", String::as_str));
-    (ERROR_PAGE.is_in(&top) && content.text.len() < 1200)
-        || (content.text.len() < 160 && ERROR_PAGE.is_in(&content.text))
 }

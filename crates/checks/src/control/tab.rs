@@ -1,13 +1,14 @@
 use sitegauge_core::evidence::ControlKind;
 
-use super::{dead, judge_each, worked};
+use super::{dead, excuses, judge_each, worked};
 use crate::prelude::*;
 
 check! {
     /// Each tab can be activated, and so can the tabs inside its panel.
     ///
-    /// Tabs are taken in A to Z order. One passes when it becomes selected, or the address or the shown content
-    /// changes. `measured.path` reads `Parent > Child`, and the report holds the tree of tabs found and activated.
+    /// Tabs are taken in A to Z order. One passes when the address or the shown content changes, and fails when it is
+    /// selected and no new panel shows. One that needs a request which safe mode held is skipped.
+    /// `measured.path` reads `Parent > Child`, and the report holds the tree of tabs found and activated.
     "control.tab",
     needs: &[Need::Tabs],
     severity: Severity::High,
@@ -18,6 +19,9 @@ check! {
 fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     judge_each(evidence, findings, ControlKind::Tab, |control, click| {
         match (click.effects.is_empty(), click.selected) {
+            _ if click.newly_selected && click.shows_new == Some(false) && excuses::doubt(click).is_none() => {
+                Observation::fail("it is selected, but no new panel shows").expected("its panel")
+            }
             (false, _) => worked(click),
             (true, true) => Observation::pass("it is selected"),
             (true, false) => {

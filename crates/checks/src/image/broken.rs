@@ -12,6 +12,7 @@ check! {
     needs: &[Need::Viewports, Need::Scroll, Need::Images],
     severity: Severity::High,
     fix_order: FixOrder::Images,
+    in_states: true,
     fix: "Correct the address or restore the file, and serve it with an image type.",
 }
 

@@ -15,6 +15,7 @@ check! {
     personas: &[Persona::LowVisionUser],
     barrier: Barrier::OnPhones(Pillar::Responsiveness),
     fix_order: FixOrder::Layout,
+    in_states: true,
     fix: "Let the named element shrink or wrap (max-width: 100%, flex-wrap, overflow-wrap), or give it its own scroller.",
 }
 

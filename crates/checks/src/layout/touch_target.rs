@@ -23,6 +23,7 @@ check! {
     wcag: &["2.5.8"],
     personas: &[Persona::RushedMobileUser],
     fix_order: FixOrder::Layout,
+    in_states: true,
     fix: "Add padding or a min-height of 44 px. A pseudo-element can enlarge the area without changing the look.",
 }
 

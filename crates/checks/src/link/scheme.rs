@@ -12,6 +12,7 @@ check! {
     /// subject or a body, as share buttons use, is fine.
     "link.scheme",
     fix_order: FixOrder::Links,
+    in_states: true,
     fix: "Write mailto:name@example.com or tel:+15550100. Use a button for what runs a script.",
 }
 

@@ -2,6 +2,7 @@ use sitegauge_core::evidence::{Answer, Fault};
 use sitegauge_core::site;
 use sitegauge_core::text::count;
 
+use crate::page::error_screen::{error_message, is_meant};
 use crate::prelude::*;
 
 check! {
@@ -9,6 +10,7 @@ check! {
     ///
     /// Each distinct address is asked for once a run, following redirects, with the page's cookies and those set on
     /// the way. The site's own links get a GET; outside links get a HEAD, and a GET when that does not succeed.
+    /// An app's own routes are opened in the browser, and fail if they show a not-found or crash screen.
     /// `Retry-After` is honoured. A bot wall, a login and a lasting 429 are skipped, and an outside host that only
     /// times out is a warning.
     "link.status",
@@ -30,6 +32,11 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
                 let end =
                     if redirected { format!(" at {}", site::name_of(&load.final_url, page)) } else { String::new() };
                 let finding = match load.problem() {
+                    None if let Some(message) =
+                        link.route.as_ref().and_then(error_message).filter(|_| !is_meant(&link.url)) =>
+                    {
+                        Observation::fail(format!("{name}: an error screen, \"{message}\"")).expected("a page")
+                    }
                     None => Observation::pass(format!("{name}: HTTP {}{end}", load.status.unwrap_or_default())),
                     Some(problem) => {
                         let may_be_a_tarpit = load.fault == Some(Fault::TimedOut) && !site::same_site(&link.url, page);
@@ -40,7 +47,7 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
                 finding.measured("status", load.status)
             }
         };
-        findings.add(finding.on(link.target.clone()).measured("url", link.url.as_str()));
+        findings.add(finding.on(link.target.clone()).via(&link.via).measured("url", link.url.as_str()));
     }
     if links.over_budget > 0 {
         let left = count(links.over_budget, "link");

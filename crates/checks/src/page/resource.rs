@@ -35,7 +35,12 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
             _ => continue,
         };
         let name = site::name_of(&request.url, page);
-        if let Some(problem) = request.problem() {
+        if request.status == Some(429) {
+            findings.add(
+                Observation::skip(format!("the server kept answering 429, too many requests, for {name}"))
+                    .subject(name),
+            );
+        } else if let Some(problem) = request.problem() {
             let asks_who = request.kind == ResourceKind::Fetch && matches!(request.status, Some(401 | 403));
             let status = if asks_who { Status::Warn } else { Status::Fail };
             let finding = Observation::new(status, format!("the {what} {name} failed ({problem}), so {cost}"));
@@ -46,6 +51,8 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
         }
     }
     if findings.iter().all(|finding| !finding.status().is_flagged()) {
+        // A page that was not seen to its end may ask for more.
+        evidence.markup()?;
         findings.add(Observation::pass(format!("{} arrived", count(arrived.len(), "resource"))));
     }
     Ok(())

@@ -1,6 +1,8 @@
-use sitegauge_core::evidence::{Activity, ConsoleLevel, ConsoleMessage, Outcome, ResourceKind};
+use sitegauge_core::evidence::{
+    Activity, ConsoleLevel, ConsoleMessage, Control, Operation, Outcome, ResourceKind, Untested,
+};
 use sitegauge_core::text::{collapse, shorten};
-use sitegauge_core::{Source, site};
+use sitegauge_core::{Finding, Source, site};
 
 use crate::prelude::*;
 
@@ -31,19 +33,43 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     findings.extend(activity.console.iter().filter_map(|message| observe(message, activity, evidence)));
     for control in evidence.controls.get().iter().flat_map(|controls| &controls.controls) {
         let Outcome::Operated(operation) = &control.outcome else { continue };
-        // An error that the page also throws by itself is not the click's.
-        let new = operation.errors.iter().filter(|error| activity.console.iter().all(|known| known.text != error.text));
-        let on_click = new.filter_map(|error| observe(error, activity, evidence));
-        findings.extend(on_click.map(|finding| finding.on(control.target.clone()).expected("no error on a click")));
+        let on_click = caused_by(operation, activity).filter_map(|error| observe(error, activity, evidence));
+        findings.extend(
+            on_click
+                .map(|finding| finding.on(control.target.clone()).expected("no error on a click").via(&control.via)),
+        );
     }
     if activity.dropped > 0 {
         let dropped = "the console lines or requests past the limit were not read";
         findings.add(Observation::info(dropped).subject("limit"));
     }
     if findings.is_empty() {
+        let is_cut_off = |control: &Control| {
+            matches!(control.outcome, Outcome::Untested(Untested::CutShort | Untested::TooLate | Untested::Unready(_)))
+        };
+        if evidence.controls.get()?.controls.iter().any(is_cut_off) {
+            return Err(Missing::new("no error was seen, but not every control was clicked"));
+        }
         findings.add(Observation::pass("no script error"));
     }
     Ok(())
+}
+
+/// The errors after a click, but for those that the page, or the page that it led to, also has by itself.
+fn caused_by<'a>(click: &'a Operation, activity: &'a Activity) -> impl Iterator<Item = &'a ConsoleMessage> {
+    let is_the_destinations = |text: &String| click.destination.as_ref().is_some_and(|page| page.faults.contains(text));
+    click.errors.iter().filter(move |error| {
+        activity.console.iter().all(|known| known.text != error.text) && !is_the_destinations(&error.text)
+    })
+}
+
+/// The first uncaught error that is the click's doing, and that fails this check.
+pub(crate) fn thrown_by(click: &Operation, evidence: &Evidence) -> Option<String> {
+    let activity = evidence.activity.get().ok()?;
+    let fails = |error: &&ConsoleMessage| {
+        observe(error, activity, evidence).is_some_and(|finding| finding.status() == Status::Fail)
+    };
+    caused_by(click, activity).find(fails).map(|error| shorten(&collapse(&error.text), 160))
 }
 
 fn observe(message: &ConsoleMessage, activity: &Activity, evidence: &Evidence) -> Option<Observation> {
@@ -93,6 +119,7 @@ mod tests {
 
     fn judged(level: ConsoleLevel, text: &str, refused: Option<&str>) -> Vec<Status> {
         let mut evidence = page("");
+        evidence.controls = sitegauge_core::Part::of(Default::default());
         let activity = evidence.activity.get_mut().unwrap();
         let mut message = ConsoleMessage::default();
         (message.level, message.text) = (level, text.into());

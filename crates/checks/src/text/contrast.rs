@@ -16,7 +16,8 @@ check! {
     /// Plain backdrops are composited from computed styles. Over a gradient, a picture, a pseudo-element, an overlap,
     /// a filter or a text shadow, the pixels behind the glyphs are read letter by letter: the text fails when no
     /// letter passes, and warns when a tenth or more do not. Hidden text, disabled controls with their labels,
-    /// symbols and icons are exempt. A ratio is never rounded up.
+    /// symbols and icons are exempt. A ratio is never rounded up. Text is also judged in what clicks reveal, under the
+    /// pointer, with the focus and in a dark theme.
     "text.contrast",
     needs: &[Need::Viewports, Need::Scroll, Need::TextPaint],
     styles: paint::STYLES,
@@ -27,6 +28,7 @@ check! {
     personas: &[Persona::LowVisionUser],
     barrier: Barrier::Always(Pillar::Accessibility),
     fix_order: FixOrder::Contrast,
+    in_states: true,
     fix: "Darken or lighten the text, or put a solid or darker layer between it and the picture.",
 }
 
@@ -45,8 +47,8 @@ struct LowContrast {
     from_pixels: bool,
     /// The text's colour in the style sheet, if its backdrop is not plain. It is what such findings have in common.
     declared: Option<String>,
-    /// Its element's `color` is its colour, which is not so for a placeholder, a pseudo-element or SVG text.
-    has_own_color: bool,
+    /// The property of its element that paints it. A placeholder and a pseudo-element have none.
+    property: Option<&'static str>,
     /// The share of the text's letters that fall short.
     share: f64,
     act: Vec<String>,
@@ -89,7 +91,7 @@ impl Finding for LowContrast {
         details.basis =
             if self.from_pixels { vec![Basis::ComputedStyle, Basis::Screenshot] } else { vec![Basis::ComputedStyle] };
         details.confidence = (self.status == Status::Fail).then_some(sitegauge_core::Confidence::High);
-        details.property = self.has_own_color.then(|| "color".into());
+        details.property = self.property.map(String::from);
         if let Some(color) = &self.declared {
             let extent = if self.status == Status::Fail { "" } else { "part of the " };
             details.cause =
@@ -164,12 +166,13 @@ fn weigh(text: &Text<'_>, readings: &[Reading], from_pixels: bool, view: &View, 
     };
     // The ACT rules are about HTML text alone.
     let is_html = !text.node.ancestors().any(|outer| outer.tag() == "svg");
+    let is_drawn = text.node.ancestors().any(|outer| outer.tag() == "text") && !is_html;
     let rules = [("afw4f7", share_under(minimum) >= TOLERATED_SHARE), ("09o5cg", level == Level::Aaa)];
     let act = rules.iter().filter(|rule| rule.1 && is_html).map(|rule| rule.0.into()).collect();
     let declared = text
         .node
         .color("-webkit-text-fill-color")
-        .filter(|_| text.plain.is_none() && !text.node.is_field())
+        .filter(|_| text.plain.is_none() && !text.node.is_field() && !is_drawn)
         .map(Color::hex);
     let ((ink, backdrop), viewport) = (reading.colors(), view.viewport.name().into());
     Some(LowContrast {
@@ -182,7 +185,11 @@ fn weigh(text: &Text<'_>, readings: &[Reading], from_pixels: bool, view: &View, 
         backdrop,
         from_pixels,
         declared,
-        has_own_color: is_html && (text.node.is_text() || (text.node.is_element() && text.plain.is_some())),
+        property: (text.node.is_text() || (text.node.is_element() && text.plain.is_some())).then_some(if is_drawn {
+            "fill"
+        } else {
+            "color"
+        }),
         share,
         act,
         suggestion: None,

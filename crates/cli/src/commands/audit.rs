@@ -39,6 +39,9 @@ pub struct Args {
     /// Raise each page's budgets: 250 controls and 5,000 links, not 60 and 500
     #[arg(long, help_heading = "Checks")]
     deep: bool,
+    /// Keep to the page as loaded, and its clicks: judge no dialog, phone-only control, hover style or dark theme
+    #[arg(long, help_heading = "Checks")]
+    no_explore: bool,
     /// Save all that was measured to this file
     #[arg(long, value_name = "FILE", help_heading = "Evidence")]
     evidence: Option<PathBuf>,

@@ -22,6 +22,30 @@ impl Activity {
         let is_refused = |request: &&Request| request.kind == kind && matches!(request.end, RequestEnd::Refused(_));
         self.requests.iter().filter(is_refused).find(|request| !crate::site::is_tracker(&request.url))
     }
+
+    /// A request for code or data that sitegauge refused or held, which the page may have needed.
+    #[doc(hidden)]
+    pub fn withheld(&self) -> Option<&Request> {
+        let is_held = |request: &&Request| {
+            request.kind == ResourceKind::Fetch
+                && request.end == RequestEnd::Held
+                && !crate::site::is_tracker(&request.url)
+        };
+        self.refused(ResourceKind::Script)
+            .or_else(|| self.refused(ResourceKind::Fetch))
+            .or_else(|| self.requests.iter().find(is_held))
+    }
+
+    /// Each script error and failed request, in words that are the same wherever it happens.
+    #[doc(hidden)]
+    pub fn faults(&self) -> Vec<String> {
+        let errors = self
+            .console
+            .iter()
+            .filter(|message| message.level <= ConsoleLevel::Error)
+            .map(|message| message.text.clone());
+        errors.chain(self.requests.iter().filter_map(Request::fault)).collect()
+    }
 }
 
 /// The kind of a console message.
@@ -106,6 +130,12 @@ pub struct Request {
 impl Request {
     pub fn new(url: Url, method: impl Into<String>, kind: ResourceKind) -> Self {
         Self { url, method: method.into(), kind, status: None, end: RequestEnd::Pending, bytes: 0 }
+    }
+
+    /// Such as `GET /api/stats: HTTP 500`, if it failed.
+    #[doc(hidden)]
+    pub fn fault(&self) -> Option<String> {
+        Some(format!("{} {}: {}", self.method, self.url.path(), self.problem()?))
     }
 
     /// Why it failed, if it failed through no doing of sitegauge's.

@@ -1,4 +1,4 @@
-//! The gist of a page: enough to tell a real page from a blank one or an error page.
+//! A page in brief: enough to tell a real page from a blank one or an error page.
 
 use serde::{Deserialize, Serialize};
 
@@ -9,12 +9,14 @@ const TEXT_BYTES: usize = 6000;
 /// Fewer letters than this are a word or two, not a page.
 const FEW_LETTERS: usize = 60;
 
-/// The gist of a page.
+/// A page in brief.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Content {
     pub title: String,
     pub headings: Vec<String>,
+    /// The first heading outside navigation, banner and footer.
+    pub lead_heading: Option<String>,
     /// The start of its text, without navigation, banner and footer.
     pub text: String,
     /// Letters and digits in all of its text.
@@ -49,6 +51,9 @@ impl Content {
                 content.is_login |= node.input_type() == "password" && node.is_shown();
                 if node.heading_level().is_some() && node.is_shown() && content.headings.len() < 40 {
                     content.headings.push(shorten(&node.text(), 120));
+                    if furniture.is_none() && content.lead_heading.is_none() {
+                        content.lead_heading = content.headings.last().cloned();
+                    }
                 }
                 if content.empty_mount.is_none() && is_empty_mount(node) {
                     content.empty_mount = Some(node.describe());

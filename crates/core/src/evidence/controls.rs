@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::{ConsoleMessage, Destination};
+use super::{ConsoleMessage, Content, Destination, Request, Unready};
+use crate::steps::Step;
 use crate::{Target, Viewport};
 
 /// The controls of a page.
@@ -11,7 +12,7 @@ use crate::{Target, Viewport};
 #[serde(default)]
 pub struct Controls {
     pub controls: Vec<Control>,
-    /// The kind of each control past the page's budget. They are not listed.
+    /// The kind of each control past the page's budget. Only the first are listed.
     pub over_budget: Vec<ControlKind>,
 }
 
@@ -31,6 +32,8 @@ pub enum ControlKind {
     Jump,
     /// A link that looks like a button. It is only aimed at.
     Link,
+    /// A list, a checkbox, a switch, a radio button or a slider.
+    Field,
 }
 
 /// One control and what came of operating it.
@@ -44,6 +47,9 @@ pub struct Control {
     pub href: Option<Url>,
     /// Labels of the controls that were operated to reveal it, outermost first.
     pub path: Vec<String>,
+    /// The steps that reveal it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub via: Vec<Step>,
     /// None in a version 1 bundle.
     #[serde(default)]
     pub markup: Option<Markup>,
@@ -65,6 +71,8 @@ pub struct Markup {
     pub marks: String,
     /// It is a form's reset button.
     pub is_reset: bool,
+    /// It says that it opens a panel.
+    pub discloses: bool,
     /// It is a link to `#`.
     pub has_empty_fragment: bool,
 }
@@ -73,7 +81,7 @@ pub struct Markup {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[serde(rename_all = "kebab-case")]
 pub enum Untested {
-    #[error("it is hidden")]
+    #[error("it is hidden, and no click revealed it; a journey to it would")]
     Hidden,
     #[error("no click can reach it: it is hidden or off screen")]
     Unreachable,
@@ -81,14 +89,18 @@ pub enum Untested {
     UnderDialog,
     #[error("it was not there when the page was loaded again")]
     Gone,
-    #[error("what reveals it could not be operated again")]
+    #[error("the way to it did not work a second time; a journey to it may")]
     WayLost,
     #[error("its button stays disabled")]
     StaysDisabled,
     #[error("the page's time ceiling was reached")]
     TooLate,
+    #[error("it is over the page's budget; --deep tests more")]
+    OverBudget,
     #[error("the run was cut short")]
     CutShort,
+    #[error("the page was not ready: {0}")]
+    Unready(Unready),
     #[error("{0}")]
     Unsafe(String),
     /// Any other reason, and every reason of a version 1 bundle.
@@ -119,6 +131,18 @@ pub struct Operation {
     /// Without what the page does by itself.
     pub effects: Vec<Effect>,
     pub errors: Vec<ConsoleMessage>,
+    /// Requests to the site that it started, and that failed.
+    pub failed_requests: Vec<Request>,
+    /// The method and path of each request that it started, and that safe mode held.
+    pub held: Vec<(String, String)>,
+    /// What the page shows afterwards, if the click took most of its content away.
+    pub screen: Option<Content>,
+    /// Whether anything new shows outside the control's own group. None in a version 1 bundle.
+    pub shows_new: Option<bool>,
+    /// It was not selected before the click.
+    pub newly_selected: bool,
+    /// What it led to was not ready in time.
+    pub unready: Option<Unready>,
     /// The host of a script that the traffic policy kept from the page.
     pub refused_script: Option<String>,
     /// A canvas beside it draws by itself.
@@ -147,12 +171,45 @@ pub struct Operation {
     pub address: Option<Url>,
     pub destination: Option<Destination>,
     pub jump: Option<Jump>,
+    /// For a field, what came of choosing in it.
+    pub choice: Option<Choice>,
+    /// For a column's header, the table before the first click and after each.
+    pub orders: Vec<Order>,
+    /// The page turned from light to dark.
+    pub darkens: bool,
     /// PNG pictures of the control before and after a click that did nothing.
     #[serde(skip)]
     pub pictures: Option<(Vec<u8>, Vec<u8>)>,
     /// Where in those pictures the click landed.
     #[serde(skip)]
     pub clicked_at: crate::Point,
+}
+
+/// What came of choosing another value in a field.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Choice {
+    /// For a list that a script draws, whether any option came into view.
+    pub opened: Option<bool>,
+    pub takes_typing: bool,
+    /// What was chosen. None if it offered nothing else.
+    pub chosen: Option<String>,
+    /// Its value and shown text.
+    pub before: String,
+    /// None if the field had left the page.
+    pub after: Option<String>,
+}
+
+/// A table's order at one moment.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Order {
+    /// What the header says: `ascending`, `descending` or `other`.
+    pub announced: Option<String>,
+    /// The first cells under the header.
+    pub column: Vec<String>,
+    /// A hash of the text of all rows.
+    pub rows: u32,
 }
 
 /// Something that a click did.
@@ -208,7 +265,7 @@ impl Effect {
             Self::Storage => "it wrote to storage",
             Self::BrowserFeature => "it asked for a browser feature",
             Self::Request => "it made a request",
-            Self::HeldRequest => "it made a request, which safe mode held back",
+            Self::HeldRequest => "it is wired to a request, which safe mode did not send",
             Self::Focus => "it moved the focus to a field",
             Self::HoverMenu => "a menu opened under the pointer",
             Self::Pixels => "the page looks different",

@@ -20,12 +20,18 @@ pub struct Links {
 pub struct Link {
     pub target: Target,
     pub url: Url,
+    /// The steps that bring it into the page, if it is not there at first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub via: Vec<crate::steps::Step>,
     /// Its attributes suggest that a script handles its clicks.
     pub scripted: bool,
     pub answer: Option<Answer>,
     pub anchor: Option<Anchor>,
     /// For an outbound action link, the page as a browser shows it.
     pub opened: Option<Destination>,
+    /// For a link to an app's own route, what the app draws there. Its server answers every path alike.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub route: Option<Content>,
 }
 
 /// What a request for an address gave.
@@ -53,4 +59,13 @@ pub enum Anchor {
 pub struct Destination {
     pub answer: Answer,
     pub content: Content,
+    /// What goes wrong there when it is opened by itself.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub faults: Vec<String>,
+}
+
+impl Destination {
+    pub fn untested(reason: String) -> Self {
+        Self { answer: Answer::Untested(reason), content: Content::default(), faults: Vec::new() }
+    }
 }

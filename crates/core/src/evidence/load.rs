@@ -29,6 +29,20 @@ pub enum Fault {
     TimedOut,
     /// The server reset or closed the connection.
     Dropped,
+    /// The server kept answering 429.
+    Throttled,
+}
+
+/// Why a page was not ready when the wait for it ended.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[serde(rename_all = "kebab-case")]
+pub enum Unready {
+    #[error("it was still waiting for {0}")]
+    Requests(String),
+    #[error("{0} still stands in for its content, with nothing under way")]
+    Spinner(String),
+    #[error("the server kept answering 429, too many requests, for {0}")]
+    Throttled(String),
 }
 
 /// A load as any version of the evidence bundle holds it.
@@ -74,6 +88,16 @@ impl Load {
     #[doc(hidden)]
     pub fn of_kind(self, fault: Fault) -> Self {
         Self { fault: Some(fault), ..self }
+    }
+
+    /// The same load, but an answer of 429 says nothing about the page.
+    #[doc(hidden)]
+    pub fn unless_throttled(self) -> Self {
+        match self.status {
+            Some(429) => Self::refused(self.final_url, "the server kept answering 429, too many requests")
+                .of_kind(Fault::Throttled),
+            _ => self,
+        }
     }
 
     /// What went wrong, if anything did: the error, or a status of 400 and up.

@@ -20,12 +20,15 @@ pub fn judge(check: &dyn Check, evidence: &Evidence) -> Vec<Record> {
     for finding in findings.iter() {
         let (record, subject) = record(&info, evidence, finding);
         let selector = record.target.as_ref().map(|target| target.selector.clone()).unwrap_or_default();
-        let place = *places.entry((selector, subject.clone())).or_insert(records.len());
+        // One selector finds different elements in different states.
+        let state: String = record.via.iter().map(|step| format!(" {step}")).collect();
+        let place = *places.entry((selector + &state, subject.clone())).or_insert(records.len());
         match records.get_mut(place) {
             Some((earlier, _)) => merge(earlier, record),
             None => records.push((record, subject)),
         }
     }
+    super::states::add(check, evidence, &mut records);
     let mut twins: HashMap<u64, u32> = HashMap::new();
     let page = page_key(&evidence.url);
     let fingerprinted = records.into_iter().map(|(mut record, subject)| {
@@ -61,7 +64,7 @@ fn extend_with_new(list: &mut Vec<String>, more: Vec<String>) {
     }
 }
 
-fn record(info: &CheckInfo, evidence: &Evidence, finding: &dyn Finding) -> (Record, String) {
+pub(super) fn record(info: &CheckInfo, evidence: &Evidence, finding: &dyn Finding) -> (Record, String) {
     let (status, details) = (finding.status(), finding.details());
     let flagged = status.is_flagged();
     let mut basis = if details.basis.is_empty() { default_basis(info, evidence) } else { details.basis };
@@ -80,6 +83,9 @@ fn record(info: &CheckInfo, evidence: &Evidence, finding: &dyn Finding) -> (Reco
         page: evidence.url.to_string(),
         also_on: Vec::new(),
         viewports: details.viewports,
+        since: if flagged { info.since.max(u32::from(!details.via.is_empty())) } else { 0 },
+        via: details.via,
+        scheme: None,
         target: finding.target(),
         expected: finding.expected(),
         actual: finding.actual(),

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use sitegauge_scoring::pillars::{self, Checked, Cost, Coverage, Fault, Weight};
 
 use super::{Deduction, PillarScore, Record, Report, Scores};
-use crate::check::Barrier;
+use crate::check::{Barrier, FixOrder};
 use crate::finding::Basis;
 use crate::{CheckInfo, Confidence, Need, Pillar, Severity, Status, Viewport};
 
@@ -18,7 +18,10 @@ impl Scores {
     pub fn of(report: &Report, checks: &[CheckInfo]) -> Self {
         let pillars: BTreeMap<_, _> = PILLARS.map(|pillar| (pillar, score(report, pillar, checks))).into();
         let total: Option<u32> = pillars.values().map(|pillar| pillar.as_ref().map(|pillar| pillar.score)).sum();
-        let rating = total.map(|total| pillars::rating(total).into());
+        // A site that does not work is not excellent, however it looks.
+        let is_broken = report.failures().any(|record| record.fix_order.is_some_and(|order| order <= FixOrder::Forms));
+        let best = if is_broken { pillars::BEST_WHEN_BROKEN } else { u32::MAX };
+        let rating = total.filter(|_| report.complete).map(|total| pillars::rating(total.min(best)).into());
         Self { pillars, total, rating, confidence: coverage(report, checks).confidence() }
     }
 }

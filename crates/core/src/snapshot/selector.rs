@@ -105,6 +105,20 @@ impl<'a> NodeRef<'a> {
         shorten(&format!("{}{marks}", element.tag()), 60)
     }
 
+    /// Names this element without ids that a framework counts up, which depend on what was opened before.
+    #[doc(hidden)]
+    pub fn drop_made_up_ids(self, target: &mut Target) {
+        let has_made_up_id = |node: Self| node.attr("id").is_some_and(crate::libraries::is_made_up_id);
+        let element = self.element();
+        if has_made_up_id(element) {
+            let classes: String = element.classes().take(2).map(|class| format!(".{class}")).collect();
+            target.element = shorten(&format!("{}{classes}", element.tag()), 60);
+        }
+        if element.self_and_ancestors().find(|outer| outer.has_attr("id")).is_some_and(has_made_up_id) {
+            target.selector = element.structural_selector();
+        }
+    }
+
     /// How a finding names this node. Text is named by its element and labelled with its own words.
     pub fn target(self) -> Target {
         let Rect { x, y, width, height } = self.rect();

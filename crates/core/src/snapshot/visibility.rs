@@ -48,6 +48,8 @@ impl Visibility {
                 return Self::HIDDEN;
             }
             let (page, screen) = node.frame().map_or((EVERYWHERE, EVERYWHERE), |frame| (frame.content, frame.viewport));
+            // A phone lays a page that is too wide out for its whole width, fixed bars too.
+            let screen = Rect { width: screen.width.max(page.width), ..screen };
             parent.inside = Clips { in_flow: page, absolute: page, fixed: screen };
         }
         if node.is_text() || !node.has_box() {

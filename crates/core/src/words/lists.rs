@@ -42,3 +42,13 @@ pub static GENERIC_LABEL: List = List::named("generic-label");
 pub static LOADING: List = List::named("loading");
 /// Paths of requests that only count a click.
 pub static PING: List = List::named("ping");
+/// Words that add nothing to a heading about an error.
+pub static ERROR_FILLER: List = List::named("error-filler");
+/// Addresses and labels of the error pages that a site has on purpose.
+pub static ERROR_ADDRESS: List = List::named("error-address");
+/// Buttons that lead to a wizard's next step.
+pub static PROCEED: List = List::named("proceed");
+/// What a page says when a request has failed.
+pub static FAILURE: List = List::named("failure");
+/// Prose that explains placeholders, and so shows them on purpose.
+pub static TEMPLATE_TALK: List = List::named("template-talk");

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde_json::Value;
-use sitegauge_core::evidence::{Request, RequestEnd, ResourceKind};
+use sitegauge_core::evidence::{Fault, Request, RequestEnd, ResourceKind};
 use sitegauge_core::{EngineError, Page, Viewport, site};
 
 use crate::scripts::WATCH;
@@ -60,6 +60,7 @@ impl Stage {
     async fn load_again(&mut self, Open { page, fates, .. }: Open, viewport: &Viewport) -> Option<Open> {
         let earlier_requests = page.activity().ok()?.requests.len();
         page.reload(viewport).await.ok().filter(|load| load.problem().is_none())?;
+        self.visit.require_session(&*page).await.ok()?;
         consent::dismiss(&*page).await.ok()?;
         let open = self.watch(page, viewport, earlier_requests).await.ok()?;
         self.needs_new_contexts = open.fates.lost_any_of(&fates);
@@ -68,7 +69,9 @@ impl Stage {
 
     async fn open_new(&self, viewport: &Viewport) -> Result<Open, EngineError> {
         let page = self.visit.enter(viewport).await?;
-        if let Some(problem) = page.load().problem() {
+        if let Some(problem) =
+            page.load().problem().filter(|_| page.unready().is_none() || page.load().fault != Some(Fault::Throttled))
+        {
             return Err(EngineError::Failed(format!("the page did not load again: {problem}")));
         }
         self.watch(page.into(), viewport, 0).await
@@ -87,6 +90,11 @@ impl Stage {
         Ok(Open { page, viewport: viewport.clone(), reloads_alike, fates, is_used: false, is_spoiled: false })
     }
 
+    /// Nothing was done to the page that was last handed out.
+    pub fn keep_fresh(&mut self) {
+        self.open.iter_mut().for_each(|open| open.is_used = false);
+    }
+
     /// The page no longer shows its first state.
     pub fn spoil(&mut self) {
         self.open.iter_mut().for_each(|open| open.is_spoiled = true);
@@ -95,6 +103,11 @@ impl Stage {
     /// What follows must not depend on anything that was done before.
     pub fn retire_if_used(&mut self) {
         self.open.iter_mut().for_each(|open| open.is_spoiled |= open.is_used);
+    }
+
+    /// False after a page could not be opened.
+    pub fn is_open(&self) -> bool {
+        self.open.is_some()
     }
 
     /// The page is broken, or its context must not be used again.

@@ -1,10 +1,13 @@
 //! The record of one tab, and how each event changes it.
 
 use std::collections::{HashMap, HashSet};
+use std::time::Duration;
 
 use sitegauge_core::engine::Guard;
-use sitegauge_core::evidence::{Activity, BrowserEvent, ConsoleLevel, ConsoleMessage, Request, RequestEnd};
-use sitegauge_core::{EngineError, limits};
+use sitegauge_core::evidence::{
+    Activity, BrowserEvent, ConsoleLevel, ConsoleMessage, Request, RequestEnd, ResourceKind,
+};
+use sitegauge_core::{EngineError, limits, site};
 use tokio::time::Instant;
 use url::Url;
 
@@ -13,11 +16,23 @@ use crate::guard::{Fate, Outgoing, Sender};
 
 /// Console lines that are kept free for errors, so that chatter cannot crowd them out.
 const LINES_FOR_ERRORS: usize = 500;
+/// A question that has been answered this often and is asked again is a poll.
+const ANSWERS_TO_A_POLL: usize = 2;
+/// How much of a body tells one question from another.
+const QUESTION_BYTES: usize = 2000;
 
 #[derive(Default)]
 pub struct State {
     pub activity: Activity,
     pub in_flight: HashMap<String, InFlight>,
+    /// How many requests for code or data have ended.
+    pub ended: usize,
+    /// What each pending request asks for, without its numbers, which in a poll are times and cursors.
+    questions: HashMap<String, String>,
+    /// How often each of those has been answered in this document.
+    answers: HashMap<String, usize>,
+    /// The site's latest answer of 429 or 503, with its `Retry-After`.
+    pub refusal: Option<(Request, Option<Duration>)>,
     /// How the guard ended requests that the backend has yet to report as ended.
     verdicts: HashMap<String, RequestEnd>,
     /// Why the proxy gave no connection to a host and port.
@@ -61,10 +76,11 @@ impl State {
     pub(super) fn apply(&mut self, event: Event) {
         match event {
             Event::RequestStarted { id, request, is_main_document } => self.start(id, request, is_main_document),
-            Event::Answered { id, status, html_bytes } => {
+            Event::Answered { id, status, html_bytes, retry_after } => {
                 if let Some(request) = self.request_mut(&id) {
                     request.status = status;
                 }
+                self.note_refusal(&id, retry_after);
                 // A browser that is busy laying out a huge document tells late how much of it has come.
                 if self.is_main_document(&id) && html_bytes > Some(limits::DOCUMENT_BYTES) {
                     self.document.bytes = html_bytes.unwrap_or_default();
@@ -96,7 +112,32 @@ impl State {
         }
     }
 
+    /// A 503 for a part of the page only asks for patience if it says for how long.
+    fn note_refusal(&mut self, id: &str, retry_after: Option<Duration>) {
+        let Some(request) = self.request_mut(id).cloned() else { return };
+        let is_main = self.is_main_document(id);
+        let is_own = self.document.url.as_ref().is_some_and(|page| site::same_site(page, &request.url));
+        let refuses =
+            request.status == Some(429) || (request.status == Some(503) && (is_main || retry_after.is_some()));
+        if refuses && (is_main || (is_own && !site::is_tracker(&request.url))) {
+            self.refusal = Some((request, retry_after));
+        }
+    }
+
+    /// Whether the page keeps asking what this pending request asks.
+    pub fn recurs(&self, id: &str) -> bool {
+        self.questions
+            .get(id)
+            .and_then(|question| self.answers.get(question))
+            .is_some_and(|times| *times >= ANSWERS_TO_A_POLL)
+    }
+
     pub(super) fn note_fate(&mut self, request: &Outgoing, fate: &Fate) {
+        if let Some(id) = request.id.clone().filter(|_| request.kind == ResourceKind::Fetch) {
+            let body = String::from_utf8_lossy(request.body.get(..QUESTION_BYTES).unwrap_or(&request.body));
+            let details = [request.url.query().unwrap_or_default(), &body].concat().replace(char::is_numeric, "");
+            self.questions.insert(id, format!("{} {details}", request.url.path()));
+        }
         let end = match fate {
             Fate::Send => None,
             Fate::Refuse(reason) => Some(RequestEnd::Refused(reason.clone())),
@@ -172,6 +213,13 @@ impl State {
 
     fn end(&mut self, id: &str, reported: RequestEnd) {
         let Some(flight) = self.in_flight.remove(id) else { return };
+        let kind = self.activity.requests.get(flight.index).map(|request| request.kind);
+        self.ended += usize::from(
+            matches!(kind, Some(ResourceKind::Script | ResourceKind::Style | ResourceKind::Fetch)) && !self.recurs(id),
+        );
+        if let Some(question) = self.questions.remove(id) {
+            *self.answers.entry(question).or_default() += 1;
+        }
         let end = self.verdicts.remove(id).unwrap_or(reported);
         // What was asked for shares the fate of where it led, if sitegauge stopped that.
         let was_stopped = matches!(end, RequestEnd::Refused(_) | RequestEnd::Held);
@@ -192,6 +240,7 @@ impl State {
             commits: self.document.commits + 1,
             ..self.document
         };
+        self.answers.clear();
         // The browser does not always report the end of what the last document asked for.
         self.in_flight.retain(|_, flight| flight.is_main_document);
     }

@@ -29,6 +29,9 @@
     /** @param {null} _ @param {Element[]} elements */
     isField: (_, [element]) => !!element?.matches("textarea, input:not([type=submit], [type=button], [type=image])"),
 
+    /** @param {null} _ @param {Element[]} elements */
+    selectText: (_, [field]) => field instanceof HTMLInputElement && field.select(),
+
     /** A click on nothing in particular, which closes whatever any click would close. */
     clickAside() {
       for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {
@@ -43,6 +46,9 @@
         for (const type of ["input", "change"]) field.dispatchEvent(new Event(type, { bubbles: true }));
       } else if (field instanceof HTMLInputElement && !value) {
         if (!field.checked) field.click();
+      } else if (field instanceof HTMLInputElement && field.type === "date") {
+        field.value = value;
+        for (const type of ["input", "change"]) field.dispatchEvent(new Event(type, { bubbles: true }));
       } else if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) {
         field.focus();
         field.select();

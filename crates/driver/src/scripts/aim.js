@@ -60,6 +60,18 @@
   }
 
   return {
+    /** For each control, whether something lies over it in the middle of the screen. @param {null} _ @param {(Element | null)[]} controls */
+    mayBeCovered(_, controls) {
+      const start = { left: scrollX, top: scrollY };
+      const covered = controls.map((control) => {
+        if (!control?.isConnected || probe(control).point) return false;
+        control.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
+        return !!probe(control).cover;
+      });
+      scrollTo({ ...start, behavior: "instant" });
+      return covered;
+    },
+
     /** @param {null} _ @param {(Element | null)[]} elements */
     async at(_, [control]) {
       if (!control?.isConnected) return "hidden";
@@ -78,7 +90,8 @@
       }
       if (dom.all("dialog").some((dialog) => dialog.matches(":modal") && !dom.holds(dialog, control))) return "modal";
       if (getComputedStyle(control).pointerEvents === "none" && dom.shown(control)) {
-        return control.closest("[class*=disabled], [class*=loading], [disabled]") ? "disabled" : "hidden";
+        const isOwnStyle = getComputedStyle(dom.parent(control) ?? control).pointerEvents !== "none";
+        return isOwnStyle || control.closest("[class*=disabled], [class*=loading], [disabled]") ? "disabled" : "hidden";
       }
       const stage = control.closest(OFFSTAGE);
       if (!cover || !dom.shown(control) || (stage && !stage.matches("body, html") && !dom.holds(stage, cover)))

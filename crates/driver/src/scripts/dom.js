@@ -1,6 +1,8 @@
 // Helpers that other page scripts share. globals.d.ts documents them.
 (() => {
   const SHORT_ANIMATION_MS = 5000;
+  /** A page that has had work queued for this long always has. */
+  const BUSY_MS = 1000;
 
   /** Searching a page with more elements than this for shadow roots is slow enough to remember the answer briefly. */
   const LARGE = 2500;
@@ -67,6 +69,12 @@
       new Promise((resolve) => {
         requestAnimationFrame(() => setTimeout(resolve));
         setTimeout(resolve, 200);
+      }),
+
+    idle: () =>
+      new Promise((resolve) => {
+        /** @type {any} */ (globalThis).scheduler.postTask(resolve, { priority: "background" });
+        setTimeout(resolve, BUSY_MS);
       }),
 
     pause: (ms) => new Promise((resolve) => setTimeout(resolve, ms)),

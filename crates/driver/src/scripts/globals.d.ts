@@ -27,6 +27,8 @@ interface Dom {
   describe(element: Element): string;
   /** Resolves after the next frame, or soon where frames are not drawn. */
   nextFrame(): Promise<void>;
+  /** Resolves once the page has no task waiting, such as the next slice of a framework's rendering. */
+  idle(): Promise<void>;
   pause(ms: number): Promise<void>;
   /** Skips short running animations to their end, and says whether there were any. */
   finishAnimations(): boolean;
@@ -36,3 +38,5 @@ interface Dom {
 declare var __sitegaugePreload: { timers(): { soon: number; next: number | null }; holdSockets(): void };
 /** What ceilings.js leaves there: the number of elements, and how deep the last one lies. */
 declare var __sitegaugeSize: () => [number, number];
+/** What hooks.js leaves there: whether a script has asked for the preferred colour scheme. */
+declare var __sitegaugeAsksScheme: boolean | undefined;

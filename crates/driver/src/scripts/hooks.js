@@ -173,6 +173,19 @@
     on("readystatechange", () => request.readyState === XMLHttpRequest.DONE && end(), request);
     return call(...given);
   });
+  // Frameworks schedule their rendering through a channel of their own.
+  let postedBy = PAGE;
+  wrap(MessagePort.prototype, "postMessage", (call, given) => ((postedBy = cause), call(...given)));
+  window.MessageChannel = new Proxy(MessageChannel, {
+    construct(original) {
+      const channel = new original();
+      for (const port of [channel.port1, channel.port2]) on("message", () => enter(postedBy), port);
+      return channel;
+    },
+  });
+  let asksScheme = false;
+  wrap(window, "matchMedia", (call, given) => ((asksScheme ||= /color-scheme/.test(given[0])), call(...given)));
+  Object.defineProperty(window, "__sitegaugeAsksScheme", { get: () => asksScheme });
   for (const name of ["WebSocket", "EventSource", "Worker"]) {
     const scope = /** @type {any} */ (window);
     scope[name] = new Proxy(scope[name], {

@@ -20,6 +20,9 @@
   const OVERLAY =
     "dialog, iframe, [popover], [role=dialog], [role=alertdialog], [role=menu], [role=listbox], [class*=dropdown-menu], [class*=modal]";
 
+  const RIPPLE = "[class*=ripple i], [class*=waves-], [class*=-wave], [class*=p-ink], md-ripple";
+  const CONTROL = "a, button, input, label, [role], [tabindex]";
+
   /** @typedef {{text: string, state: string, box: DOMRect}} Entry */
   /** @typedef {Map<Element, Entry>} Scan */
 
@@ -37,6 +40,14 @@
     return state;
   }
 
+  /** The wave that a component library draws inside a control on any press. @param {Element} element */
+  function isRipple(element) {
+    const wave = element.closest(RIPPLE);
+    return (
+      !!wave && !wave.matches(CONTROL) && !wave.textContent?.trim() && !wave.querySelector(`svg, img, i, ${CONTROL}`)
+    );
+  }
+
   /** Every element, but for the parts that `leavesOut` picks. @param {(element: Element) => boolean} leavesOut */
   function* elements(leavesOut) {
     for (const root of dom.roots()) {
@@ -48,6 +59,31 @@
   }
 
   return {
+    isRipple,
+
+    /** Hides the ripples that are still fading, which a picture would take for a change. */
+    hideRipples() {
+      for (const wave of dom.all(RIPPLE))
+        if (wave instanceof HTMLElement && isRipple(wave)) wave.style.visibility = "hidden";
+    },
+
+    /** Whether most of the main content's text has gone between two scans. @param {Scan} before @param {Scan} after */
+    lostMost(before, after) {
+      const main = document.querySelector("main, [role=main]");
+      const texts = [...before].filter(
+        ([element, { text }]) => text && (!main || !element.isConnected || main.contains(element)),
+      );
+      return texts.filter(([element, { text }]) => after.get(element)?.text !== text).length * 2 > texts.length;
+    },
+
+    /** Whether the page's own backdrop is dark. */
+    isDark() {
+      const line = dom.lineage(document.querySelector("main, [role=main]") ?? document.body ?? document);
+      const colors = line.map((part) => getComputedStyle(part).backgroundColor.match(/^rgb\((\d+), (\d+), (\d+)\)$/));
+      const [, red, green, blue] = colors.find((color) => color) ?? [];
+      return Number(red) + Number(green) + Number(blue) < 3 * 80;
+    },
+
     /** The outermost parts of the page that lie over a screen away. */
     farParts() {
       /** @type {Set<Element>} */
@@ -67,6 +103,7 @@
       for (const element of leftOut.size ? elements((part) => leftOut.has(part)) : dom.all("*")) {
         // A styled checkbox is often hidden behind its label, and still holds the state.
         if (!dom.shown(element) && !(element instanceof HTMLInputElement && element.checked)) continue;
+        if (!element.firstChild?.nodeValue && isRipple(element)) continue;
         let text = "";
         for (let child = (element.shadowRoot ?? element).firstChild; child; child = child.nextSibling)
           if (child instanceof Text) text += child.data;

@@ -4,7 +4,13 @@
   const LINKS = "a[href], [role=link], [role^=menuitem], [role=option]";
   /** What is worth a new look for controls when it comes into view. */
   const CONTROLS =
-    "a[href^='#']:not(nav *, header *), a[href^='javascript:'], button, summary, input, video, audio, [role=button], [role=tab], [role^=menuitem]:not(a), [onclick]";
+    "a[href], button, summary, input, select, video, audio, [role=button], [role=tab], [role^=menuitem], [role=combobox], [role=switch], [role=checkbox], [onclick]";
+  /** What a control belongs to. A change inside it only marks the choice. */
+  const GROUP =
+    "[role=tablist], [role=menu], [role=listbox], [class*=-menu], ul:has(> li > [role=tab], > li > [data-toggle], > li > [data-bs-toggle])";
+  const SELECTED = "[aria-selected=true], [data-state=active]";
+  /** How long a page that is closing something by timer is given to come back to rest. */
+  const CLOSING_MS = 600;
   const TOOLTIP = "[role=tooltip], [class*=tooltip], [data-tippy-root]";
   const reachesTop = window === top || !!frameElement;
 
@@ -22,6 +28,12 @@
   let touched = new Map();
   /** Attributes that the click changed, with their first values. @type {MutationRecord[]} */
   let restyled = [];
+  /** The first value of each styling attribute that has changed since the page was at rest. @type {Map<Element, Map<string, string>>} */
+  let firstValues = new Map();
+  /** What has been inside the control, and may have left it since. @type {WeakSet<Element>} */
+  let parts = new WeakSet();
+  /** The controls that were clicked since the page was at rest. @type {Element[]} */
+  let clicked = [];
   /** @type {{effects: Set<string>, requests: unknown[], playing: boolean, busy: boolean, usesSockets: boolean, drawing: boolean, hurried: boolean, startsUntil: number}} */
   const heard = {
     effects: new Set(),
@@ -34,7 +46,7 @@
     startsUntil: 0,
   };
   const watchingSince = performance.now();
-  /** @type {{scan: Map<Element, any>, animations: Set<Animation>, links: Set<Element>, url: string, title: string, expanded: boolean, scroll: [number, number], focus: Element | null}} */
+  /** @type {{scan: Map<Element, any>, animations: Set<Animation>, links: Set<Element>, url: string, title: string, expanded: boolean, selected: boolean, isDark: boolean, group: Element | null, scroll: [number, number], focus: Element | null}} */
   let before;
   /** The state to go back to. @type {typeof before | undefined} */
   let rest;
@@ -52,12 +64,24 @@
       const nodes = change.type === "childList" ? [...change.addedNodes, ...change.removedNodes] : [change.target];
       for (const node of nodes) {
         const element = node instanceof Element ? node : dom.lineage(change.target)[0];
-        if (!element) continue;
+        if (!element || scan.isRipple(element)) continue;
+        if (control?.contains(change.target)) parts.add(element);
         if (armed) touched.set(element, (touched.get(element) ?? new Set()).add(cause));
         else if (cause === "page")
           restless
             .add(element)
             .add(change.type === "childList" && change.target instanceof Element ? change.target : element);
+      }
+      const { target, attributeName } = change;
+      if (
+        armed &&
+        cause === "click" &&
+        target instanceof Element &&
+        attributeName &&
+        /^(class|style|data-)/.test(attributeName)
+      ) {
+        const values = firstValues.get(target) ?? new Map();
+        if (!values.has(attributeName)) firstValues.set(target, values.set(attributeName, change.oldValue ?? ""));
       }
       if (armed && cause === "click" && change.attributeName && restyled.length < 50) restyled.push(change);
     }
@@ -178,25 +202,37 @@
     /** @type {Set<string>} */
     const unexplained = new Set();
     let revealed = 0;
+    /** How what lies outside the control's group has changed. @type {Set<string>} */
+    const outside = new Set();
     for (const [element, kind] of /** @type {[Element, string][]} */ (scan.compare(earlier, now))) {
-      if (kind === "layout" && effects.has(kind)) continue;
+      if (kind === "layout" && effects.has(kind) && outside.has("moved")) continue;
       const line = dom.lineage(element);
       const changed = line.find((outer) => touched.has(outer));
       const by = changed ? touched.get(changed) : undefined;
       const inControl =
         !!control && line.includes(control instanceof HTMLInputElement ? (control.parentElement ?? control) : control);
       const isRipple =
-        inControl && kind === "content" && !element.textContent?.trim() && !element.matches("svg, img, i");
+        (inControl || line.some((outer) => parts.has(outer))) &&
+        kind === "content" &&
+        !element.textContent?.trim() &&
+        !element.closest("svg, img, i");
       const isTyping = element === control && element.matches("input:not([type=button]), textarea");
       const isTooltip =
         line.some((outer) => outer.matches(TOOLTIP) && !(control && dom.holds(outer, control))) && !now.has(element);
       if (isRipple || isTyping || isTooltip || (!by?.has("click") && line.some((outer) => moving.has(outer)))) continue;
+      const isOutside = !before.group || !line.includes(before.group);
       if (kind === "layout") {
+        if (isOutside && by?.has("click")) outside.add("moved");
         // What the page or the pointer changes can push anything around.
         if (by?.has("click") && !inControl && (changed === element || causes.size === 1)) effects.add(kind);
       } else if (by ? by.has("click") : causes.has("click") || !causes.size) {
         effects.add(kind);
         if (!earlier.has(element) && element.matches(CONTROLS)) revealed++;
+        const gainedText = !!now.get(element)?.text && !earlier.get(element)?.text;
+        if (!inControl && (gainedText || (!earlier.has(element) && element.matches("img, svg"))))
+          outside.add("content");
+        if (isOutside && !now.has(element)) outside.add("gone");
+        else if (isOutside && !(kind === "state" && element.hasAttribute("aria-expanded"))) outside.add("new");
       } else if (
         changed &&
         by?.has("page") &&
@@ -205,7 +241,22 @@
         unexplained.add(dom.lineage(changed).map(dom.describe).slice(0, 3).join(" "));
       }
     }
-    return { effects, unexplained: [...unexplained], revealed, wrote: causes.has("click") };
+    const isTab = !!control?.matches("[role=tab], [data-toggle], [data-bs-toggle]");
+    // Two tabs may draw the very same rows.
+    const isRedrawn =
+      isTab &&
+      !outside.has("gone") &&
+      [...touched].some(
+        ([element, by]) =>
+          by.has("click") && !earlier.has(element) && now.has(element) && !before.group?.contains(element),
+      );
+    const showsNew = outside.has("new") || isRedrawn || (isTab && outside.has("moved") && !outside.has("gone"));
+    const shown = {
+      showsNew,
+      revealedContent: outside.has("content"),
+      lostMost: effects.size > 0 && scan.lostMost(earlier, now),
+    };
+    return { effects, unexplained: [...unexplained], revealed, shown, wrote: causes.has("click") };
   }
 
   /** What the control says about itself, and whether that is so. @param {Element} element */
@@ -213,19 +264,52 @@
     const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
     const panels = (element.getAttribute("aria-controls") ?? "")
       .split(/\s+/)
-      .flatMap((id) => root.getElementById(id) ?? []);
+      .flatMap((id) => (element.isConnected && root.getElementById(id)) || []);
     const isOpen = (/** @type {Element} */ part) => dom.shown(part) && part.getBoundingClientRect().height > 1;
     const clips = (/** @type {Element} */ part) => getComputedStyle(part).overflowY !== "visible" && !isOpen(part);
     const shows = (/** @type {Element} */ panel) =>
       !dom.lineage(panel).slice(0, 3).some(clips) && (isOpen(panel) || [...panel.querySelectorAll("*")].some(isOpen));
     const links = reachableLinks();
     return {
-      selected: element.matches("[aria-selected=true], [data-state=active]"),
+      selected: element.matches(SELECTED),
+      newlySelected: element.matches(SELECTED) && !before.selected,
+      darkens: !before.isDark && scan.isDark(),
       expanded: isExpanded() && !before.expanded,
       panelShown: panels.length ? panels.some(shows) : null,
       revealedLinks: [...links].filter((link) => !linksBeforePointer.has(link) && link !== element).length,
       concealedLinks: [...linksBeforePointer].filter((link) => !links.has(link)).length,
     };
+  }
+
+  /** Whether the document is as it was when the first of the latest run of clicks was armed. */
+  async function isAtRest(/** @type {boolean} */ wasToggledBack) {
+    if (!rest) return true;
+    if (location.href !== rest.url && location.href.split("#")[0] === rest.url.split("#")[0])
+      history.replaceState(history.state, "", rest.url);
+    const hasMoved = scrollX !== rest.scroll[0] || scrollY !== rest.scroll[1];
+    scrollTo({ left: rest.scroll[0], top: rest.scroll[1], behavior: "instant" });
+    if (hasMoved) await dom.nextFrame();
+    for (let round = 0; round < 3 && dom.finishAnimations(); round++) await dom.nextFrame();
+    const [moving, earlier] = [animated(), rest];
+    const isOwn = (/** @type {Element} */ outer) =>
+      moving.has(outer) ||
+      (restless.has(outer) && !outer.matches("html, body")) ||
+      outer.matches(TOOLTIP) ||
+      (touched.has(outer) && !touched.get(outer)?.has("click") && !outer.matches("html, body"));
+    const changes = /** @type {[Element, string][]} */ (scan.compare(earlier.scan, scan.take(leftOut)));
+    const wroteUnseen = [...touched].some(
+      ([element, by]) => by.has("click") && dom.lineage(element).some((outer) => leftOut.has(outer)),
+    );
+    const matters = (/** @type {[Element, string]} */ [element, kind]) =>
+      (kind !== "layout" || !!touched.get(element)?.has("click")) && !dom.lineage(element).some(isOwn);
+    // Markup often starts out with a wrong `aria-expanded`, which the first toggle corrects.
+    const isCorrection = (/** @type {[Element, string]} */ [element, kind]) =>
+      wasToggledBack && kind === "state" && element === control && element.hasAttribute("aria-expanded");
+    return (
+      location.href === earlier.url &&
+      !wroteUnseen &&
+      !changes.some((change) => matters(change) && !isCorrection(change))
+    );
   }
 
   observe();
@@ -266,6 +350,12 @@
       [touched, restyled, armed, latest, missed] = [new Map(), [], true, undefined, false];
       scrolled.clear();
       const links = control ? reachableLinks() : new Set();
+      if (!rest) {
+        firstValues = new Map();
+        clicked = [];
+      }
+      if (control) clicked.push(control);
+      parts = new WeakSet();
       if (!rest) leftOut = dom.isLarge() && !isThorough ? scan.farParts() : new Set();
       before = {
         scan: scan.take(leftOut),
@@ -274,6 +364,9 @@
         url: location.href,
         title: document.title,
         expanded: isExpanded(),
+        selected: !!control?.matches(SELECTED),
+        isDark: scan.isDark(),
+        group: control?.closest(GROUP) ?? control,
         scroll: [scrollX, scrollY],
         focus: document.activeElement,
       };
@@ -303,13 +396,14 @@
         setCause(cause);
         latest ??= changesSince(before.scan);
       }
-      const { effects, unexplained, revealed, wrote } = latest;
+      const { effects, unexplained, revealed, shown, wrote } = latest;
       const moved = location.href.replace(/#$/, "") !== before.url.replace(/#$/, "");
       const isWidget = (/** @type {Element} */ outer) =>
         outer.querySelector("canvas") && outer.querySelectorAll("*").length < 60;
       const isByCanvas = heard.drawing && dom.lineage(control ?? document).some(isWidget);
       const state = control && {
         ...describeControl(control),
+        ...shown,
         revealedControls: revealed,
         byMovingCanvas: isByCanvas,
         missed,
@@ -378,6 +472,7 @@
     async calm() {
       if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
       await dom.nextFrame();
+      scan.hideRipples();
       dom.finishAnimations();
       const boxes = (/** @type {Element[]} */ elements) =>
         elements
@@ -395,34 +490,38 @@
       return boxes([...blocks, ...animated(), ...playing]);
     },
 
-    /** Whether the document is as it was when the first of the latest run of clicks was armed. */
+    /** Whether the document is as it was at rest, once what is closing has closed. */
     async isRestored(/** @type {boolean} */ wasToggledBack) {
-      if (!rest) return true;
-      if (location.href !== rest.url && location.href.split("#")[0] === rest.url.split("#")[0])
-        history.replaceState(history.state, "", rest.url);
-      const hasMoved = scrollX !== rest.scroll[0] || scrollY !== rest.scroll[1];
-      scrollTo({ left: rest.scroll[0], top: rest.scroll[1], behavior: "instant" });
-      if (hasMoved) await dom.nextFrame();
-      for (let round = 0; round < 3 && dom.finishAnimations(); round++) await dom.nextFrame();
-      const [moving, earlier] = [animated(), rest];
-      const isOwn = (/** @type {Element} */ outer) =>
-        moving.has(outer) ||
-        (restless.has(outer) && !outer.matches("html, body")) ||
-        outer.matches(TOOLTIP) ||
-        (touched.has(outer) && !touched.get(outer)?.has("click") && !outer.matches("html, body"));
-      const changes = /** @type {[Element, string][]} */ (scan.compare(earlier.scan, scan.take(leftOut)));
-      const wroteUnseen = [...touched].some(
-        ([element, by]) => by.has("click") && dom.lineage(element).some((outer) => leftOut.has(outer)),
-      );
-      const matters = (/** @type {[Element, string]} */ [element, kind]) =>
-        (kind !== "layout" || !!touched.get(element)?.has("click")) && !dom.lineage(element).some(isOwn);
-      // Markup often starts out with a wrong `aria-expanded`, which the first toggle corrects.
-      const isCorrection = (/** @type {[Element, string]} */ [element, kind]) =>
-        wasToggledBack && kind === "state" && element === control && element.hasAttribute("aria-expanded");
+      const deadline = performance.now() + CLOSING_MS;
+      const hasGone = (/** @type {Element} */ element) => !dom.shown(element);
+      for (;;) {
+        if (await isAtRest(wasToggledBack)) return true;
+        signal("ask");
+        const isClosing =
+          heard.busy &&
+          [...before.scan.keys(), ...touched.keys()].some(
+            (part) =>
+              part.isConnected && !rest?.scan.has(part) && !scan.isRipple(part) && hasGone(part) && !!part.textContent,
+          );
+        if (!isClosing || performance.now() > deadline) return false;
+        await dom.pause(40);
+      }
+    },
+
+    /** Whether the clicks since the page was at rest have left a class or a style changed, outside their own controls. */
+    hasRestyled() {
+      const tokens = (/** @type {string | null} */ value) => (value ?? "").split(/\s+/).filter(Boolean).sort().join();
+      const isOwn = (/** @type {Element} */ element) =>
+        clicked.some((own) => own.contains(element) || own.parentElement === element) || !dom.shown(element);
+      const isMarked = !!control?.matches(`${SELECTED}, [aria-checked=true], [aria-current], .active, .selected`);
       return (
-        location.href === earlier.url &&
-        !wroteUnseen &&
-        !changes.some((change) => matters(change) && !isCorrection(change))
+        isMarked ||
+        [...firstValues].some(
+          ([element, values]) =>
+            element.isConnected &&
+            !isOwn(element) &&
+            [...values].some(([name, first]) => tokens(element.getAttribute(name)) !== tokens(first)),
+        )
       );
     },
 

@@ -8,18 +8,6 @@
   const caret = new CSSStyleSheet();
   caret.replaceSync(":focus { caret-color: transparent !important }");
 
-  /** Whether the page is waiting for something. A spinner in a button is a state to compare. */
-  function isLoading() {
-    const signs = dom.all(
-      "[aria-busy=true], [class*=spinner], [class*=loader], [class*=skeleton], [role=progressbar]:not([aria-valuenow])",
-    );
-    const isWaiting = (/** @type {Element} */ sign) =>
-      dom.shown(sign) &&
-      !sign.closest("button, a") &&
-      (sign.ariaBusy === "true" || sign.getAnimations({ subtree: true }).length > 0);
-    return signs.some(isWaiting);
-  }
-
   /** @type {Map<string, string>} */
   const thumbnails = new Map();
 
@@ -85,13 +73,6 @@
 
   return {
     /** Says whether it had to wait. */
-    async outwaitSpinners() {
-      const deadline = performance.now() + PATIENCE_MS;
-      let waited = false;
-      for (; isLoading() && performance.now() < deadline; waited = true) await dom.pause(100);
-      return waited;
-    },
-
     async still() {
       if (document.fonts.status === "loading") await Promise.race([document.fonts.ready, dom.pause(PATIENCE_MS)]);
       if (!document.adoptedStyleSheets.includes(caret)) document.adoptedStyleSheets.push(caret);

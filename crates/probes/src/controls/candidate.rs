@@ -1,10 +1,11 @@
 //! A control that has been found, with the plan for operating it.
 
 use sitegauge_core::evidence::{Control, ControlKind, Outcome};
-use sitegauge_core::steps::Place;
+use sitegauge_core::steps::{self, Place, Step};
 use sitegauge_driver::explorer::Found;
 
 use super::forms::Filling;
+use super::reveal::Known;
 
 /// How a control is operated.
 #[derive(Debug, Clone)]
@@ -15,6 +16,8 @@ pub enum Action {
     Play,
     Search,
     Submit(Vec<Filling>),
+    /// Choose another value in a field.
+    Choose,
 }
 
 impl Action {
@@ -33,6 +36,14 @@ pub struct Candidate {
     pub undo: Option<Place>,
     /// An empty field beside it, which it may act on.
     pub field: Option<Place>,
+    /// Words from the page, for a search that answers nonsense with silence.
+    pub search_words: Vec<String>,
+    /// What showed in the state where it was found, and on the way there.
+    pub known: Known,
+    /// It did not show in any state before that one.
+    pub is_new: bool,
+    /// It heads a table's column.
+    pub is_header: bool,
     /// The same for controls that look alike.
     pub shape: String,
     /// The same for neighbours.
@@ -54,6 +65,16 @@ impl Candidate {
         self.is_settled = true;
     }
 
+    /// How many clicks it takes to reveal it.
+    pub fn depth(&self) -> usize {
+        self.found.via.iter().filter(|step| !types(step)).count()
+    }
+
+    /// Whether harmless values are typed before it is operated.
+    pub fn types_values(&self) -> bool {
+        matches!(self.action, Action::Submit(_)) || self.field.is_some() || self.found.via.iter().any(types)
+    }
+
     /// Jumps have a budget of their own, and aiming is cheap.
     pub fn counts_against_budget(&self) -> bool {
         !matches!(self.control.kind, ControlKind::Jump | ControlKind::Link | ControlKind::Menu)
@@ -66,4 +87,8 @@ impl Candidate {
             && own.target.selector == others.target.selector
             && own.target.label == others.target.label
     }
+}
+
+fn types(step: &Step) -> bool {
+    !matches!(step.action, steps::Action::Click(_) | steps::Action::Hover(_))
 }

@@ -10,10 +10,11 @@ use sitegauge_driver::explorer::Survey;
 
 use super::candidate::{Action, Candidate};
 use super::forms;
-use super::kinds::{goes_nowhere, is_selected, kind_of, looks_like_play, markup, promise, tab_path};
+use super::kinds::{column_header, goes_nowhere, is_selected, kind_of, looks_like_play, markup, promise, tab_path};
+use super::reveal::Known;
 
 /// Which controls the chosen checks ask about.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Wanted {
     pub tabs: bool,
     pub navigation: bool,
@@ -24,6 +25,16 @@ pub struct Wanted {
     pub search: bool,
     pub forms: bool,
     pub jumps: bool,
+    pub fields: bool,
+    pub sorting: bool,
+    /// Try the keyboard in dialogs.
+    pub dialogs: bool,
+    /// Look for more than the page shows as loaded: on a phone, in wizards and behind every click.
+    pub explore: bool,
+    /// Record what clicks reveal, for the checks that judge it.
+    pub states: bool,
+    /// Read the pixels behind text there.
+    pub text_paint: bool,
     /// Also click the navigation links that a submenu reveals.
     pub submenus: bool,
     /// Let the form probes reach the server.
@@ -36,6 +47,12 @@ pub struct Discovery<'a> {
     pub survey: Survey<'a>,
     pub viewport: &'a Viewport,
     pub wanted: Wanted,
+    /// What shows in this state, and has shown on the way to it.
+    pub known: Known,
+    /// The nodes that the latest step revealed.
+    pub new_part: &'a [u32],
+    /// That step opened the navigation, so its links belong to it wherever they are drawn.
+    pub opened_navigation: bool,
 }
 
 impl<'a> Discovery<'a> {
@@ -45,7 +62,20 @@ impl<'a> Discovery<'a> {
         let mut jumps: Vec<(bool, NodeRef<'_>)> = Vec::new();
         let anchors: HashSet<&str> = self.survey.snapshot.anchors().map(|anchor| anchor.0).collect();
         for node in self.survey.elements() {
-            let Some(kind) = kind_of(node) else { continue };
+            let kind = match kind_of(node) {
+                None => continue,
+                Some(ControlKind::Link)
+                    if self.opened_navigation
+                        && self.is_new(node)
+                        && node.href().is_some_and(|url| site::is_web(&url)) =>
+                {
+                    ControlKind::Navigation
+                }
+                Some(ControlKind::Field) if !self.wanted.fields && node.role() == "switch" && !node.is_field() => {
+                    ControlKind::Button
+                }
+                Some(kind) => kind,
+            };
             let fragment = self.jump_fragment(node).filter(|_| self.wanted.jumps && node.is_shown());
             match (self.action(node, kind), fragment) {
                 (None | Some(Action::Aim), Some(fragment)) => jumps.push((anchors.contains(fragment.as_str()), node)),
@@ -68,47 +98,17 @@ impl<'a> Discovery<'a> {
 
     /// The button that opens the navigation on a phone.
     pub fn menu(&self) -> Option<Candidate> {
-        let screen = self.survey.snapshot.viewport();
-        let likelihood = |node: NodeRef<'_>| {
-            let marks = node
-                .self_and_descendants()
-                .take(6)
-                .flat_map(|part| [part.attr("class"), part.attr("id")])
-                .flatten()
-                .collect::<Vec<_>>()
-                .join(" ");
-            let opens_navigation = node
-                .references("aria-controls")
-                .any(|panel| panel.self_and_descendants().take(5).any(|part| part.role() == "navigation"));
-            let name = node.name();
-            let is_other_menu = words::OTHER_MENU.is_in(&format!("{name} {marks}"));
-            let signs = [
-                name.contains(['☰', '≡']),
-                words::MENU.is_in(&name) && name.len() < 30,
-                words::MENU.is_in(&marks) || has_phrase(&marks, &[libraries::MENU_ICON]),
-                opens_navigation,
-            ];
-            if is_other_menu { 0 } else { signs.into_iter().filter(|sign| *sign).count() }
-        };
-        let is_toggle = |node: &NodeRef<'_>| {
-            (kind_of(*node) == Some(ControlKind::Button)
-                || node.tag() == "label"
-                || (node.listens() && !node.is_link() && !node.is_field() && node.rect().width < 120.0)
-                || (node.is_link() && goes_nowhere(*node)))
-                && node.in_main_frame()
-        };
-        let near_top = |node: &NodeRef<'_>| {
-            node.is_shown()
-                && node.rect().overlaps(screen)
-                && (node.rect().y < 220.0 || node.pinned_ancestor().is_some())
-        };
-        let toggles = self.survey.snapshot.elements().filter(|_| self.wanted.menu).filter(is_toggle).filter(near_top);
-        let (_, button) = toggles
-            .map(|node| (likelihood(node), node))
-            .filter(|rated| rated.0 > 0)
-            .rev()
-            .max_by_key(|rated| rated.0)?;
+        let button = super::menu::button(self.survey.snapshot).filter(|_| self.wanted.menu || self.wanted.explore)?;
         Some(self.candidate(button, ControlKind::Menu, Action::Click))
+    }
+
+    /// A control that is only aimed at, to see whether something covers it.
+    pub fn aimed_at(&self, node: NodeRef<'a>) -> Candidate {
+        self.candidate(node, ControlKind::Link, Action::Aim)
+    }
+
+    fn is_new(&self, node: NodeRef<'_>) -> bool {
+        self.new_part.binary_search(&node.index()).is_ok()
     }
 
     /// For a link to a place on this page, that place.
@@ -124,7 +124,11 @@ impl<'a> Discovery<'a> {
         let (asked, action) = match kind {
             ControlKind::Tab => (wanted.tabs || wanted.buttons, Action::Click),
             ControlKind::Navigation => (wanted.navigation, Action::Click),
-            ControlKind::Button => (wanted.buttons || (wanted.media && looks_like_play(node)), Action::Click),
+            ControlKind::Button => {
+                let sorts = wanted.sorting && column_header(node).is_some();
+                (wanted.buttons || sorts || (wanted.media && looks_like_play(node)), Action::Click)
+            }
+            ControlKind::Field => return wanted.fields.then_some(Action::Choose),
             ControlKind::Media => return wanted.media.then_some(Action::Play),
             ControlKind::Search => return wanted.search.then_some(Action::Search),
             ControlKind::Form => return wanted.forms.then(|| Action::Submit(Vec::new())),
@@ -136,7 +140,11 @@ impl<'a> Discovery<'a> {
     }
 
     fn candidate(&self, node: NodeRef<'a>, kind: ControlKind, action: Action) -> Candidate {
-        let (target, href) = (node.target(), node.href().filter(|_| !goes_nowhere(node)));
+        let mut target = node.target();
+        if !self.survey.via.is_empty() {
+            node.drop_made_up_ids(&mut target);
+        }
+        let href = node.href().filter(|_| !goes_nowhere(node));
         let leads_here =
             href.as_ref().zip(self.survey.snapshot.url()).is_some_and(|(href, page)| site::same_document(href, page));
         let in_furniture = node.ancestors().any(|outer| {
@@ -153,7 +161,8 @@ impl<'a> Discovery<'a> {
             || words::is_backward(&target.label)
             || (markup.has_empty_fragment && kind == ControlKind::Navigation && !node.has_attr("aria-expanded"));
         let origin = self.survey.snapshot.url().map(|url| url.origin().ascii_serialization());
-        let shared_key = format!("{origin:?} {kind:?} {} {} {href:?}", target.selector, target.label);
+        let shared_key =
+            format!("{origin:?} {} {kind:?} {} {} {href:?}", self.viewport.name(), target.selector, target.label);
         let holder = node
             .ancestors()
             .take(3)
@@ -177,6 +186,14 @@ impl<'a> Discovery<'a> {
                 .find(is_empty_field)
                 .filter(|_| kind == ControlKind::Button && neighbours().count() < 12)
                 .map(Place::of),
+            search_words: if kind == ControlKind::Search {
+                forms::search_words(self.survey.snapshot)
+            } else {
+                Vec::new()
+            },
+            known: self.known.clone(),
+            is_new: self.is_new(node),
+            is_header: kind == ControlKind::Button && column_header(node).is_some(),
             shape: format!("{kind:?} {} {}", node.tag(), node.attr("class").unwrap_or_default()),
             group: holder.unwrap_or(node).selector(),
             shared_key: (in_furniture && !depends_on_page && kind != ControlKind::Tab).then_some(shared_key),
@@ -186,12 +203,15 @@ impl<'a> Discovery<'a> {
                 .ancestors()
                 .take(4)
                 .any(|outer| outer.role() == "menu" || outer.classes().any(|class| class.ends_with("-menu")))
-                && !has_phrase(&target.label, &["close", "cancel", "done", "back"]),
+                && !words::CLOSE.is_in(&target.label)
+                && !has_phrase(&target.label, &["done", "back"])
+                && kind != ControlKind::Field,
             is_settled: false,
             control: Control {
                 kind,
                 viewport: self.viewport.clone(),
                 promise: promise(node, kind),
+                via: self.survey.via.to_vec(),
                 path: if kind == ControlKind::Tab { tab_path(node) } else { Vec::new() },
                 plays: kind == ControlKind::Button && looks_like_play(node),
                 outcome: Outcome::Untested(Untested::CutShort),
@@ -219,6 +239,10 @@ impl<'a> Discovery<'a> {
             candidate.control.target.label =
                 shorten(&node.attr("aria-label").map_or_else(|| operated.name(), String::from), 80);
         }
+        if matches!(candidate.action, Action::Choose) {
+            operated = super::fields::face(node);
+            candidate.found.place = Place::of(operated);
+        }
         if matches!(candidate.action, Action::Aim) {
             return if node.is_disabled() { Err(Outcome::Disabled) } else { Ok(()) };
         }
@@ -227,9 +251,22 @@ impl<'a> Discovery<'a> {
         }
         let is_heard =
             node.tag() == "audio" && (node.has_attr("src") || node.children().any(|child| child.tag() == "source"));
-        if !is_heard && !operated.self_and_descendants().take(20).any(NodeRef::is_shown) {
+        let lies_over_its_look =
+            matches!(candidate.action, Action::Choose) && super::fields::is_transparent_face(operated);
+        if !is_heard && !lies_over_its_look && !operated.self_and_descendants().take(20).any(NodeRef::is_shown) {
             candidate.is_hidden = true;
             return Err(Outcome::Untested(Untested::Hidden));
+        }
+        let proceeds = self.wanted.explore
+            && candidate.control.kind == ControlKind::Button
+            && words::PROCEED.whole(&candidate.control.target.label).is_some();
+        if proceeds
+            && let fillings = forms::fill_before(node)
+            && !fillings.is_empty()
+        {
+            candidate.found.via.extend(fillings);
+            candidate.field = None;
+            return Ok(());
         }
         match candidate.control.kind {
             // A form's button may be disabled until its fields are filled.
@@ -237,6 +274,7 @@ impl<'a> Discovery<'a> {
             _ if node.is_disabled() || node.classes().any(|class| class == "disabled") => Err(Outcome::Disabled),
             ControlKind::Button
                 if node.is_submit()
+                    && !proceeds
                     && node.form().is_some_and(|form| form.descendants().any(NodeRef::is_field))
                     && !candidate.found.is_allowed =>
             {

@@ -1,9 +1,9 @@
 //! Which forms are harmless to try, and what to put in them.
 
-use sitegauge_core::NodeRef;
 use sitegauge_core::text::has_phrase;
+use sitegauge_core::{NodeRef, Snapshot};
 
-use sitegauge_core::steps::Place;
+use sitegauge_core::steps::{Place, Step};
 use sitegauge_core::{libraries, words};
 
 /// A word that no site has results for.
@@ -14,6 +14,11 @@ pub const WORD: &str = "Sitegauge";
 const POSTCODE: &str = "10001";
 /// From the range that North America keeps for fiction.
 const PHONE: &str = "2025550143";
+const DATE: &str = "2031-01-15";
+const SEARCH_WORDS: usize = 3;
+/// How far above its button a wizard's step is looked for, and how many fields it has at most.
+const STEP_DEPTH: usize = 6;
+const MOST_FIELDS: usize = 12;
 
 /// One field and its value. A checkbox, a radio button or a list gets its first choice.
 #[derive(Debug, Clone)]
@@ -34,16 +39,73 @@ pub fn is_search_field(node: NodeRef<'_>) -> bool {
             || words::SEARCH.is_in(&marks(node))
             || node.ancestors().take(4).any(|outer| outer.role() == "search")
     };
-    node.tag() == "input" && (node.role() == "searchbox" || (node.input_type() == "text" && by_name()))
+    node.tag() == "input"
+        && (node.role() == "searchbox" || node.input_type() == "search" || (node.input_type() == "text" && by_name()))
+}
+
+/// A few different words from the page's headings and lists, which its search is likely to know.
+pub fn search_words(snapshot: &Snapshot) -> Vec<String> {
+    let in_content = |node: &NodeRef<'_>| {
+        !node.ancestors().any(|outer| matches!(outer.role(), "navigation" | "banner" | "contentinfo"))
+    };
+    let sources = snapshot
+        .elements()
+        .filter(|node| (node.role() == "heading" || matches!(node.tag(), "li" | "td")) && node.is_shown());
+    let mut words: Vec<String> = Vec::new();
+    for text in sources.filter(in_content).take(SEARCH_WORDS * 10).map(NodeRef::text) {
+        let word = text
+            .split(|letter: char| !letter.is_alphabetic())
+            .find(|word| word.chars().count() > 3)
+            .map(str::to_lowercase);
+        words.extend(
+            word.filter(|word| !words.contains(word) && words.len() < SEARCH_WORDS && !words::DESTRUCTIVE.is_in(word)),
+        );
+    }
+    words
+}
+
+/// For a button that leads to a wizard's next step, the steps that fill the empty fields before it.
+pub fn fill_before(button: NodeRef<'_>) -> Vec<Step> {
+    let is_open =
+        |node: &NodeRef<'_>| node.is_field() && node.is_shown() && !node.is_disabled() && !is_search_field(*node);
+    let is_part = |outer: &NodeRef<'_>| !matches!(outer.tag(), "body" | "html");
+    let mut holders = button.ancestors().take(STEP_DEPTH).take_while(is_part);
+    let Some(holder) = holders.find(|outer| outer.descendants().any(|node| is_open(&node))) else { return Vec::new() };
+    let fields: Vec<_> = holder.descendants().filter(is_open).collect();
+    if fields.iter().any(is_sensitive) || fields.len() > MOST_FIELDS {
+        return Vec::new();
+    }
+    let step = |field: NodeRef<'_>| {
+        let place = Place::of(field);
+        let is_empty = field.data().is_empty() && !field.has_attr("readonly");
+        let step = match (field.tag(), field.input_type()) {
+            ("select", _) => {
+                let mut options = field.descendants().filter(|option| option.tag() == "option");
+                let first = options.find(|option| !option.attr_is("value", "") && !option.is_disabled())?;
+                Step::select(&place.label, first.descendants().map(NodeRef::data).collect::<String>().trim())
+            }
+            (_, "radio") => Step::check(&place.label),
+            (_, "checkbox") => value_for(field).map(|_| Step::check(&place.label))?,
+            _ if !is_empty || field.role() == "combobox" => return None,
+            (_, "number") => Step::fill(&place.label, field.attr("min").unwrap_or("1")),
+            (_, "date") => Step::fill(&place.label, field.attr("min").unwrap_or(DATE)),
+            _ => Step::fill(&place.label, value_for(field)?),
+        };
+        Some(step.at(place))
+    };
+    fields.into_iter().filter_map(step).collect()
+}
+
+fn is_sensitive(field: &NodeRef<'_>) -> bool {
+    field.input_type() == "password" || words::PAYMENT.is_in(&marks(*field))
 }
 
 /// The fillings for a contact, newsletter or postcode form and what submits it, or why it is left alone.
 pub fn plan(form: NodeRef<'_>) -> Result<(Vec<Filling>, NodeRef<'_>), String> {
     let fields: Vec<_> = form.descendants().filter(|node| node.is_field() && !node.is_disabled()).collect();
-    let is_sensitive = |field: &&NodeRef<'_>| field.input_type() == "password" || words::PAYMENT.is_in(&marks(**field));
     let sensitive: Vec<_> = fields
         .iter()
-        .filter(is_sensitive)
+        .filter(|field| is_sensitive(field))
         .map(|field| Some(field.name()).filter(|name| !name.is_empty()).unwrap_or_else(|| field.describe()))
         .collect();
     if !sensitive.is_empty() {

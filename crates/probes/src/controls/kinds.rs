@@ -31,6 +31,7 @@ pub fn kind_of(node: NodeRef<'_>) -> Option<ControlKind> {
             ControlKind::Form
         }
         _ if forms::is_search_field(node) => ControlKind::Search,
+        _ if is_choice(node) => ControlKind::Field,
         (_, "link" | "menuitem") if node.is_link() && is_in_navigation(node) && is_reachable_address() => {
             ControlKind::Navigation
         }
@@ -43,9 +44,30 @@ pub fn kind_of(node: NodeRef<'_>) -> Option<ControlKind> {
             ControlKind::Button
         }
         _ if node.is_link() => ControlKind::Link,
-        _ if looks_and_listens_like_button(node) => ControlKind::Button,
+        _ if looks_and_listens_like_button(node) || is_sorting_header(node) => ControlKind::Button,
         _ => return None,
     })
+}
+
+/// Whether a visitor chooses a value in it. Of a combobox inside a combobox, the outer one counts.
+fn is_choice(node: NodeRef<'_>) -> bool {
+    let is_inner = || node.ancestors().take(4).any(|outer| outer.role() == "combobox");
+    let holds_search = || node.descendants().take(20).any(forms::is_search_field);
+    match node.role() {
+        _ if node.attr_is("aria-readonly", "true") => false,
+        "combobox" => !is_inner() && !holds_search() && !node.has_attr("list"),
+        "checkbox" | "switch" | "radio" | "slider" => !node.has_attr("readonly"),
+        _ => false,
+    }
+}
+
+/// The header of a column that holds this control, or is it.
+pub fn column_header(node: NodeRef<'_>) -> Option<NodeRef<'_>> {
+    node.self_and_ancestors().take(4).find(|outer| outer.tag() == "th" || outer.role() == "columnheader")
+}
+
+fn is_sorting_header(node: NodeRef<'_>) -> bool {
+    node.has_attr("aria-sort") && node.style("cursor") == "pointer" && !node.descendants().any(NodeRef::is_interactive)
 }
 
 fn looks_and_listens_like_button(node: NodeRef<'_>) -> bool {
@@ -55,8 +77,9 @@ fn looks_and_listens_like_button(node: NodeRef<'_>) -> bool {
         starts_pointer || node.classes().any(|class| matches!(class, "btn" | "button"))
     };
     let is_small = node.rect().height < 160.0;
-    let is_part =
-        || node.ancestors().chain(node.descendants()).any(|other| other.is_interactive() || other.tag() == "label");
+    // A row that leads somewhere may also hold buttons of its own.
+    let inner = || node.descendants().filter(|_| node.tag() != "tr");
+    let is_part = || node.ancestors().chain(inner()).any(|other| other.is_interactive() || other.tag() == "label");
     node.listens() && !node.is_field() && !matches!(node.tag(), "label" | "option") && is_small && looks() && !is_part()
 }
 
@@ -84,6 +107,7 @@ pub fn markup(node: NodeRef<'_>) -> Markup {
     let marks: Vec<_> = ["class", "id", "rel"].into_iter().filter_map(|name| node.attr(name)).collect();
     Markup {
         is_selected: is_selected(node),
+        discloses: node.has_attr("aria-expanded") || node.tag() == "summary",
         marks: shorten(&marks.join(" "), 200),
         is_reset: node.attr_is("type", "reset"),
         has_empty_fragment: node.attr_is("href", "#"),
@@ -118,6 +142,7 @@ pub fn promise(node: NodeRef<'_>, kind: ControlKind) -> String {
         .map(|id| format!("#{}", id.trim_start_matches('#')));
     match (kind, panel) {
         (ControlKind::Media, _) => format!("plays {}", attr(&["src"]).unwrap_or_else(|| node.tag().into())),
+        (ControlKind::Field, _) => "takes a choice".into(),
         (ControlKind::Search, _) => "searches".into(),
         (ControlKind::Form, _) => {
             format!("sends its fields to {}", attr(&["action"]).unwrap_or_else(|| "this page".into()))
@@ -149,6 +174,9 @@ mod tests {
             ("<input id=it placeholder=Suche>", Some(ControlKind::Search)),
             ("<form id=it><input type=email></form>", Some(ControlKind::Form)),
             ("<form id=it><input type=search></form>", None),
+            ("<input id=it type=search role=combobox>", Some(ControlKind::Search)),
+            ("<select id=it></select>", Some(ControlKind::Field)),
+            ("<div role=combobox><input id=it role=combobox></div>", None),
             ("<p id=it>Text</p>", None),
         ] {
             let snapshot = sitegauge_engine_http::parse_html(html, &"https://example.com/".parse().unwrap()).unwrap();

@@ -30,6 +30,7 @@ impl Attempt<'_> {
         let leaves_a_mark =
             has(|effect| matches!(effect, Effect::Storage | Effect::Pixels | Effect::Media | Effect::HeldRequest))
                 || candidate.action.types()
+                || candidate.found.via.len() > candidate.depth()
                 || (self.hints.is_some() && has(|_| true))
                 || operated.is_some_and(|seen| !seen.errors.is_empty() && !seen.effects.is_empty());
         let is_restored = async |was_toggled_back: bool| {
@@ -50,11 +51,19 @@ impl Attempt<'_> {
                 let in_place = seen.address.is_none() && seen.effects.iter().all(|effect| *effect <= Effect::Scroll);
                 in_place && (!seen.effects.contains(&Effect::Overlay) || seen.control.expanded)
             });
+            let toggles = toggles
+                && !(matches!(candidate.action, Action::Choose)
+                    && operated.is_some_and(|seen| seen.effects.contains(&Effect::Content)));
             let undo = candidate
                 .undo
                 .as_ref()
                 .or(toggles.then_some(&candidate.found.place))
                 .or_else(|| candidate.found.via.first()?.place.as_ref());
+            // A click that led to another page has taken the way back with it.
+            if operated.is_some_and(|seen| seen.routed && seen.control.lost_most) {
+                stage.spoil();
+                return Ok(());
+            }
             if let Some(undo) = undo {
                 restored = press_briefly(page, undo).await? && is_restored(true).await?;
             }

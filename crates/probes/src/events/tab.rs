@@ -52,9 +52,7 @@ impl<'a> Tab<'a> {
         if asked_for_reload(&*page) {
             page = listening.enter(&settings.viewport).await?;
         }
-        if let Some(problem) = page.load().problem() {
-            return Err(Fault::Page(problem));
-        }
+        sitegauge_driver::require_loaded(&*page).map_err(Fault::Page)?;
         let attributes = json!({"gotoslide": settings.gotoslide, "navigateDisabled": settings.navigate_disabled});
         page.call_in_frames(&LISTENER.call("prepare", attributes).in_main_world()).await?;
         let mut tab = Self { page, visit, settings, is_untouched: true, read: (0, 0), begun: Vec::new() };

@@ -1,0 +1,125 @@
+//! What went wrong after a click, whatever kind of control it was.
+
+use sitegauge_core::evidence::{Content, Control, ControlKind, Operation, Request};
+use sitegauge_core::words::ERROR_ADDRESS;
+
+use crate::page::error_screen::{error_message, is_meant};
+use crate::page::script_error::thrown_by;
+use crate::prelude::*;
+
+/// The finding on a click that broke something, or whose result says nothing. None if it was uneventful.
+pub fn judge(control: &Control, click: &Operation, evidence: &Evidence) -> Option<Observation> {
+    if let Some(request) = click.failed_requests.iter().find(|request| request.status == Some(429)) {
+        return Some(Observation::skip(format!(
+            "the server kept answering 429, too many requests, for {}",
+            request.url.path()
+        )));
+    }
+    if let Some(request) = click.failed_requests.iter().find(|request| is_own_failure(request, control, click)) {
+        let finding = Observation::fail(format!("its request fails: {}", request.fault()?));
+        return Some(
+            finding
+                .expected("a request that succeeds")
+                .measured("url", request.url.as_str())
+                .measured("status", request.status),
+        );
+    }
+    if let Some(error) = thrown_by(click, evidence) {
+        return Some(Observation::fail(format!("a click throws {error}")).expected("no error"));
+    }
+    if let Some((method, path)) = click.held.first() {
+        let reads = matches!(control.kind, ControlKind::Tab | ControlKind::Navigation)
+            || (control.kind == ControlKind::Button && control.markup.as_ref().is_some_and(|markup| markup.discloses));
+        let reason = format!(
+            "it needs {method} {path}, which safe mode held; if that only reads, add --allow-request '{method} {path}'"
+        );
+        return (reads && click.destination.is_none()).then(|| Observation::skip(reason));
+    }
+    if let Some(unready) = &click.unready {
+        return Some(Observation::skip(format!("what it opens was not ready: {unready}")));
+    }
+    // A link's destination is judged with its label in mind.
+    click
+        .screen
+        .as_ref()
+        .filter(|_| control.kind != ControlKind::Navigation)
+        .and_then(|screen| broken_screen(screen, control, click, evidence))
+}
+
+fn is_own_failure(request: &Request, control: &Control, click: &Operation) -> bool {
+    let Some(fault) = request.fault() else { return false };
+    let is_the_destinations = click.destination.as_ref().is_some_and(|page| page.faults.contains(&fault));
+    let is_failure = match request.status {
+        Some(404) => control.kind != ControlKind::Search,
+        status => status >= Some(500),
+    };
+    is_failure && !is_the_destinations
+}
+
+fn broken_screen(screen: &Content, control: &Control, click: &Operation, evidence: &Evidence) -> Option<Observation> {
+    let before = Content::of(evidence.markup().ok()?);
+    let is_wanted = control.kind == ControlKind::Search
+        || ERROR_ADDRESS.is_in(&control.target.label)
+        || click.address.as_ref().is_some_and(is_meant);
+    let is_empty = |content: &Content| content.is_blank() || content.is_only_furniture();
+    match error_message(screen) {
+        Some(message) if !is_wanted && error_message(&before).is_none() => {
+            Some(format!("a click leads to an error screen: \"{message}\""))
+        }
+        None if is_empty(screen)
+            && !is_empty(&before)
+            && !sitegauge_core::words::CLOSE.is_in(&control.target.label) =>
+        {
+            Some("a click leaves the page blank".into())
+        }
+        _ => None,
+    }
+    .map(|actual| Observation::fail(actual).expected("a working page"))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+    use crate::testing::{clicked, statuses};
+
+    fn button(click: Value) -> Status {
+        statuses(&super::super::button::Rule, &clicked("button", click))[0]
+    }
+
+    #[test]
+    fn a_click_is_judged_by_what_came_of_it() {
+        let answered = |status: u16| json!([{"url": "https://example.com/api", "method": "GET", "kind": "fetch", "status": status, "end": "finished", "bytes": 0}]);
+        let thrown = json!([{"level": "exception", "text": "TypeError"}]);
+        let there = json!({"answer": {"untested": ""}, "content": {}, "faults": ["TypeError"]});
+        for (click, status) in [
+            (json!({"effects": ["text"]}), Status::Pass),
+            (json!({"effects": ["text"], "failed_requests": answered(500)}), Status::Fail),
+            (json!({"effects": ["text"], "failed_requests": answered(404)}), Status::Fail),
+            (json!({"effects": ["text"], "failed_requests": answered(422)}), Status::Pass),
+            (json!({"effects": ["text"], "failed_requests": answered(429)}), Status::Skip),
+            (json!({"effects": ["text"], "errors": thrown}), Status::Fail),
+            (json!({"effects": ["url"], "errors": thrown, "destination": there}), Status::Pass),
+            (json!({"effects": ["content"], "screen": {}}), Status::Fail),
+            (json!({"effects": ["held-request"], "held": [["POST", "/save"]], "screen": {}}), Status::Pass),
+            (json!({"only_closed_menu": true}), Status::Fail),
+        ] {
+            assert_eq!(button(click.clone()), status, "{click}");
+        }
+    }
+
+    #[test]
+    fn a_tab_needs_a_new_panel_and_is_not_judged_without_its_data() {
+        let tab = |click| statuses(&super::super::tab::Rule, &clicked("tab", click))[0];
+        assert_eq!(
+            tab(json!({"effects": ["state"], "selected": true, "newly_selected": true, "shows_new": true})),
+            Status::Pass
+        );
+        assert_eq!(
+            tab(json!({"effects": ["state"], "selected": true, "newly_selected": true, "shows_new": false})),
+            Status::Fail
+        );
+        assert_eq!(tab(json!({"effects": ["state"], "held": [["POST", "/list"]]})), Status::Skip);
+    }
+}

@@ -1,0 +1,97 @@
+//! How much of a page was reached.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::Evidence;
+use crate::evidence::{ControlKind, Manner, Outcome, Untested};
+use crate::steps::Step;
+
+/// How much of a page was reached.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Coverage {
+    /// Controls that were found, without disabled ones and those that are only aimed at.
+    pub controls: usize,
+    /// Those of them that were operated.
+    pub operated: usize,
+    /// The steps to each state that was judged besides the page as loaded.
+    pub states: Vec<Vec<Step>>,
+    /// Whether the page was judged in a dark theme too.
+    pub dark: bool,
+    /// The controls that were not operated, by reason.
+    pub unreached: Vec<Unreached>,
+}
+
+/// Controls that were not operated for one reason.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Unreached {
+    /// `hidden`, `unsafe`, `budget`, `covered` or `other`.
+    pub reason: String,
+    /// How many there are.
+    pub count: usize,
+    /// The setting that would reach them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub setting: Option<String>,
+}
+
+impl Coverage {
+    #[doc(hidden)]
+    pub fn of(evidence: &Evidence) -> Option<Self> {
+        let controls = evidence.controls.get().ok()?;
+        let mut coverage = Self::default();
+        for control in controls.controls.iter().filter(|control| control.kind != ControlKind::Link) {
+            match &control.outcome {
+                Outcome::Operated(_) | Outcome::Played(_) => coverage.operated += 1,
+                Outcome::Disabled | Outcome::Reachable | Outcome::Untested(Untested::OverBudget) => {}
+                Outcome::Covered(_) => coverage.leave("covered", None, 1),
+                Outcome::Untested(Untested::Hidden | Untested::Unreachable) => {
+                    coverage.leave("hidden", Some("journey"), 1)
+                }
+                Outcome::Untested(Untested::Unsafe(_)) => coverage.leave("unsafe", Some("allow"), 1),
+                Outcome::Untested(_) => coverage.leave("other", None, 1),
+            }
+        }
+        coverage.leave("budget", Some("deep"), controls.over_budget.len());
+        coverage.controls = coverage.operated + coverage.unreached.iter().map(|left| left.count).sum::<usize>();
+        let revealed = evidence.states.iter().filter(|state| state.manner == Manner::Revealed);
+        coverage.states = revealed.map(|state| state.via.clone()).collect();
+        coverage.dark = evidence.states.iter().any(|state| state.manner == Manner::Dark);
+        Some(coverage)
+    }
+
+    /// The sum of several pages. A state that they share counts once.
+    #[doc(hidden)]
+    pub fn sum<'a>(pages: impl Iterator<Item = &'a Self>) -> Self {
+        let mut sum = Self::default();
+        for page in pages {
+            sum.controls += page.controls;
+            sum.operated += page.operated;
+            sum.dark |= page.dark;
+            for state in &page.states {
+                if !sum.has_state(state) {
+                    sum.states.push(state.clone());
+                }
+            }
+            page.unreached.iter().for_each(|left| sum.leave(&left.reason, left.setting.as_deref(), left.count));
+        }
+        sum
+    }
+
+    /// Whether the state behind these steps was judged.
+    #[doc(hidden)]
+    pub fn has_state(&self, via: &[Step]) -> bool {
+        self.states.iter().any(|state| state.iter().map(|step| &step.action).eq(via.iter().map(|step| &step.action)))
+    }
+
+    fn leave(&mut self, reason: &str, setting: Option<&str>, count: usize) {
+        match self.unreached.iter_mut().find(|left| left.reason == reason) {
+            Some(left) => left.count += count,
+            None if count == 0 => {}
+            None => self.unreached.push(Unreached { reason: reason.into(), count, setting: setting.map(String::from) }),
+        }
+    }
+}
