@@ -4,6 +4,7 @@ use super::{NodeRef, Snapshot};
 use crate::Rect;
 
 const EVERYWHERE: Rect = Rect::new(-1e9, -1e9, 2e9, 2e9);
+const WIDEST_TOUCH_SCREEN: f64 = 1024.0;
 const NEVER_RENDERED: [&str; 8] = ["head", "script", "style", "template", "noscript", "title", "datalist", "desc"];
 
 #[derive(Debug, Clone, Copy)]
@@ -49,7 +50,8 @@ impl Visibility {
             }
             let (page, screen) = node.frame().map_or((EVERYWHERE, EVERYWHERE), |frame| (frame.content, frame.viewport));
             // A phone lays a page that is too wide out for its whole width, fixed bars too.
-            let screen = Rect { width: screen.width.max(page.width), ..screen };
+            let width = if screen.width <= WIDEST_TOUCH_SCREEN { screen.width.max(page.width) } else { screen.width };
+let screen = Rect { width, ..screen };
             parent.inside = Clips { in_flow: page, absolute: page, fixed: screen };
         }
         if node.is_text() || !node.has_box() {
