@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["target", "tests/apps", "tests/cases", "examples/demo-site"] },
+  { ignores: ["target", "tests/apps", "tests/cases", "tests/tools/apps", "examples/demo-site"] },
   js.configs.recommended,
   {
     languageOptions: { globals: { ...globals.browser, __sitegauge: "readonly" } },

@@ -5,9 +5,11 @@ mod collect;
 mod control_evidence;
 mod digest;
 mod link_evidence;
+mod origins;
 mod personas;
 mod pictures;
 mod probes;
+mod recheck;
 mod replay;
 mod screenshots;
 mod selection;
@@ -75,6 +77,8 @@ pub struct Audit {
     shard: Option<(usize, usize)>,
     evidence_file: Option<PathBuf>,
     replay_file: Option<PathBuf>,
+    /// For a recheck: the pages to open, in place of the targets themselves.
+    revisits: Vec<url::Url>,
 }
 
 /// One page's part of the report.
@@ -198,10 +202,13 @@ impl Audit {
         let session = Session::start(&self.options, &self.targets, Requires::Markup).await?;
         let mut report = summary::begin(self, &plan, started);
         report.run.targets = session.entries.iter().map(|entry| entry.entered.clone()).collect();
+        let root = session.entries.first().and_then(|entry| entry.site.root.as_deref());
+        report.run.root = root.and_then(origins::root_in_repository).unwrap_or_default();
         report.engine = session.engine.name().into();
         report.warnings = session.warnings.clone();
         let mut seen = HashSet::new();
         let distinct: Vec<_> = session.entries.iter().filter(|entry| seen.insert(&entry.url)).cloned().collect();
+        let distinct = if self.revisits.is_empty() { distinct } else { recheck::entries(&self.revisits, &distinct) };
         let entries = shards::part(&distinct, self.shard.unwrap_or((1, 1)));
         let collector = Collector::new(&session, self, &plan, started);
         let run_id = report.run.id.clone();
@@ -233,16 +240,27 @@ impl Audit {
         let evidence = collected.evidence;
         let (mut records, mut evidence) = off_thread(move || (plan.judge(&evidence), evidence)).await;
         let tracing = async {
-            let Some(page) = collected.page else { return Vec::new() };
+            let Some(page) = collected.page else { return Default::default() };
+            let asking = async {
+                let clues = origins::ask(&records, &evidence, &*page, &entry.site).await;
+                (trace::trace(&records, &evidence, &*page, &entry.site).await, clues)
+            };
             tokio::select! {
-                traces = trace::trace(&records, &evidence, &*page, &entry.site) => traces,
-                _ = session.stopped() => Vec::new(),
+                answers = asking => answers,
+                _ = session.stopped() => Default::default(),
             }
         };
         let drawing = pictures::draw(&records, &evidence, session.options.out.as_deref(), run_id);
-        let (traces, drawn) = tokio::join!(tracing, drawing);
+        let ((traces, clues), drawn) = tokio::join!(tracing, drawing);
         evidence.traces.extend(traces);
-        summary::add_sources(&mut records, &evidence);
+        let tree = entry.site.tree.clone();
+        let (mut records, evidence) = off_thread(move || {
+            summary::add_sources(&mut records, &evidence);
+            evidence.origins = origins::find(&records, &evidence, &clues, tree.as_deref());
+            summary::add_sources(&mut records, &evidence);
+            (records, evidence)
+        })
+        .await;
         for (index, files) in drawn {
             records[index].pictures = files;
         }

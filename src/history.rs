@@ -15,6 +15,8 @@
 //! # }
 //! ```
 
+mod address;
+
 use std::collections::BTreeSet;
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
@@ -28,6 +30,7 @@ use serde::{Deserialize, Serialize};
 use sitegauge_core::report::Counts;
 use sitegauge_core::text::Setting;
 
+use self::address::Address;
 use crate::render::picture_path;
 use crate::{Error, Report};
 
@@ -69,6 +72,12 @@ pub struct Entry {
     pub counts: Counts,
     /// The total score, from 5 to 20.
     pub score: Option<u32>,
+    /// The names of its viewports. Empty for a run that the first release stored, which kept neither these nor `crawl`.
+    #[serde(default)]
+    pub viewports: Vec<String>,
+    /// It walked the whole site.
+    #[serde(default)]
+    pub crawl: bool,
 }
 
 impl History {
@@ -154,7 +163,19 @@ impl Entry {
     /// The last complete run before this one that had the same targets, among [`History::runs`].
     #[doc(hidden)]
     pub fn predecessor<'a>(&self, runs: &'a [Self]) -> Option<&'a Self> {
-        runs.iter().skip_while(|run| run.id != self.id).skip(1).find(|run| run.complete && run.targets == self.targets)
+        runs.iter().skip_while(|run| run.id != self.id).skip(1).find(|run| run.complete && run.is_of(&self.targets))
+    }
+
+    /// Whether it had these targets, however they were typed.
+    #[doc(hidden)]
+    pub fn is_of(&self, targets: &[String]) -> bool {
+        self.targets.iter().map(|target| Address::of(target)).eq(targets.iter().map(|target| Address::of(target)))
+    }
+
+    /// The host or the folder of its first target, however that was typed.
+    #[doc(hidden)]
+    pub fn site(&self) -> String {
+        self.targets.first().map(|target| Address::of(target).site).unwrap_or_default()
     }
 }
 
@@ -188,6 +209,8 @@ fn insert(database: &mut Connection, report: &Report) -> Result<(), Failure> {
         complete: report.complete,
         counts: report.counts,
         score: report.scores.total,
+        viewports: run.viewports.clone(),
+        crawl: run.crawl,
     })?;
     let mut packer = GzEncoder::new(Vec::new(), Compression::fast());
     packer.write_all(&serde_json::to_vec(report)?)?;

@@ -64,7 +64,7 @@ pub mod report {
 /// What it takes to write a check of your own.
 pub mod check {
     pub use sitegauge_core::evidence::{
-        Activity, BrowserEvent, ConsoleLevel, ConsoleMessage, Request, RequestEnd, ResourceKind, View,
+        Activity, BrowserEvent, ConsoleLevel, ConsoleMessage, Request, RequestEnd, ResourceKind, StackFrame, View,
     };
     pub use sitegauge_core::finding::Details;
     pub use sitegauge_core::{

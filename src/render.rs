@@ -94,8 +94,13 @@ pub fn schema() -> String {
 /// For `sitegauge-server`, which puts a report in a frame of its own.
 #[doc(hidden)]
 pub fn with_sources(out: Option<&Path>, render: impl FnOnce(&Sources<'_>) -> Content) -> Content {
-    let picture = |file: &str| std::fs::read(picture_path(out?, file)?).ok();
+    let picture = |file: &str| read_picture(out?, file);
     render(&Sources { checks: &crate::check::built_in(), picture: &picture })
+}
+
+/// One of a finding's `pictures`, from the run's [`crate::Options::out`].
+pub fn read_picture(out: &Path, file: &str) -> Option<Vec<u8>> {
+    std::fs::read(picture_path(out, file)?).ok()
 }
 
 /// Where a picture that a report names is. A report may come from anywhere, so it can name only a PNG within `out`.

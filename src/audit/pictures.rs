@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
-use image::{DynamicImage, Rgb, RgbImage};
+use image::{DynamicImage, GenericImageView, Rgb, RgbImage};
 use sitegauge_core::evidence::{Control, Outcome, View};
 use sitegauge_core::report::Record;
 use sitegauge_core::{Evidence, Point, Rect, Status};
@@ -22,6 +22,8 @@ const BOX: [[u8; 3]; 5] = [[255, 255, 255], [230, 0, 90], [230, 0, 90], [230, 0,
 enum Picture {
     /// A box in a screenshot.
     Crop(PathBuf, Rect),
+    /// The first screen of a screenshot, for a failure of the whole page.
+    Screen(PathBuf, Rect),
     /// A box in the screen before a click, and after it.
     Click([Vec<u8>; 2], Rect),
 }
@@ -69,7 +71,7 @@ fn choose(records: &[Record], evidence: &Evidence) -> Vec<(usize, String, Pictur
 }
 
 fn picture(record: &Record, evidence: &Evidence) -> Option<Picture> {
-    let target = record.target.as_ref()?;
+    let Some(target) = &record.target else { return first_screen(record, evidence) };
     let controls = evidence.controls.get().map_or(&[][..], |controls| &controls.controls);
     let control = controls.iter().find(|control| control.target.selector == target.selector);
     if let Some(Control { outcome: Outcome::Operated(click), .. }) =
@@ -89,6 +91,12 @@ fn picture(record: &Record, evidence: &Evidence) -> Option<Picture> {
     Some(Picture::Crop(view.screenshot.get().ok()?.clone(), rect))
 }
 
+fn first_screen(record: &Record, evidence: &Evidence) -> Option<Picture> {
+    let views = evidence.views.get().ok().filter(|_| record.status == Status::Fail)?;
+    let view = &views[view_index(record, views)?];
+    Some(Picture::Screen(view.screenshot.get().ok()?.clone(), view.snapshot.viewport()))
+}
+
 /// Which view shows a finding: that of its first viewport, or the first of all if it holds at any.
 pub(super) fn view_index(record: &Record, views: &[View]) -> Option<usize> {
     views.iter().position(|view| record.viewports.first().is_none_or(|name| name == view.viewport.name()))
@@ -105,7 +113,10 @@ fn on_screen(control: Rect, click: Point) -> Rect {
 /// The very same fault in the same spot, as in a shared header, has one name on every page and is drawn once.
 fn name(record: &Record, picture: &Picture) -> String {
     let mut hasher = DefaultHasher::new();
-    (&record.check, &record.actual, &record.viewports, format!("{:?}", record.target)).hash(&mut hasher);
+    match picture {
+        Picture::Screen(screenshot, _) => screenshot.hash(&mut hasher),
+        _ => (&record.check, &record.actual, &record.viewports, format!("{:?}", record.target)).hash(&mut hasher),
+    }
     matches!(picture, Picture::Click(..)).then_some(&record.page).hash(&mut hasher);
     format!("{:016x}", hasher.finish())
 }
@@ -113,7 +124,10 @@ fn name(record: &Record, picture: &Picture) -> String {
 fn save(mut wanted: Vec<(usize, String, Picture)>, out: &Path, folder: &str) -> Vec<(usize, Vec<String>)> {
     let _ = std::fs::create_dir_all(out.join(folder));
     // A decoded screenshot can take 50 MB, so only one is held at a time.
-    wanted.sort_by_key(|entry| if let Picture::Crop(file, _) = &entry.2 { Some(file.clone()) } else { None });
+    wanted.sort_by_key(|entry| match &entry.2 {
+        Picture::Crop(file, _) | Picture::Screen(file, _) => Some(file.clone()),
+        Picture::Click(..) => None,
+    });
     let mut decoded: Option<(PathBuf, Option<DynamicImage>)> = None;
     let saved = wanted.into_iter().filter_map(|(index, name, picture)| match picture {
         Picture::Click(screens, rect) => {
@@ -123,12 +137,18 @@ fn save(mut wanted: Vec<(usize, String, Picture)>, out: &Path, folder: &str) -> 
             }
             Some((index, files.into()))
         }
-        Picture::Crop(screenshot, rect) => {
+        Picture::Crop(ref screenshot, rect) | Picture::Screen(ref screenshot, rect) => {
             let file = format!("{folder}/{name}.png");
             if !out.join(&file).exists() {
-                decoded.take_if(|held| held.0 != screenshot);
+                decoded.take_if(|held| held.0 != *screenshot);
                 let (_, page) = decoded.get_or_insert_with(|| (screenshot.clone(), decode(&out.join(screenshot))));
-                write(boxed(page.as_ref()?, rect)?, &out.join(&file))?;
+                let page = page.as_ref()?;
+                let drawn = match picture {
+                    Picture::Screen(..) => shrunk(page, rect),
+                    _ if is_blank(page, rect) => return None,
+                    _ => boxed(page, rect)?,
+                };
+                write(drawn, &out.join(&file))?;
             }
             Some((index, vec![file]))
         }
@@ -146,6 +166,21 @@ fn write(picture: RgbImage, file: &Path) -> Option<()> {
         tempfile::Builder::new().suffix(".png").make_in(file.parent()?, |path| std::fs::File::create(path)).ok()?;
     DynamicImage::from(picture).save(draft.path()).ok()?;
     draft.persist(file).ok().map(drop)
+}
+
+/// The top of a page, as much as one screen shows, no larger than any other picture.
+fn shrunk(page: &DynamicImage, screen: Rect) -> RgbImage {
+    page.crop_imm(0, 0, page.width(), screen.height as u32).thumbnail(LARGEST.0 as u32, LARGEST.1 as u32).into_rgb8()
+}
+
+/// Whether an element and its edge are all of one colour, so that a box would mark nothing.
+fn is_blank(page: &DynamicImage, element: Rect) -> bool {
+    let area = element.grown(2.0).intersection(Rect::new(0.0, 0.0, page.width().into(), page.height().into()));
+    let rows = area.y as u32..area.bottom() as u32;
+    let points = rows.flat_map(|y| (area.x as u32..area.right() as u32).map(move |x| (x, y)));
+    let mut pixels = points.filter(|(x, y)| page.in_bounds(*x, *y)).map(|(x, y)| page.get_pixel(x, y));
+    let first = pixels.next();
+    pixels.all(|pixel| Some(pixel) == first)
 }
 
 /// The part of a page around an element, with a box drawn around the element. None if it is off the picture.

@@ -27,6 +27,7 @@ pub(super) fn begin(audit: &Audit, plan: &Plan, started: jiff::Timestamp) -> Rep
     (run.version, run.started) = (env!("CARGO_PKG_VERSION").into(), format!("{started:.0}"));
     run.viewports = audit.viewports().iter().map(|viewport| viewport.name().into()).collect();
     (run.level, run.deep, run.crawl) = (audit.level, audit.deep, audit.options.crawl);
+    run.dark = audit.options.site.dark;
     run.checks = plan.ids();
     run.explore = audit.explores();
     run.generation = GENERATION;
@@ -107,6 +108,11 @@ pub(super) fn add_sources(records: &mut [Record], evidence: &Evidence) {
     for record in records.iter_mut().filter(|record| record.source.is_none()) {
         let key = record.target.as_ref().map(|target| &target.selector).zip(record.property.as_ref());
         record.source = key.and_then(|key| traces.get(&key)).map(|source| (*source).clone());
+    }
+    for record in records.iter_mut().filter(|record| record.status.is_flagged()) {
+        let Some(origin) = evidence.origins.get(&record.fingerprint) else { continue };
+        record.source = origin.source.clone();
+        record.written_at = origin.written_at.clone();
     }
 }
 

@@ -35,7 +35,7 @@ pub(super) async fn trace(records: &[Record], evidence: &Evidence, page: &dyn Pa
     // Every cause gets its first trace before any gets a second.
     wanted.sort_by_key(|entry| entry.0);
     wanted.truncate(if site.root.is_some() { MOST_TRACES } else { MOST_TRACES_WITHOUT_ROOT });
-    let mut tracer = Tracer::new(site.root.as_deref(), &site.fetcher);
+    let mut tracer = Tracer::new(site.tree.as_deref(), &site.fetcher);
     let mut traces = Vec::new();
     for (index, view) in views.iter().enumerate() {
         let here: Vec<_> = wanted.iter().filter(|entry| entry.1 == Some(index)).collect();

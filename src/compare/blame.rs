@@ -43,7 +43,7 @@ pub(super) async fn add_hints(
         conditions.clear();
     }
     let site = &recorder.entry.site;
-    let mut blame = Blame { tracer: Tracer::new(site.root.as_deref(), &site.fetcher), variables, conditions };
+    let mut blame = Blame { tracer: Tracer::new(site.tree.as_deref(), &site.fetcher), variables, conditions };
     let mut wanted: Vec<_> = differences.iter_mut().filter(|difference| difference.is_style).collect();
     wanted.sort_by_key(|difference| (difference.view, difference.forced.map(State::name), difference.node));
     let by_element = wanted.chunk_by_mut(|a, b| (a.view, a.forced, a.node) == (b.view, b.forced, b.node));

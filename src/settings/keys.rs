@@ -12,6 +12,7 @@ use crate::{Audit, EngineChoice, Error, Level, Options, UnknownViewport, read_ta
 /// The names that a table may have.
 pub(super) const COMMANDS: &[&str] = &[
     "audit",
+    "recheck",
     "compare",
     "baseline",
     "tokens",
@@ -27,14 +28,15 @@ pub(super) const COMMANDS: &[&str] = &[
     "checks",
     "help",
 ];
-const WITH_A_FOLDER: &[&str] =
-    &["audit", "compare", "baseline", "tokens", "events", "history", "report", "diff", "merge", "serve", "mcp"];
+const WITH_A_FOLDER: &[&str] = &[
+    "audit", "recheck", "compare", "baseline", "tokens", "events", "history", "report", "diff", "merge", "serve", "mcp",
+];
 const WITH_A_FORMAT: &[&str] =
-    &["audit", "compare", "baseline", "tokens", "events", "history", "report", "diff", "merge", "checks"];
-const OPENING_PAGES: &[&str] = &["audit", "compare", "baseline", "tokens", "events", "serve", "mcp"];
+    &["audit", "recheck", "compare", "baseline", "tokens", "events", "history", "report", "diff", "merge", "checks"];
+const OPENING_PAGES: &[&str] = &["audit", "recheck", "compare", "baseline", "tokens", "events", "serve", "mcp"];
 const WALKING_PAGES: &[&str] = &["audit", "tokens", "events"];
 const CRAWLING: &[&str] = &["audit", "tokens", "events", "serve", "mcp"];
-const CLICKING: &[&str] = &["audit", "events", "serve", "mcp"];
+const CLICKING: &[&str] = &["audit", "recheck", "events", "serve", "mcp"];
 const RECORDING: &[&str] = &["compare", "baseline"];
 const SHOWING_AUDITS: &[&str] = &["audit", "report", "diff", "merge"];
 
@@ -100,6 +102,8 @@ pub(super) static KEYS: &[Key] = &[
     Key::command("save", SHOWING_AUDITS),
     Key::command("fail-on", &["audit", "compare", "tokens", "events", "diff", "merge"]),
     Key::command("baseline", &["audit", "merge", "tokens"]),
+    Key::command("write-baseline", &["audit", "merge"]),
+    Key::command("run", &["recheck"]),
     Key::command("no-history", &["audit", "merge"]),
     Key::command("strict", &["compare"]),
     Key::command("truth", &["tokens"]),

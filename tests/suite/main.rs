@@ -13,6 +13,7 @@ mod faults;
 mod health;
 mod reports;
 mod safety;
+mod source;
 mod stored;
 mod support;
 mod tokens;

@@ -1,5 +1,6 @@
 //! Formats, pictures, history, the web page and MCP.
 
+mod cards;
 mod formats;
 mod history;
 mod mcp;
@@ -76,6 +77,17 @@ impl Visitor {
     async fn click(&self, selector: &str) {
         let point: Point = serde_json::from_value(self.ask("centre", json!(selector)).await).unwrap();
         self.page.input(Input::Click(point)).await.unwrap();
+    }
+
+    async fn choose(&self, selector: &str, option: &str) {
+        self.ask("choose", json!([selector, option])).await;
+    }
+
+    /// Goes to a page that says "Elsewhere", and comes back.
+    async fn leave_and_return(&self, elsewhere: &str) {
+        self.ask("go", json!(elsewhere)).await;
+        self.see("body", "Elsewhere").await;
+        self.ask("go", Value::Null).await;
     }
 
     async fn type_into(&self, selector: &str, text: &str) {

@@ -53,6 +53,20 @@ pub fn command(folder: &Path) -> Command {
     command
 }
 
+/// A path in `tests/tools`, which holds other people's programs and the apps that they serve.
+pub fn tool(path: &str) -> PathBuf {
+    let tools = repository("tests/tools");
+    assert!(tools.join("node_modules").exists(), "run `npm ci` in tests/tools, as scripts/test does");
+    tools.join(path)
+}
+
+/// What one of the scripts in `tests/tools` prints.
+pub fn node(script: &str, folder: &Path, arguments: &[&str]) -> String {
+    let run = Run::of(Command::new("node").arg(tool(script)).args(arguments).current_dir(folder));
+    assert_eq!(run.exit, 0, "{}{}", run.stdout, run.stderr);
+    run.stdout
+}
+
 /// A finished run of the command.
 pub struct Run {
     pub exit: i32,

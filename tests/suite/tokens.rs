@@ -140,3 +140,15 @@ fn the_exit_status_of_tokens_follows_fail_on() {
     let exit = |bar| job(&["tokens", &site.url("/"), "--expect", expected.to_str().unwrap(), "--fail-on", bar]).exit;
     assert_eq!([exit("fail"), exit("never")], [1, 0]);
 }
+
+#[test]
+fn style_dictionary_builds_the_dtcg_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let site = crate::support::repository("examples/demo-site");
+    let mut tokens = crate::support::command(folder.path());
+    let written = crate::support::Run::of(tokens.arg("tokens").arg(site).args(["--offline", "--format", "dtcg"]));
+    std::fs::write(folder.path().join("tokens.json"), &written.stdout).unwrap();
+    let css = crate::support::node("build-tokens.mjs", folder.path(), &["tokens.json"]);
+    let accent = written.json()["color"]["accent"]["$value"].as_str().unwrap().to_owned();
+    assert!(css.contains(&format!("--color-accent: {accent};")) && !css.contains("[object"), "{css}");
+}

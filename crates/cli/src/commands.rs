@@ -5,5 +5,6 @@ pub mod audit_output;
 pub mod checks;
 pub mod compare;
 pub mod events;
+pub mod recheck;
 pub mod reports;
 pub mod tokens;

@@ -10,7 +10,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use sitegauge::{Cancel, Options, Settings};
 
-use crate::commands::{audit, checks, compare, events, reports, tokens};
+use crate::commands::{audit, checks, compare, events, recheck, reports, tokens};
 use crate::terminal::Terminal;
 
 /// glibc keeps, for each thread, what the largest page there needed, which doubles a long crawl's memory.
@@ -35,6 +35,8 @@ struct Cli {
 enum Command {
     /// Does this site work, and can everyone use it?
     Audit(Box<audit::Args>),
+    /// Is it fixed? Measures some findings of a run again, and nothing else
+    Recheck(Box<recheck::Args>),
     #[command(flatten)]
     Compare(compare::Command),
     #[command(flatten)]
@@ -88,6 +90,7 @@ async fn run(terminal: Terminal) -> Outcome {
     tokio::spawn(cancel_on_signal(context.cancel.clone()));
     match cli.command {
         Command::Audit(args) => audit::run(*args, &context).await,
+        Command::Recheck(args) => recheck::run(*args, &context).await,
         Command::Compare(command) => compare::run(command, &context).await,
         Command::Tokens(command) => tokens::run(command, &context).await,
         Command::Events(command) => events::run(command, &context).await,

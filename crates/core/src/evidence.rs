@@ -121,6 +121,10 @@ pub struct Evidence {
     #[serde(default)]
     #[doc(hidden)]
     pub traces: Vec<Trace>,
+    /// The lines behind the failures and warnings, by their fingerprints.
+    #[serde(default)]
+    #[doc(hidden)]
+    pub origins: std::collections::BTreeMap<String, Origin>,
     /// How long each pass took.
     #[serde(default)]
     #[doc(hidden)]
@@ -133,6 +137,15 @@ pub struct Trace {
     pub selector: String,
     pub property: String,
     pub source: crate::Source,
+}
+
+/// Where one finding comes from in the site's source.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Origin {
+    /// The line to change.
+    pub source: Option<crate::Source>,
+    /// Where its element's tag opens.
+    pub written_at: Option<crate::Source>,
 }
 
 /// How long one pass over a page took.
@@ -162,6 +175,7 @@ impl Evidence {
             dialog: None,
             probed: BTreeMap::new(),
             traces: Vec::new(),
+            origins: Default::default(),
             passes: Vec::new(),
         }
     }

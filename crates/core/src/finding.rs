@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::evidence::StackFrame;
 use crate::{Rect, Viewport};
 
 /// One result of a check. Use [`Observation`], or implement this on a type of your own.
@@ -137,11 +138,20 @@ pub struct Source {
     pub file: String,
     /// Counted from 1.
     pub line: u32,
+    /// In a minified file, where on that line; counted from 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub column: Option<u32>,
+    /// In a minified style sheet, the selector of the rule.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub selector: Option<String>,
+    /// The component that the line stands in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub component: Option<String>,
 }
 
 impl Source {
     pub fn new(file: impl Into<String>, line: u32) -> Self {
-        Self { file: file.into(), line }
+        Self { file: file.into(), line, column: None, selector: None, component: None }
     }
 }
 
@@ -169,6 +179,9 @@ pub struct Details {
     /// The steps to the state in which it holds.
     #[doc(hidden)]
     pub via: Vec<crate::steps::Step>,
+    /// The calls that led to an error. The runner traces them to a file and a line.
+    #[doc(hidden)]
+    pub stack: Vec<StackFrame>,
 }
 
 /// A finding built step by step: `Observation::fail("no title").expected("a title")`.
@@ -276,6 +289,12 @@ impl Observation {
 
     pub fn source(mut self, source: Source) -> Self {
         self.details.source = Some(source);
+        self
+    }
+
+    /// The calls that led to an error, the innermost first. Through source maps, they give the finding its line.
+    pub fn stack(mut self, stack: &[StackFrame]) -> Self {
+        self.details.stack = stack.into();
         self
     }
 }

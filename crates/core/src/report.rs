@@ -78,6 +78,12 @@ pub struct Run {
     /// Counts the releases that began to test something new.
     #[doc(hidden)]
     pub generation: u32,
+    /// Pages were opened with a dark colour scheme.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub dark: bool,
+    /// The source root as a path from the top of its repository, such as `apps/shop`; empty at the top itself.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub root: String,
     /// Ids of the checks that ran.
     pub checks: Vec<String>,
     /// Which part of the targets this is, as `[index, total]` counted from 1.
@@ -261,6 +267,13 @@ pub struct Record {
     pub property: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source: Option<Source>,
+    /// Where the element's tag opens. Failures and warnings only.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub written_at: Option<Source>,
+    /// The calls that led to an error, until they have been traced.
+    #[serde(skip)]
+    #[doc(hidden)]
+    pub stack: Vec<crate::evidence::StackFrame>,
     /// Pictures of the fault, relative to the output folder: one crop, or before and after a click.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub pictures: Vec<String>,

@@ -1,7 +1,10 @@
 //! Console calls, exceptions and policy violations as lines of text.
 
 use serde_json::Value;
-use sitegauge_core::evidence::{ConsoleLevel, ConsoleMessage};
+use sitegauge_core::evidence::{ConsoleLevel, ConsoleMessage, StackFrame};
+
+/// Enough calls to lead out of a framework and into the code that uses it.
+const MOST_FRAMES: usize = 24;
 
 /// The message that an event stands for, if any.
 pub fn message(method: &str, params: &Value) -> Option<ConsoleMessage> {
@@ -38,7 +41,37 @@ pub fn message(method: &str, params: &Value) -> Option<ConsoleMessage> {
     (message.level, message.text) = (level, text);
     message.url = place["url"].as_str().and_then(|url| url.parse().ok());
     message.line = place["lineNumber"].as_u64().and_then(|line| u32::try_from(line + 1).ok());
+    if level <= ConsoleLevel::Error {
+        message.stack = stack(params, place);
+    }
     Some(message)
+}
+
+/// An error object tells where it was made, which is nearer to the fault than where a framework threw or logged it again.
+fn stack(params: &Value, place: &Value) -> Vec<StackFrame> {
+    let details = &params["exceptionDetails"];
+    let mut objects = params["args"].as_array().into_iter().flatten().chain([&details["exception"]]);
+    let error = objects.find(|object| object["subtype"] == "error").and_then(|error| error["description"].as_str());
+    let written: Vec<_> =
+        error.unwrap_or_default().split("\n    at ").skip(1).filter_map(written_frame).take(MOST_FRAMES).collect();
+    if !written.is_empty() {
+        return written;
+    }
+    let calls = [params, details].into_iter().find_map(|holder| holder["stackTrace"]["callFrames"].as_array());
+    let frame = |call: &Value| {
+        let number = |name| u32::try_from(call[name].as_u64().unwrap_or_default().saturating_add(1)).ok();
+        Some(StackFrame::new(call["url"].as_str()?.parse().ok()?, number("lineNumber")?, number("columnNumber")?))
+    };
+    calls.map_or(std::slice::from_ref(place), Vec::as_slice).iter().filter_map(frame).take(MOST_FRAMES).collect()
+}
+
+/// One line of V8's `stack`: `name (address:line:column)`, or the place alone.
+fn written_frame(line: &str) -> Option<StackFrame> {
+    let place = line.lines().next()?.rsplit(' ').next()?;
+    let place = place.strip_prefix('(').and_then(|inner| inner.strip_suffix(')')).unwrap_or(place);
+    let (rest, column) = place.rsplit_once(':')?;
+    let (url, line) = rest.rsplit_once(':')?;
+    Some(StackFrame::new(url.parse().ok()?, line.parse().ok()?, column.parse().ok()?))
 }
 
 /// The innermost call in one of the page's files. sitegauge's own wrappers have no address.

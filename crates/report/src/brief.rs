@@ -58,13 +58,14 @@ fn problem(problem: &Problem<'_>, places: &Places) -> String {
             wording::label(record),
             places.pages(record).map(|pages| format!("on {pages}")),
             places.viewports(record).map(|viewports| format!("at {viewports}")),
+            Some(format!("[{}]", wording::short_fingerprint(record))),
         ];
-        Some(parts.into_iter().flatten().collect::<Vec<_>>().join(" ")).filter(|place| !place.is_empty())
+        parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
     };
     let mut lines =
         vec![format!("{} {}: {}", problem.status.name(), problem.check, line(&wording::measurement(first), 300))];
     lines.extend(first.fix.as_ref().map(|fix| format!("Fix: {}", line(fix, 300))));
-    lines.extend(problem.findings.iter().take(PLACES).filter_map(place).map(|place| format!("- {place}")));
+    lines.extend(problem.findings.iter().take(PLACES).map(place).map(|place| format!("- {place}")));
     lines.extend((problem.findings.len() > PLACES).then(|| format!("- and {} more", problem.findings.len() - PLACES)));
     lines.join("\n   ")
 }

@@ -1,5 +1,8 @@
 //! What is new, fixed and unchanged between two audits.
 
+mod baseline;
+mod recheck;
+
 use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
@@ -9,6 +12,8 @@ use sitegauge_core::site::is_loopback;
 use sitegauge_core::{Level, Status};
 use url::{Position, Url};
 
+pub use self::baseline::baseline_file;
+pub use self::recheck::{Fate, Recheck, Rechecked};
 use crate::wording::line;
 
 /// The version of a difference's JSON form.
@@ -141,13 +146,19 @@ fn pair(earlier: &[&Record], later: &[&Record], pages: &Pages) -> Vec<Option<usi
             });
         }
     };
-    pair_by(&|record| vec![record.fingerprint.clone()]);
-    pair_by(&|record| {
+    let on_each_page = |record: &Record| -> Vec<String> {
         let (element, label) = record.target.as_ref().map_or(("", ""), |target| (&target.element, &target.label));
         let origin = Url::parse(&record.page).map(|url| url[..Position::BeforePath].to_owned()).unwrap_or_default();
         let cause = record.cause.as_ref().unwrap_or(&record.actual).replace(&origin, "");
         pages.with(record).map(|page| [&record.check, element, label, &cause, &page].join("\0")).collect()
+    };
+    // Twins are numbered in their fingerprints, so once the first is fixed the second has its fingerprint.
+    pair_by(&|record| {
+        let selector = record.target.as_ref().map_or("", |target| &target.selector);
+        on_each_page(record).into_iter().map(|key| key + "\0" + selector).collect()
     });
+    pair_by(&|record| vec![record.fingerprint.clone()]);
+    pair_by(&on_each_page);
     pairs
 }
 

@@ -163,8 +163,12 @@ impl ReportPage<'_> {
 
     fn deductions(&self, score: &PillarScore) -> String {
         let each = score.deductions.iter().map(|deduction| {
-            let cap = deduction.cap.map(|cap| format!(", capped at {cap}")).unwrap_or_default();
-            format!("{} (−{}{cap})", deduction.check, (deduction.points * 100.0).round() / 100.0)
+            let points = (deduction.points * 100.0).round() / 100.0;
+            let effects = [
+                (points > 0.0).then(|| format!("−{points}")),
+                deduction.cap.map(|cap| format!("allows at most {cap}/4")),
+            ];
+            format!("{} ({})", deduction.check, effects.into_iter().flatten().collect::<Vec<_>>().join(", "))
         });
         line(&each.collect::<Vec<_>>().join(", "), 600)
     }

@@ -63,7 +63,8 @@ pub(crate) fn checklist(report: &Report) -> String {
     let places = Places::of(report);
     let task = |problem: &Problem<'_>| {
         let place = problem.findings.first().map(|record| place(record, &places)).filter(|place| !place.is_empty());
-        let more = Some(problem.findings.len() - 1).filter(|more| *more > 0).map(|more| format!(" and {more} more"));
+        let others = problem.findings.len() - 1;
+        let more = (others > 0).then(|| format!(" ({} in all)", count(others + 1, "place")));
         let place = place.map(|place| format!(": {place}{}", more.unwrap_or_default())).unwrap_or_default();
         format!("- [ ] {} {} {}{place}\n", problem.status.name(), code(problem.check), text(problem.cause))
     };
@@ -196,6 +197,19 @@ mod tests {
         assert_eq!(text("<b>*a*</b> | [x](y)\n@all"), "&lt;b&gt;\\*a\\*&lt;/b&gt; \\| \\[x\\](y) `@all`");
         assert_eq!(advice("Use `alt` or #fff, *now*."), "Use `alt` or `#fff`, \\*now\\*.");
         assert_eq!(code("a`b http://c"), "<code>a\\`b http\\://c</code>");
+    }
+
+    #[test]
+    fn a_task_counts_pages_and_places_apart_and_puts_no_source_file_on_a_page() {
+        let shared = json!({"also_on": ["http://localhost/a", "http://localhost/b"]});
+        let in_file = json!({"target": null, "basis": ["source-file"], "source": {"file": "a.html", "line": 3}});
+        let tasks = checklist(&report_of([
+            finding("a.b", "fail", "#a", shared),
+            finding("a.b", "fail", "#b", json!({})),
+            finding("design.source", "warn", "", in_file),
+        ]));
+        assert!(tasks.contains("on / and 2 more pages (2 places in all)\n"), "{tasks}");
+        assert!(tasks.ends_with("measured: in `a.html:3`\n"), "{tasks}");
     }
 
     #[test]

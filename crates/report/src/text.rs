@@ -180,7 +180,12 @@ impl<'a> Screen<'a> {
         let mut named = HashSet::new();
         let distinct = problem.findings.iter().filter(|record| {
             self.length == Length::Full
-                || named.insert((wording::label(record), wording::element(record), &record.page, &record.source))
+                || named.insert((
+                    wording::label(record),
+                    wording::element(record),
+                    &record.page,
+                    wording::source(record),
+                ))
         });
         let shown: Vec<_> = distinct.take(self.limit(3)).collect();
         let mut said = problem.cause;
@@ -201,8 +206,17 @@ impl<'a> Screen<'a> {
             wording::source(record),
         ]
         .map(Option::unwrap_or_default);
-        let pieces =
-            [(PLAIN, &*label), (CODE, &element), (DIM, &pages), (DIM, &viewports), (BOLD, &source), (DIM, actual)];
+        let is_identified = self.length == Length::Full && record.status.is_flagged();
+        let id = if is_identified { wording::short_fingerprint(record) } else { String::new() };
+        let pieces = [
+            (PLAIN, &*label),
+            (CODE, &element),
+            (DIM, &pages),
+            (DIM, &viewports),
+            (BOLD, &source),
+            (DIM, actual),
+            (DIM, &id),
+        ];
         if pieces.iter().any(|piece| !piece.1.is_empty()) {
             self.write(indent, indent + 2, &pieces);
         }

@@ -1,8 +1,9 @@
 //! Words and phrases that all formats share.
 
+use sitegauge_core::finding::Basis;
 use sitegauge_core::report::{Record, Report};
 use sitegauge_core::text::{collapse, count, percent_decoded, printable, shorten};
-use sitegauge_core::{Pillar, Status};
+use sitegauge_core::{Pillar, Source, Status};
 use url::{Position, Url};
 
 /// Under this, a report says that it rests on little evidence.
@@ -126,9 +127,9 @@ impl Places {
         line(&percent_decoded(path.unwrap_or(url)), 160)
     }
 
-    /// A finding's pages; nothing where the report has only one.
+    /// A finding's pages; nothing where the report has only one, or the finding is on none.
     pub fn pages(&self, record: &Record) -> Option<String> {
-        self.several_pages.then(|| match record.also_on.len() {
+        (self.several_pages && !is_about_a_file(record)).then(|| match record.also_on.len() {
             0 => self.page(&record.page),
             more => format!("{} and {}", self.page(&record.page), count(more, "more page")),
         })
@@ -138,6 +139,11 @@ impl Places {
     pub fn viewports(&self, record: &Record) -> Option<String> {
         (1..self.viewports).contains(&record.viewports.len()).then(|| line(&record.viewports.join(", "), 80))
     }
+}
+
+/// Whether a finding comes from reading the source, and has a page only because every finding must.
+pub(crate) fn is_about_a_file(record: &Record) -> bool {
+    record.basis == [Basis::SourceFile]
 }
 
 /// What a visitor would call a finding's element, in quotes.
@@ -156,8 +162,25 @@ pub(crate) fn selector(record: &Record) -> Option<String> {
     record.target.as_ref().map(|target| line(&target.selector, 1000))
 }
 
+/// The line to change, and where the element is written if that is another.
 pub(crate) fn source(record: &Record) -> Option<String> {
-    record.source.as_ref().map(|source| format!("{}:{}", line(&source.file, 200), source.line))
+    let written_at = record.written_at.as_ref().filter(|written_at| Some(*written_at) != record.source.as_ref());
+    match (record.source.as_ref().map(place), written_at.map(place)) {
+        (Some(source), Some(element)) if source != element => Some(format!("{source} (element: {element})")),
+        (source, element) => source.or(element),
+    }
+}
+
+/// `file:line`, and in a minified file `file:line:column rule`.
+fn place(source: &Source) -> String {
+    let column = source.column.map(|column| format!(":{column}")).unwrap_or_default();
+    let rule = source.selector.as_ref().map(|selector| format!(" {}", line(selector, 60))).unwrap_or_default();
+    format!("{}:{}{column}{rule}", line(&source.file, 200), source.line)
+}
+
+/// As much of a fingerprint as tells it from the others of a run.
+pub(crate) fn short_fingerprint(record: &Record) -> String {
+    line(record.fingerprint.get(..8).unwrap_or(&record.fingerprint), 8)
 }
 
 /// What was measured, and what was expected.
@@ -172,7 +195,7 @@ pub(crate) fn description(record: &Record) -> String {
     let facts = [
         ("Element", label(record)),
         ("Selector", selector(record)),
-        ("Page", Some(pages.collect::<Vec<_>>().join(", "))),
+        ("Page", (!is_about_a_file(record)).then(|| pages.collect::<Vec<_>>().join(", "))),
         ("Viewports", Some(record.viewports.join(", "))),
         ("Source", source(record)),
         ("Fix", record.fix.clone()),

@@ -1,6 +1,7 @@
 //! `sitegauge serve`: start audits, follow them and read their reports in a browser.
 
 mod access;
+mod differences;
 mod pages;
 mod scans;
 
@@ -54,12 +55,15 @@ impl Server {
             .route("/app.js", get(pages::script))
             .route("/scans", post(pages::start))
             .route("/scans/{scan}", get(pages::scan))
+            .route("/scans/{scan}/state", get(pages::state))
             .route("/scans/{scan}/events", get(pages::events))
             .route("/scans/{scan}/cancel", post(pages::cancel))
             .route("/runs/{run}", get(pages::run))
             .route("/runs/{run}/export/{extension}", get(pages::export))
-            .route("/diff", get(pages::diff))
+            .route("/diff", get(differences::show))
+            .route("/diff/export/{extension}", get(differences::export))
             .fallback(pages::missing)
+            .layer(middleware::map_response(pages::explain_refusal))
             .layer(middleware::from_fn_with_state(Arc::new(self.access), access::guard))
             .with_state(self.app.clone());
         tokio::select! {

@@ -11,6 +11,7 @@ use sitegauge_core::safety::{SafeMode, Safety};
 use sitegauge_core::site;
 use sitegauge_core::text::Setting;
 use sitegauge_engine_http::Fetcher;
+use sitegauge_source::Tree;
 use url::Url;
 
 use crate::dev_server::DevServer;
@@ -52,6 +53,8 @@ pub struct Entry {
 pub struct Site {
     /// The site's source folder.
     pub root: Option<PathBuf>,
+    /// The files under it.
+    pub tree: Option<Arc<Tree>>,
     pub fetcher: Fetcher,
     pub safe_mode: Arc<SafeMode>,
     /// How its pages are opened, but for their address.
@@ -161,7 +164,9 @@ impl Site {
         request.timeout = settings.timeout.unwrap_or(request.timeout);
         let fetcher =
             Fetcher::new(policy, credentials, settings.timeout.unwrap_or(LINK_TIMEOUT)).avoiding(safe_mode.clone());
-        Ok(Self { root: settings.root.clone().or(folder), fetcher, safe_mode, request })
+        let root = settings.root.clone().or(folder);
+        let tree = root.as_deref().map(Tree::new).map(Arc::new);
+        Ok(Self { root, tree, fetcher, safe_mode, request })
     }
 }
 

@@ -3,12 +3,8 @@
 use sitegauge_core::styles::Declaration;
 use sitegauge_core::{NodeRef, Source};
 
-use crate::tree::{Tree, page_path};
+use crate::tree::{MARKUP_ENDINGS, Tree, page_path};
 
-const MARKUP_ENDINGS: [&str; 22] = [
-    "html", "htm", "jsx", "tsx", "js", "ts", "vue", "svelte", "astro", "mdx", "php", "erb", "twig", "njk", "liquid",
-    "hbs", "ejs", "jinja", "j2", "heex", "cshtml", "razor",
-];
 /// What stands before the first dash in the utility classes of Tailwind, Bootstrap and their like.
 const UTILITY_FAMILIES: &str = "p px py pt pr pb pl ps pe m mx my mt mr mb ml ms me w h min max size gap space text bg \
     font fw fs lh leading tracking border rounded shadow opacity ring outline flex grid col items justify self align \
@@ -35,7 +31,7 @@ fn is_name(letter: char) -> bool {
 }
 
 /// Whether `text` holds `word`, and not as a part of a longer name.
-fn has_word(text: &str, word: &str) -> bool {
+pub fn has_word(text: &str, word: &str) -> bool {
     text.match_indices(word).any(|(at, _)| {
         !text[..at].ends_with(|letter| is_name(letter) || letter == ':')
             && !text[at + word.len()..].starts_with(is_name)
@@ -70,7 +66,7 @@ pub fn class_to_add<'a>(owner: NodeRef<'_>, expected: &'a str) -> Option<&'a str
 }
 
 /// The one line that holds `word` and fits the element best by its other classes, id, tag, text and page.
-pub fn find(tree: &mut Tree, element: NodeRef<'_>, word: &str) -> Option<Source> {
+pub fn find(tree: &Tree, element: NodeRef<'_>, word: &str) -> Option<Source> {
     let page = element.frame().and_then(|frame| frame.url.as_ref()).map(page_path).unwrap_or_default();
     let text = element.descendants().filter(|node| node.is_text()).find_map(|node| node.data().trim().lines().next());
     let text: Option<String> = text.map(|text| text.chars().take(24).collect());

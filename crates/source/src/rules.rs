@@ -1,11 +1,18 @@
 //! Finds a declaration in the Sass, Less or CSS that a sheet without a source map was built from.
 
+use std::sync::LazyLock;
+
+use raffia::ast::{Statement, Stylesheet};
+use raffia::{Parser, Span, Spanned, Syntax};
+use regex::Regex;
 use sitegauge_core::Source;
 use sitegauge_core::styles::Declaration;
 
-use crate::tree::Tree;
+use crate::tree::{Lines, Tree, ending};
 
-const STYLE_ENDINGS: [&str; 7] = ["scss", "less", "css", "pcss", "vue", "svelte", "astro"];
+const STYLE_ENDINGS: [&str; 8] = ["scss", "sass", "less", "css", "pcss", "vue", "svelte", "astro"];
+/// The classes by which Svelte scopes a rule: in a build, and on its dev server.
+static SCOPING_CLASSES: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"\.svelte-\w+|\.s-[\w-]{12}").ok());
 /// Nested lists multiply, and no real rule has more selectors than this.
 const MOST_SELECTORS: usize = 200;
 
@@ -22,16 +29,21 @@ struct Written {
 }
 
 /// The one place under the root with this declaration's selector and property.
-pub fn find(tree: &mut Tree, declaration: &Declaration) -> Option<Source> {
+pub fn find(tree: &Tree, declaration: &Declaration) -> Option<Source> {
     let selectors: Vec<_> = declaration.selector.split(',').map(plain_selector).collect();
     let is_variable = declaration.property.starts_with("--");
     let mut found = Vec::new();
     for (file, text) in tree.written(&STYLE_ENDINGS).into_iter().filter(|file| file.1.contains(&declaration.property)) {
+        let is_module = file.contains(".module.") || text.contains("<style module");
         let fits = |written: &Written| {
-            let same_rule = written.selectors.iter().any(|selector| selectors.contains(selector));
+            let is_served = |selector: &String| {
+                selectors.contains(selector)
+                    || (is_module && selectors.iter().any(|served| is_renamed(selector, served)))
+            };
+            let same_rule = written.selectors.iter().any(is_served);
             written.property == declaration.property && (same_rule || (is_variable && written.selectors.is_empty()))
         };
-        found.extend(parse(&styles_of(&file, &text)).into_iter().filter(fits).map(|written| (file.clone(), written)));
+        found.extend(declarations(&file, &text).into_iter().filter(fits).map(|written| (file.clone(), written)));
     }
     let tie_breaks: [&dyn Fn(&Written) -> bool; 2] =
         [&|written| written.is_conditional != declaration.media.is_empty(), &|written| {
@@ -45,12 +57,34 @@ pub fn find(tree: &mut Tree, declaration: &Declaration) -> Option<Source> {
     found.pop().filter(|_| found.is_empty()).map(|(file, written)| Source::new(file, written.line))
 }
 
-/// A component file's `style` element, on the lines that it has there.
-fn styles_of(file: &str, text: &str) -> String {
-    let start =
-        text.find("<style").filter(|_| !file.ends_with("ss")).and_then(|tag| Some(tag + text[tag..].find('>')? + 1));
-    let (before, styles) = text.split_at(start.unwrap_or(0));
-    "\n".repeat(before.matches('\n').count()) + styles
+/// Whether a CSS module made `served` of `written`, as it makes `._card_1x2y3_1` or `.Plots_card__1x2y3` of `.card`.
+fn is_renamed(written: &str, served: &str) -> bool {
+    let is_name = |letter: char| letter.is_alphanumeric() || matches!(letter, '-' | '_');
+    let is_same = |(written, served): (&str, &str)| {
+        let (name, rest) = written.split_at(written.find(|letter| !is_name(letter)).unwrap_or(written.len()));
+        written == served || (served.contains(&format!("_{name}_")) && served.trim_start_matches(is_name) == rest)
+    };
+    written.matches('.').count() == served.matches('.').count()
+        && written.split('.').zip(served.split('.')).all(is_same)
+}
+
+/// The declarations of a style sheet, or of each `style` element of a component file.
+fn declarations(file: &str, text: &str) -> Vec<Written> {
+    let syntax_of = |language: &str| match language {
+        _ if language.contains("less") => Syntax::Less,
+        _ if language.contains("sass") => Syntax::Sass,
+        _ if language.contains("scss") => Syntax::Scss,
+        _ => Syntax::Css,
+    };
+    if file.ends_with("ss") {
+        return parse(text, syntax_of(ending(file)), 0);
+    }
+    let lines = Lines::of(text);
+    let in_element = |(start, _): (usize, &str)| {
+        let (tag, rest) = text[start..].split_once('>')?;
+        Some(parse(rest.split_once("</style")?.0, syntax_of(tag), lines.at(start + tag.len()) - 1))
+    };
+    text.match_indices("<style").filter_map(in_element).flatten().collect()
 }
 
 /// A selector without what minifiers and scoped styles change.
@@ -65,61 +99,60 @@ fn plain_selector(selector: &str) -> String {
             plain.replace_range(start..=start + length, "");
         }
     }
-    plain
+    SCOPING_CLASSES.as_ref().map_or(plain.clone(), |classes| classes.replace_all(&plain, "").replace(":where()", ""))
 }
 
-fn parse(text: &str) -> Vec<Written> {
-    let mut found = Vec::new();
-    let mut blocks: Vec<(Vec<String>, bool)> = Vec::new();
-    let (mut statement, mut first_line, mut line, mut rest) = (String::new(), 1, 1, text);
-    while let Some(letter) = rest.chars().next() {
-        let through =
-            |end: &str| rest.get(1..).and_then(|after| after.find(end)).map_or(rest.len(), |at| at + 1 + end.len());
-        let (length, is_comment) = match letter {
-            '/' if rest.starts_with("/*") => (through("*/"), true),
-            '/' if rest.starts_with("//") => (through("\n"), true),
-            '#' | '@' if rest[1..].starts_with('{') => (through("}"), false),
-            'u' if rest.starts_with("url(") => (through(")"), false),
-            '"' => (through("\""), false),
-            '\'' => (through("'"), false),
-            _ => (letter.len_utf8(), false),
-        };
-        let (token, after) = rest.split_at(length);
-        let (outer, is_conditional) = blocks.last().map_or((&[][..], false), |block| (&block.0, block.1));
-        match token {
-            "{" if statement.starts_with('@') => {
-                blocks.push((
-                    outer.to_vec(),
-                    is_conditional || statement.starts_with("@media") || statement.starts_with("@include"),
-                ));
-            }
-            "{" => blocks.push((nest(outer, &statement), is_conditional)),
-            ";" | "}" => {
-                if let Some((property, value)) = statement.split_once(':').filter(|_| !blocks.is_empty()) {
-                    let (property, value) =
-                        (property.trim().into(), value.trim().trim_end_matches("!important").into());
-                    found.push(Written {
-                        selectors: outer.to_vec(),
+/// A sheet that cannot be parsed has none.
+fn parse(text: &str, syntax: Syntax, lines_before: u32) -> Vec<Written> {
+    let mut reader = Reader { text, lines: Lines::of(text), lines_before, found: Vec::new() };
+    if let Ok(sheet) = Parser::new(text, syntax).parse::<Stylesheet<'_>>() {
+        reader.read(&sheet.statements, &[], false);
+    }
+    reader.found
+}
+
+struct Reader<'a> {
+    text: &'a str,
+    lines: Lines,
+    lines_before: u32,
+    found: Vec<Written>,
+}
+
+impl<'a> Reader<'a> {
+    fn at(&self, span: &Span) -> &'a str {
+        self.text.get(span.start..span.end).unwrap_or_default()
+    }
+
+    fn read(&mut self, statements: &[Statement<'_>], selectors: &[String], is_conditional: bool) {
+        for statement in statements {
+            match statement {
+                Statement::Declaration(declaration) => {
+                    let value = Span { start: declaration.colon_span.end, end: declaration.span.end };
+                    self.found.push(Written {
+                        selectors: selectors.to_vec(),
                         is_conditional,
-                        property,
-                        value,
-                        line: first_line,
+                        property: self.at(declaration.name.span()).into(),
+                        value: self.at(&value).trim().trim_end_matches("!important").into(),
+                        line: self.lines_before + self.lines.at(declaration.span.start),
                     });
                 }
-                blocks.truncate(blocks.len().saturating_sub(usize::from(token == "}")));
-            }
-            _ if is_comment || (statement.is_empty() && letter.is_whitespace()) => {}
-            _ => {
-                first_line = if statement.is_empty() { line } else { first_line };
-                statement.push_str(token);
+                Statement::QualifiedRule(rule) => {
+                    self.read(&rule.block.statements, &nest(selectors, self.at(&rule.selector.span)), is_conditional);
+                }
+                Statement::AtRule(rule) => {
+                    let is_conditional = is_conditional || matches!(&*rule.name.name, "media" | "include");
+                    rule.block.iter().for_each(|block| self.read(&block.statements, selectors, is_conditional));
+                }
+                Statement::SassIfAtRule(rule) => {
+                    let clauses = std::iter::once(&rule.if_clause).chain(&rule.else_if_clauses);
+                    for block in clauses.map(|clause| &clause.block).chain(&rule.else_clause) {
+                        self.read(&block.statements, selectors, is_conditional);
+                    }
+                }
+                _ => {}
             }
         }
-        if matches!(token, "{" | ";" | "}") {
-            statement.clear();
-        }
-        (line, rest) = (line + token.matches('\n').count() as u32, after);
     }
-    found
 }
 
 fn nest(outer: &[String], inner: &str) -> Vec<String> {
@@ -143,10 +176,25 @@ mod tests {
     #[test]
     fn nested_rules_resolve_to_their_selectors_and_lines() {
         let sass = "$gap: 4px; // it's {\n.card, .tile {\n  /* a;\n  b */ background: url(//x/y;z.png);\n  &__title > b { margin: #{$gap} }\n  @media (min-width: 5em) {\n    &:hover { color: red; }\n  }\n}";
-        let found: Vec<_> = parse(sass)
+        let found: Vec<_> = parse(sass, Syntax::Scss, 0)
             .iter()
             .map(|it| format!("{} {} {} {}", it.line, it.selectors[1], it.property, it.is_conditional))
             .collect();
         assert_eq!(found, ["4 .tile background false", "5 .tile__title>b margin false", "7 .tile:hover color true"]);
+    }
+
+    #[test]
+    fn each_style_element_of_a_component_is_read_on_its_own_lines() {
+        let component =
+            "<p>{ a: b }</p>\n<style>p { top: 0 }</style>\n<style\n lang=\"scss\">\n// {\nb { left: 0 }</style>";
+        let found: Vec<_> = declarations("a.vue", component).into_iter().map(|it| (it.property, it.line)).collect();
+        assert_eq!(found, [("top".into(), 2), ("left".into(), 6)]);
+    }
+
+    #[test]
+    fn scoping_and_renaming_are_seen_through() {
+        assert_eq!(plain_selector(".note.svelte-1x2y b:where(.svelte-1x2y)"), ".note b");
+        assert!(is_renamed(".card:hover b", "._card_1x2y3_1:hover b") && is_renamed(".card", ".Plots_card__1x2y3"));
+        assert!(!is_renamed(".card", "._card_1x2y3_1:hover") && !is_renamed(".card", "._cards_1x2y3_1"));
     }
 }

@@ -1,20 +1,22 @@
-//! Traces a computed style to the line that a developer would change. No hint is better than a wrong one.
+//! Traces a computed style or an error to the line that a developer would change.
 
-use std::collections::{HashMap, HashSet};
-use std::path::Path;
+use std::collections::HashSet;
 
-use base64::Engine as _;
-use base64::prelude::BASE64_STANDARD;
+use sitegauge_core::evidence::StackFrame;
+use sitegauge_core::site::{same_document, same_site};
 use sitegauge_core::styles::{Declaration, Hint, SheetPlace, Via};
-use sitegauge_core::text::percent_decoded;
 use sitegauge_core::{NodeRef, Source};
-use sitegauge_engine_http::{Ask, Fetcher};
-use sourcemap::DecodedMap;
-use url::Url;
+use sitegauge_engine_http::Fetcher;
+use url::{Position, Url};
 
 use crate::cascade::{self, winner};
+use crate::maps::Served;
 use crate::tree::{self, Tree};
-use crate::{markup, rules};
+use crate::{Locator, markup, rules, script_styles};
+
+/// Nobody writes a declaration this far along a line, so its sheet is minified and the line says too little.
+const MINIFIED_COLUMN: u32 = 200;
+const SCRIPT_ENDINGS: [&str; 9] = ["js", "mjs", "cjs", "jsx", "ts", "tsx", "vue", "svelte", "astro"];
 
 /// Which style to trace, and what is known of the reference.
 pub struct Question<'a> {
@@ -28,18 +30,58 @@ pub struct Question<'a> {
     pub expected_classes: Option<&'a str>,
 }
 
-/// Keeps one site's source maps and source files at hand.
+/// Keeps one page's source maps at hand.
 pub struct Tracer<'a> {
-    fetcher: &'a Fetcher,
-    tree: Option<Tree>,
-    /// By the sheet's address and the map's.
-    maps: HashMap<(String, String), Option<DecodedMap>>,
+    pub(crate) tree: Option<&'a Tree>,
+    pub(crate) served: Served<'a>,
 }
 
 impl<'a> Tracer<'a> {
-    /// `root` is the site's source folder. Without one, a hint can only name a served sheet. `fetcher` gets source maps.
-    pub fn new(root: Option<&Path>, fetcher: &'a Fetcher) -> Self {
-        Self { fetcher, tree: root.map(Tree::new), maps: HashMap::new() }
+    /// `tree` is the site's source folder. Without one, a hint can only name a served file. `fetcher` gets source maps.
+    pub fn new(tree: Option<&'a Tree>, fetcher: &'a Fetcher) -> Self {
+        Self { tree, served: Served::new(fetcher) }
+    }
+
+    /// The innermost call of a stack that is in the user's own code. `as_served` is the place that the browser gave,
+    /// which stands where nothing more can be learnt.
+    pub async fn thrown_at(&mut self, stack: &[StackFrame], page: &Url, as_served: Option<Source>) -> Option<Source> {
+        let mut fallback = as_served;
+        for frame in stack.iter().filter(|frame| same_site(&frame.url, page)) {
+            let path = tree::page_path(&frame.url);
+            let is_script = SCRIPT_ENDINGS.contains(&tree::ending(&path));
+            // Only a script, or the page itself, is fetched again.
+            let may_be_a_file = same_document(&frame.url, page) && self.tree.is_some();
+            if !is_script && !may_be_a_file {
+                return fallback;
+            }
+            fallback = None;
+            if tree::is_dependency(&path) {
+                continue;
+            }
+            let line = frame.line.checked_sub(1)?;
+            let map = if is_script { self.served.map_of_script(&frame.url).await } else { None };
+            let Some(map) = map else { return Some(self.unmapped(frame, &path).await) };
+            let original = map.original(line, frame.column.saturating_sub(1))?;
+            if !original.is_foreign {
+                let in_map = || original.path.trim_start_matches('/').to_owned();
+                let file = self.tree.map_or_else(|| Some(in_map()), |tree| original.file_in(tree))?;
+                return Some(Source::new(file, original.line));
+            }
+        }
+        fallback
+    }
+
+    /// A file under the root is named only if it has the very line that was served.
+    async fn unmapped(&mut self, frame: &StackFrame, path: &str) -> Source {
+        let text = self.served.text(&frame.url).await;
+        let served = text.as_deref().and_then(|text| text.lines().nth(frame.line as usize - 1));
+        let file = match self.tree {
+            Some(tree) => tree.locate(path, frame.line, |written| Some(written) == served),
+            None => Some(path.trim_start_matches('/').into()),
+        };
+        let mut source = Source::new(file.unwrap_or_else(|| frame.url[..Position::AfterPath].into()), frame.line);
+        source.column = Some(frame.column).filter(|column| *column > MINIFIED_COLUMN);
+        source
     }
 
     /// `declarations` are those of the question's node.
@@ -48,12 +90,12 @@ impl<'a> Tracer<'a> {
         let mut lineage = question.node.element().self_and_ancestors();
         let owner = lineage.nth(won.map_or(0, |won| won.depth as usize))?;
         if let Some(class) = won.and_then(|won| markup::class_to_change(won, owner, question.expected_classes))
-            && let Some(source) = self.tree.as_mut().and_then(|tree| markup::find(tree, owner, class))
+            && let Some(source) = self.tree.and_then(|tree| markup::find(tree, owner, class))
         {
             return Some(Hint { source, column: 0, via: Via::Class(class.into()) });
         }
         if let Some(class) = question.expected_classes.and_then(|expected| markup::class_to_add(owner, expected)) {
-            let source = markup::find(self.tree.as_mut()?, owner, owner.classes().next()?)?;
+            let source = markup::find(self.tree?, owner, owner.classes().next()?)?;
             return Some(Hint { source, column: 0, via: Via::MissingClass(class.into()) });
         }
         let won = won.filter(|won| !won.built_in)?;
@@ -80,7 +122,7 @@ impl<'a> Tracer<'a> {
             let owner = node.element().self_and_ancestors().nth(declaration.depth as usize)?;
             let written =
                 owner.attr("style")?.split(';').find(|part| part.trim().starts_with(&declaration.property))?;
-            return Some(Hint { source: markup::find(self.tree.as_mut()?, owner, written.trim())?, column: 0, via });
+            return Some(Hint { source: markup::find(self.tree?, owner, written.trim())?, column: 0, via });
         }
         let column = declaration.place.as_ref().map_or(0, |place| place.column);
         let mut served = None;
@@ -91,54 +133,49 @@ impl<'a> Tracer<'a> {
             served = self.in_sheet(place, &declaration.property);
         }
         let source = match served {
-            Some((source, false)) => source,
+            Some((source, false)) => with_rule(source, declaration),
             built => {
-                self.tree.as_mut().and_then(|tree| rules::find(tree, declaration)).or(built.map(|built| built.0))?
+                let written = self.tree.and_then(|tree| rules::find(tree, declaration));
+                let written = written.or_else(|| self.in_script(declaration, node));
+                written.or(built.map(|built| with_rule(built.0, declaration)))?
             }
         };
         Some(Hint { source, column, via })
+    }
+
+    fn in_script(&self, declaration: &Declaration, node: NodeRef<'_>) -> Option<Source> {
+        let mut locator = Locator::new(self.tree.filter(|_| script_styles::is_generated(declaration))?);
+        let owner = node.element().self_and_ancestors().nth(declaration.depth as usize)?;
+        let located = locator.locate(&owner.into(), None)?;
+        locator.style(&located, &declaration.property)
     }
 
     /// The place in the sheet as it was served, and whether a source that it was built from may be under the root.
     fn in_sheet(&mut self, place: &SheetPlace, text: &str) -> Option<(Source, bool)> {
         let url = Url::parse(&place.sheet.url).ok().filter(sitegauge_core::site::is_web)?;
         let line = place.sheet.first_line + place.line + 1;
-        let Some(tree) = &mut self.tree else { return Some((Source::new(url, line), false)) };
+        let Some(tree) = self.tree else { return Some((Source::new(url, line), false)) };
         Some(match tree.locate(&tree::page_path(&url), line, |written| written.contains(text)) {
-            Some(file) => (Source::new(&file, line), tree::is_built(&file)),
+            Some(file) => (Source::new(&file, line), tree::is_built(&file) || file.contains(".min.")),
             None => (Source::new(url, line), !text.starts_with('@')),
         })
     }
 
     /// Where the sheet's source map says that a place comes from.
     async fn mapped(&mut self, place: &SheetPlace) -> Option<Source> {
-        let address = place.sheet.source_map.as_ref()?;
-        let key = (place.sheet.url.clone(), address.clone());
-        let url = Url::parse(&place.sheet.url)
-            .and_then(|sheet| sheet.join(address))
-            .ok()
-            .filter(sitegauge_core::site::is_web);
-        if !self.maps.contains_key(&key) {
-            let bytes = match (address.strip_prefix("data:").and_then(|data| data.split_once(',')), &url) {
-                (Some((kind, data)), _) if kind.ends_with("base64") => BASE64_STANDARD.decode(data).ok(),
-                (Some((_, data)), _) => Some(percent_decoded(data).into()),
-                (None, Some(url)) => self.fetcher.fetch(url, Ask::File, &[]).await.body.map(|body| body.bytes.to_vec()),
-                (None, None) => None,
-            };
-            self.maps.insert(key.clone(), bytes.and_then(|bytes| sourcemap::decode_slice(&bytes).ok()));
-        }
-        let token = self.maps.get(&key)?.as_ref()?.lookup_token(place.line, place.column);
-        let token = token.filter(|token| token.get_dst_line() == place.line)?;
-        let name = token.get_source()?;
-        let line = token.get_src_line().checked_add(1)?;
-        let original = url.or_else(|| Url::parse(&place.sheet.url).ok()).and_then(|base| base.join(name).ok());
-        let Some(tree) = &mut self.tree else {
-            return Some(Source::new(original.map_or(name.into(), String::from), line));
-        };
-        // A file that has changed since the build no longer has that line there.
-        let built_from = token.get_source_view().and_then(|text| text.get_line(line - 1));
-        let is_current = |written: &str| built_from.is_none_or(|built_from| built_from.trim() == written.trim());
-        let path = percent_decoded(original.as_ref().map_or(name, Url::path));
-        Some(Source::new(tree.locate(&path, line, is_current)?, line))
+        let map = self.served.map(&place.sheet.url, place.sheet.source_map.as_ref()?).await?;
+        let original = map.original(place.line, place.column)?;
+        let file = self.tree.map_or(Some(original.address.clone()), |tree| original.file_in(tree))?;
+        Some(Source::new(file, original.line))
     }
+}
+
+/// A place in a minified sheet, with what finds the rule on its line.
+fn with_rule(mut source: Source, declaration: &Declaration) -> Source {
+    let is_minified = |place: &&SheetPlace| place.column > MINIFIED_COLUMN || place.sheet.url.contains(".min.");
+    if let Some(place) = declaration.place.as_ref().filter(is_minified) {
+        source.column = Some(place.column + 1);
+        source.selector = Some(declaration.selector.clone());
+    }
+    source
 }

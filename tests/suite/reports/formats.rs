@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::{Visitor, assert_passes_own_audit, run};
-use crate::support::Site;
+use crate::support::{Site, node};
 
 /// A formula, markup, a table's bar, a link, a mention, and characters that steer a terminal or break XML.
 const AWKWARD: &str = "=1+1 </script><u id=live>u</u> ]]> a|b [l](x) @all \u{1b}[35;5m\u{7}\u{9b}\u{202e}\u{ffff}";
@@ -53,6 +53,9 @@ fn a_sites_text_stays_text_in_every_format() {
 
     let failures = report["counts"]["fail"].as_u64().unwrap() as usize;
     assert_eq!(rendered("junit").matches("<failure ").count(), failures);
+    run(folder.path(), "report --save audit.sarif --save junit.xml");
+    let validity = node("validate.mjs", folder.path(), &["audit.sarif", "junit.xml"]);
+    assert_eq!(validity, "audit.sarif: valid\njunit.xml: valid\n");
     let sarif: Value = serde_json::from_str(&rendered("sarif")).unwrap();
     let results = sarif["runs"][0]["results"].as_array().unwrap();
     assert_eq!(results.iter().filter(|result| result["level"] == "error").count(), failures);
@@ -74,7 +77,7 @@ async fn the_html_report_shows_pictures_filters_its_log_and_passes_its_own_audit
     visitor.see("h1", "<u id=live>").await;
     visitor.see("#log tbody", "page.load").await;
     assert_eq!(visitor.ask("count", json!("u, #live")).await, 0);
-    assert_eq!(visitor.ask("count", json!(".card img")).await, 2);
+    assert_eq!(visitor.ask("count", json!(".card img")).await, 4, "the link, the picture, and the page twice");
     visitor.type_into("#log input", "image.broken").await;
     visitor.see("#log [role=status]", "1 of 1 rows").await;
     visitor.click("#copy").await;

@@ -72,7 +72,7 @@ fn an_agent_can_fix_measure_and_fix_with_all_four_tools() {
     let mut client = Client::start(folder.path());
     let listed = client.request("tools/list", json!({}));
     let names: Vec<_> = listed["tools"].as_array().unwrap().iter().map(|tool| tool["name"].as_str().unwrap()).collect();
-    assert_eq!(names, ["audit", "compare", "events", "tokens"]);
+    assert_eq!(names, ["audit", "compare", "events", "finding", "recheck", "tokens"]);
 
     let audit = json!({"target": ".", "only": ["text.contrast"], "viewports": ["desktop"]});
     let compare = json!({"actual": ".", "reference": "design.html", "viewports": ["desktop"]});

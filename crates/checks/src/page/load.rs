@@ -1,3 +1,5 @@
+use sitegauge_core::site::is_loopback;
+
 use crate::prelude::*;
 
 check! {
@@ -17,7 +19,15 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     let elsewhere = if load.final_url == evidence.url { String::new() } else { format!(" at {}", load.final_url) };
     let finding = match load.problem() {
         Some(reason) if load.refused => Observation::skip(reason),
-        Some(problem) => Observation::fail(format!("{problem}{elsewhere}")).expected("a page with a 2xx status"),
+        Some(problem) => {
+            let failure = Observation::fail(format!("{problem}{elsewhere}")).expected("a page with a 2xx status");
+            match load.status.is_none() && is_loopback(&load.final_url) {
+                true => {
+                    failure.fix("Start your server if it is not running, and see that this is its address and port.")
+                }
+                false => failure,
+            }
+        }
         None => Observation::pass(format!("HTTP {}{elsewhere}", load.status.unwrap_or_default())),
     };
     findings.add(finding.measured("status", load.status).measured("final_url", load.final_url.as_str()));

@@ -16,7 +16,7 @@ check! {
     needs: &[Need::Activity, Need::Scroll, Need::Buttons],
     severity: Severity::High,
     fix_order: FixOrder::Page,
-    fix: "Open the page with the browser's console showing, and fix the script at the line given.",
+    fix: "Fix the script where it throws or logs this.",
 }
 
 const NOTICES: [&str; 6] = [
@@ -90,7 +90,7 @@ fn observe(message: &ConsoleMessage, activity: &Activity, evidence: &Evidence) -
     };
     let place = message.url.as_ref().filter(|url| site::is_web(url) && url.path() != "/").zip(message.line);
     // Digits are often times and ids, which differ from one occurrence to the next.
-    let finding = finding.subject(text.replace(|letter: char| letter.is_ascii_digit(), ""));
+    let finding = finding.subject(text.replace(|letter: char| letter.is_ascii_digit(), "")).stack(&message.stack);
     Some(match place {
         Some((url, line)) => {
             finding.source(Source::new(site::name_of(url, evidence.final_url()).trim_start_matches('/'), line))

@@ -4,7 +4,7 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
-use sitegauge::diff::{apply_baseline, read_report};
+use sitegauge::diff::{apply_baseline, baseline_file, read_report};
 use sitegauge::history::History;
 use sitegauge::render::Format;
 use sitegauge::{Audit, Report};
@@ -78,6 +78,9 @@ pub struct Output {
     /// Set aside what this run or JSON report already had, so that only new findings count
     #[arg(long, value_name = "RUN|FILE")]
     baseline: Option<String>,
+    /// Write this run's failures and warnings as a small baseline to commit, and set them aside
+    #[arg(long, value_name = "FILE")]
+    write_baseline: Option<PathBuf>,
     /// Keep this run out of the history
     #[arg(long)]
     no_history: bool,
@@ -99,7 +102,9 @@ impl Output {
     }
 
     pub fn open(self, out: &Path) -> Result<Pending, Box<dyn Error>> {
-        let baseline = self.baseline.as_ref().map(|name| load(name, out)).transpose()?;
+        // The settings may name the very file that is about to be written for the first time.
+        let named = self.baseline.as_ref().filter(|_| self.write_baseline.is_none());
+        let baseline = named.map(|name| load(name, out)).transpose()?;
         // A history is started with its first run, so that a mistyped command leaves none behind.
         let history = (!self.no_history && History::exists(out)).then(|| History::open(out)).transpose()?;
         Ok(Pending { output: self, baseline, history })
@@ -108,7 +113,15 @@ impl Output {
 
 impl Pending {
     pub fn deliver(self, mut report: Report, out: &Path, context: &Context) -> Outcome {
-        let Output { formats, fail_on, no_history, .. } = self.output;
+        let Output { formats, fail_on, no_history, write_baseline, .. } = self.output;
+        let mut written = Ok(());
+        if let Some(file) = write_baseline {
+            written = match report.complete {
+                true => save(&file, &baseline_file(&report)),
+                false => Err(format!("{} was not written, since the run was cut short", file.display())),
+            };
+            report.set_aside(|_| written.is_ok().then(|| "in the baseline".into()));
+        }
         self.baseline.inspect(|baseline| apply_baseline(&mut report, baseline));
         let latest = out.join(LATEST_REPORT);
         let keep = || -> Result<(), Box<dyn Error>> {
@@ -124,6 +137,7 @@ impl Pending {
             }
             _ => {}
         }
+        written?;
         Ok(fail_on.exit(report.has_failures(), report.counts.warn > 0, report.complete))
     }
 }

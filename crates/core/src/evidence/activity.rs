@@ -77,8 +77,30 @@ pub struct ConsoleMessage {
     pub url: Option<Url>,
     /// Counted from 1.
     pub line: Option<u32>,
+    /// For an error: the calls that led to it, the innermost first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub stack: Vec<StackFrame>,
     /// It came after the wire guard had held a request, so it may be sitegauge's doing.
     pub after_hold: bool,
+}
+
+/// A call in a script as it was served.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct StackFrame {
+    /// The script, or the page that holds it.
+    pub url: Url,
+    /// Counted from 1.
+    pub line: u32,
+    /// Counted from 1.
+    pub column: u32,
+}
+
+impl StackFrame {
+    /// The line and the column are counted from 1.
+    pub fn new(url: Url, line: u32, column: u32) -> Self {
+        Self { url, line, column }
+    }
 }
 
 /// What a request was for.

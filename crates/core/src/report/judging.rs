@@ -99,6 +99,8 @@ pub(super) fn record(info: &CheckInfo, evidence: &Evidence, finding: &dyn Findin
         fix_order: info.fix_order.filter(|_| flagged),
         property: details.property.filter(|_| flagged),
         source: details.source,
+        written_at: None,
+        stack: details.stack,
         pictures: Vec::new(),
         fingerprint: String::new(),
     };

@@ -51,7 +51,7 @@ impl Visibility {
             let (page, screen) = node.frame().map_or((EVERYWHERE, EVERYWHERE), |frame| (frame.content, frame.viewport));
             // A phone lays a page that is too wide out for its whole width, fixed bars too.
             let width = if screen.width <= WIDEST_TOUCH_SCREEN { screen.width.max(page.width) } else { screen.width };
-let screen = Rect { width, ..screen };
+            let screen = Rect { width, ..screen };
             parent.inside = Clips { in_flow: page, absolute: page, fixed: screen };
         }
         if node.is_text() || !node.has_box() {

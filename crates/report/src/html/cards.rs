@@ -1,5 +1,7 @@
 //! Problems as cards.
 
+use std::collections::{HashMap, HashSet};
+
 use askama::Template;
 use sitegauge_core::Status;
 use sitegauge_core::report::{Problem, Record, Report};
@@ -47,7 +49,7 @@ struct Card {
     places: Folded<Place>,
 }
 
-#[derive(Template)]
+#[derive(Clone, PartialEq, Eq, Hash, Template)]
 #[template(path = "place.html")]
 struct Place {
     label: Option<String>,
@@ -119,7 +121,8 @@ fn card(problem: &Problem<'_>, places: &Places, pictures: &Pictures<'_>) -> Opti
         (!lead.wcag.is_empty()).then(|| format!("WCAG {}", lead.wcag.join(", "))),
         (!lead.act.is_empty()).then(|| format!("ACT {}", lead.act.join(", "))),
     ];
-    let listed = findings.iter().map(|record| place(record, lead, places)).filter(|place| !place.is_empty());
+    let listed = told_apart(findings.iter().map(|record| place(record, lead, places)).collect());
+    let total = listed.len();
     Some(Card {
         status: problem.status.name(),
         cause: as_heading(line(problem.cause, 300)),
@@ -128,8 +131,23 @@ fn card(problem: &Problem<'_>, places: &Places, pictures: &Pictures<'_>) -> Opti
         measured: (lead.actual != problem.cause || lead.expected.is_some()).then(|| line(&lead.actual, 1000)),
         fix: lead.fix.as_deref().map(wording::code_spans),
         pictures: embedded.collect(),
-        places: Folded::of(listed, findings.len(), OPEN_PLACES, PLACES),
+        places: Folded::of(listed.into_iter(), total, OPEN_PLACES, PLACES),
     })
+}
+
+/// Places that would read alike show their selectors, and those that still would are listed once.
+fn told_apart(mut places: Vec<Place>) -> Vec<Place> {
+    let as_read = |place: &Place| Place { selector: None, ..place.clone() };
+    let mut times: HashMap<Place, usize> = HashMap::new();
+    for place in &places {
+        *times.entry(as_read(place)).or_default() += 1;
+    }
+    for place in places.iter_mut().filter(|place| times.get(&as_read(place)) > Some(&1)) {
+        place.name = place.selector.clone();
+    }
+    let mut listed = HashSet::new();
+    places.retain(|place| !place.is_empty() && listed.insert(place.clone()));
+    places
 }
 
 /// With a capital, unless it starts with a name from code, an address or a figure.

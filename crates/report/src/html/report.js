@@ -25,19 +25,22 @@ function setUpTable(root) {
   /** @type {{texts: string[], rows: number[][]}} */
   const { texts, rows } = JSON.parse(data.textContent ?? "");
   const lowered = texts.map((text) => text.toLowerCase());
-  const columns = [...root.querySelectorAll("th")].map((heading, index) => {
+  const headings = [...root.querySelectorAll("th")];
+  const columns = headings.map((heading, index) => {
     const name = heading.textContent ?? "";
-    const values = [...new Set(rows.map((row) => row[index]))];
+    /** @param {number[]} row What follows its last column is the further pages that it is on. */
+    const valuesOf = (row) => (name === "Page" ? [row[index], ...row.slice(headings.length)] : [row[index]]);
+    const values = [...new Set(rows.flatMap(valuesOf))];
     // A column that is empty, or that names the only page, says nothing.
     const shown = values.length !== 1 || (name !== "Page" && texts[values[0]] !== "");
     if (!shown) heading.remove();
-    return { name, index, values, shown };
+    return { name, index, values, valuesOf, shown };
   });
 
   const search = Object.assign(element("input"), { type: "search" });
   const choices = columns
     .filter((column) => CHOICES.includes(column.name) && column.values.length > 1)
-    .map(({ name, index, values }) => {
+    .map(({ name, values, valuesOf }) => {
       if (name !== "Status") values.sort((a, b) => texts[a].localeCompare(texts[b]));
       const select = element(
         "select",
@@ -45,7 +48,7 @@ function setUpTable(root) {
         ...values.map((value) => new Option(texts[value], `${value}`)),
       );
       filters.append(element("label", name, select));
-      return { index, select };
+      return { valuesOf, select };
     });
   filters.append(element("label", "Search", search));
 
@@ -71,20 +74,27 @@ function setUpTable(root) {
     status.textContent = matching.length ? `${body.children.length} of ${matching.length} rows` : "No row matches.";
     more.hidden = body.children.length === matching.length;
   };
-  filters.addEventListener("input", () => {
+  let applied = "";
+  const filter = () => {
+    const asked = JSON.stringify([search.value, ...choices.map(({ select }) => select.value)]);
+    if (asked === applied) return;
+    applied = asked;
     const wanted = search.value.trim().toLowerCase();
     const found = lowered.map((text) => text.includes(wanted));
-    const chosen = choices
-      .filter(({ select }) => select.value)
-      .map(({ index, select }) => [index, Number(select.value)]);
+    const chosen = choices.filter(({ select }) => select.value);
     matching = rows.filter(
-      (row) => chosen.every(([index, value]) => row[index] === value) && row.some((cell) => found[cell]),
+      (row) =>
+        chosen.every(({ valuesOf, select }) => valuesOf(row).includes(Number(select.value))) &&
+        row.some((cell) => found[cell]),
     );
     body.replaceChildren();
     show(ROWS_AT_FIRST);
-  });
+  };
+  filters.addEventListener("input", filter);
+  // After Back, the browser puts the choices back without an input event.
+  addEventListener("pageshow", filter);
   more.addEventListener("click", () => show(ROWS_MORE));
-  show(ROWS_AT_FIRST);
+  filter();
 }
 
 function setUpChecklist() {

@@ -38,7 +38,8 @@ impl Table {
     }
 }
 
-/// Status, check, page, label, selector, expected, actual and notes; the worst first.
+/// Status, check, page, label, selector, expected, actual and notes; the worst first. After these, a row lists the
+/// further pages that it is on, which are not drawn and which the filters read.
 pub(super) fn log(report: &Report) -> String {
     let (mut table, places, mut pages) = (Table::default(), Places::of(report), HashMap::new());
     let mut entries: Vec<_> = log::entries(report).collect();
@@ -54,8 +55,11 @@ pub(super) fn log(report: &Report) -> String {
         ];
         let notes = notes.into_iter().flatten().collect::<Vec<_>>().join(" · ");
         let page = pages.entry(&record.page).or_insert_with(|| places.page(&record.page));
+        let page = if wording::is_about_a_file(record) { "source files" } else { page };
         let expected = record.expected.as_deref().unwrap_or_default();
-        table.add(&[status, &record.check, page, label, selector, expected, &record.actual, &notes]);
+        let mut cells = vec![status, &record.check, page, label, selector, expected, &record.actual, &notes];
+        cells.extend(also_on.iter().map(String::as_str));
+        table.add(&cells);
     }
     table.into_script()
 }

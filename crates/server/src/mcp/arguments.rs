@@ -7,15 +7,11 @@ use serde::Deserialize;
 use sitegauge::{Options, Viewport, tokens};
 
 /// How a page is looked at.
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Default)]
 pub(super) struct Look {
-    /// desktop, tablet, mobile, laptop, phone or WxH. The default is desktop, tablet and mobile.
-    #[serde(default)]
-    viewports: Vec<String>,
-    /// The site's source folder, for file and line hints.
-    root: Option<PathBuf>,
-    /// Open the page with a dark colour scheme.
-    dark: Option<bool>,
+    pub viewports: Vec<String>,
+    pub root: Option<PathBuf>,
+    pub dark: Option<bool>,
 }
 
 impl Look {
@@ -27,6 +23,7 @@ impl Look {
 }
 
 #[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub(super) struct AuditArguments {
     /// A URL, a host such as localhost:3000, or a local file or folder.
     pub target: String,
@@ -39,11 +36,38 @@ pub(super) struct AuditArguments {
     /// Walk the whole site, which can take minutes.
     #[serde(default)]
     pub crawl: bool,
-    #[serde(flatten)]
-    pub look: Look,
+    /// desktop, tablet, mobile, laptop, phone or WxH. The default is desktop, tablet and mobile.
+    #[serde(default)]
+    pub viewports: Vec<String>,
+    /// The site's source folder. Give it with a URL, or findings have no file and line.
+    pub root: Option<PathBuf>,
+    /// Open the page with a dark colour scheme.
+    pub dark: Option<bool>,
 }
 
 #[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct RecheckArguments {
+    /// The fingerprints that an audit's reply gives in square brackets. The default is all of its failures.
+    #[serde(default)]
+    pub fingerprints: Vec<String>,
+    /// The id of the run that has them. The default is the last audit.
+    pub run: Option<String>,
+    /// The site's source folder. The default is that of the last audit.
+    pub root: Option<PathBuf>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct FindingArguments {
+    /// The fingerprint that an audit's reply gives in square brackets.
+    pub fingerprint: String,
+    /// The id of the run that has it. The default is the last audit.
+    pub run: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub(super) struct CompareArguments {
     /// The page under test: a URL, a host, a file or a folder.
     pub actual: String,
@@ -56,11 +80,17 @@ pub(super) struct CompareArguments {
     pub mask: Vec<String>,
     /// Count calls with this name as attempts, and report how the score moves.
     pub name: Option<String>,
-    #[serde(flatten)]
-    pub look: Look,
+    /// desktop, tablet, mobile, laptop, phone or WxH. The default is desktop, tablet and mobile.
+    #[serde(default)]
+    pub viewports: Vec<String>,
+    /// The site's source folder. Give it with a URL, or findings have no file and line.
+    pub root: Option<PathBuf>,
+    /// Open the page with a dark colour scheme.
+    pub dark: Option<bool>,
 }
 
 #[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub(super) struct EventsArguments {
     /// A URL, a host such as localhost:3000, or a local file or folder.
     pub target: String,
@@ -75,6 +105,7 @@ pub(super) struct EventsArguments {
 }
 
 #[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub(super) struct TokensArguments {
     /// A URL, a host such as localhost:3000, or a local file or folder.
     pub target: String,

@@ -3,18 +3,17 @@
 use std::sync::Arc;
 
 use askama::Template;
-use axum::Form;
-use axum::extract::{Path, Query, State};
+use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::sse::{Event, Sse};
 use axum::response::{Html, IntoResponse, Redirect, Response};
+use axum::{Form, Json};
 use futures_util::stream;
-use serde::Deserialize;
-use sitegauge::diff::Diff;
 use sitegauge::history::Entry;
 use sitegauge::render::{Format, with_sources};
 use sitegauge::{Error, Report};
+use sitegauge_core::text::count;
 use sitegauge_report::html::{self, Content};
 use sitegauge_report::shell::{Assets, Shell};
 use sitegauge_report::wording;
@@ -35,23 +34,39 @@ const EXPORTS: [(&str, &str, &str); 6] = [
     ("csv", "CSV", "text/csv; charset=utf-8"),
 ];
 
-type Shared = State<Arc<App>>;
-type Answer = Result<Response, Trouble>;
+pub(super) type Shared = State<Arc<App>>;
+pub(super) type Answer = Result<Response, Trouble>;
 
 /// What is around every view.
 #[derive(Template)]
 #[template(path = "frame.html")]
-struct Frame {
-    content: Content,
+pub(super) struct Frame {
+    pub content: Content,
     /// What the URL bar holds.
-    order: Order,
-    /// The run on show, and the one before it.
-    run: Option<(String, Option<String>)>,
+    pub order: Order,
+    pub view: View,
+}
+
+/// The views for which the frame does something of its own.
+pub(super) enum View {
+    /// The URL bar has the focus.
+    Home,
+    /// It links to the difference from the run before, and to exports.
+    Run {
+        id: String,
+        previous: Option<String>,
+    },
+    /// It links to both runs, and to exports.
+    Difference {
+        from: String,
+        to: String,
+    },
+    Other,
 }
 
 impl Frame {
-    fn around(title: &str, main: impl Template, order: Order) -> Response {
-        Self { content: Content { title: title.into(), main: main.to_string() }, order, run: None }.into_response()
+    pub fn around(title: &str, main: impl Template, order: Order) -> Self {
+        Self { content: Content { title: title.into(), main: main.to_string() }, order, view: View::Other }
     }
 }
 
@@ -97,6 +112,28 @@ struct Home {
     runs: Vec<Entry>,
 }
 
+impl Home {
+    /// The listed runs of each site that has several, the site that was audited last first.
+    fn comparable(&self) -> Vec<Vec<&Entry>> {
+        let mut sites: Vec<(String, Vec<&Entry>)> = Vec::new();
+        for run in self.runs.iter().take(LISTED) {
+            let site = run.site();
+            match sites.iter_mut().find(|known| known.0 == site) {
+                Some((_, runs)) => runs.push(run),
+                None => sites.push((site, vec![run])),
+            }
+        }
+        sites.into_iter().map(|site| site.1).filter(|runs| runs.len() > 1).collect()
+    }
+}
+
+/// What a run covered, such as "whole site, 14 pages · desktop, mobile".
+fn coverage(run: &Entry) -> String {
+    let pages = count(run.pages, "page");
+    let pages = if run.crawl { format!("whole site, {pages}") } else { pages };
+    if run.viewports.is_empty() { pages } else { format!("{pages} · {}", run.viewports.join(", ")) }
+}
+
 #[derive(Template)]
 #[template(path = "scan.html")]
 struct Progress<'a> {
@@ -106,7 +143,8 @@ struct Progress<'a> {
 
 pub(super) async fn home(State(app): Shared) -> Answer {
     let runs = app.setup.with_history(|history| history.runs()).await?;
-    Ok(Frame::around("Audits", Home { scans: app.scans.open(), runs }, Order::default()))
+    let frame = Frame::around("Audits", Home { scans: app.scans.open(), runs }, Order::default());
+    Ok(Frame { view: View::Home, ..frame }.into_response())
 }
 
 pub(super) async fn style() -> impl IntoResponse {
@@ -119,6 +157,17 @@ pub(super) async fn script() -> impl IntoResponse {
 
 pub(super) async fn missing() -> Trouble {
     Trouble::missing("There is no page at this address.")
+}
+
+/// The framework answers an address or a form that it cannot read with a line about Rust types.
+pub(super) async fn explain_refusal(response: Response) -> Response {
+    let is_page = response.headers().get(CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"text/html"));
+    if is_page || !response.status().is_client_error() {
+        return response;
+    }
+    let trouble =
+        Trouble::missing("This address or form is not one of sitegauge's. Enter an address above, or see the history.");
+    Trouble { status: response.status(), ..trouble }.into_response()
 }
 
 pub(super) async fn start(State(app): Shared, Form(order): Form<Order>) -> Answer {
@@ -144,12 +193,18 @@ pub(super) async fn scan(State(app): Shared, Path(number): Path<u64>) -> Answer 
     let scan = find_scan(&app, number)?;
     let (state, order) = (scan.state.borrow().clone(), scan.order.clone());
     let (heading, cause) = match state.end.clone() {
-        None => return Ok(Frame::around("Scanning", Progress { scan: &scan, state }, order)),
+        None => return Ok(Frame::around("Scanning", Progress { scan: &scan, state }, order).into_response()),
         Some(End::Stored(run)) => return Ok(Redirect::to(&format!("/runs/{run}")).into_response()),
         Some(End::Cancelled) => ("The scan was cancelled", "It had not measured anything yet.".into()),
         Some(End::Failed(cause)) => ("The scan could not run", cause),
     };
     Err(Trouble { status: StatusCode::OK, heading, cause, order })
+}
+
+/// Pages poll this. A browser keeps six connections to one server, so six open streams would freeze it.
+pub(super) async fn state(State(app): Shared, Path(number): Path<u64>) -> Answer {
+    let state = find_scan(&app, number)?.state.borrow().clone();
+    Ok(Json(state).into_response())
 }
 
 /// The scan's state now, and after each change until it ends.
@@ -171,7 +226,7 @@ pub(super) async fn cancel(State(app): Shared, Path(number): Path<u64>) -> Answe
 }
 
 /// What would run this report's audit again.
-fn order_of(report: &Report) -> Order {
+pub(super) fn order_of(report: &Report) -> Order {
     let run = &report.run;
     let screens = match &run.viewports[..] {
         [only] if only == "desktop" => Screens::Desktop,
@@ -189,37 +244,38 @@ pub(super) async fn run(State(app): Shared, Path(name): Path<String>) -> Answer 
         let report = history.report(&entry.id)?;
         let content = with_sources(Some(&out), |sources| html::report(&report, sources));
         let previous = entry.predecessor(&runs).map(|previous| previous.id.clone());
-        Ok(Frame { content, order: order_of(&report), run: Some((entry.id, previous)) }.into_response())
+        Ok(Frame { content, order: order_of(&report), view: View::Run { id: entry.id, previous } }.into_response())
     });
     Ok(page.await?)
 }
 
 pub(super) async fn export(State(app): Shared, Path((name, extension)): Path<(String, String)>) -> Answer {
-    let export = EXPORTS.into_iter().find(|export| export.0 == extension).zip(Format::for_extension(&extension));
-    let ((_, _, media_type), format) = export.ok_or_else(|| Trouble::missing("There is no such format."))?;
+    let export = Export::of(&extension)?;
     let out = app.setup.out.clone();
     let file = app.setup.with_history(move |history| {
         let report = history.report(&name)?;
-        let id = report.run.id.replace(|letter: char| !letter.is_ascii_alphanumeric(), "-");
-        let disposition = format!("attachment; filename=\"sitegauge-{id}.{extension}\"");
-        let headers = [(CONTENT_TYPE, media_type.to_owned()), (CONTENT_DISPOSITION, disposition)];
-        Ok((headers, format.render(&report, Some(&out))).into_response())
+        Ok(export.download(&report.run.id, export.format.render(&report, Some(&out))))
     });
     Ok(file.await?)
 }
 
-#[derive(Deserialize)]
-pub(super) struct Pair {
-    from: String,
-    to: String,
+/// A format that can be downloaded.
+pub(super) struct Export {
+    pub format: Format,
+    extension: &'static str,
+    media_type: &'static str,
 }
 
-pub(super) async fn diff(State(app): Shared, Query(pair): Query<Pair>) -> Answer {
-    let out = app.setup.out.clone();
-    let page = app.setup.with_history(move |history| {
-        let diff = Diff::between(&history.report(&pair.from)?, &history.report(&pair.to)?);
-        let content = with_sources(Some(&out), |sources| html::diff(&diff, sources));
-        Ok(Frame { content, order: order_of(&diff.new), run: None }.into_response())
-    });
-    Ok(page.await?)
+impl Export {
+    pub fn of(wanted: &str) -> Result<Self, Error> {
+        let found = EXPORTS.into_iter().find(|export| export.0 == wanted).zip(Format::for_extension(wanted));
+        let export = found.map(|((extension, _, media_type), format)| Self { format, extension, media_type });
+        export.ok_or_else(|| Error::Input("There is no such format.".into()))
+    }
+
+    pub fn download(&self, name: &str, content: String) -> Response {
+        let name = name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "-");
+        let disposition = format!("attachment; filename=\"sitegauge-{name}.{}\"", self.extension);
+        ([(CONTENT_TYPE, self.media_type.to_owned()), (CONTENT_DISPOSITION, disposition)], content).into_response()
+    }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::UNIX_EPOCH;
 
 use serde::{Deserialize, Serialize};
 use sitegauge::{Cancel, Error, Progress, Viewport};
@@ -98,14 +99,20 @@ impl Scan {
             Progress::Step { page, step, .. } => {
                 state.send_modify(|state| state.step = line(&format!("{step}: {page}"), 200))
             }
-            Progress::PageDone { done, total, .. } => {
-                state.send_modify(|state| (state.done, state.total) = (done, total))
-            }
+            Progress::PageDone { done, total, .. } => state.send_modify(|state| {
+                state.done = done;
+                state.total = total;
+            }),
             _ => {}
         });
         let report = setup.audit.clone().target(&self.order.target).options(options).run().await?;
         setup.with_history(move |history| history.add(&report).map(|()| report.run.id)).await
     }
+}
+
+/// The time in milliseconds, so that a tab that is left over from an earlier server never finds a scan of this one.
+fn first_number() -> u64 {
+    UNIX_EPOCH.elapsed().map_or(1, |elapsed| elapsed.as_millis() as u64)
 }
 
 impl Scans {
@@ -123,7 +130,7 @@ impl Scans {
         if all.values().filter(|scan| scan.is_open()).count() >= QUEUE {
             return None;
         }
-        let number = all.last_key_value().map_or(1, |last| last.0 + 1);
+        let number = all.last_key_value().map_or_else(first_number, |last| last.0 + 1);
         all.retain(|earlier, scan| earlier + REMEMBERED > number || scan.is_open());
         let state = watch::Sender::new(State { step: "Waiting for earlier scans".into(), ..State::default() });
         let scan = Arc::new(Scan { number, order, cancel: Cancel::new(), state });

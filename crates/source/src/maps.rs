@@ -1,0 +1,117 @@
+//! Fetches scripts and source maps, and says where a served position comes from.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use base64::Engine as _;
+use base64::prelude::BASE64_STANDARD;
+use sitegauge_core::site::is_web;
+use sitegauge_core::text::percent_decoded;
+use sitegauge_engine_http::{Ask, Fetcher};
+use sourcemap::{DecodedMap, SourceMap};
+use url::Url;
+
+use crate::tree::{Tree, is_dependency};
+
+/// A position in a file that a served one was built from.
+pub struct Original {
+    /// The file's address or, failing that, its name as the map gives it.
+    pub address: String,
+    pub path: String,
+    /// Counted from 1.
+    pub line: u32,
+    /// It belongs to a package, or the map asks debuggers to pass over it.
+    pub is_foreign: bool,
+    /// That line as it was at the build, where the map holds it.
+    built_from: Option<String>,
+}
+
+impl Original {
+    /// A file that has changed since the build no longer has that line there, and is not named.
+    pub fn file_in(&self, tree: &Tree) -> Option<String> {
+        let is_current = |written: &str| self.built_from.as_ref().is_none_or(|built| built.trim() == written.trim());
+        tree.locate(&self.path, self.line, is_current)
+    }
+}
+
+/// A source map, and the address that its files' names are relative to.
+pub struct Map {
+    map: SourceMap,
+    base: Option<Url>,
+}
+
+impl Map {
+    /// The position is counted from 0.
+    pub fn original(&self, line: u32, column: u32) -> Option<Original> {
+        let token = self.map.lookup_token(line, column).filter(|token| token.get_dst_line() == line)?;
+        let name = token.get_source()?;
+        let url = self.base.as_ref().and_then(|base| base.join(name).ok());
+        let built_from = token.get_source_view().and_then(|text| text.get_line(token.get_src_line()));
+        // Webpack's `webpack://app/./src/a.js` and Turbopack's `turbopack:///[project]/a.js` end in the path too.
+        let path = percent_decoded(url.as_ref().map_or(name, Url::path));
+        Some(Original {
+            is_foreign: is_dependency(&path) || self.map.ignore_list().any(|id| *id == token.get_src_id()),
+            address: url.map_or(name.into(), String::from),
+            path,
+            line: token.get_src_line().checked_add(1)?,
+            built_from: built_from.map(String::from),
+        })
+    }
+}
+
+/// What has been fetched for one page.
+pub struct Served<'a> {
+    fetcher: &'a Fetcher,
+    texts: HashMap<Url, Option<Arc<str>>>,
+    /// By the address of the file, and that of its map.
+    maps: HashMap<(String, String), Option<Arc<Map>>>,
+}
+
+impl<'a> Served<'a> {
+    pub fn new(fetcher: &'a Fetcher) -> Self {
+        Self { fetcher, texts: HashMap::new(), maps: HashMap::new() }
+    }
+
+    pub async fn text(&mut self, url: &Url) -> Option<Arc<str>> {
+        if !self.texts.contains_key(url) && is_web(url) {
+            let fetched = self.fetcher.fetch(url, Ask::File, &[]).await;
+            let body = fetched.body.filter(|_| fetched.load.problem().is_none());
+            self.texts.insert(url.clone(), body.map(|body| body.text().into()));
+        }
+        self.texts.get(url)?.clone()
+    }
+
+    /// The map that a script names in its last comment.
+    pub async fn map_of_script(&mut self, url: &Url) -> Option<Arc<Map>> {
+        let text = self.text(url).await?;
+        let address = text.rsplit_once("//# sourceMappingURL=")?.1.split_whitespace().next()?;
+        self.map(url.as_str(), address).await
+    }
+
+    /// The map at `address`, as the file at `served` gives it.
+    pub async fn map(&mut self, served: &str, address: &str) -> Option<Arc<Map>> {
+        let key = (served.to_owned(), address.to_owned());
+        if !self.maps.contains_key(&key) {
+            let map = self.load(Url::parse(served).ok(), address).await;
+            self.maps.insert(key.clone(), map.map(Arc::new));
+        }
+        self.maps.get(&key)?.clone()
+    }
+
+    async fn load(&mut self, served: Option<Url>, address: &str) -> Option<Map> {
+        let (bytes, base) = match address.strip_prefix("data:").and_then(|data| data.split_once(',')) {
+            Some((kind, data)) if kind.ends_with("base64") => (BASE64_STANDARD.decode(data).ok()?, served),
+            Some((_, data)) => (percent_decoded(data).into(), served),
+            None => {
+                let url = served?.join(address).ok()?;
+                (self.text(&url).await?.as_bytes().into(), Some(url))
+            }
+        };
+        let map = match sourcemap::decode_slice(&bytes).ok()? {
+            DecodedMap::Regular(map) => map,
+            DecodedMap::Index(index) => index.flatten().ok()?,
+            DecodedMap::Hermes(_) => return None,
+        };
+        Some(Map { map, base })
+    }
+}

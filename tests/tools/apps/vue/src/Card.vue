@@ -1,0 +1,4 @@
+<template>
+  <section><slot /></section>
+  <button v-if="false" class="quiet">{{ $attrs.title }}</button>
+</template>
