@@ -242,7 +242,9 @@ impl Audit {
         let tracing = async {
             let Some(page) = collected.page else { return Default::default() };
             let asking = async {
-                let clues = origins::ask(&records, &evidence, &*page, &entry.site).await;
+                let mut visit = session.visit(&entry.site, &entry.url);
+                visit.request.preload.push(sitegauge_driver::scripts::HOOKS);
+                let clues = origins::ask(&records, &evidence, &*page, &entry.site, &visit).await;
                 (trace::trace(&records, &evidence, &*page, &entry.site).await, clues)
             };
             tokio::select! {

@@ -46,6 +46,7 @@ impl Audit {
         self.personas.clear();
         self.level = run.level;
         self.deep = run.deep;
+        self.keeps_to_page = !run.explore;
         self.screenshots = Some(false);
         self.options.crawl = false;
         self.options.site.dark |= run.dark;

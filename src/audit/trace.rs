@@ -9,6 +9,7 @@ use sitegauge_core::styles::Declaration;
 use sitegauge_core::{Evidence, NodeRef, Page, Snapshot, Target};
 use sitegauge_source::{Question, Tracer};
 
+use super::origins::has_other_styles;
 use super::pictures::view_index;
 use sitegauge_site::Site;
 
@@ -24,7 +25,10 @@ pub(super) async fn trace(records: &[Record], evidence: &Evidence, page: &dyn Pa
     let mut by_cause = HashMap::new();
     let mut seen = HashSet::new();
     let mut wanted = Vec::new();
-    for record in records.iter().filter(|record| record.status.is_flagged() && record.source.is_none()) {
+    for record in records
+        .iter()
+        .filter(|record| record.status.is_flagged() && record.source.is_none() && !has_other_styles(record))
+    {
         let Some((target, property)) = record.target.as_ref().zip(record.property.as_ref()) else { continue };
         let rank = by_cause.entry((&record.check, record.cause.as_ref().unwrap_or(&record.actual))).or_insert(0);
         if *rank < MOST_FOR_A_CAUSE && seen.insert((&target.selector, property)) {

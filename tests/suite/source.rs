@@ -71,3 +71,16 @@ fn a_minified_sheet_gives_the_rule_and_its_column_and_a_replay_keeps_the_lines()
         assert_eq!(finding["written_at"], json!({"file": "index.html", "line": 2}));
     }
 }
+
+#[test]
+fn a_style_is_traced_in_the_state_in_which_it_fails() {
+    let page = "<link rel=stylesheet href=site.css><p class=lead>Sixty plots by the river</p><a href=/>Waiting list</a>\n\
+                <button onclick=\"this.insertAdjacentHTML('afterend', `<p class=note>Closed in May</p>`)\">Show hours</button>";
+    let styles = "body { background: white }\n.lead, a { color: #111 }\na:hover { color: #ccc }\n.note { color: #ccc }\n\
+                  @media (prefers-color-scheme: dark) {\n.lead { color: #ddd }\n}";
+    let folder = folder_with(&[("index.html", page), ("site.css", styles)]);
+    let report = audit(folder.path().to_str().unwrap(), "text.contrast", &["--viewport", "desktop"]);
+    let lines = ["Waiting list", "Closed in May", "Sixty plots by the river"]
+        .map(|label| line(&report, "text.contrast", label, "source"));
+    assert_eq!(lines, ["site.css:3", "site.css:4", "site.css:6"]);
+}

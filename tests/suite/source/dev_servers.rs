@@ -28,6 +28,7 @@ fn vite(app: &str) -> Audited {
 
 fn assert_react_styles_and_error(report: &Audited) {
     assert_eq!(line(report, "page.script-error", "Harvest", "source"), "src/Plots.jsx:10");
+    assert_eq!(line(report, "control.button", "Harvest", "source"), "src/Plots.jsx:10");
     assert_eq!(line(report, "page.script-error", "Harvest", "written_at"), "src/Plots.jsx:20");
     assert_eq!(line(report, "text.contrast", "Closed in May", "source"), "src/Plots.module.css:2");
     assert_eq!(line(report, "text.contrast", "Three plots are free", "source"), "src/Plots.jsx:5");
@@ -37,6 +38,7 @@ fn assert_react(app: &str) {
     let report = vite(app);
     assert_eq!(line(&report, "control.button", "Weed", "source"), "src/Plots.jsx:17");
     assert_eq!(line(&report, "control.button", "Mulch", "written_at"), "src/Plots.jsx:18");
+    assert_eq!(line(&report, "control.button", "Spades", "written_at"), "src/Tools.jsx:8");
     let dead = report.findings("control.button", "").into_iter().find(|it| it["target"]["label"] == "Weed");
     assert_eq!(dead.unwrap()["written_at"]["component"], "Plots");
     assert_react_styles_and_error(&report);

@@ -1,6 +1,6 @@
 //! What went wrong after a click, whatever kind of control it was.
 
-use sitegauge_core::evidence::{Content, Control, ControlKind, Operation, Request};
+use sitegauge_core::evidence::{ConsoleLevel, Content, Control, ControlKind, Operation, Request};
 use sitegauge_core::words::ERROR_ADDRESS;
 
 use crate::page::error_screen::{error_message, is_meant};
@@ -25,7 +25,9 @@ pub fn judge(control: &Control, click: &Operation, evidence: &Evidence) -> Optio
         );
     }
     if let Some(error) = thrown_by(click, evidence) {
-        return Some(Observation::fail(format!("a click throws {error}")).expected("no error"));
+        let thrown = click.errors.iter().find(|message| message.level == ConsoleLevel::Exception);
+        let stack = thrown.map_or(&[][..], |message| &message.stack);
+        return Some(Observation::fail(format!("a click throws {error}")).expected("no error").stack(stack));
     }
     if let Some((method, path)) = click.held.first() {
         let reads = matches!(control.kind, ControlKind::Tab | ControlKind::Navigation)

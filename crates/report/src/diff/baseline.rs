@@ -6,8 +6,20 @@ use sitegauge_core::site::is_loopback;
 use url::{Position, Url};
 
 /// What matching a finding takes, and what a reviewer needs to know it by.
-const FIELDS: [&str; 10] =
-    ["check", "status", "page", "also_on", "viewports", "target", "actual", "cause", "act", "fingerprint"];
+const FIELDS: [&str; 12] = [
+    "check",
+    "status",
+    "page",
+    "also_on",
+    "viewports",
+    "via",
+    "scheme",
+    "target",
+    "actual",
+    "cause",
+    "act",
+    "fingerprint",
+];
 /// What differs between two runs of one build.
 const OF_THE_RUN_ALONE: [&str; 4] = ["id", "started", "duration_ms", "targets"];
 

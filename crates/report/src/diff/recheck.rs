@@ -3,6 +3,7 @@
 use serde::Serialize;
 use sitegauge_core::Status;
 use sitegauge_core::report::{Record, Report};
+use sitegauge_core::steps::{Action, Step};
 
 use super::{Pages, SCHEMA, Tested, flagged, pair};
 use crate::wording::{self, line};
@@ -142,12 +143,41 @@ fn doubt<'a>(record: &'a Record, before: &Report, tested: &Tested<'a>) -> Option
         return Some(format!("{name} now leads to {now}"));
     }
     if after.complete && tested.covers(record) {
-        return None;
+        return (!reached_state(record, after, |page| pages.name(page) == name)).then(|| match &record.via[..] {
+            [] => "the page showed no dark theme".into(),
+            steps => format!(
+                "its state was not reached: {}",
+                steps.iter().map(Step::to_string).collect::<Vec<_>>().join(", ")
+            ),
+        });
     }
     let is_its_skip =
         |skip: &&Record| skip.status == Status::Skip && skip.check == record.check && pages.name(&skip.page) == name;
     let reason = after.findings.iter().find(is_its_skip).map(|skip| &skip.actual).or(after.warnings.first());
     Some(reason.cloned().unwrap_or_else(|| "the run did not reach it".into()))
+}
+
+/// Whether a run came to the state in which a finding held.
+fn reached_state(record: &Record, run: &Report, is_its_page: impl Fn(&str) -> bool) -> bool {
+    let coverage = run.pages.iter().find(|page| is_its_page(&page.url)).and_then(|page| page.coverage.as_ref());
+    if record.scheme.is_some() {
+        return coverage.is_some_and(|coverage| coverage.dark);
+    }
+    // Text is judged under the pointer wherever its control shows.
+    let steps = match &record.via[..] {
+        [before @ .., Step { action: Action::Hover(_), .. }] => before,
+        all => all,
+    };
+    let is_behind_them =
+        |other: &Record| other.via.iter().map(|step| &step.action).eq(steps.iter().map(|step| &step.action));
+    steps.is_empty()
+        || coverage.is_some_and(|coverage| coverage.has_state(steps))
+        || run.findings.iter().any(|other| {
+            other.check == record.check
+                && other.status != Status::Skip
+                && is_its_page(&other.page)
+                && is_behind_them(other)
+        })
 }
 
 #[cfg(test)]
@@ -182,6 +212,16 @@ mod tests {
                 [fate]
             );
         }
+    }
+
+    #[test]
+    fn a_fault_behind_a_click_is_fixed_only_if_that_state_was_reached() {
+        let via = json!([{"click": "Book"}]);
+        let before = report_of([finding("a.b", "fail", "#a", json!({"via": via}))]);
+        let mut after = report_of([finding("a.b", "pass", "#other", json!({}))]);
+        assert_eq!(fates(&before, &after), [Fate::NotTested]);
+        after.pages[0].coverage = serde_json::from_value(json!({"states": [via]})).unwrap();
+        assert_eq!(fates(&before, &after), [Fate::Fixed]);
     }
 
     #[test]

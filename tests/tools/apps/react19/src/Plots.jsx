@@ -1,6 +1,6 @@
 import styled from "@emotion/styled";
 import styles from "./Plots.module.css";
-
+import Tools from "./Tools.jsx";
 const Badge = styled.span`
   color: #cdcdcd;
 `;
@@ -20,6 +20,7 @@ export default function Plots({ words }) {
       <button onClick={harvest}>Harvest</button>
       <p className={styles.note}>Closed in May</p>
       <Badge>Three plots are free</Badge>
+      <Tools word={words[3]} />
     </main>
   );
 }

@@ -1,0 +1,11 @@
+import { useState } from "react";
+
+export default function Tools({ word }) {
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <section>
+      <button aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>Show tools</button>
+      {isOpen && <button>{word}</button>}
+    </section>
+  );
+}
