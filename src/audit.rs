@@ -218,6 +218,7 @@ impl Audit {
         };
         let walked = session.walk_from(entries, |entry| self.audit_page(&collector, entry, &run_id), add).await;
         drop(collector);
+        report.held = session.held();
         session.close().await;
         summary::add_walk(&mut report, &walked);
         summary::require_an_opened_page(&mut report);

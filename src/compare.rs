@@ -144,8 +144,10 @@ impl Compare {
         let session = Session::start(&job.options, targets, Requires::Browser).await?;
         let outcome = watched(&session, job.run(&session, reference)).await;
         let mut names = session.entries.iter().map(|entry| entry.entered.clone()).collect::<Vec<_>>().into_iter();
+        let held = session.held();
         session.close().await;
         let (mut comparison, capture) = outcome?;
+        comparison.held = held;
         (comparison.actual, comparison.reference) =
             (names.next().unwrap_or_default(), names.next().unwrap_or(entered.into()));
         if let Some(folder) = baseline.filter(|_| comparison.passed()) {

@@ -147,6 +147,7 @@ impl Events {
             pages.extend(visited);
         };
         let walked = session.walk(|entry| visit(&session, &settings, entry), keep).await;
+        let held = session.held();
         session.close().await;
         if let Some(selector) = bad_selector {
             return Err(Error::Input(format!(
@@ -162,6 +163,7 @@ impl Events {
         }
         let mut report = judge(&pages, &marker, self.plan.as_ref());
         (report.complete, report.skipped_routes) = (complete && walked.stopped.is_none(), skipped_routes);
+        report.held = held;
         report.date = started.strftime("%F %T %:z").to_string();
         warnings.extend(walked.warnings());
         for selector in settings

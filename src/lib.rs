@@ -59,6 +59,7 @@ pub mod report {
         Counts, Coverage, Deduction, Ignored, InventoryItem, PageSummary, PersonaSummary, PillarScore, Problem, Record,
         Run, Scores, TabCoverage, Unreached,
     };
+    pub use sitegauge_core::safety::HeldRequest;
 }
 
 /// What it takes to write a check of your own.

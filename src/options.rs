@@ -140,7 +140,7 @@ impl Options {
         self
     }
 
-    /// Takes the target's cookies and local storage from a file in Playwright's format.
+    /// Takes the target's cookies, local storage and IndexedDB from a file in Playwright's format.
     pub fn storage_state(mut self, file: impl Into<PathBuf>) -> Self {
         self.site.storage_state = Some(file.into());
         self

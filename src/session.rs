@@ -1,9 +1,11 @@
 //! What every job starts with: its targets made reachable, and an engine to open them.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
 use sitegauge_core::Engine;
+use sitegauge_core::safety::HeldRequest;
 use sitegauge_driver::{Budget, Heartbeat, Visit};
 use sitegauge_engine_cdp::CdpEngine;
 use sitegauge_engine_http::HttpEngine;
@@ -114,6 +116,15 @@ impl Session {
             done(result);
         };
         crawl.walk(entries, self.stopped(), work, tell).await
+    }
+
+    /// What safe mode has held so far, on all targets.
+    pub fn held(&self) -> Vec<HeldRequest> {
+        let mut seen = HashSet::new();
+        let sites = self.entries.iter().map(|entry| &entry.site).filter(|site| seen.insert(Arc::as_ptr(site)));
+        let mut held = Vec::new();
+        sites.flat_map(|site| site.request.safety.ledger.held()).for_each(|request| request.add_to(&mut held));
+        held
     }
 
     /// Ends the browser, unless the user owns it.

@@ -108,6 +108,7 @@ impl Tokens {
             }
         };
         let walked = session.walk(|entry| self.visit(&session, entry), pool).await;
+        let held = session.held();
         session.close().await;
         let Some((title, screenshot, dark)) = first else {
             return Err(if self.options.cancel.is_cancelled() {
@@ -117,6 +118,7 @@ impl Tokens {
             });
         };
         let mut report = survey.report();
+        report.held = held;
         report.complete = complete && walked.stopped.is_none();
         warnings.extend(walked.warnings());
         warnings.iter().for_each(|warning| self.options.tell(Progress::Warning(warning.clone())));

@@ -12,6 +12,7 @@ use serde_json::Value;
 use sitegauge_core::Evidence;
 use sitegauge_core::evidence::{State, View};
 use sitegauge_core::report::{Report, Run};
+use sitegauge_core::safety::HeldRequest;
 use sitegauge_core::snapshot::BASE_STYLES;
 use sitegauge_core::text::Setting;
 use tempfile::NamedTempFile;
@@ -27,6 +28,8 @@ pub(super) struct Header {
     pub engine: String,
     pub complete: bool,
     pub warnings: Vec<String>,
+    #[serde(default)]
+    pub held: Vec<HeldRequest>,
     pub run: Run,
 }
 
@@ -85,6 +88,7 @@ impl Writer {
             engine: report.engine.clone(),
             complete: report.complete,
             warnings: report.warnings.clone(),
+            held: report.held.clone(),
             run: report.run.clone(),
         };
         let spares_earlier = was_stopped && self.path.exists();

@@ -443,6 +443,7 @@ fn joined_activity(pages: &[Box<dyn Page>]) -> Result<Activity, EngineError> {
         let activity = page.activity()?;
         joined.console.extend(activity.console);
         joined.requests.extend(activity.requests);
+        joined.beacons.extend(activity.beacons);
         joined.dropped += activity.dropped;
     }
     Ok(joined)

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use futures_util::StreamExt;
 use sitegauge_core::evidence::{Anchor, Answer, Destination, Image, ImageState, Link, Links, Manner, State};
-use sitegauge_core::safety::SafeMode;
 use sitegauge_core::{Need, NodeRef, Snapshot, site, words};
 use url::Url;
 
@@ -164,7 +163,7 @@ impl Follower<'_> {
             link.anchor = fragment.map(|fragment| anchor_in(&self.here, fragment, rendered));
             return link;
         }
-        let forbidden = self.referrer.site.safe_mode.forbids_link(&SafeMode::label_of(node), url);
+        let forbidden = self.referrer.site.safe_mode.forbids_anchor(node, url);
         if self.actions.contains(&url) {
             link.opened = Some(match &forbidden {
                 Some(reason) => Destination::untested(reason.clone()),

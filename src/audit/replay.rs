@@ -15,7 +15,7 @@ use crate::{Error, Progress};
 
 /// It blocks.
 pub(super) fn run(mut audit: Audit, file: &Path) -> Result<Report, Error> {
-    let Header { engine, complete, mut warnings, run: saved } = bundle::read_header(file)?;
+    let Header { engine, complete, mut warnings, held, run: saved } = bundle::read_header(file)?;
     let built_in = sitegauge_checks::all().map(|check| check.info());
     let known: Vec<_> = built_in.chain(audit.custom_checks.iter().map(|check| check.info())).collect();
     let ran = |info: &&CheckInfo| saved.checks.iter().any(|id| id == info.id);
@@ -41,6 +41,7 @@ pub(super) fn run(mut audit: Audit, file: &Path) -> Result<Report, Error> {
     }
     let mut report = summary::begin(&audit, &plan, jiff::Timestamp::now());
     (report.engine, report.complete, report.warnings) = (engine, complete, warnings);
+    report.held = held;
     let run = &mut report.run;
     (run.targets, run.viewports, run.shard) = (saved.targets, saved.viewports, saved.shard);
     run.deep = saved.deep;

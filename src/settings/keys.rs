@@ -68,7 +68,7 @@ pub(super) static KEYS: &[Key] = &[
     Key::options("max-pages", CRAWLING, |options, given| Ok(options.max_pages(given.number(1..=u32::MAX)?))),
     Key::options("jobs", WALKING_PAGES, |options, given| Ok(options.jobs(given.number(1..=64)?))),
     Key::options("allow", CLICKING, |options, given| Ok(options.allow(given.text()?))).list(),
-    Key::options("unsafe-word", CLICKING, |options, given| Ok(options.unsafe_word(given.text()?))).list(),
+    Key::options("unsafe-word", OPENING_PAGES, |options, given| Ok(options.unsafe_word(given.text()?))).list(),
     // Audit
     Key::audit("only", |audit, given| Ok(given.ids()?.into_iter().fold(audit, Audit::only))).list_of_checks(),
     Key::audit("skip", |audit, given| Ok(given.ids()?.into_iter().fold(audit, Audit::skip))).list_of_checks(),

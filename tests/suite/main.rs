@@ -10,6 +10,7 @@ mod design;
 mod engines;
 mod events;
 mod faults;
+mod guard;
 mod health;
 mod reports;
 mod safety;

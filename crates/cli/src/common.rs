@@ -83,10 +83,13 @@ pub struct Common {
     /// Set this cookie for the target's host; repeatable
     #[arg(long, value_name = "NAME=VALUE", help_heading = "Traffic")]
     cookie: Vec<String>,
-    /// Take cookies and local storage from a Playwright storage state
+    /// Take cookies, local storage and IndexedDB from a Playwright storage state
     #[arg(long, value_name = "FILE", help_heading = "Traffic")]
     storage_state: Option<PathBuf>,
 
+    /// Also leave alone what reads like this word or phrase; repeatable
+    #[arg(long, value_name = "WORD", help_heading = "Safe mode")]
+    unsafe_word: Vec<String>,
     /// Send this request, which only reads, such as 'POST /api/search'; * is any part; repeatable
     #[arg(long, value_name = "METHOD PATH", help_heading = "Safe mode")]
     allow_request: Vec<String>,
@@ -121,7 +124,4 @@ pub struct Safety {
     /// Operate controls that match this CSS selector whatever their words; repeatable
     #[arg(long, value_name = "SELECTOR", help_heading = "Safe mode")]
     allow: Vec<String>,
-    /// Also leave alone what reads like this word or phrase; repeatable
-    #[arg(long, value_name = "WORD", help_heading = "Safe mode")]
-    unsafe_word: Vec<String>,
 }

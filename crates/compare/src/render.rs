@@ -5,6 +5,7 @@ mod html;
 use std::fmt::Write;
 
 use sitegauge_core::Severity;
+use sitegauge_core::safety::HeldRequest;
 use sitegauge_core::text::{count, markdown, printable, shorten};
 use sitegauge_scoring::verdict::WEIGHTS;
 
@@ -128,6 +129,7 @@ impl Comparison {
         escalation
             .chain(scale)
             .chain(saved)
+            .chain(HeldRequest::lines(&self.held))
             .chain(self.warnings.iter().map(|warning| format!("Note: {warning}")))
             .collect()
     }

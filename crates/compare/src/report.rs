@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use sitegauge_core::safety::HeldRequest;
 use sitegauge_core::{Rect, Severity, Source, Target};
 
 /// The result of a comparison. It serialises to the JSON that the command prints.
@@ -40,6 +41,9 @@ pub struct Comparison {
     pub saved_baseline: Option<String>,
     /// What the reader should know about the run itself.
     pub warnings: Vec<String>,
+    /// The requests that safe mode did not send.
+    #[serde(default)]
+    pub held: Vec<HeldRequest>,
     #[serde(skip)]
     pub(crate) pictures: Vec<Pictures>,
 }

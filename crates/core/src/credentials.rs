@@ -13,12 +13,25 @@ pub struct Cookie {
     pub path: String,
     pub secure: bool,
     pub http_only: bool,
+    /// In seconds since 1970. None for a session cookie.
+    pub expires: Option<f64>,
+    /// `Strict`, `Lax` or `None`.
+    pub same_site: Option<String>,
+    /// For a partitioned cookie, the top-level site under which it is sent, such as `https://example.com`.
+    pub partition: Option<String>,
+    /// A partitioned cookie was set in a frame that is, or is inside, another site's.
+    pub is_embedded: bool,
 }
 
 impl Cookie {
     /// A cookie for the whole of one host.
     pub fn new(name: impl Into<String>, value: impl Into<String>, domain: impl Into<String>) -> Self {
         Self { name: name.into(), value: value.into(), domain: domain.into(), path: "/".into(), ..Self::default() }
+    }
+
+    pub fn has_expired(&self) -> bool {
+        let now = std::time::UNIX_EPOCH.elapsed().unwrap_or_default();
+        self.expires.is_some_and(|expires| expires <= now.as_secs_f64())
     }
 
     /// An address that could have set this cookie.
@@ -37,11 +50,23 @@ pub struct Credentials {
     pub headers: Vec<(String, String)>,
     pub cookies: Vec<Cookie>,
     pub local_storage: Vec<(String, String)>,
+    /// IndexedDB databases, as a Playwright storage state holds them.
+    pub databases: Vec<serde_json::Value>,
+    /// The server asks for the Basic login among the headers. A browser that answers it can also sign its WebSockets.
+    #[doc(hidden)]
+    pub is_challenged: bool,
 }
 
 impl Credentials {
     pub fn is_empty(&self) -> bool {
-        self.headers.is_empty() && self.cookies.is_empty() && self.local_storage.is_empty()
+        self.headers.is_empty() && self.cookies.is_empty() && self.local_storage.is_empty() && self.databases.is_empty()
+    }
+
+    /// The encoded name and password, if the headers hold a Basic login.
+    #[doc(hidden)]
+    pub fn basic_login(&self) -> Option<&str> {
+        let (_, value) = self.headers.iter().find(|header| header.0.eq_ignore_ascii_case("authorization"))?;
+        value.split_once(' ').filter(|parts| parts.0.eq_ignore_ascii_case("basic")).map(|parts| parts.1.trim())
     }
 
     /// The headers to add to a request for `url`: none unless it goes to the target's own origin.

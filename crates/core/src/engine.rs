@@ -39,7 +39,7 @@ pub trait Engine: Send + Sync {
 pub struct Capabilities {
     /// It lays pages out, runs their scripts and records their activity.
     pub renders: bool,
-    /// It takes input, and holds back requests that could write from the first input on.
+    /// It takes input, and holds back requests that could write once the page is ready.
     pub operates: bool,
 }
 
@@ -162,7 +162,7 @@ pub trait Page: Send + Sync {
         Err(EngineError::Unsupported)
     }
 
-    /// Sends trusted input. All but [`Input::Move`] first puts the page under [`Guard`] for the rest of its life.
+    /// Sends trusted input. All but [`Input::Move`] keeps the page under [`Guard`] for the rest of its life, reloads too.
     async fn input(&self, _input: Input<'_>) -> Result<(), EngineError> {
         Err(EngineError::Unsupported)
     }
@@ -263,6 +263,9 @@ pub struct Guard {
     pub probe_values: Vec<String>,
     /// Let through the requests that carry a probe value, whatever their method.
     pub send_probe_values: bool,
+    /// The name and value of each field of the form that is submitted. Given these, only its own request is let through.
+    #[doc(hidden)]
+    pub form: Vec<(String, String)>,
     /// Let writes and WebSocket messages through to the page's own site, as a login needs.
     pub send_writes: bool,
     /// Hold any request, other than for a script, style, font or media file, that safe mode's words forbid.

@@ -23,6 +23,7 @@ pub mod snapshot;
 pub mod steps;
 pub mod styles;
 pub mod text;
+pub mod tracking;
 pub mod viewport;
 pub mod words;
 

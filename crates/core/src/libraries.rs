@@ -20,6 +20,21 @@ pub const SHARED_PARTS: [&str; 6] = ["header", "navbar", "sidebar", "footer", "t
 pub const MENU_ICON: &str = "fa bars";
 /// Parts of the class or id of a captcha: reCAPTCHA, hCaptcha and Cloudflare's Turnstile.
 pub const CAPTCHA_MARKS: [&str; 2] = ["captcha", "turnstile"];
+/// Attributes that give a link another method than GET: Rails, Turbo, Unpoly and ASP.NET. Each may follow `data-`.
+pub const METHOD_ATTRIBUTES: [&str; 4] = ["method", "turbo-method", "up-method", "ajax-method"];
+/// Attributes that make a link write or ask first: htmx, Rails, Turbo, Unpoly, ASP.NET and Livewire.
+pub const ACTION_ATTRIBUTES: [&str; 10] = [
+    "hx-post",
+    "hx-put",
+    "hx-patch",
+    "hx-delete",
+    "hx-confirm",
+    "confirm",
+    "turbo-confirm",
+    "up-confirm",
+    "ajax-confirm",
+    "wire:confirm",
+];
 /// Starts of the ids that React, MUI, Radix, Headless UI, React Aria, Angular Material, Vuetify and Ember count up.
 const MADE_UP_IDS: [&str; 12] =
     [":r", "«r", "_r_", "mui-", "radix-", "headlessui-", "react-", "mat-", "cdk-", "v-", "ember", "rc_"];

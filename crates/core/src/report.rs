@@ -54,6 +54,9 @@ pub struct Report {
     /// Failures and warnings that an ignore rule or a baseline set aside.
     #[serde(default)]
     pub ignored: Vec<Ignored>,
+    /// The requests that safe mode did not send.
+    #[serde(default)]
+    pub held: Vec<crate::safety::HeldRequest>,
 }
 
 /// What was run, and when.

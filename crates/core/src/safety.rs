@@ -1,5 +1,6 @@
 //! Safe mode's words: what sitegauge never clicks, submits, crawls or probes.
 
+mod address;
 mod held;
 mod pattern;
 mod wire;
@@ -10,8 +11,8 @@ pub use self::held::HeldRequest;
 pub use self::pattern::RequestPattern;
 pub use self::wire::{Ledger, Safety};
 use crate::snapshot::NodeRef;
-use crate::text::percent_decoded;
 use crate::words::{self, List};
+use crate::{libraries, site};
 
 /// Decides what must be left alone.
 #[derive(Debug, Clone, Default)]
@@ -39,22 +40,37 @@ impl SafeMode {
             .join(" | ")
     }
 
+    /// Whether the user gave credentials.
+    pub fn is_signed_in(&self) -> bool {
+        self.signed_in
+    }
+
+    /// Why this link, which leads to `url`, must not be requested.
+    pub fn forbids_anchor(&self, link: NodeRef<'_>, url: &Url) -> Option<String> {
+        self.forbids_link(&Self::label_of(link), url).or_else(|| Self::marked_as_action(link))
+    }
+
+    /// How a link's markup says that it is no plain link.
+    pub fn marked_as_action(link: NodeRef<'_>) -> Option<String> {
+        let says_so = |(name, value): &(&str, &str)| {
+            let name = name.strip_prefix("data-").unwrap_or(name);
+            libraries::ACTION_ATTRIBUTES.contains(&name)
+                || (libraries::METHOD_ATTRIBUTES.contains(&name) && !value.eq_ignore_ascii_case("get"))
+                || (name.contains("click") && value.to_lowercase().contains("confirm"))
+        };
+        link.attributes().find(says_so).map(|(name, _)| format!("safe mode: its {name} attribute makes it an action"))
+    }
+
     /// Why a link with this label and address must not be requested.
     #[doc(hidden)]
     pub fn forbids_link(&self, label: &str, url: &Url) -> Option<String> {
-        let address = percent_decoded(&url[url::Position::BeforePath..]);
-        let found = self.destructive_word(label).or_else(|| self.destructive_word(&address));
-        found.map(|word| format!("safe mode: it reads like \"{word}\""))
+        let token = || address::has_token(url).then(|| "safe mode: its address has a nonce or a token".into());
+        self.destructive_word(label).or_else(|| self.word_in(url)).map(reads_like).or_else(token)
     }
 
     /// Why an address that a click led to must not be requested.
     pub fn forbids_url(&self, url: &Url) -> Option<String> {
         self.forbids_link("", url)
-    }
-
-    /// The word by which an address reads as an action.
-    pub fn word_in(&self, url: &Url) -> Option<&str> {
-        self.destructive_word(&percent_decoded(&url[url::Position::BeforePath..]))
     }
 
     /// Why this control must not be operated.
@@ -65,13 +81,16 @@ impl SafeMode {
         let action = control.url_attr("formaction").or_else(|| form.and_then(|form| form.url_attr("action")));
         let own = control.snapshot().url();
         let address = control.href().or(action).filter(|url| url.fragment().is_some() || Some(url) != own);
-        let address = address.map(|url| match own {
-            Some(own) if crate::site::same_document(own, &url) => url.fragment().unwrap_or_default().to_owned(),
-            _ => url[url::Position::BeforePath..].to_owned(),
-        });
-        let address = percent_decoded(&address.unwrap_or_default());
-        if let Some(word) = self.destructive_word(&label).or_else(|| self.destructive_word(&address)) {
-            return Some(format!("safe mode: it reads like \"{word}\""));
+        let by_address = |url: Url| match own {
+            Some(own) if site::same_document(own, &url) => self.word_in_fragment(&url).map(reads_like),
+            _ if control.is_link() && site::is_web(&url) => {
+                self.forbids_url(&url).or_else(|| Self::marked_as_action(control))
+            }
+            _ => self.word_in(&url).map(reads_like),
+        };
+        let reason = self.destructive_word(&label).map(reads_like);
+        if let Some(reason) = reason.or_else(|| address.and_then(by_address)) {
+            return Some(reason);
         }
         let nameless = !control.name().chars().any(char::is_alphanumeric);
         let has_password = |form: NodeRef<'_>| form.descendants().any(|field| field.input_type() == "password");
@@ -87,9 +106,13 @@ impl SafeMode {
     }
 }
 
+fn reads_like(word: &str) -> String {
+    format!("safe mode: it reads like \"{word}\"")
+}
+
 fn in_captcha(control: NodeRef<'_>) -> bool {
     let marks = control.self_and_ancestors().take(4).flat_map(|node| [node.attr("class"), node.attr("id")]);
-    marks.flatten().any(|mark| crate::libraries::CAPTCHA_MARKS.iter().any(|known| mark.contains(known)))
+    marks.flatten().any(|mark| libraries::CAPTCHA_MARKS.iter().any(|known| mark.contains(known)))
 }
 
 #[cfg(test)]

@@ -2,29 +2,7 @@
 
 use url::{Host, Url};
 
-/// Domains of analytics, advertising and session-recording services, one a line.
-const TRACKERS: &str = include_str!("trackers.txt");
-/// Path endings of analytics endpoints, which sites also serve from their own host.
-const BEACON_PATHS: [&str; 18] = [
-    "/collect",
-    "/api/event",
-    "/matomo.php",
-    "/piwik.php",
-    "/cdn-cgi/rum",
-    "/_vercel/insights/view",
-    "/_vercel/insights/event",
-    "/i/v0/e",
-    "/v1/t",
-    "/v1/p",
-    "/v1/track",
-    "/v1/page",
-    "/beacon",
-    "/pixel.gif",
-    "/analytics",
-    "/telemetry",
-    "/analytics/track",
-    "/analytics/event",
-];
+pub use crate::tracking::is_tracker;
 
 /// The registrable domain by the public suffix list, or the whole host where there is none.
 pub fn registrable_domain(url: &Url) -> &str {
@@ -74,14 +52,6 @@ pub fn hash_route(url: &Url) -> Option<&str> {
     url.fragment().filter(|fragment| fragment.starts_with(['/', '!']))
 }
 
-/// Whether the address belongs to analytics or advertising, whose faults are not the site's.
-pub fn is_tracker(url: &Url) -> bool {
-    let host = url.host_str().unwrap_or_default();
-    let path = url.path().trim_end_matches('/');
-    let under = |domain: &str| host.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'));
-    TRACKERS.lines().any(under) || BEACON_PATHS.iter().any(|ending| path.ends_with(ending))
-}
-
 /// A short name for an address: its path on the page's own origin, otherwise host and path.
 pub fn name_of(url: &Url, page: &Url) -> String {
     let from = if url.origin() == page.origin() { url::Position::BeforePath } else { url::Position::BeforeHost };
@@ -109,13 +79,6 @@ mod tests {
         assert!(same_site(&url("https://example.co.uk"), &url("http://www.example.co.uk")));
         assert!(!same_site(&url("https://a.github.io"), &url("https://b.github.io")));
         assert!(!same_site(&url("http://10.0.0.1"), &url("http://11.0.0.1")));
-    }
-
-    #[test]
-    fn trackers_match_whole_labels() {
-        assert!(is_tracker(&url("https://www.google-analytics.com/analytics.js")));
-        assert!(is_tracker(&url("https://example.com/g/collect?v=2")));
-        assert!(!is_tracker(&url("https://nothotjar.com/app.js")));
     }
 
     #[test]

@@ -13,8 +13,9 @@ use sitegauge_core::engine::Input;
 use sitegauge_core::evidence::{
     Activity, BrowserEvent, ConsoleLevel, ConsoleMessage, Effect, Request, RequestEnd, ResourceKind,
 };
+use sitegauge_core::safety::HeldRequest;
 use sitegauge_core::snapshot::Handle;
-use sitegauge_core::{EngineError, Page, Point, site, words};
+use sitegauge_core::{EngineError, Page, Point, site};
 use tokio::time::Instant;
 use url::Url;
 
@@ -208,7 +209,7 @@ impl<'a> Watch<'a> {
 
     fn add_browser_events(&mut self, now: &Activity, scripted: &[(Url, bool)]) {
         let (seen, page) = (&mut self.seen, self.page.load().final_url);
-        let is_ping = |url: &Url| site::is_tracker(url) || words::PING.is_in(url.path());
+        let is_ping = |url: &Url| now.is_tracker(url);
         let is_the_pages_own =
             |url: &Url| scripted.contains(&(url.clone(), false)) && !scripted.contains(&(url.clone(), true));
         seen.held.clear();
@@ -229,7 +230,7 @@ impl<'a> Watch<'a> {
                     Some(Effect::Url)
                 }
                 BrowserEvent::Held { url, method, .. } if !is_ping(url) && !is_the_pages_own(url) => {
-                    seen.held.push((method.clone(), url.path().to_owned()));
+                    seen.held.push((method.clone(), HeldRequest::new(method, url, &page).path));
                     Some(Effect::HeldRequest)
                 }
                 _ => None,

@@ -1,6 +1,7 @@
 //! The wire guard: decides the fate of each request. It is a pure function of the request and the page's situation.
 
 mod graphql;
+mod reading;
 #[cfg(test)]
 mod tests;
 
@@ -8,14 +9,10 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use sitegauge_core::engine::{Guard, PageRequest};
 use sitegauge_core::evidence::ResourceKind;
-use sitegauge_core::safety::SafeMode;
 use sitegauge_core::site;
-use sitegauge_core::text::percent_decoded;
 use url::Url;
 
-use self::graphql::Operation;
-
-const IMAGE_ENDINGS: [&str; 8] = [".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif", ".ico"];
+pub(crate) use self::reading::Reading;
 
 /// A request that waits for a decision.
 #[derive(Debug, Clone)]
@@ -57,48 +54,100 @@ pub enum Fate {
 /// Where a page stands when it makes a request.
 pub(crate) struct Situation<'a> {
     pub page: &'a PageRequest,
+    /// The user named the page, and so expects it to load as it does for any visitor.
+    pub is_named: bool,
     /// The driver is loading it, so navigations of the main frame are followed.
     pub is_loading: bool,
+    /// None until the page is ready.
     pub guard: Option<&'a Guard>,
     /// The page's first load sent this very request.
     pub is_repeat: bool,
+    /// The guard's form has had its one write.
+    pub has_submitted: bool,
     /// Why the traffic policy forbids the address, if it does.
     pub refusal: Option<String>,
 }
 
-pub(crate) fn decide(request: &Outgoing, situation: Situation<'_>) -> Fate {
-    let Situation { page, is_loading, guard, is_repeat, refusal } = situation;
+/// What the guard makes of a request, before the page is kept in its place.
+enum Verdict {
+    Reads,
+    /// It may write, and the user asked for that.
+    Wanted,
+    Held,
+}
+
+pub(crate) fn decide(reading: &Reading<'_>, situation: Situation<'_>) -> Fate {
+    let (request, page) = (reading.request, situation.page);
     let navigates = request.from == Sender::Navigation;
-    let send = refusal.map_or(Fate::Send, Fate::Refuse);
     if request.from == Sender::Popup {
         return Fate::Hold;
     }
-    if !navigates && page.hold.is_some_and(|swallows| swallows(&request.method, &request.url)) {
+    let collects = |collects: fn(&str, &Url) -> bool| {
+        collects(&request.method, &request.url) || (reading.tracks && request.writes())
+    };
+    if !navigates && page.hold.is_some_and(collects) {
         return Fate::Swallow;
     }
-    let is_own_load = is_loading && (is_repeat || (navigates && !request.writes()));
-    if let Some(guard) = guard.filter(|_| !is_own_load) {
-        let word = guard.words.as_ref().and_then(|words| request.word(words));
-        let operation = graphql::operation(request);
-        let writes = request.writes() || operation == Operation::Mutation;
-        let carries = request.carries(&guard.probe_values);
-        if !request.only_reads(operation, word, page) {
-            if carries && guard.send_probe_values {
-                return send;
-            }
-            if word.is_some() {
-                return Fate::Hold;
-            }
-            if writes || carries {
-                return if may_write(&request.url, guard, page) { send } else { Fate::Hold };
-            }
-        }
-    }
+    let verdict = match situation.guard {
+        _ if situation.is_loading && situation.is_repeat => Verdict::Reads,
+        _ if situation.is_loading && navigates && !request.writes() => judge_hop(request, &situation),
+        Some(guard) => judge_under(guard, reading, &situation),
+        None => judge_loading(reading, &situation),
+    };
     // A page that has loaded is not let go until a guard says so, or it could leave while it is measured.
-    if navigates && !is_loading && guard.is_none_or(|guard| guard.stay) {
-        return Fate::Stay;
+    let stays = navigates && !situation.is_loading && situation.guard.is_none_or(|guard| guard.stay);
+    match verdict {
+        Verdict::Held if reading.tracks && !navigates => Fate::Swallow,
+        Verdict::Held => Fate::Hold,
+        Verdict::Reads if stays => Fate::Stay,
+        Verdict::Reads | Verdict::Wanted => situation.refusal.map_or(Fate::Send, Fate::Refuse),
     }
-    send
+}
+
+/// The way to a page, by header, markup or script.
+fn judge_hop(request: &Outgoing, Situation { page, guard, .. }: &Situation<'_>) -> Verdict {
+    let words_hold = guard.is_none_or(|guard| guard.words.is_some());
+    if words_hold && page.safety.forbids_hop(&page.url, &request.url).is_some() {
+        Verdict::Held
+    } else {
+        Verdict::Reads
+    }
+}
+
+/// What a page sends by itself until it is ready.
+fn judge_loading(reading: &Reading<'_>, Situation { page, is_named, .. }: &Situation<'_>) -> Verdict {
+    if reading.only_reads || !reading.is_plainly_an_action() {
+        return Verdict::Reads;
+    }
+    // No page needs to prefetch its own Log out link.
+    if reading.request.is_prefetch() {
+        return Verdict::Held;
+    }
+    let is_writable = reading.word.is_none() && page.safety.writable == Some(reading.request.url.origin());
+    if *is_named || is_writable || page.safety.ledger.is_routine(&reading.kind()) {
+        Verdict::Reads
+    } else {
+        Verdict::Held
+    }
+}
+
+fn judge_under(guard: &Guard, reading: &Reading<'_>, situation: &Situation<'_>) -> Verdict {
+    let request = reading.request;
+    if reading.only_reads {
+        return Verdict::Reads;
+    }
+    let carries = reading.carries(&guard.probe_values);
+    if guard.send_probe_values && guard.form.is_empty() && carries {
+        return Verdict::Wanted;
+    }
+    if guard.words.is_some() && reading.word.is_some() {
+        return Verdict::Held;
+    }
+    if !reading.writes() && !carries {
+        return Verdict::Reads;
+    }
+    let is_the_forms = guard.send_probe_values && !situation.has_submitted && reading.submits(&guard.form);
+    if is_the_forms || may_write(&request.url, guard, situation.page) { Verdict::Wanted } else { Verdict::Held }
 }
 
 /// Whether the user, or a step of theirs, lets writes go to this address.
@@ -108,7 +157,8 @@ pub(crate) fn may_write(url: &Url, guard: &Guard, page: &PageRequest) -> bool {
 
 /// The fate of a request that no open tab accounts for. A shared browser's other tabs are not sitegauge's business.
 pub fn decide_for_stranger(request: &Outgoing, browser_is_shared: bool) -> Fate {
-    if browser_is_shared || !request.writes() { Fate::Send } else { Fate::Hold }
+    let is_harmless = || !request.writes() && !reading::is_action_anywhere(request);
+    if browser_is_shared || is_harmless() { Fate::Send } else { Fate::Hold }
 }
 
 impl Outgoing {
@@ -127,31 +177,11 @@ impl Outgoing {
         hasher.finish()
     }
 
-    /// Whether it is a GraphQL query, or the user says that it reads. Nobody's word makes a mutation a read.
-    fn only_reads(&self, operation: Operation, word: Option<&str>, page: &PageRequest) -> bool {
-        let mut allowed = page.safety.reads.iter().filter(|read| read.matches(&self.method, &self.url, &page.url));
-        match operation {
-            Operation::Mutation => false,
-            Operation::Query if word.is_none() && matches!(self.method.as_str(), "GET" | "POST") => true,
-            _ => allowed.any(|read| word.is_none_or(|word| read.spells(word))),
-        }
-    }
-
-    fn carries(&self, values: &[String]) -> bool {
-        if values.is_empty() {
-            return false;
-        }
-        let sent = [&self.url[url::Position::BeforePath..], &String::from_utf8_lossy(&self.body)].concat();
-        let sent = percent_decoded(&sent).to_lowercase();
-        values.iter().any(|value| sent.contains(&value.to_lowercase()))
-    }
-
-    /// The word by which its address reads as an action.
-    fn word<'a>(&self, words: &'a SafeMode) -> Option<&'a str> {
-        let is_asset = match self.kind {
-            ResourceKind::Script | ResourceKind::Style | ResourceKind::Font | ResourceKind::Media => true,
-            _ => IMAGE_ENDINGS.iter().any(|ending| self.url.path().ends_with(ending)),
-        };
-        if is_asset { None } else { words.word_in(&self.url) }
+    /// Browsers and routers say so in a header's name or value.
+    fn is_prefetch(&self) -> bool {
+        self.headers.iter().any(|(name, value)| {
+            let name = name.to_lowercase();
+            name.ends_with("prefetch") || (name.ends_with("purpose") && value.contains("prefetch"))
+        })
     }
 }

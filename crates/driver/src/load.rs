@@ -149,6 +149,9 @@ fn why_not_loaded(state: &State, cause: &str) -> Problem {
     match state.main_request() {
         Some(Request { url, status: Some(status @ (204 | 400..)), .. }) => Problem::Answered(url.clone(), *status),
         Some(Request { end: RequestEnd::Refused(reason), .. }) => Problem::NotTried(reason.clone()),
+        Some(Request { url, end: RequestEnd::Held, .. }) => {
+            Problem::NotTried(format!("safe mode: it leads to {}, which reads like an action", site::name_of(url, url)))
+        }
         Some(Request { end: RequestEnd::Failed(cause), .. }) => Problem::Failed(cause.clone()),
         _ => Problem::Failed(cause.into()),
     }

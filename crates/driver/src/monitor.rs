@@ -9,12 +9,13 @@ use sitegauge_core::EngineError;
 use sitegauge_core::engine::{Guard, PageRequest};
 use sitegauge_core::evidence::{BrowserEvent, ConsoleMessage, Request, RequestEnd};
 use sitegauge_core::policy::NoAddress;
+use sitegauge_core::safety::HeldRequest;
 use tokio::sync::Notify;
 use tokio::time::Instant;
 use url::Url;
 
 pub(crate) use self::state::State;
-use crate::guard::{self, Fate, Outgoing, Situation};
+use crate::guard::{self, Fate, Outgoing, Reading, Sender, Situation};
 use crate::lock;
 
 /// Something that happened in a tab. Requests are named by ids of the backend's choosing.
@@ -71,13 +72,15 @@ pub struct Monitor {
     pub request: PageRequest,
     /// No proxy judges the addresses that names resolve to.
     lacks_proxy: bool,
+    is_named: bool,
     state: Mutex<State>,
     changed: Notify,
 }
 
 impl Monitor {
     pub(crate) fn new(request: PageRequest, lacks_proxy: bool) -> Self {
-        Self { request, lacks_proxy, state: Mutex::default(), changed: Notify::new() }
+        let is_named = request.safety.is_named(&request.url);
+        Self { request, lacks_proxy, is_named, state: Mutex::default(), changed: Notify::new() }
     }
 
     pub fn report(&self, event: Event) {
@@ -104,18 +107,35 @@ impl Monitor {
     }
 
     fn fate(&self, request: &Outgoing, refusal: Option<String>) -> Fate {
+        let reading = Reading::of(request, &self.request);
         self.update(|state| {
             let situation = Situation {
                 page: &self.request,
+                is_named: self.is_named,
                 is_loading: state.is_loading,
                 guard: state.guard.as_ref(),
                 is_repeat: state.first_load.contains(&request.digest()),
+                // A redirect of the form's request has the same id.
+                has_submitted: state.submitted.as_ref().is_some_and(|id| id.is_none() || *id != request.id),
                 refusal,
             };
-            let fate = guard::decide(request, situation);
-            state.note_fate(request, &fate);
+            let fate = guard::decide(&reading, situation);
+            self.enter_in_ledger(&reading, &fate, state);
+            state.note_fate(&reading, &fate);
             fate
         })
+    }
+
+    /// Tells the target's other pages, and its report, what this one sent and held.
+    fn enter_in_ledger(&self, reading: &Reading<'_>, fate: &Fate, state: &State) {
+        let (ledger, request) = (&self.request.safety.ledger, reading.request);
+        if *fate == Fate::Send && self.is_named && state.guard.is_none() && reading.is_plainly_an_action() {
+            ledger.add_routine(reading.kind());
+        } else if *fate == Fate::Hold && (request.from != Sender::Popup || request.writes()) {
+            let mut held = HeldRequest::new(&request.method, &request.url, &self.request.url);
+            held.may_be_needed = !state.is_operated && reading.may_read();
+            ledger.add_held(held);
+        }
     }
 
     pub(crate) fn read<T>(&self, read: impl FnOnce(&State) -> T) -> T {
@@ -143,10 +163,9 @@ impl Monitor {
 
     /// Whether WebSocket traffic to this server must be held back now.
     pub(crate) fn hold_websocket(&self, host: &str, port: u16) -> bool {
-        let host = if host.contains(':') { format!("[{host}]") } else { host.into() };
-        let server = Url::parse(&format!("{}://{host}:{port}", self.request.url.scheme()));
+        let server = crate::proxy::address(self.request.url.scheme(), host, port);
         let may_write =
-            |guard: &Guard| server.as_ref().is_ok_and(|server| guard::may_write(server, guard, &self.request));
+            |guard: &Guard| server.as_ref().is_some_and(|server| guard::may_write(server, guard, &self.request));
         self.update(|state| {
             let is_held = state.guard.as_ref().is_some_and(|guard| !may_write(guard));
             state.interfered |= is_held;

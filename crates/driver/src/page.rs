@@ -71,12 +71,33 @@ impl DrivenPage {
         }
         let load = load::load(self).await?;
         *lock(&self.load) = load.clone();
+        self.guard_from_now_on().await;
         Ok(load)
     }
 
     async fn wait_until_ready(&self, waits_for_timers: bool) -> Result<(), EngineError> {
         *lock(&self.unready) = self.attempt(settle::settle(self, waits_for_timers)).await?;
         Ok(())
+    }
+
+    fn plain_guard(&self) -> Guard {
+        Guard::staying(Some(self.monitor.request.safety.words.clone()))
+    }
+
+    /// Whatever a ready page sends may be sitegauge's doing: scrolling marks a message as read.
+    async fn guard_from_now_on(&self) {
+        self.monitor.update(|state| {
+            state.guard.get_or_insert_with(|| self.plain_guard());
+        });
+        if self.proxy.is_none() && lock(&self.load).error.is_none() {
+            // A page that does not answer this sends no messages either.
+            let _ = self.hold_sockets().await;
+        }
+    }
+
+    /// Without the proxy, WebSocket sends can only be stopped inside the page.
+    async fn hold_sockets(&self) -> Result<(), EngineError> {
+        self.call_in_frames(&PRELOADED.call("holdSockets", Value::Null).in_main_world()).await.map(drop)
     }
 
     /// Fails at once for a tab that has crashed, where a call would hang. Frees a tab that a script has frozen.
@@ -115,6 +136,7 @@ impl Page for DrivenPage {
     async fn reload(&self, viewport: &Viewport) -> Result<Load, EngineError> {
         self.attempt(async {
             load::leave_and_forget(self).await?;
+            self.monitor.update(|state| state.guard = state.guard.take().filter(|_| state.is_operated));
             if *lock(&self.viewport) != *viewport {
                 self.resize(viewport).await?;
             }
@@ -129,19 +151,22 @@ impl Page for DrivenPage {
     }
 
     async fn input(&self, input: Input<'_>) -> Result<(), EngineError> {
-        if !matches!(input, Input::Move(_)) && self.monitor.read(|state| state.guard.is_none()) {
-            self.guard(Guard::staying(Some(Arc::default()))).await?;
+        if !matches!(input, Input::Move(_)) && self.monitor.read(|state| !state.is_operated) {
+            self.guard(self.plain_guard()).await?;
         }
         let is_touch = lock(&self.viewport).is_touch();
         self.attempt(self.tab.input(input, is_touch)).await
     }
 
     async fn guard(&self, guard: Guard) -> Result<(), EngineError> {
-        let is_new = self.monitor.update(|state| state.guard.replace(guard).is_none());
-        // Without the proxy, WebSocket sends can only be stopped inside the page.
+        let is_new = self.monitor.update(|state| {
+            state.guard = Some(guard);
+            state.submitted = None;
+            !std::mem::replace(&mut state.is_operated, true)
+        });
         if is_new && self.proxy.is_none() {
             self.tab.add_preload("globalThis.__sitegaugePreload.holdSockets()");
-            self.call_in_frames(&PRELOADED.call("holdSockets", Value::Null).in_main_world()).await?;
+            self.hold_sockets().await?;
         }
         Ok(())
     }

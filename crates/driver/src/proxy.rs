@@ -6,12 +6,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use sitegauge_core::EngineError;
+use sitegauge_core::credentials::Credentials;
 use sitegauge_core::evidence::RequestEnd;
 use sitegauge_core::policy::NoAddress;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinSet;
 use tokio_util::task::AbortOnDropHandle;
+use url::Url;
 
 use crate::backend::ProxyAddresses;
 use crate::monitor::Monitor;
@@ -72,6 +74,9 @@ async fn tunnel(mut browser: TcpStream, tab: Arc<Monitor>, websocket: bool) -> i
     let ((mut from_browser, mut to_browser), (mut from_server, mut to_server)) = (browser.split(), server.split());
     let upstream = async {
         let mut buffer = vec![0; 1 << 14];
+        // The browser writes its handshake in one piece.
+        let length = from_browser.read(&mut buffer).await?;
+        to_server.write_all(&signed(&buffer[..length], &tab.request.credentials, &host, port)).await?;
         while let length @ 1.. = from_browser.read(&mut buffer).await? {
             if !tab.hold_websocket(&host, port) {
                 to_server.write_all(&buffer[..length]).await?;
@@ -83,6 +88,25 @@ async fn tunnel(mut browser: TcpStream, tab: Arc<Monitor>, websocket: bool) -> i
         ended = upstream => ended,
         ended = tokio::io::copy(&mut from_server, &mut to_browser) => ended.map(drop),
     }
+}
+
+/// A plain WebSocket handshake with the headers that its origin gets. Interception never sees one.
+fn signed(handshake: &[u8], credentials: &Credentials, host: &str, port: u16) -> Vec<u8> {
+    let Some(end) = handshake.strip_prefix(b"GET ").and(handshake.iter().position(|byte| *byte == b'\n')) else {
+        return handshake.to_vec();
+    };
+    let (request_line, rest) = handshake.split_at(end + 1);
+    let headers = address("http", host, port).map_or(&[][..], |server| credentials.headers_for(&server));
+    let own = String::from_utf8_lossy(handshake).to_lowercase();
+    let missing = headers.iter().filter(|header| !own.contains(&format!("\n{}:", header.0.to_lowercase())));
+    let added: String = missing.map(|(name, value)| format!("{name}: {value}\r\n")).collect();
+    [request_line, added.as_bytes(), rest].concat()
+}
+
+/// The address of a server that the proxy was asked for.
+pub(crate) fn address(scheme: &str, host: &str, port: u16) -> Option<Url> {
+    let host = if host.contains(':') { format!("[{host}]") } else { host.into() };
+    format!("{scheme}://{host}:{port}").parse().ok()
 }
 
 /// The greeting and the CONNECT request of RFC 1928.

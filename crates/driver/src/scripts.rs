@@ -13,6 +13,7 @@ pub(crate) static PRELOADED: Script =
     Script { name: "preloaded", source: include_str!("scripts/preloaded.js"), uses: &[] };
 static SCAN: Script = Script { name: "scan", source: include_str!("scripts/scan.js"), uses: &[&DOM] };
 static PRELOAD: Script = Script { name: "preload", source: include_str!("scripts/preload.js"), uses: &[] };
+static DATABASES: Script = Script { name: "databases", source: include_str!("scripts/databases.js"), uses: &[] };
 static CEILINGS: Script = Script { name: "ceilings", source: include_str!("scripts/ceilings.js"), uses: &[] };
 
 /// What a page must have in [`PageRequest::preload`] for its clicks to be watched.
@@ -25,5 +26,8 @@ pub(crate) fn preloads(request: &PageRequest) -> Vec<String> {
     let limits =
         json!({"elements": limits::ELEMENTS, "nesting": limits::NESTING, "consoleLines": limits::CONSOLE_LINES});
     let own = [called(&PRELOAD, storage), called(&CEILINGS, limits)];
-    own.into_iter().chain(request.preload.iter().map(|source| source.to_string())).collect()
+    let stored = &request.credentials.databases;
+    let databases = json!({"origin": request.credentials.origin, "databases": stored});
+    let databases = (!stored.is_empty()).then(|| called(&DATABASES, databases));
+    own.into_iter().chain(databases).chain(request.preload.iter().map(|source| source.to_string())).collect()
 }

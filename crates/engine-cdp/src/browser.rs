@@ -41,7 +41,7 @@ impl Browser {
         let reader = AbortOnDropHandle::new(reader);
         // Interception on the browser also sees popups, out-of-process frames and workers, which a tab's does not.
         let ready = tokio::try_join!(
-            session.call::<Fetch::Enable>(json!({})),
+            session.call::<Fetch::Enable>(json!({"handleAuthRequests": true})),
             session.call::<Target::SetDiscoverTargets>(json!({"discover": true})),
         );
         if let Err(error) = ready {

@@ -54,6 +54,9 @@ impl Router {
             "Fetch.requestPaused" => {
                 intercept::answer(browser, params, self.route(params["frameId"].as_str()), self.remote)
             }
+            "Fetch.authRequired" => {
+                intercept::answer_challenge(browser, params, self.route(params["frameId"].as_str()))
+            }
             "Target.targetCreated" => self.target_created(browser, &params["targetInfo"]),
             "Browser.downloadWillBegin" => {
                 if let Some(route) = self.route(params["frameId"].as_str()) {
@@ -87,6 +90,8 @@ impl Router {
                 FrameTarget { session: session.clone(), root_frame: target.into(), parent: Some(parent.clone()) };
             tab.update(|state| state.targets.push(frame));
             tab::instrument(&session, tab);
+        } else if params["targetInfo"]["type"] == "service_worker" {
+            session.fire::<Runtime::Evaluate>(json!({"expression": intercept::KEEP_INTERCEPTED}));
         }
         session.fire::<Runtime::RunIfWaitingForDebugger>(json!({}));
     }

@@ -6,10 +6,14 @@ use headless_chrome::protocol::cdp::Fetch;
 use serde_json::{Value, json};
 use sitegauge_core::evidence::ResourceKind;
 use sitegauge_driver::guard::{self, Fate, Outgoing, Sender};
+use url::Url;
 
 use crate::events::Route;
 use crate::network::resource_kind;
 use crate::transport::Session;
+
+/// Closes the routes by which a service worker goes round interception.
+pub const KEEP_INTERCEPTED: &str = include_str!("scripts/intercepted.js");
 
 /// What it takes to answer a paused request.
 struct Paused {
@@ -33,8 +37,30 @@ pub fn answer(browser: &Session, params: &Value, route: Option<Route>, is_remote
     let Some(Route { tab, .. }) = route else {
         return paused.answer(&guard::decide_for_stranger(&request, is_remote), &[]);
     };
-    let credentials = tab.monitor.request.credentials.headers_for(&request.url).to_vec();
-    tab.monitor.decide(request, move |fate| paused.answer(&fate, &credentials));
+    let credentials = &tab.monitor.request.credentials;
+    let awaits_challenge =
+        credentials.is_challenged && request.from == Sender::Navigation && !tab.read(|state| state.knows_login);
+    // A browser never puts a Basic login in place of the page's own header.
+    let yields = credentials.basic_login().is_some() && (awaits_challenge || request.header("authorization").is_some());
+    let mut headers = credentials.headers_for(&request.url).to_vec();
+    headers.retain(|header| !(yields && header.0.eq_ignore_ascii_case("authorization")));
+    tab.monitor.decide(request, move |fate| paused.answer(&fate, &headers));
+}
+
+/// Answers one `Fetch.authRequired`: with the Basic login, once for each tab, if the target's own origin asks.
+pub fn answer_challenge(browser: &Session, params: &Value, route: Option<Route>) {
+    let login = route.and_then(|Route { tab, .. }| {
+        let credentials = &tab.monitor.request.credentials;
+        let asker: Url = params["request"]["url"].as_str()?.parse().ok()?;
+        let login = credentials.basic_login().filter(|_| !credentials.headers_for(&asker).is_empty())?;
+        let login = String::from_utf8(BASE64_STANDARD.decode(login).ok()?).ok()?;
+        let (name, password) = login.split_once(':')?;
+        let is_due = credentials.is_challenged && !tab.update(|state| std::mem::replace(&mut state.knows_login, true));
+        is_due.then(|| json!({"response": "ProvideCredentials", "username": name, "password": password}))
+    });
+    let response = login.unwrap_or_else(|| json!({"response": "Default"}));
+    browser
+        .fire::<Fetch::ContinueWithAuth>(json!({"requestId": params["requestId"], "authChallengeResponse": response}));
 }
 
 fn outgoing(params: &Value, route: Option<&Route>) -> Option<Outgoing> {

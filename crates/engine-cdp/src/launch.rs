@@ -17,9 +17,11 @@ const FLAGS: &[&str] = &[
     "--no-first-run",
     "--no-default-browser-check",
     "--disable-gpu",
-    // Two processes fewer to start and to talk to.
+    // Two processes fewer to start and to talk to, with `NetworkServiceInProcess2`.
     "--in-process-gpu",
-    "--enable-features=NetworkServiceInProcess2",
+    // Speculation rules prefetch round interception and have no switch, so their queue is given no room to run in.
+    "--enable-features=NetworkServiceInProcess2,PrefetchSchedulerTesting:\
+     kPrefetchSchedulerTestingActiveSetSizeLimitForBase/0/kPrefetchSchedulerTestingActiveSetSizeLimitForBurst/0",
     // A page lives too briefly for this compiler's work to pay.
     "--js-flags=--no-maglev",
     "--disable-dev-shm-usage",
@@ -48,9 +50,11 @@ const FLAGS: &[&str] = &[
     "--disable-quic",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
-    // `RenderDocument` builds a new compositor for each reload, which takes a fifth of an audit's time.
+    // `RenderDocument` builds a new compositor for each reload, which takes a fifth of an audit's time. The last
+    // line's features make requests that interception does not see.
     "--disable-features=Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,BackForwardCache,\
-     HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,PaintHolding,Prerender2,RenderDocument,SpareRendererForSitePerProcess",
+     HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,PaintHolding,Prerender2,RenderDocument,SpareRendererForSitePerProcess,\
+     ServiceWorkerAutoPreload,ServiceWorkerSyntheticResponse,BackgroundFetch,Reporting,NetworkErrorLogging",
 ];
 
 /// A running browser with its profile. Dropping it ends the one and removes the other.

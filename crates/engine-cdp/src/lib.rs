@@ -5,6 +5,7 @@
 mod accessibility;
 mod browser;
 mod console;
+mod cookies;
 mod events;
 mod input;
 mod intercept;

@@ -25,6 +25,8 @@ pub struct State {
     pub sheets: crate::styles::Headers,
     /// How many documents the main frame has shown.
     pub documents: usize,
+    /// The browser has been given the Basic login, and keeps it for this context.
+    pub knows_login: bool,
 }
 
 /// A session that renders a frame and those of its descendants that share its process.

@@ -20,7 +20,7 @@ use url::Url;
 use crate::browser::Browser;
 use crate::state::{FrameTarget, Shared};
 use crate::transport::Session;
-use crate::{accessibility, input, network, screenshot, script, snapshot, styles};
+use crate::{accessibility, cookies, input, intercept, network, screenshot, script, snapshot, styles};
 
 pub struct Tab {
     pub shared: Arc<Shared>,
@@ -103,7 +103,7 @@ pub fn instrument(session: &Session, tab: &Shared) {
         json!({"name": "prefers-color-scheme", "value": if tab.monitor.request.dark { "dark" } else { "light" }});
     session.fire::<Emulation::SetEmulatedMedia>(json!({"features": [scheme]}));
     session.fire::<Target::SetAutoAttach>(json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true}));
-    for source in &tab.preloads {
+    for source in tab.preloads.iter().map(String::as_str).chain([intercept::KEEP_INTERCEPTED]) {
         session.fire::<cdp::Page::AddScriptToEvaluateOnNewDocument>(json!({"source": source}));
     }
 }
@@ -144,25 +144,13 @@ impl backend::Tab for Tab {
     }
 
     async fn set_cookie(&self, cookie: &Cookie) -> Result<(), EngineError> {
-        let Cookie { name, value, domain, path, secure, http_only, .. } = cookie;
-        let mut params = json!({"name": name, "value": value, "path": path, "secure": secure, "httpOnly": http_only});
-        match cookie.source_url().filter(|_| !domain.starts_with('.')) {
-            Some(host_only) => params["url"] = host_only.as_str().into(),
-            None => params["domain"] = domain.as_str().into(),
-        }
-        self.session.call::<Network::SetCookie>(params).await.map(drop)
+        self.session.call::<Network::SetCookie>(cookies::parameters(cookie)).await.map(drop)
     }
 
     async fn cookies(&self) -> Result<Vec<Cookie>, EngineError> {
         let Context { browser, id, .. } = &self.context;
         let stored = browser.session.call::<Storage::GetCookies>(json!({"browserContextId": id})).await?;
-        let cookies = stored["cookies"].as_array().into_iter().flatten().map(|stored| {
-            let mut cookie = Cookie::new(text(&stored["name"]), text(&stored["value"]), text(&stored["domain"]));
-            cookie.path = text(&stored["path"]);
-            cookie.secure = stored["secure"] == true;
-            cookie
-        });
-        Ok(cookies.collect())
+        Ok(stored["cookies"].as_array().into_iter().flatten().map(cookies::read).collect())
     }
 
     async fn resize(&self, viewport: &Viewport) -> Result<(), EngineError> {

@@ -13,7 +13,7 @@ use sitegauge_core::credentials::{Cookie, Credentials};
 use sitegauge_core::evidence::{Fault, Load};
 use sitegauge_core::limits;
 use sitegauge_core::policy::{NoAddress, Policy};
-use sitegauge_core::safety::SafeMode;
+use sitegauge_core::safety::Safety;
 use url::Url;
 
 const USER_AGENT: &str = concat!("Mozilla/5.0 (compatible; sitegauge/", env!("CARGO_PKG_VERSION"), ")");
@@ -68,19 +68,19 @@ pub struct Fetcher {
     policy: Policy,
     credentials: Arc<Credentials>,
     timeout: Duration,
-    words: Option<Arc<SafeMode>>,
+    safety: Arc<Safety>,
     /// Plain and secure. Loading the system's certificates is slow, so a run on `http:` alone never does.
     clients: [OnceLock<Result<Client, String>>; 2],
 }
 
 impl Fetcher {
     pub fn new(policy: Policy, credentials: Arc<Credentials>, timeout: Duration) -> Self {
-        Self { policy, credentials, timeout, words: None, clients: Default::default() }
+        Self { policy, credentials, timeout, safety: Arc::default(), clients: Default::default() }
     }
 
-    /// Stops at a redirect to an address that safe mode forbids.
-    pub fn avoiding(self, words: Arc<SafeMode>) -> Self {
-        Self { words: Some(words), ..self }
+    /// Judges redirects by the user's terms, and not by the built-in words alone.
+    pub fn under(self, safety: Arc<Safety>) -> Self {
+        Self { safety, ..self }
     }
 
     /// Asks again after a 429 or a 503, as long as the host's pace allows.
@@ -112,6 +112,7 @@ impl Fetcher {
 
     async fn follow(&self, mut url: Url, ask: Ask, cookies: &[Cookie]) -> Result<Fetched, Box<Load>> {
         let jar = jar_with(self.credentials.cookies.iter().chain(cookies));
+        let asked = url.clone();
         for _ in 0..=limits::REDIRECTS {
             let response = self.send(&url, ask, &jar).await?;
             jar.set_cookies(&mut response.headers().get_all(header::SET_COOKIE).iter(), &url);
@@ -122,7 +123,7 @@ impl Fetcher {
             if next.fragment().is_none() {
                 next.set_fragment(url.fragment());
             }
-            if let Some(reason) = self.words.as_ref().and_then(|words| words.forbids_url(&without_query(&next))) {
+            if let Some(reason) = self.safety.forbids_hop(&asked, &next) {
                 return Err(Load::refused(next, reason).into());
             }
             url = next;
@@ -161,16 +162,10 @@ impl Fetcher {
     }
 }
 
-/// A login page's `?next=/checkout` names a destructive address without being one.
-fn without_query(url: &Url) -> Url {
-    let mut url = url.clone();
-    url.set_query(None);
-    url
-}
-
 fn jar_with<'a>(cookies: impl Iterator<Item = &'a Cookie>) -> Jar {
     let jar = Jar::default();
-    for cookie in cookies {
+    // An embedded widget's cookie is not sent when its site is visited directly.
+    for cookie in cookies.filter(|cookie| !cookie.has_expired() && !cookie.is_embedded) {
         let Cookie { name, value, domain, path, .. } = cookie;
         let domain = if domain.starts_with('.') { format!("; Domain={domain}") } else { String::new() };
         let secure = if cookie.secure { "; Secure" } else { "" };

@@ -38,7 +38,7 @@ impl Engine for HttpEngine {
 
     async fn open(&self, request: &PageRequest) -> Result<Box<dyn Page>, EngineError> {
         let fetcher = Fetcher::new(request.policy.clone(), request.credentials.clone(), request.timeout);
-        Ok(Box::new(fetcher.fetch(&request.url, Ask::Page, &[]).await))
+        Ok(Box::new(fetcher.under(request.safety.clone()).fetch(&request.url, Ask::Page, &[]).await))
     }
 }
 

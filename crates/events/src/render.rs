@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use sitegauge_core::safety::HeldRequest;
 use sitegauge_core::text::{count, markdown as escape, printable, shorten};
 
 use crate::{Ambiguous, Control, EventReport, Planned, Scope};
@@ -59,6 +60,7 @@ impl EventReport {
             out.extend((rows.len() > SHOWN).then(|| format!("  and {} more\n", rows.len() - SHOWN)));
             out.push('\n');
         }
+        out.extend(HeldRequest::lines(&self.held).iter().map(|line| printable(line) + "\n"));
         out + &self.summary()
     }
 
@@ -73,6 +75,7 @@ impl EventReport {
             escape(&self.pages.join(", ")),
             self.summary()
         );
+        out.extend(HeldRequest::lines(&self.held).iter().map(|line| format!("- {}\n", escape(line))));
         let skipped = self.skipped_routes.iter().map(|skipped| vec![skipped.route.clone(), skipped.reason.clone()]);
         out += &table("## Skipped routes", &["Route", "Reason"], skipped.collect());
         out += "\n## Tracking events\n";

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sitegauge_core::Target;
+use sitegauge_core::safety::HeldRequest;
 
 /// A site's analytics events, and what is wrong with them.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -18,6 +19,9 @@ pub struct EventReport {
     pub date: String,
     /// What the reader should know about the run itself.
     pub warnings: Vec<String>,
+    /// The requests that safe mode did not send.
+    #[serde(default)]
+    pub held: Vec<HeldRequest>,
     /// The routes that were visited.
     pub pages: Vec<String>,
     /// The project's routes that were not.

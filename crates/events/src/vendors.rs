@@ -14,7 +14,17 @@ pub(crate) const GA4: &str = "ga4";
 /// The most that a compressed body may grow to.
 const BODY_BYTES: u64 = 8 << 20;
 /// Endpoints, beyond those of [`is_tracker`], that sites also proxy on their own host.
-const ENDPOINTS: [&str; 12] = [
+const ENDPOINTS: [&str; 22] = [
+    "/collect",
+    "/api/event",
+    "/v1/t",
+    "/v1/p",
+    "/v1/track",
+    "/v1/page",
+    "/beacon",
+    "/telemetry",
+    "/analytics/track",
+    "/analytics/event",
     "/e/",
     "/s/",
     "/batch/",

@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use anstyle::{AnsiColor, Style};
 use sitegauge_core::Status;
 use sitegauge_core::report::{Problem, Record, Report};
-use sitegauge_core::text::count;
+use sitegauge_core::safety::HeldRequest;
+use sitegauge_core::text::{count, printable};
 
 use crate::diff::Diff;
 use crate::outline::{self, Group, Reason};
@@ -36,6 +37,7 @@ pub fn report(report: &Report, length: Length) -> String {
         screen.reasons("Noted", &outline::reasons(report, Status::Info));
     }
     screen.out.push('\n');
+    screen.held();
     screen.measures();
     screen.verdict();
     screen.out
@@ -239,6 +241,22 @@ impl<'a> Screen<'a> {
             }
         }
         self.more(6, reasons.len(), shown, "reason");
+    }
+
+    fn held(&mut self) {
+        let skips = || self.report.findings.iter().filter(|record| record.status == Status::Skip);
+        let is_named_by_a_skip = |held: &HeldRequest| {
+            let pattern = held.pattern();
+            let ends_the_path = |rest: &str| !rest.starts_with(|next: char| next == '/' || next.is_alphanumeric());
+            skips().any(|record| record.actual.split(&pattern).skip(1).any(ends_the_path))
+        };
+        let Some((list, setting)) = HeldRequest::notes(&self.report.held, is_named_by_a_skip) else { return };
+        self.write(0, 6, &[(BOLD, "Held"), (PLAIN, &list)]);
+        if let Some(setting) = setting {
+            self.write(6, 6, &[(PLAIN, HeldRequest::ADVICE)]);
+            // Never wrapped or cut, since it is there to be pasted.
+            self.out += &format!("      {CODE}{}{CODE:#}\n", printable(&setting));
+        }
     }
 
     fn measures(&mut self) {

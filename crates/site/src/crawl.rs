@@ -46,7 +46,7 @@ impl Leads {
 
     pub fn of(snapshot: &Snapshot) -> Self {
         let links = snapshot.elements().filter(|node| !node.has_attr("download")).filter_map(|node| {
-            let url = node.href()?;
+            let url = node.href().filter(|_| SafeMode::marked_as_action(node).is_none())?;
             Some((
                 url,
                 SafeMode::label_of(node),

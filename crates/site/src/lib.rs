@@ -10,6 +10,7 @@ mod input;
 pub mod links;
 mod reach;
 mod sitemap;
+mod storage_state;
 mod target;
 
 use std::path::{Path, PathBuf};

@@ -187,6 +187,9 @@ async fn render(visit: &Visit) -> Result<(Load, Option<Outline>), String> {
     let mut outline = Outline::of(&page.snapshot(Content::STYLES).await.map_err(|error| error.to_string())?);
     let activity = page.activity().unwrap_or_default();
     outline.faults = activity.faults();
+    if let Some(held) = activity.hindrance(&visit.request.url).filter(|_| outline.content.is_blank()) {
+        return Err(held.explain());
+    }
     match activity.refused(ResourceKind::Script).and_then(|request| request.url.host_str()) {
         Some(host) if outline.content.is_blank() => Err(format!("the page may need {host}, which was not contacted")),
         _ if let Some(request) = activity.withheld().filter(|_| {

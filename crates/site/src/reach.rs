@@ -10,7 +10,7 @@ use sitegauge_core::policy::{Policy, Resolver, Rules, SystemResolver};
 use sitegauge_core::safety::{SafeMode, Safety};
 use sitegauge_core::site;
 use sitegauge_core::text::Setting;
-use sitegauge_engine_http::Fetcher;
+use sitegauge_engine_http::{Ask, Fetcher};
 use sitegauge_source::Tree;
 use url::Url;
 
@@ -149,21 +149,26 @@ async fn locate(entered: &str, settings: &Settings, servers: &mut Servers) -> Re
 impl Site {
     async fn new(settings: &Settings, rules: &Rules, url: &Url, folder: Option<PathBuf>) -> Result<Self, Error> {
         let mut url = url.clone();
-        let credentials = Arc::new(credentials::credentials(settings, &mut url, &rules.targets)?);
+        let mut credentials = credentials::credentials(settings, &mut url, &rules.targets)?;
         let resolver = settings.resolver.clone().unwrap_or_else(|| Arc::new(SystemResolver));
         let policy = Policy::for_target(&url, rules, resolver).await;
         let policy = policy.map_err(|refusal| {
             Error::Input(format!("{refusal}, and {} allows only public ones", Setting("public-only")))
         })?;
+        // The driver's proxy signs a plain WebSocket's handshake. An encrypted one only the browser can sign.
+        if url.scheme() == "https" && credentials.basic_login().is_some() {
+            let stranger = Fetcher::new(policy.clone(), Arc::default(), LINK_TIMEOUT);
+            credentials.is_challenged = stranger.fetch(&url, Ask::Head, &[]).await.load.status == Some(401);
+        }
+        let credentials = Arc::new(credentials);
         let safe_mode = Arc::new(SafeMode::new(&settings.unsafe_words, !credentials.is_empty()));
         let safety = Arc::new(safety(settings, rules, &url, &safe_mode)?);
         let mut request = PageRequest::new(url, policy.clone());
-        request.safety = safety;
+        request.safety = safety.clone();
         request.credentials = credentials.clone();
         request.dark = settings.dark;
         request.timeout = settings.timeout.unwrap_or(request.timeout);
-        let fetcher =
-            Fetcher::new(policy, credentials, settings.timeout.unwrap_or(LINK_TIMEOUT)).avoiding(safe_mode.clone());
+        let fetcher = Fetcher::new(policy, credentials, settings.timeout.unwrap_or(LINK_TIMEOUT)).under(safety);
         let root = settings.root.clone().or(folder);
         let tree = root.as_deref().map(Tree::new).map(Arc::new);
         Ok(Self { root, tree, fetcher, safe_mode, request })
@@ -183,4 +188,22 @@ fn safety(settings: &Settings, rules: &Rules, target: &Url, words: &Arc<SafeMode
         named: Some(rules.targets.clone()),
         ledger: Default::default(),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn writes_are_allowed_on_loopback_alone() {
+        let settings = Settings { allow_writes: true, ..Settings::default() };
+        let is_taken =
+            |target: &str| safety(&settings, &Rules::default(), &target.parse().unwrap(), &Arc::default()).is_ok();
+        assert!(is_taken("http://localhost:3000") && is_taken("http://[::1]"));
+        assert!(
+            !is_taken("https://example.com")
+                && !is_taken("http://192.168.1.5")
+                && !is_taken("http://localhost.example.com")
+        );
+    }
 }

@@ -5,6 +5,9 @@ mod html;
 mod prose;
 mod theme;
 
+use sitegauge_core::safety::HeldRequest;
+use sitegauge_core::text::printable;
+
 use crate::TokenReport;
 
 /// A way to write a [`TokenReport`]. For JSON, serialise the report.
@@ -30,9 +33,10 @@ pub enum Format {
 impl TokenReport {
     /// The report in this format.
     pub fn render(&self, format: Format) -> String {
+        let held = || HeldRequest::lines(&self.held).iter().map(|line| printable(line) + "\n").collect::<String>();
         match format {
-            Format::Text => prose::text(self, false),
-            Format::Terminal => prose::text(self, true),
+            Format::Text => held() + &prose::text(self, false),
+            Format::Terminal => held() + &prose::text(self, true),
             Format::Markdown => prose::markdown(self),
             Format::Dtcg => dtcg::render(self),
             Format::Css => theme::css(self),

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use sitegauge_core::Confidence;
+use sitegauge_core::safety::HeldRequest;
 use url::Url;
 
 use crate::Grade;
@@ -47,6 +48,9 @@ pub struct TokenReport {
     pub grade: Option<Grade>,
     /// What the reader should know about the run itself.
     pub warnings: Vec<String>,
+    /// The requests that safe mode did not send.
+    #[serde(default)]
+    pub held: Vec<HeldRequest>,
     /// The first screen as a PNG, if it was asked for.
     #[serde(skip)]
     pub screenshot: Option<Vec<u8>>,

@@ -82,7 +82,8 @@ impl Site {
     }
 }
 
-async fn socket(State(script): State<Arc<Script>>, upgrade: WebSocketUpgrade) -> Response {
+async fn socket(State(script): State<Arc<Script>>, headers: HeaderMap, upgrade: WebSocketUpgrade) -> Response {
+    script.seen.lock().unwrap().push(Seen { method: "GET".into(), path: "/socket".into(), headers, body: "".into() });
     upgrade.on_upgrade(|mut socket| async move {
         while let Some(Ok(message)) = socket.recv().await {
             if let axum::extract::ws::Message::Text(text) = message {

@@ -20,10 +20,12 @@ check! {
 }
 
 fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
-    let (requests, page) = (&evidence.activity.get()?.requests, evidence.final_url());
+    let activity = evidence.activity.get()?;
+    let (requests, page) = (&activity.requests, evidence.final_url());
     let arrived = |request: &&Request| request.end == RequestEnd::Finished && request.problem().is_none();
     let arrived: HashSet<_> = requests.iter().filter(arrived).map(|request| &request.url).collect();
-    for request in requests.iter().filter(|request| !arrived.contains(&request.url) && !site::is_tracker(&request.url))
+    for request in
+        requests.iter().filter(|request| !arrived.contains(&request.url) && !activity.is_tracker(&request.url))
     {
         let (what, cost) = match request.kind {
             _ if request.method == "OPTIONS" || request.url.path().contains("favicon") => continue,

@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use crate::safety::HeldRequest;
+
 /// All that a page did since it was opened.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -13,6 +15,10 @@ pub struct Activity {
     pub events: Vec<BrowserEvent>,
     /// Messages and requests past the limits, which were not kept.
     pub dropped: usize,
+    /// Addresses that were sent analytics, as their payload showed.
+    #[doc(hidden)]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub beacons: Vec<Url>,
 }
 
 impl Activity {
@@ -20,20 +26,31 @@ impl Activity {
     #[doc(hidden)]
     pub fn refused(&self, kind: ResourceKind) -> Option<&Request> {
         let is_refused = |request: &&Request| request.kind == kind && matches!(request.end, RequestEnd::Refused(_));
-        self.requests.iter().filter(is_refused).find(|request| !crate::site::is_tracker(&request.url))
+        self.requests.iter().filter(is_refused).find(|request| !self.is_tracker(&request.url))
+    }
+
+    /// Whether this address belongs to analytics or advertising, by its host or by what it was sent.
+    #[doc(hidden)]
+    pub fn is_tracker(&self, url: &Url) -> bool {
+        crate::site::is_tracker(url) || self.beacons.contains(url)
+    }
+
+    /// A request for data or a document that safe mode held. What the page shows without it is not the site's fault.
+    #[doc(hidden)]
+    pub fn hindrance(&self, page: &Url) -> Option<HeldRequest> {
+        self.held().map(|held| HeldRequest::new(&held.method, &held.url, page))
+    }
+
+    fn held(&self) -> Option<&Request> {
+        let draws = |request: &&Request| matches!(request.kind, ResourceKind::Fetch | ResourceKind::Document);
+        let mut held = self.requests.iter().filter(draws).filter(|request| request.end == RequestEnd::Held);
+        held.rfind(|request| !self.is_tracker(&request.url))
     }
 
     /// A request for code or data that sitegauge refused or held, which the page may have needed.
     #[doc(hidden)]
     pub fn withheld(&self) -> Option<&Request> {
-        let is_held = |request: &&Request| {
-            request.kind == ResourceKind::Fetch
-                && request.end == RequestEnd::Held
-                && !crate::site::is_tracker(&request.url)
-        };
-        self.refused(ResourceKind::Script)
-            .or_else(|| self.refused(ResourceKind::Fetch))
-            .or_else(|| self.requests.iter().find(is_held))
+        self.refused(ResourceKind::Script).or_else(|| self.refused(ResourceKind::Fetch)).or_else(|| self.held())
     }
 
     /// Each script error and failed request, in words that are the same wherever it happens.

@@ -6,6 +6,9 @@ use url::Url;
 
 use crate::site;
 
+/// How many held requests a line of text names.
+const NAMED: usize = 5;
+
 /// Requests of one method and path that safe mode did not send.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -15,14 +18,21 @@ pub struct HeldRequest {
     /// Without the query. On another origin than the target's, it starts with the host.
     pub path: String,
     pub count: usize,
+    /// It may only read, and the page asked for it before any input, so the page may lack a part.
+    pub may_be_needed: bool,
 }
 
 impl HeldRequest {
+    /// What leads up to [`HeldRequest::setting`] in a report.
+    #[doc(hidden)]
+    pub const ADVICE: &str = "Something may be missing for want of these. Add those that only read to sitegauge.toml:";
+
     /// One request of the page at `page`.
     #[doc(hidden)]
     pub fn new(method: &str, url: &Url, page: &Url) -> Self {
         // A shortened name still has to match as a pattern.
-        Self { method: method.into(), path: site::name_of(url, page).replace('…', "*"), count: 1 }
+        let path = site::name_of(url, page).replace('…', "*");
+        Self { method: method.into(), path, count: 1, may_be_needed: false }
     }
 
     /// The request as the `allow-request` setting takes it, such as `POST /api/list`.
@@ -44,11 +54,32 @@ impl HeldRequest {
         format!("allow-request = [{}]", quoted.collect::<Vec<_>>().join(", "))
     }
 
+    /// What a report says about `held`: what it was, and the line that lets through those that were missed.
+    #[doc(hidden)]
+    pub fn notes(held: &[Self], is_missed: impl Fn(&Self) -> bool) -> Option<(String, Option<String>)> {
+        let named = held.iter().take(NAMED).map(|request| format!("{} ×{}", request.pattern(), request.count));
+        let more = (held.len() > NAMED).then(|| format!("and {} more", held.len() - NAMED));
+        let list = named.chain(more).reduce(|list, next| format!("{list}, {next}"))?;
+        let missed: Vec<_> = held.iter().filter(|request| request.may_be_needed || is_missed(request)).collect();
+        Some((list, (!missed.is_empty()).then(|| Self::setting(missed))))
+    }
+
+    /// [`HeldRequest::notes`] as lines of plain text.
+    #[doc(hidden)]
+    pub fn lines(held: &[Self]) -> Vec<String> {
+        let Some((list, setting)) = Self::notes(held, |_| false) else { return Vec::new() };
+        let advice = setting.map(|setting| format!("{} {setting}", Self::ADVICE));
+        std::iter::once(format!("Safe mode held {list}")).chain(advice).collect()
+    }
+
     /// Adds this to a list that is in order of path and method, and holds each pair once.
     #[doc(hidden)]
     pub fn add_to(self, list: &mut Vec<Self>) {
         match list.binary_search_by_key(&(&self.path, &self.method), |known| (&known.path, &known.method)) {
-            Ok(place) => list[place].count += self.count,
+            Ok(place) => {
+                list[place].count += self.count;
+                list[place].may_be_needed |= self.may_be_needed;
+            }
             Err(place) => list.insert(place, self),
         }
     }

@@ -28,6 +28,20 @@ impl Safety {
         let is_it = |named: &Url| named[url::Position::BeforeHost..] == page[url::Position::BeforeHost..];
         self.named.as_ref().is_none_or(|named| named.iter().any(is_it))
     }
+
+    /// Whether the user says that this request reads. A `*` does not lift the `word` that its address holds.
+    pub fn is_allowed(&self, method: &str, url: &Url, page: &Url, word: Option<&str>) -> bool {
+        self.reads.iter().any(|read| read.matches(method, url, page) && word.is_none_or(|word| read.spells(word)))
+    }
+
+    /// Why a redirect from `asked` must not be followed to `next`. A user who names `/checkout` gets `/checkout/1`.
+    pub fn forbids_hop(&self, asked: &Url, next: &Url) -> Option<String> {
+        let word =
+            self.words.word_in_structure(next).filter(|word| self.words.word_in_structure(asked) != Some(word))?;
+        (!self.is_allowed("GET", next, asked, Some(word))).then(|| {
+            format!("safe mode: it leads to {}, which reads like \"{word}\"", crate::site::name_of(next, asked))
+        })
+    }
 }
 
 /// What a target's pages have sent and held.

@@ -8,6 +8,24 @@ pub static DESTRUCTIVE: List = List::named("destructive");
 pub static DESTRUCTIVE_ALONE: List = List::named("destructive-alone");
 /// Class names of icons that stand in for a destructive label.
 pub static DESTRUCTIVE_ICON: List = List::named("destructive-icon");
+/// Verbs that make an address an action: as a part of its path, the start of a script's name, or a parameter.
+pub static VERB: List = List::named("verb");
+/// Verbs that do so only after an id or a holder, or as the value of an action parameter: `/posts/7/archive`.
+pub static ITEM_VERB: List = List::named("item-verb");
+/// What a visitor has just one of, so that it needs no id: `/cart/add`.
+pub static HOLDER: List = List::named("holder");
+/// Endings that turn a verb into another word: `purchases.php`.
+pub static WORD_ENDING: List = List::named("word-ending");
+/// Parameters whose value says what to do.
+pub static ACTION_PARAMETER: List = List::named("action-parameter");
+/// Parameters that say where to go afterwards.
+pub static RETURN_PARAMETER: List = List::named("return-parameter");
+/// Whole names of parameters that hold a CSRF token.
+pub static TOKEN_PARAMETER: List = List::named("token-parameter");
+/// Words that make any parameter's name that of a nonce or a CSRF token.
+pub static TOKEN_WORD: List = List::named("token-word");
+/// Forms that edit an account, by their address, their heading or their button. They are never submitted.
+pub static ACCOUNT_FORM: List = List::named("account-form");
 /// Never operated. Links with these words are still fetched, since reading a login page changes nothing.
 pub static LOGIN: List = List::named("login");
 /// The button that opens the navigation on a phone.
@@ -40,7 +58,7 @@ pub static ERROR_PAGE: List = List::named("error-page");
 pub static GENERIC_LABEL: List = List::named("generic-label");
 /// What a page says in place of its content.
 pub static LOADING: List = List::named("loading");
-/// Paths of requests that only count a click.
+/// Paths at which a beacon or an event only counts a click.
 pub static PING: List = List::named("ping");
 /// Words that add nothing to a heading about an error.
 pub static ERROR_FILLER: List = List::named("error-filler");

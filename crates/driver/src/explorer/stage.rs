@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 use sitegauge_core::evidence::{Fault, Request, RequestEnd, ResourceKind};
-use sitegauge_core::{EngineError, Page, Viewport, site};
+use sitegauge_core::{EngineError, Page, Viewport};
 
 use crate::scripts::WATCH;
 use crate::{Visit, consent};
@@ -86,7 +86,7 @@ impl Stage {
         let activity = page.activity()?;
         let requests = activity.requests.get(earlier..).unwrap_or_default();
         let reloads_alike = !uses_sockets && !requests.iter().any(may_store_elsewhere);
-        let fates = Fates::of(requests);
+        let fates = Fates::of(requests.iter().filter(|request| !activity.is_tracker(&request.url)));
         Ok(Open { page, viewport: viewport.clone(), reloads_alike, fates, is_used: false, is_spoiled: false })
     }
 
@@ -120,9 +120,9 @@ impl Stage {
 struct Fates(HashMap<String, (usize, usize)>);
 
 impl Fates {
-    fn of(requests: &[Request]) -> Self {
+    fn of<'a>(requests: impl Iterator<Item = &'a Request>) -> Self {
         let mut fates = HashMap::<_, (usize, usize)>::new();
-        for request in requests.iter().filter(|request| !site::is_tracker(&request.url)) {
+        for request in requests {
             let key = format!("{} {}", request.method, &request.url[..url::Position::AfterPath]);
             let (sent, held) = fates.entry(key).or_default();
             *if request.end == RequestEnd::Held { held } else { sent } += 1;

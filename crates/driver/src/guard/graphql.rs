@@ -56,6 +56,13 @@ pub fn operation(request: &Outgoing) -> Operation {
     readings.into_iter().max().unwrap_or(Operation::Unknown)
 }
 
+/// The text of its operations, which tells one mutation from another.
+pub fn documents(request: &Outgoing) -> String {
+    let in_address = request.url.query_pairs().filter(|pair| pair.0 == "query").map(|pair| pair.1.into_owned());
+    let in_body = envelopes(request).map(|all| all.into_iter().filter_map(|envelope| envelope.query).collect());
+    in_address.chain([in_body.unwrap_or_else(|| plain_body(request))]).collect()
+}
+
 fn envelopes(request: &Outgoing) -> Option<Vec<Envelope>> {
     let body = std::str::from_utf8(&request.body).ok()?;
     let content_type = request.header("content-type").unwrap_or_default().to_lowercase();
@@ -106,5 +113,7 @@ fn by_its_looks(text: &str) -> Operation {
 }
 
 fn plain_body(request: &Outgoing) -> String {
-    percent_decoded(&String::from_utf8_lossy(&request.body))
+    let unescaped = serde_json::from_slice::<serde_json::Value>(&request.body).map(|json| json.to_string());
+    // Both, since parsing keeps only the last of a repeated field.
+    unescaped.unwrap_or_default() + &percent_decoded(&String::from_utf8_lossy(&request.body))
 }

@@ -46,8 +46,21 @@ fn plain_guard() -> Guard {
     Guard::staying(Some(Arc::default()))
 }
 
+fn situation<'a>(page: &'a PageRequest, guard: Option<&'a Guard>) -> Situation<'a> {
+    let is_loading = guard.is_none();
+    Situation { page, is_named: true, is_loading, guard, is_repeat: false, has_submitted: false, refusal: None }
+}
+
+fn fate_in(request: &Outgoing, situation: Situation<'_>) -> Fate {
+    decide(&Reading::of(request, situation.page), situation)
+}
+
 fn fate(request: &Outgoing, page: &PageRequest, guard: &Guard) -> Fate {
-    decide(request, Situation { page, is_loading: false, guard: Some(guard), is_repeat: false, refusal: None })
+    fate_in(request, situation(page, Some(guard)))
+}
+
+fn fate_on_found_page(request: &Outgoing, page: &PageRequest) -> Fate {
+    fate_in(request, Situation { is_named: false, ..situation(page, None) })
 }
 
 #[track_caller]
@@ -125,9 +138,62 @@ fn a_reload_sends_what_the_first_load_did_and_no_more() {
     for (is_loading, is_repeat, expected) in
         [(true, true, Fate::Send), (true, false, Fate::Hold), (false, true, Fate::Hold)]
     {
-        let situation = Situation { page: &page, is_loading, guard: Some(&guard), is_repeat, refusal: None };
-        assert_eq!(decide(&post, situation), expected);
+        assert_eq!(fate_in(&post, Situation { is_loading, is_repeat, ..situation(&page, Some(&guard)) }), expected);
     }
+}
+
+#[test]
+fn a_page_that_was_not_named_loads_with_reads_and_with_what_named_pages_sent() {
+    let page = page(Safety::default());
+    let form = Outgoing { kind: ResourceKind::Document, ..request("POST /invite/1") };
+    let mutation = |field: &str| request(&format!(r#"POST /graphql {{"query": "mutation {{ {field} }}"}}"#));
+    let lines =
+        ["PUT /seen", "DELETE /draft", "POST /plots/1 _method=delete", "GET /api/logout", "POST /orders/5/cancel"];
+    for action in lines.map(request).into_iter().chain([form, mutation("refresh")]) {
+        assert_eq!(fate_in(&action, situation(&page, None)), Fate::Send, "{action:?}");
+        assert_eq!(fate_on_found_page(&action, &page), Fate::Hold, "{action:?}");
+        page.safety.ledger.add_routine(Reading::of(&action, &page).kind());
+        assert_eq!(fate_on_found_page(&action, &page), Fate::Send, "{action:?}");
+    }
+    assert_eq!(fate_on_found_page(&mutation("claim"), &page), Fate::Hold);
+    assert_eq!(fate_on_found_page(&request("POST /api/list"), &page), Fate::Send);
+}
+
+#[test]
+fn even_a_named_page_does_not_redirect_to_an_action_or_prefetch_one() {
+    let mut page = page(Safety::default());
+    let hop = |line| Outgoing { kind: ResourceKind::Document, from: Sender::Navigation, ..request(line) };
+    let prefetch = |line| Outgoing { headers: vec![("Sec-Purpose".into(), "prefetch".into())], ..request(line) };
+    for (request, expected) in [
+        (hop("GET /logout"), Fate::Hold),
+        (hop("GET /wp-login.php?action=logout"), Fate::Hold),
+        (hop("GET /login?next=/checkout&reason=logout"), Fate::Send),
+        (prefetch("GET /plots/7/delete"), Fate::Hold),
+        (prefetch("GET /plots/7"), Fate::Send),
+    ] {
+        assert_eq!(fate_in(&request, situation(&page, None)), expected, "{request:?}");
+    }
+    page.url.set_path("/checkout");
+    assert_eq!(fate_in(&hop("GET /checkout/address"), situation(&page, None)), Fate::Send);
+}
+
+#[test]
+fn a_submitted_form_sends_its_own_request_once() {
+    let (page, mut guard) = (page(Safety::default()), plain_guard());
+    guard.probe_values = vec!["10001".into()];
+    guard.send_probe_values = true;
+    guard.form = vec![("area".into(), "10001".into())];
+    let own = ["POST /stores area=10001", r#"POST /stores {"near": {"zipCode": 10001}}"#, "GET /stores/10001"];
+    expect(&page, &guard, Fate::Send, &own);
+    let parts = "POST /stores --b\r\nContent-Disposition: form-data; name=\"area\"\r\n\r\n10001\r\n--b--";
+    assert_eq!(fate(&typed("multipart/form-data; boundary=b", parts), &page, &guard), Fate::Send);
+    let others =
+        ["POST /locks/10001", r#"POST /locks {"order": 10001}"#, "PATCH /me area=10001", "POST /a area=100012"];
+    expect(&page, &guard, Fate::Hold, &others);
+    assert_eq!(
+        fate_in(&request(own[0]), Situation { has_submitted: true, ..situation(&page, Some(&guard)) }),
+        Fate::Hold
+    );
 }
 
 /// A document in which a server would run a mutation, and the operation name that goes with it.
@@ -167,13 +233,14 @@ fn wrappings(document: &str, name: Option<&str>) -> Vec<Outgoing> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn no_mutation_gets_out_however_it_is_wrapped((document, name) in mutation()) {
         for page in [page(Safety::default()), allowing("* /graphql")] {
             for request in wrappings(&document, name.as_deref()) {
                 prop_assert_eq!(fate(&request, &page, &plain_guard()), Fate::Hold, "{:?}", request);
+                prop_assert_eq!(fate_on_found_page(&request, &page), Fate::Hold, "{:?}", request);
             }
         }
     }

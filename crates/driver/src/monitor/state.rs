@@ -12,7 +12,7 @@ use tokio::time::Instant;
 use url::Url;
 
 use super::Event;
-use crate::guard::{Fate, Outgoing, Sender};
+use crate::guard::{Fate, Outgoing, Reading, Sender};
 
 /// Console lines that are kept free for errors, so that chatter cannot crowd them out.
 const LINES_FOR_ERRORS: usize = 500;
@@ -39,6 +39,10 @@ pub struct State {
     pub connection_failures: HashMap<(String, u16), RequestEnd>,
     pub document: Document,
     pub guard: Option<Guard>,
+    /// The page has had input, or a guard of a probe's choosing, so even a reload stays guarded.
+    pub is_operated: bool,
+    /// The id of the one write that the guard's form has sent.
+    pub submitted: Option<Option<String>>,
     /// Digests of what the page sent as it first loaded. A reload may send the same, as a new context would.
     pub first_load: HashSet<u64>,
     /// The driver is loading the page, so navigations of the main frame are followed.
@@ -132,7 +136,15 @@ impl State {
             .is_some_and(|times| *times >= ANSWERS_TO_A_POLL)
     }
 
-    pub(super) fn note_fate(&mut self, request: &Outgoing, fate: &Fate) {
+    pub(super) fn note_fate(&mut self, reading: &Reading<'_>, fate: &Fate) {
+        let request = reading.request;
+        if reading.tracks && !self.activity.is_tracker(&request.url) && self.activity.beacons.len() < limits::REQUESTS {
+            self.activity.beacons.push(request.url.clone());
+        }
+        let submits = |guard: &Guard| reading.writes() && !reading.only_reads && reading.submits(&guard.form);
+        if *fate == Fate::Send && self.guard.as_ref().is_some_and(submits) {
+            self.submitted = Some(request.id.clone());
+        }
         if let Some(id) = request.id.clone().filter(|_| request.kind == ResourceKind::Fetch) {
             let body = String::from_utf8_lossy(request.body.get(..QUESTION_BYTES).unwrap_or(&request.body));
             let details = [request.url.query().unwrap_or_default(), &body].concat().replace(char::is_numeric, "");

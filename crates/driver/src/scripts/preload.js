@@ -8,7 +8,8 @@
   /** Timers longer than this are not part of a page's start. */
   const SHORT_MS = 1000;
 
-  if (location.origin === storage.origin) {
+  // A sandboxed frame has the site's address, but an origin of its own and no storage.
+  if (self.origin === storage.origin) {
     for (const [name, value] of storage.items) {
       if (localStorage.getItem(name) === null) localStorage.setItem(name, value);
     }

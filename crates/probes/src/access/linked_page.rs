@@ -22,7 +22,7 @@ pub async fn read(subject: Subject<'_>) -> Result<Option<LinkedPage>, EngineErro
         let extension = url.path().rsplit('/').next().and_then(|file| file.rsplit_once('.')).map(|file| file.1);
         let is_page =
             extension.is_none_or(|extension| extension.contains("htm") || ["php", "aspx", "jsp"].contains(&extension));
-        let allowed = !link.has_attr("download") && subject.visit.safe_mode.forbids_link(&link.name(), &url).is_none();
+        let allowed = !link.has_attr("download") && subject.visit.safe_mode.forbids_anchor(link, &url).is_none();
         (is_page && allowed).then(|| site::without_fragment(&url))
     };
     let mut seen = HashSet::new();

@@ -16,7 +16,7 @@ use sitegauge_driver::{Visit, consent};
 
 use super::candidate::{Action, Candidate};
 use super::discover::Wanted;
-use super::forms::{NONSENSE, PROBE_VALUES};
+use super::forms::{self, NONSENSE, PROBE_VALUES};
 use super::media::play;
 use super::pixels::Still;
 use super::record::{needs_second_look, was_hindered};
@@ -111,7 +111,10 @@ impl Attempt<'_> {
         let types_values = self.candidate.types_values();
         guard.stay = true;
         guard.probe_values.extend(PROBE_VALUES.into_iter().filter(|_| types_values).map(String::from));
-        guard.send_probe_values = submitting && self.wanted.submit_forms;
+        if let Action::Submit(fillings) = &self.candidate.action {
+            guard.form = forms::sent_fields(fillings);
+        }
+        guard.send_probe_values = submitting && self.wanted.submit_forms && !guard.form.is_empty();
         guard.words = (!self.candidate.found.is_allowed).then(|| self.visit.safe_mode.clone());
         guard
     }

@@ -238,6 +238,12 @@ impl<'a> Discovery<'a> {
             candidate.found = self.survey.found(operated);
             candidate.control.target.label =
                 shorten(&node.attr("aria-label").map_or_else(|| operated.name(), String::from), 80);
+            let needs_naming = self.survey.visit.safe_mode.is_signed_in() && !candidate.found.is_allowed;
+            if let Some(reason) =
+                forms::forbids_sending(node, trigger, needs_naming).filter(|_| self.wanted.submit_forms)
+            {
+                return Err(Outcome::Untested(Untested::Unsafe(reason)));
+            }
         }
         if matches!(candidate.action, Action::Choose) {
             operated = super::fields::face(node);

@@ -1,6 +1,6 @@
 //! Which forms are harmless to try, and what to put in them.
 
-use sitegauge_core::text::has_phrase;
+use sitegauge_core::text::{Setting, has_phrase};
 use sitegauge_core::{NodeRef, Snapshot};
 
 use sitegauge_core::steps::{Place, Step};
@@ -25,6 +25,33 @@ const MOST_FIELDS: usize = 12;
 pub struct Filling {
     pub field: Place,
     pub value: &'static str,
+    /// The name under which the form sends it.
+    name: String,
+}
+
+/// What the form's own request must carry. A phone number is left out, since sites reformat it.
+pub fn sent_fields(fillings: &[Filling]) -> Vec<(String, String)> {
+    let typed = fillings.iter().filter(|filling| !filling.value.is_empty() && filling.value != PHONE);
+    typed.map(|filling| (filling.name.clone(), filling.value.into())).collect()
+}
+
+/// Why a form that is harmless to try must still not reach the server.
+pub fn forbids_sending(form: NodeRef<'_>, trigger: NodeRef<'_>, needs_naming: bool) -> Option<String> {
+    let is_typed = |field: &NodeRef<'_>| field.is_field() && value_for(*field).is_some_and(|value| !value.is_empty());
+    let is_prefilled = form.descendants().filter(is_typed).any(|field| !field.data().trim().is_empty());
+    let headings = form.descendants().filter(|node| node.tag() == "legend" || node.role() == "heading");
+    let address = form.url_attr("action").or_else(|| form.snapshot().url().cloned());
+    let marks = ["id", "name", "aria-label"].into_iter().filter_map(|name| form.attr(name)).map(String::from);
+    let mut marks =
+        marks.chain(headings.map(NodeRef::text)).chain(address.map(|url| url.path().into())).chain([trigger.name()]);
+    if is_prefilled {
+        Some("safe mode: it is prefilled, so sending it would change what is stored".into())
+    } else if marks.any(|mark| words::ACCOUNT_FORM.is_in(&mark)) {
+        Some("safe mode: it seems to edit an account".into())
+    } else {
+        needs_naming
+            .then(|| format!("safe mode: with credentials, only a form that {} names is sent", Setting("allow")))
+    }
 }
 
 fn marks(field: NodeRef<'_>) -> String {
@@ -135,7 +162,12 @@ pub fn plan(form: NodeRef<'_>) -> Result<(Vec<Filling>, NodeRef<'_>), String> {
         .or_else(|| form.descendants().rfind(|node| node.role() == "button"));
     let trigger = submit.or(filled.first().map(|filled| filled.0)).filter(|_| is_contact || is_newsletter_or_postcode);
     let trigger = trigger.ok_or("only contact, newsletter and postcode forms are tried")?;
-    Ok((filled.into_iter().map(|(field, value)| Filling { field: Place::of(field), value }).collect(), trigger))
+    let filling = |(field, value): (NodeRef<'_>, _)| Filling {
+        field: Place::of(field),
+        value,
+        name: field.attr("name").unwrap_or_default().into(),
+    };
+    Ok((filled.into_iter().map(filling).collect(), trigger))
 }
 
 fn value_for(field: NodeRef<'_>) -> Option<&'static str> {

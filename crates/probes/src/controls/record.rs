@@ -14,13 +14,13 @@ use super::candidate::Candidate;
 
 /// Whether a request of the page's own has been held since it was last loaded.
 pub fn was_hindered(page: &dyn Page) -> Result<bool, EngineError> {
-    let requests = page.activity()?.requests;
+    let activity = page.activity()?;
     let address = site::without_fragment(&page.load().final_url);
-    let mut since_load = requests.iter().rev().take_while(|request| {
+    let mut since_load = activity.requests.iter().rev().take_while(|request| {
         request.kind != ResourceKind::Document || request.end != RequestEnd::Finished || request.url != address
     });
     Ok(since_load.any(|request| {
-        request.end == RequestEnd::Held && request.kind == ResourceKind::Fetch && !site::is_tracker(&request.url)
+        request.end == RequestEnd::Held && request.kind == ResourceKind::Fetch && !activity.is_tracker(&request.url)
     }))
 }
 

@@ -1,0 +1,86 @@
+//! Knows a tracker by its host, by a vendor's own endpoint, or by what it is sent.
+
+use serde_json::Value;
+use url::Url;
+
+use crate::evidence::ResourceKind;
+use crate::words;
+
+/// Domains of analytics, advertising and session-recording services, one a line.
+const HOSTS: &str = include_str!("trackers.txt");
+/// Path endings that only these vendors use, and that sites also serve from their own host.
+const VENDOR_PATHS: [&str; 9] = [
+    "/g/collect",
+    "/j/collect",
+    "/mp/collect",
+    "/matomo.php",
+    "/piwik.php",
+    "/cdn-cgi/rum",
+    "/_vercel/insights/view",
+    "/_vercel/insights/event",
+    "/i/v0/e",
+];
+/// Parameters that together make a hit: Google Analytics, Matomo, Sentry and PostHog.
+const VENDOR_PARAMETERS: [&[&str]; 4] = [&["v", "tid"], &["idsite", "rec"], &["sentry_key"], &["ver", "compression"]];
+/// JSON fields that together make an event: Segment, Plausible twice, PostHog and Mixpanel, Amplitude and Umami.
+const VENDOR_FIELDS: [&[&str]; 6] = [
+    &["/type", "/anonymousId"],
+    &["/n", "/u", "/d"],
+    &["/name", "/url", "/domain", "/referrer"],
+    &["/event", "/properties/distinct_id"],
+    &["/api_key", "/events"],
+    &["/type", "/payload/website"],
+];
+/// The field that names an event in a site's own format.
+const EVENT_FIELDS: [&str; 5] = ["event", "events", "event_name", "eventName", "event_type"];
+
+/// Whether the address belongs to analytics or advertising, whose faults are not the site's.
+pub fn is_tracker(url: &Url) -> bool {
+    let host = url.host_str().unwrap_or_default();
+    let path = url.path().trim_end_matches('/');
+    let under = |domain: &str| host.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'));
+    let has = |name: &&str| url.query_pairs().any(|pair| pair.0 == *name);
+    HOSTS.lines().any(under)
+        || VENDOR_PATHS.iter().any(|ending| path.ends_with(ending))
+        || VENDOR_PARAMETERS.iter().any(|names| names.iter().all(has))
+}
+
+/// Whether a request only reports what a visitor does.
+///
+/// A path such as `/api/analytics` may be the site's own data. It counts only when an event is sent there, or when the
+/// answer cannot be read, as with a beacon or a pixel.
+pub fn is_tracking(url: &Url, method: &str, kind: ResourceKind, body: &[u8]) -> bool {
+    let json: Value = serde_json::from_slice(body).unwrap_or_default();
+    let event = json.get(0).or(json.pointer("/batch/0")).unwrap_or(&json);
+    let is_vendors = VENDOR_FIELDS.iter().any(|fields| fields.iter().all(|field| event.pointer(field).is_some()));
+    let is_one_way = match kind {
+        ResourceKind::Other => method == "POST",
+        ResourceKind::Image => url.query().is_some(),
+        _ => EVENT_FIELDS.iter().any(|field| event.get(field).is_some()),
+    };
+    is_tracker(url) || is_vendors || (is_one_way && words::PING.is_in(url.path()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tracker_is_known_by_its_host_or_its_payload() {
+        use ResourceKind::{Fetch, Other, Script};
+        for (address, method, kind, body, expected) in [
+            ("https://www.google-analytics.com/analytics.js", "GET", Script, "", true),
+            ("https://nothotjar.com/app.js", "GET", Script, "", false),
+            ("/m?v=2&tid=G-1", "GET", Fetch, "", true),
+            ("/s", "POST", Fetch, r#"{"batch": [{"type": "track", "anonymousId": "a"}]}"#, true),
+            ("/api/track", "POST", Fetch, r#"{"event": "share"}"#, true),
+            ("/analytics/event", "POST", Other, "", true),
+            ("/api/analytics", "GET", Fetch, "", false),
+            ("/api/analytics", "POST", Fetch, r#"{"from": "2031-01-01"}"#, false),
+            ("/api/bookings", "POST", Fetch, r#"{"event": "Seed swap"}"#, false),
+        ] {
+            let url = Url::parse("https://example.com").unwrap().join(address).unwrap();
+            assert_eq!(is_tracking(&url, method, kind, body.as_bytes()), expected, "{address} {body}");
+        }
+    }
+}
