@@ -230,7 +230,7 @@ fn a_pages_text_stays_text_in_each_format() {
         |format: &str| project.run(&format!("compare actual reference --viewport mobile --strict --format {format}"));
     let [text, markdown, html] = ["text", "md", "html"].map(output);
     assert!(text.exit == 1 && text.stdout.starts_with("PASS") && !text.stdout.contains('\x1b'), "{}", text.stdout);
-    assert!(markdown.stdout.contains(r"\<img src=x\> \| \*b\*") && markdown.stdout.contains("score then 100"));
+    assert!(markdown.stdout.contains(r"&lt;img src=x&gt; \| \*b\*") && markdown.stdout.contains("score then 100"));
     assert!(!html.stdout.contains("<img src=x") && html.stdout.matches("data:image/png").count() == 2);
     assert!(html.stdout.contains("href=\"#mismatch-1\""));
 }

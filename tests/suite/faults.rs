@@ -234,7 +234,7 @@ mod processes {
     }
 
     #[test]
-    fn a_killed_browser_or_renderer_is_replaced_in_mid_crawl() {
+    fn a_killed_browser_or_renderer_is_replaced_in_mid_crawl_and_the_report_says_so() {
         for victims in ["", "--type=renderer"] {
             let (site, temporary) = (slow_site(), tempfile::tempdir().unwrap());
             let crawl = crawl_until_second_page(&site, temporary.path());
@@ -245,7 +245,7 @@ mod processes {
             let report = Run::from(crawl.wait_with_output().unwrap()).json();
             assert_eq!(
                 (&report["complete"], &report["counts"]["pass"]),
-                (&json!(true), &json!(3)),
+                (&json!(false), &json!(3)),
                 "{victims}: {report}"
             );
             assert_eq!(profiles_under(temporary.path()), 0);

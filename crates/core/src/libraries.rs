@@ -47,3 +47,6 @@ pub fn is_made_up_id(id: &str) -> bool {
         || MADE_UP_IDS.iter().any(|start| id.starts_with(start) && id.contains(char::is_numeric))
         || id.starts_with("_r_")
 }
+
+/// Classes that make an element look like a button: Bootstrap's, Bulma's and a common hand-written one.
+pub const BUTTON_CLASSES: [&str; 3] = ["btn", "button", "cta"];

@@ -20,6 +20,8 @@ pub mod scripts;
 pub mod scroll;
 mod settle;
 pub mod steps;
+#[cfg(test)]
+mod tests;
 mod visit;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

@@ -58,6 +58,7 @@ fn problem(problem: &Problem<'_>, places: &Places) -> String {
             wording::label(record),
             places.pages(record).map(|pages| format!("on {pages}")),
             places.viewports(record).map(|viewports| format!("at {viewports}")),
+            wording::way(record),
             Some(format!("[{}]", wording::short_fingerprint(record))),
         ];
         parts.into_iter().flatten().collect::<Vec<_>>().join(" ")

@@ -9,6 +9,7 @@ use serde::Serialize;
 use sitegauge_core::check::id_matches;
 use sitegauge_core::report::{Record, Report};
 use sitegauge_core::site::is_loopback;
+use sitegauge_core::steps::Action;
 use sitegauge_core::{Level, Status};
 use url::{Position, Url};
 
@@ -33,6 +34,10 @@ pub struct Diff {
     pub unchanged: Report,
     /// Gone from a run that did not visit their page or could not run their check, which proves nothing.
     pub untested: Report,
+    /// Only in the later run, on a page where the earlier one did not test for them, so they may be old.
+    pub not_tested_before: Report,
+    /// How the runs differ in site, viewports or checks.
+    pub warnings: Vec<String>,
 }
 
 impl Diff {
@@ -51,6 +56,11 @@ impl Diff {
                 _ => {}
             }
         }
+        let tested_before = Tested::by(before, &pages);
+        let is_news = |record: &&Record| {
+            tested_before.covers(record) || !tested_before.visited_a_page_of(record) || tested_before.had(record)
+        };
+        let (new, not_tested_before) = new.into_iter().partition(is_news);
         let paired: HashSet<usize> = pairs.into_iter().flatten().collect();
         let tested = Tested::by(after, &pages);
         let gone = earlier.iter().enumerate().filter(|entry| !paired.contains(&entry.0)).map(|entry| *entry.1);
@@ -60,6 +70,8 @@ impl Diff {
             fixed: part(before, fixed),
             unchanged: part(after, unchanged),
             untested: part(before, untested),
+            not_tested_before: part(after, not_tested_before),
+            warnings: mismatches(before, after),
         }
     }
 
@@ -68,11 +80,14 @@ impl Diff {
         let [new, fixed, unchanged, untested] =
             [&self.new, &self.fixed, &self.unchanged, &self.untested].map(|part| part.findings.len());
         let untested = if untested > 0 { format!(", {untested} not tested again") } else { String::new() };
-        format!("{new} new, {fixed} fixed, {unchanged} unchanged{untested}")
+        let unknown = self.not_tested_before.findings.len();
+        let unknown = if unknown > 0 { format!(", {unknown} not tested before") } else { String::new() };
+        format!("{new} new, {fixed} fixed, {unchanged} unchanged{untested}{unknown}")
     }
 
     pub(crate) fn runs(&self) -> String {
-        line(&format!("from run {} to run {}", self.fixed.run.id, self.new.run.id), 200)
+        let runs = format!("from run {} to run {}", self.fixed.run.id, self.new.run.id);
+        line(&[&[runs][..], &self.warnings].concat().join("; "), 600)
     }
 }
 
@@ -87,12 +102,39 @@ impl Serialize for Diff {
             fixed: &'a [Record],
             unchanged: &'a [Record],
             untested: &'a [Record],
+            not_tested_before: &'a [Record],
+            warnings: &'a [String],
         }
         let [new, fixed, unchanged, untested] =
             [&self.new, &self.fixed, &self.unchanged, &self.untested].map(|part| &part.findings[..]);
         let (before, after) = (&self.fixed.run.id, &self.new.run.id);
-        Form { schema: SCHEMA, before, after, new, fixed, unchanged, untested }.serialize(serializer)
+        let not_tested_before = &self.not_tested_before.findings;
+        Form {
+            schema: SCHEMA,
+            before,
+            after,
+            new,
+            fixed,
+            unchanged,
+            untested,
+            not_tested_before,
+            warnings: &self.warnings,
+        }
+        .serialize(serializer)
     }
+}
+
+/// How two runs differ in what they looked at.
+fn mismatches(before: &Report, after: &Report) -> Vec<String> {
+    let site = |report: &Report| report.pages.first().map(|page| split(&page.url).0);
+    let (earlier, later) = (&before.run, &after.run);
+    let differences = [
+        (site(before) != site(after), "the runs are of different sites"),
+        (earlier.viewports != later.viewports, "the runs had different viewports"),
+        (earlier.checks != later.checks || earlier.explore != later.explore, "the runs had different checks"),
+        (!before.complete || !after.complete, "a run was cut short"),
+    ];
+    differences.into_iter().filter(|(holds, _)| *holds).map(|(_, warning)| warning.into()).collect()
 }
 
 /// Sets aside the failures and warnings that `baseline` has too, so that only what is new can fail a run.
@@ -109,7 +151,14 @@ pub fn apply_baseline(report: &mut Report, baseline: &Report) {
     if pages.visited(report).is_disjoint(&visited) {
         report.warnings.push("the baseline has none of this run's pages, so every finding counts as new".into());
     }
-    report.set_aside(|_| (known.next() == Some(true)).then(|| "in the baseline".into()));
+    let tested = Tested::by(baseline, &pages);
+    report.set_aside(|record| match known.next() {
+        Some(true) => Some("in the baseline".into()),
+        _ if record.since > baseline.run.generation && tested.visited_a_page_of(record) && !tested.had(record) => {
+            Some("the baseline's release could not test this; save a new baseline".into())
+        }
+        _ => None,
+    });
 }
 
 /// Failures and warnings, followed by those that were set aside.
@@ -232,12 +281,55 @@ impl<'a> Tested<'a> {
         Self { report, pages, visited: pages.visited(report), skipped, passed, over_budget }
     }
 
+    fn visited_a_page_of(&self, record: &Record) -> bool {
+        self.pages.with(record).any(|page| self.visited.contains(&page))
+    }
+
+    /// Whether this run has a verdict of the same check on the same element.
+    fn had(&self, record: &'a Record) -> bool {
+        let is_same = |own: &Record| {
+            own.check == record.check
+                && element(own) == element(record)
+                && own.scheme == record.scheme
+                && (record.via.is_empty() || own.target.is_some())
+        };
+        let verdicts = self
+            .report
+            .findings
+            .iter()
+            .filter(|own| own.status <= Status::Pass && (own.status.is_flagged() || own.target.is_some()));
+        verdicts
+            .filter(|own| is_same(own))
+            .any(|own| self.pages.with(own).any(|page| self.pages.with(record).any(|other| other == page)))
+    }
+
+    /// Whether this run judged the state in which a finding holds, on this page.
+    fn reached_state(&self, record: &Record, page: &str) -> bool {
+        let coverage = self
+            .report
+            .pages
+            .iter()
+            .filter(|own| self.pages.name(&own.url) == page)
+            .find_map(|own| own.coverage.as_ref());
+        let is_of_pointer = record.via.len() == 1
+            && record.measured.contains_key("ratio")
+            && matches!(record.via[0].action, Action::Hover(_));
+        match coverage {
+            _ if is_of_pointer || record.measured.contains_key("state") => self.report.run.explore,
+            Some(coverage) if record.scheme.is_some() => coverage.dark,
+            Some(coverage) if !record.via.is_empty() => coverage.has_state(&record.via),
+            _ => record.via.is_empty() && record.scheme.is_none(),
+        }
+    }
+
     fn covers(&self, record: &'a Record) -> bool {
         let run = &self.report.run;
         let was_skipped = |page: &String, element| self.skipped.contains(&(&record.check, page.clone(), element));
         let was_reached = |page: &String| {
-            !self.over_budget.contains(&(&record.check, page.clone()))
-                || self.passed.contains(&(&record.check, page.clone(), element(record)))
+            let passed = |element| self.passed.contains(&(&record.check, page.clone(), element));
+            // In a run that was cut short, silence proves nothing.
+            let is_whole = self.report.complete && !self.over_budget.contains(&(&record.check, page.clone()));
+            (is_whole && self.reached_state(record, page)) || passed(element(record))
         };
         let needs_aaa = record.act == [ENHANCED_CONTRAST];
         run.checks.contains(&record.check)
@@ -285,6 +377,35 @@ mod tests {
         ]);
         let diff = Diff::between(&before, &report_of([link("skip", "#skipped")]));
         assert_eq!(diff.summary(), "0 new, 0 fixed, 0 unchanged, 4 not tested again");
+    }
+
+    #[test]
+    fn what_a_run_did_not_reach_is_neither_fixed_nor_new() {
+        let in_dialog = finding("text.contrast", "fail", "#hint", json!({"via": [{"click": "Book"}], "since": 1}));
+        let plain = || report_of([finding("text.contrast", "pass", "", json!({"target": null}))]);
+        let explored = report_of([in_dialog]);
+        assert_eq!(Diff::between(&explored, &plain()).summary(), "0 new, 0 fixed, 0 unchanged, 1 not tested again");
+        assert_eq!(Diff::between(&plain(), &explored).summary(), "0 new, 0 fixed, 0 unchanged, 1 not tested before");
+        let mut again = plain();
+        again.pages[0].coverage = serde_json::from_value(json!({"states": [[{"click": "Book"}]]})).unwrap();
+        assert_eq!(Diff::between(&explored, &again).summary(), "0 new, 1 fixed, 0 unchanged");
+        again.complete = false;
+        let cut_short = Diff::between(&explored, &again);
+        assert_eq!((cut_short.fixed.findings.len(), cut_short.warnings.len()), (0, 1));
+    }
+
+    #[test]
+    fn what_an_earlier_release_could_not_test_fails_nothing_but_on_a_new_page() {
+        let leftover = |page: &str| finding("text.leftover", "fail", page, json!({"since": 1, "page": page}));
+        let mut baseline = report_of([link("pass", "#a")]);
+        let fails = |baseline: &Report| {
+            let mut report = report_of([leftover("http://localhost/"), leftover("http://localhost/new")]);
+            apply_baseline(&mut report, baseline);
+            report.counts.fail
+        };
+        assert_eq!(fails(&baseline), 1);
+        baseline.run.generation = 1;
+        assert_eq!(fails(&baseline), 2);
     }
 
     #[test]

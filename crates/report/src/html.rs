@@ -71,6 +71,7 @@ pub fn diff(diff: &Diff, sources: &Sources<'_>) -> Content {
     let pictures = Pictures::new(sources);
     let parts = [
         ("new", "New", &diff.new),
+        ("unknown", "Not tested before", &diff.not_tested_before),
         ("fixed", "Fixed", &diff.fixed),
         ("untested", "Not tested again", &diff.untested),
         ("unchanged", "Unchanged", &diff.unchanged),
@@ -107,7 +108,7 @@ impl<'a> Pictures<'a> {
 struct DiffPage<'a> {
     diff: &'a Diff,
     /// Id, heading, number of findings and cards.
-    parts: [(&'static str, &'static str, usize, String); 4],
+    parts: [(&'static str, &'static str, usize, String); 5],
 }
 
 impl DiffPage<'_> {

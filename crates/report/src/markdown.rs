@@ -52,7 +52,9 @@ pub fn diff(diff: &Diff) -> String {
     if !diff.new.findings.is_empty() {
         out += &format!("### New\n\n{}", list(&diff.new, PROBLEM_BYTES));
     }
-    for (heading, part) in [("Fixed", &diff.fixed), ("Not tested again", &diff.untested)] {
+    for (heading, part) in
+        [("Not tested before", &diff.not_tested_before), ("Fixed", &diff.fixed), ("Not tested again", &diff.untested)]
+    {
         out += &folded(heading, &list(part, PROBLEM_BYTES / 5));
     }
     out
@@ -131,6 +133,7 @@ fn place(record: &Record, places: &Places) -> String {
         wording::selector(record).map(|selector| code(&selector)),
         places.pages(record).map(|pages| format!("on {}", text(&pages))),
         places.viewports(record).map(|viewports| format!("at {}", text(&viewports))),
+        wording::way(record).map(|way| text(&way)),
         wording::source(record).map(|source| format!("in {}", code(&source))),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
@@ -143,7 +146,8 @@ fn coverage(report: &Report) -> String {
         let lists: String = lists.map(|(word, checks)| format!("; {word}: {}", text(&checks.join(", ")))).collect();
         format!("- {}: {} met{lists}\n", code(&persona.name), persona.met.len())
     });
-    outline::tab_summary(report).map(|tabs| format!("- {tabs}\n")).into_iter().chain(personas).collect()
+    let facts = wording::reach(report).into_iter().chain(outline::tab_summary(report));
+    facts.map(|fact| format!("- {}\n", text(&fact))).chain(personas).collect()
 }
 
 fn reasons(reasons: &[Reason<'_>]) -> String {

@@ -13,6 +13,8 @@ use crate::outline::{self, Group, Reason};
 use crate::wording::{self, LOW_CONFIDENCE, Places, line};
 
 const WIDTH: usize = 100;
+/// How many untested controls are named for each reason.
+const NAMED: usize = 3;
 const PLAIN: Style = Style::new();
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
@@ -30,6 +32,9 @@ pub enum Length {
 pub fn report(report: &Report, length: Length) -> String {
     let mut screen = Screen::new(report, length);
     screen.identity();
+    if !report.complete {
+        screen.write(0, 0, &[(colour(Status::Warn), "This run was cut short; the notes at the end say why.")]);
+    }
     screen.groups(&outline::groups(report));
     screen.reasons("Set aside", &outline::set_aside(report));
     screen.reasons("Not tested", &outline::reasons(report, Status::Skip));
@@ -46,10 +51,15 @@ pub fn report(report: &Report, length: Length) -> String {
 /// What changed between two runs, with colour codes.
 pub fn diff(diff: &Diff, length: Length) -> String {
     let mut out = format!("{BOLD}{}{BOLD:#}\n{DIM}{}{DIM:#}\n", wording::title(&diff.new), diff.runs());
-    for (heading, part) in [("New", &diff.new), ("Fixed", &diff.fixed), ("Not tested again", &diff.untested)]
-        .into_iter()
-        .chain((length == Length::Full).then_some(("Unchanged", &diff.unchanged)))
-        .filter(|part| !part.1.findings.is_empty())
+    for (heading, part) in [
+        ("New", &diff.new),
+        ("Not tested before", &diff.not_tested_before),
+        ("Fixed", &diff.fixed),
+        ("Not tested again", &diff.untested),
+    ]
+    .into_iter()
+    .chain((length == Length::Full).then_some(("Unchanged", &diff.unchanged)))
+    .filter(|part| !part.1.findings.is_empty())
     {
         let mut screen = Screen::new(part, length);
         screen.advises = heading != "Fixed";
@@ -210,11 +220,13 @@ impl<'a> Screen<'a> {
         .map(Option::unwrap_or_default);
         let is_identified = self.length == Length::Full && record.status.is_flagged();
         let id = if is_identified { wording::short_fingerprint(record) } else { String::new() };
+        let way = wording::way(record).unwrap_or_default();
         let pieces = [
             (PLAIN, &*label),
             (CODE, &element),
             (DIM, &pages),
             (DIM, &viewports),
+(PLAIN, &way),
             (BOLD, &source),
             (DIM, actual),
             (DIM, &id),
@@ -235,6 +247,11 @@ impl<'a> Screen<'a> {
             let (number, checks) = (reason.findings.len().to_string(), reason.checks(self.limit(2)));
             let text = line(reason.reason, self.limit(120));
             self.write(4usize.saturating_sub(number.len()), 6, &[(DIM, &number), (PLAIN, &text), (DIM, &checks)]);
+            let labels: Vec<_> = reason.findings.iter().filter_map(|record| wording::label(record)).collect();
+            if self.length == Length::Short && !labels.is_empty() {
+                let more = if labels.len() > NAMED { ", …" } else { "" };
+                self.write(8, 8, &[(DIM, &format!("{}{more}", labels[..labels.len().min(NAMED)].join(", ")))]);
+            }
             if self.length == Length::Full {
                 let on_elements = reason.findings.iter().filter(|record| record.target.is_some());
                 on_elements.for_each(|record| self.place(8, record, ""));
@@ -276,9 +293,12 @@ impl<'a> Screen<'a> {
             }
         }
         let hindered = report.personas.iter().filter(|persona| !persona.unmet.is_empty());
-        let hindered = hindered.map(|persona| persona.name.as_str()).collect::<Vec<_>>().join(", ");
-        if !hindered.is_empty() {
-            self.write(0, 10, &[(BOLD, "Personas"), (DIM, "with unmet needs:"), (PLAIN, &hindered)]);
+        let hindered = hindered.map(|persona| persona.name.replace('-', " ")).collect::<Vec<_>>().join(", ");
+        if !hindered.is_empty() && self.length == Length::Full {
+            self.write(0, 10, &[(BOLD, "Hard to use for"), (PLAIN, &hindered)]);
+        }
+        if let Some(reach) = wording::reach(report) {
+            self.write(0, 2, &[(BOLD, "Reached"), (PLAIN, &reach)]);
         }
         if let Some(tabs) = outline::tab_summary(report) {
             self.write(0, 6, &[(BOLD, "Tabs"), (PLAIN, &tabs)]);

@@ -1,7 +1,7 @@
 //! Words and phrases that all formats share.
 
 use sitegauge_core::finding::Basis;
-use sitegauge_core::report::{Record, Report};
+use sitegauge_core::report::{Coverage, Record, Report};
 use sitegauge_core::text::{collapse, count, percent_decoded, printable, shorten};
 use sitegauge_core::{Pillar, Source, Status};
 use url::{Position, Url};
@@ -91,7 +91,11 @@ pub(crate) fn run_facts(report: &Report) -> String {
     let run = &report.run;
     let facts = [
         Some(count(report.pages.len(), "page")),
-        Some(format!("{} engine", report.engine)),
+        match report.engine.as_str() {
+            "cdp" => None,
+            "http" => Some("without a browser".into()),
+            name => Some(format!("{name} engine")),
+        },
         (report.engine != "http" && !run.viewports.is_empty()).then(|| run.viewports.join(", ")),
         run.deep.then(|| "deep".into()),
         run.shard.map(|(index, total)| format!("shard {index}/{total}")),
@@ -183,6 +187,39 @@ pub(crate) fn short_fingerprint(record: &Record) -> String {
     line(record.fingerprint.get(..8).unwrap_or(&record.fingerprint), 8)
 }
 
+/// The state in which a finding holds: "after you click \"Book\"", "in the dark theme".
+pub(crate) fn way(record: &Record) -> Option<String> {
+    let steps: Vec<_> = record.via.iter().map(|step| line(&step.to_string(), 60)).collect();
+    let steps = (!steps.is_empty()).then(|| format!("after you {}", steps.join(", then ")));
+    let scheme = record.scheme.as_ref().map(|scheme| format!("in the {} theme", line(scheme, 20)));
+    scheme.into_iter().chain(steps).reduce(|scheme, steps| format!("{scheme}, {steps}"))
+}
+
+/// What the run reached, and what would reach the rest.
+pub(crate) fn reach(report: &Report) -> Option<String> {
+    let sum = Coverage::sum(report.pages.iter().filter_map(|page| page.coverage.as_ref()));
+    let states =
+        (!sum.states.is_empty()).then(|| format!(", {}", count(sum.states.len(), "further state"))).unwrap_or_default();
+    let dark = if sum.dark { ", a dark theme" } else { "" };
+    let left = sum.unreached.iter().map(|left| {
+        let why = match left.reason.as_str() {
+            "hidden" => "stayed hidden (a journey can reach them)",
+            "unsafe" => "are left alone by safe mode (--allow lifts that)",
+            "budget" => "are over the budget (--deep raises it)",
+            "covered" => "are covered",
+            _ => "could not be tried",
+        };
+        format!("; {} {why}", left.count)
+    });
+    let reached = format!(
+        "{} of {} operated{states}{dark}, {}",
+        sum.operated,
+        count(sum.controls, "control"),
+        count(report.pages.len(), "page")
+    );
+    (sum.controls > 0).then(|| left.fold(reached, |all, left| all + &left))
+}
+
 /// What was measured, and what was expected.
 pub(crate) fn measurement(record: &Record) -> String {
     let expected = record.expected.as_ref().map(|expected| format!("; expected {}", line(expected, 300)));
@@ -197,6 +234,7 @@ pub(crate) fn description(record: &Record) -> String {
         ("Selector", selector(record)),
         ("Page", (!is_about_a_file(record)).then(|| pages.collect::<Vec<_>>().join(", "))),
         ("Viewports", Some(record.viewports.join(", "))),
+        ("State", way(record)),
         ("Source", source(record)),
         ("Fix", record.fix.clone()),
     ];

@@ -8,6 +8,8 @@ pub mod paint;
 use std::collections::BTreeMap;
 
 use sitegauge_core::text::has_phrase;
+use sitegauge_core::words::CONSENT;
+use sitegauge_core::words::ICON_FONT;
 use sitegauge_core::{NodeRef, Snapshot};
 use sitegauge_scoring::Color;
 use sitegauge_scoring::tokens::families;
@@ -49,8 +51,6 @@ pub const STYLES: [&str; 27] = [
 ];
 /// Anything wider is layout, or an `auto` margin.
 const LARGEST_SPACING: f64 = 128.0;
-const CONSENT_WORDS: [&str; 7] = ["cookie", "cookies", "consent", "gdpr", "privacy", "datenschutz", "tracking"];
-const ICON_FONT_WORDS: [&str; 7] = ["icon", "icons", "symbols", "awesome", "glyphicons", "icomoon", "iconfont"];
 
 /// What a run of text is for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -125,7 +125,7 @@ impl Survey {
     fn add_text(&mut self, node: NodeRef<'_>, scene: &Scene<'_>) {
         let letters = node.data().chars().filter(|letter| letter.is_alphanumeric()).count();
         let font = families(node.style("font-family"));
-        let is_icon = font.first().is_some_and(|family| has_phrase(family, &ICON_FONT_WORDS));
+        let is_icon = font.first().is_some_and(|family| ICON_FONT.is_in(family));
         let Some(ink) = scene.ink(node).filter(|_| letters > 0 && !is_icon) else { return };
         let run = Run {
             purpose: purpose(node),
@@ -209,7 +209,7 @@ fn is_overlay(node: NodeRef<'_>) -> bool {
         .iter()
         .filter_map(|name| node.attr(name))
         .any(|name| has_phrase(name, &["consent", "gdpr", "cookie banner", "cookie notice", "cookie bar"]));
-    let asks_consent = || has_phrase(&node.text(), &CONSENT_WORDS) && !matches!(node.tag(), "nav" | "header" | "aside");
+    let asks_consent = || CONSENT.is_in(&node.text()) && !matches!(node.tag(), "nav" | "header" | "aside");
     let is_dialog = matches!(node.attr("role"), Some("dialog" | "alertdialog")) || node.tag() == "dialog";
     is_dialog || ((is_named || (floats && (is_veil() || asks_consent()))) && !holds_content() && node.tag() != "body")
 }

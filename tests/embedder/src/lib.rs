@@ -5,6 +5,7 @@
 
 mod check;
 mod engine;
+mod probe;
 
 /// The folder that the tests audit.
 const SITE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/site");

@@ -42,24 +42,18 @@ pub fn implicit_role(node: NodeRef<'_>) -> &'static str {
         "li" if node.parent().is_some_and(|list| list.tag() != "div" && role(list) == "none") => "none",
         "li" => "listitem",
         "ul" | "ol" | "menu" => "list",
-        "h1" | "h2" | "h3" | "h4" | "h5" | "h6" => "heading",
-        "input" => input_role(node),
+        "input" if node.input_type() == "password" => "",
+        "input" if node.has_attr("list") && matches!(node.implied_role(), "textbox" | "searchbox") => "combobox",
         "select"
             if node.has_attr("multiple")
                 || node.attr("size").is_some_and(|size| !matches!(size.trim(), "" | "0" | "1")) =>
         {
             "listbox"
         }
-        "select" => "combobox",
-        "textarea" => "textbox",
         "tr" | "td" | "th" | "thead" | "tbody" | "tfoot" | "caption" => table_part_role(node),
-        "header" | "footer" if node.role().is_empty() => "sectionheader",
-        "header" => "banner",
-        "footer" => "contentinfo",
+        "header" | "footer" if node.implied_role().is_empty() => "sectionheader",
         "section" if is_named() => "region",
         "section" => "generic",
-        "nav" => "navigation",
-        "aside" => "complementary",
         "address" | "details" | "fieldset" | "hgroup" | "optgroup" => "group",
         "hr" => "separator",
         "progress" => "progressbar",
@@ -71,24 +65,10 @@ pub fn implicit_role(node: NodeRef<'_>) -> &'static str {
         "sub" => "subscript",
         "sup" => "superscript",
         "dfn" => "term",
-        tag @ ("article" | "blockquote" | "button" | "code" | "dialog" | "figure" | "form" | "img" | "main"
-        | "mark" | "math" | "meter" | "option" | "search" | "strong" | "table" | "time") => {
+        tag @ ("article" | "blockquote" | "code" | "figure" | "mark" | "math" | "meter" | "strong" | "time") => {
             aria::role_named(tag).unwrap_or_default()
         }
-        _ => "",
-    }
-}
-
-fn input_role(input: NodeRef<'_>) -> &'static str {
-    match input.input_type() {
-        "button" | "submit" | "reset" | "image" => "button",
-        kind @ ("checkbox" | "radio") => kind,
-        "range" => "slider",
-        "number" => "spinbutton",
-        "text" | "email" | "tel" | "url" | "search" if input.has_attr("list") => "combobox",
-        "search" => "searchbox",
-        "text" | "email" | "tel" | "url" => "textbox",
-        _ => "",
+        _ => aria::role_named(node.implied_role()).unwrap_or_default(),
     }
 }
 

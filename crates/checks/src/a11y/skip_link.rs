@@ -1,7 +1,8 @@
 use sitegauge_core::evidence::access::AccessNeed;
 use sitegauge_core::finding::Basis;
 use sitegauge_core::site;
-use sitegauge_core::text::{count, has_phrase, percent_decoded};
+use sitegauge_core::text::{count, percent_decoded};
+use sitegauge_core::words::SKIP_LINK;
 
 use super::html_root;
 use super::repeats::Repeats;
@@ -23,20 +24,6 @@ check! {
 }
 
 const FIRST_STOPS: usize = 5;
-const SKIP_WORDS: [&str; 12] = [
-    "skip",
-    "jump to",
-    "to content",
-    "main content",
-    "zum inhalt",
-    "überspringen",
-    "au contenu",
-    "saltar",
-    "al contenido",
-    "al contenuto",
-    "pular",
-    "naar inhoud",
-];
 
 fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     let Some(root) = html_root(evidence)? else { return Ok(()) };
@@ -57,7 +44,7 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
         }) || main.zip(h1).is_some_and(|(main, h1)| main.contains(target) && target.index() <= h1.index())
     };
     let skips = |stop: &NodeRef<'_>| {
-        has_phrase(&stop.name(), &SKIP_WORDS) && stop.attr("href").is_none_or(|address| address.contains('#'))
+        SKIP_LINK.is_in(&stop.name()) && stop.attr("href").is_none_or(|address| address.contains('#'))
             || destination(*stop).is_some_and(|target| target.index() > stop.index() && is_content_start(target))
     };
     let start = main.or(h1).map_or(u32::MAX, NodeRef::index);

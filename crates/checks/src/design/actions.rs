@@ -3,43 +3,13 @@
 use sitegauge_core::Snapshot;
 use sitegauge_core::evidence::View;
 use sitegauge_core::text::{has_phrase, words};
+use sitegauge_core::words::HOUSEKEEPING;
+use sitegauge_core::words::INVITATION;
 
 use crate::prelude::*;
 
 /// The computed styles that [`looks_like_button`] reads.
 pub const STYLES: &[&str] = &["background-color", "background-image", "border-top-width"];
-
-const ACTION_VERBS: [&str; 24] = [
-    "add",
-    "apply",
-    "book",
-    "browse",
-    "buy",
-    "call",
-    "create",
-    "donate",
-    "download",
-    "explore",
-    "get",
-    "install",
-    "join",
-    "order",
-    "register",
-    "request",
-    "reserve",
-    "schedule",
-    "shop",
-    "sign",
-    "start",
-    "subscribe",
-    "try",
-    "watch",
-];
-/// Labels of controls that run the page, and are not what a visitor came to do.
-const HOUSEKEEPING: [&str; 13] = [
-    "menu", "close", "dismiss", "skip to", "cookie", "cookies", "accept", "reject", "decline", "got it", "toggle",
-    "copy", "previous",
-];
 
 /// The views of a desktop and of a phone. A tablet adds nothing to a matter of taste.
 pub fn desktop_and_phone(evidence: &Evidence) -> Result<impl Iterator<Item = &View>, Missing> {
@@ -94,7 +64,7 @@ pub fn actions(snapshot: &Snapshot) -> impl Iterator<Item = Action<'_>> {
         let is_icon = shown.is_empty() && node.tag() != "input";
         let label = if shown.is_empty() { node.name() } else { shown };
         let label_words = words(&label);
-        let has_verb = label_words.first().is_some_and(|first| ACTION_VERBS.contains(&first.as_str()));
+        let has_verb = label_words.first().is_some_and(|first| INVITATION.is_in(first));
         let stands_out = has_painted_box(node) && looks_like_button(node);
         // A lone "Shop" or "Sign in" among other links is navigation, whatever its markup.
         let is_invitation = has_verb && label_words.len() > 1 && !has_phrase(&label, &["sign in", "sign out"]);
@@ -102,7 +72,7 @@ pub fn actions(snapshot: &Snapshot) -> impl Iterator<Item = Action<'_>> {
         let is_action = is_worded
             && (has_verb || !(opens_a_part || is_icon))
             && (stands_out || ((is_invitation || node.is_submit()) && !in_navigation(node)))
-            && !has_phrase(&label, &HOUSEKEEPING)
+            && !HOUSEKEEPING.is_in(&label)
             && !node.is_disabled();
         is_action.then_some(Action { node, label, stands_out })
     })

@@ -1,4 +1,5 @@
 use sitegauge_core::text::has_phrase;
+use sitegauge_core::words::WIDGET;
 
 use crate::prelude::*;
 
@@ -13,31 +14,6 @@ check! {
     fix_order: FixOrder::Frames,
     fix: "Give the frame its embed address, and a width and a height that hold at every viewport.",
 }
-
-const WIDGETS: [&str; 22] = [
-    "map",
-    "maps",
-    "openstreetmap",
-    "directions",
-    "location",
-    "chat",
-    "booking",
-    "book",
-    "reservation",
-    "reservations",
-    "appointment",
-    "calendar",
-    "calendly",
-    "schedule",
-    "video",
-    "youtube",
-    "vimeo",
-    "player",
-    "tour",
-    "tickets",
-    "embed",
-    "widget",
-];
 
 fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     for view in evidence.rendered()? {
@@ -76,5 +52,5 @@ fn is_widget(frame: NodeRef<'_>) -> bool {
         || (is_tiny && matches!(frame.style("position"), "absolute" | "fixed"))
         || has_phrase(&marks, &["helper", "bridge", "tracking", "pixel", "storage", "sync", "proxy", "relay"]);
     // A frame in a collapsed panel has its size, and waits to be shown.
-    has_phrase(&marks, &WIDGETS) && !is_helper
+    WIDGET.is_in(&marks) && !is_helper
 }

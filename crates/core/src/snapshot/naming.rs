@@ -79,6 +79,12 @@ impl<'a> NodeRef<'a> {
         if let Some(role) = self.attr("role").and_then(|roles| roles.split_ascii_whitespace().next()) {
             return role;
         }
+        self.implied_role()
+    }
+
+    /// The role that the tag implies, for controls, landmarks, headings and pictures. Accessibility checks add the rest.
+    #[doc(hidden)]
+    pub fn implied_role(self) -> &'a str {
         let in_section =
             || self.ancestors().any(|node| matches!(node.tag(), "article" | "aside" | "main" | "nav" | "section"));
         match (self.tag(), self.input_type()) {

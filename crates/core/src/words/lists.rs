@@ -70,3 +70,17 @@ pub static PROCEED: List = List::named("proceed");
 pub static FAILURE: List = List::named("failure");
 /// Prose that explains placeholders, and so shows them on purpose.
 pub static TEMPLATE_TALK: List = List::named("template-talk");
+/// Frames that a visitor is meant to see.
+pub static WIDGET: List = List::named("widget");
+/// Links that skip to the content.
+pub static SKIP_LINK: List = List::named("skip-link");
+/// Verbs that start a call to action.
+pub static INVITATION: List = List::named("invitation");
+/// Controls that run the page, and are not what a visitor came to do.
+pub static HOUSEKEEPING: List = List::named("housekeeping");
+/// What a consent banner talks about.
+pub static CONSENT: List = List::named("consent");
+/// Names of fonts that hold icons.
+pub static ICON_FONT: List = List::named("icon-font");
+/// Buttons that lead to these wear their colours, not the site's.
+pub static OTHER_BRAND: List = List::named("other-brand");

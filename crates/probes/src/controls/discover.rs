@@ -134,7 +134,7 @@ impl<'a> Discovery<'a> {
             ControlKind::Form => return wanted.forms.then(|| Action::Submit(Vec::new())),
             _ => (false, Action::Aim),
         };
-        let looks_like_button = || node.classes().any(|class| has_phrase(class, &["btn", "button", "cta"]));
+        let looks_like_button = || node.classes().any(|class| has_phrase(class, &libraries::BUTTON_CLASSES));
         let worth_aiming_at = wanted.cover && node.is_shown() && (kind != ControlKind::Link || looks_like_button());
         if asked { Some(action) } else { worth_aiming_at.then_some(Action::Aim) }
     }

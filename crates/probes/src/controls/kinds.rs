@@ -74,7 +74,7 @@ fn looks_and_listens_like_button(node: NodeRef<'_>) -> bool {
     let looks = || {
         let starts_pointer =
             node.style("cursor") == "pointer" && node.parent().is_none_or(|parent| parent.style("cursor") != "pointer");
-        starts_pointer || node.classes().any(|class| matches!(class, "btn" | "button"))
+        starts_pointer || node.classes().any(|class| libraries::BUTTON_CLASSES.contains(&class))
     };
     let is_small = node.rect().height < 160.0;
     // A row that leads somewhere may also hold buttons of its own.

@@ -59,6 +59,7 @@ struct Place {
     pages: Option<String>,
     link: Option<String>,
     viewports: Option<String>,
+    way: Option<String>,
     source: Option<String>,
     /// What was measured here, where the card does not say so already.
     actual: Option<String>,
@@ -168,6 +169,7 @@ fn place(record: &Record, lead: &Record, places: &Places) -> Place {
         pages: places.pages(record),
         link: Url::parse(&record.page).ok().filter(is_reachable).map(String::from),
         viewports: places.viewports(record),
+        way: wording::way(record),
         source: wording::source(record),
         actual: (record.actual != lead.actual).then(|| line(&record.actual, 300)),
     }

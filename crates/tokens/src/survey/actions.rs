@@ -1,16 +1,14 @@
 //! Controls that look like buttons, and how loudly each calls for a click.
 
 use sitegauge_core::NodeRef;
-use sitegauge_core::text::{has_phrase, shorten};
+use sitegauge_core::text::shorten;
+use sitegauge_core::words::OTHER_BRAND;
+use sitegauge_core::words::SKIP_LINK;
 use sitegauge_scoring::Color;
 
 use super::{Scene, paint};
 use crate::Component;
 
-const SKIP_LINKS: [&str; 5] = ["skip to", "skip navigation", "skip nav", "jump to", "zum inhalt"];
-/// Buttons that lead to these wear their colours, not the site's.
-const OTHER_BRANDS: [&str; 9] =
-    ["google", "facebook", "twitter", "linkedin", "apple", "whatsapp", "paypal", "discord", "app store"];
 /// The fill of a button that nobody styled, in the light and the dark scheme.
 const UNSTYLED: [&str; 2] = ["rgb(239, 239, 239)", "rgb(107, 107, 107)"];
 
@@ -40,7 +38,7 @@ impl Action {
         let rect = face.rect();
         let label = if node.tag() == "input" { node.name() } else { node.shown_text() };
         let is_button_sized = (18.0..=100.0).contains(&rect.height) && (18.0..=720.0).contains(&rect.width);
-        if !is_button_sized || label.chars().count() > 60 || has_phrase(&label, &SKIP_LINKS) {
+        if !is_button_sized || label.chars().count() > 60 || SKIP_LINK.is_in(&label) {
             return None;
         }
         let canvas = scene.backdrops.canvas;
@@ -65,7 +63,7 @@ impl Action {
         let is_state = ["aria-current", "aria-selected", "aria-pressed"].iter().any(|name| node.has_attr(name));
         let kind =
             if label.chars().filter(|letter| letter.is_alphabetic()).count() < 2 || is_state { 0.3 } else { 1.0 };
-        let kind = if has_phrase(&label, &OTHER_BRANDS) { 0.3 } else { kind };
+        let kind = if OTHER_BRAND.is_in(&label) { 0.3 } else { kind };
         let size = (rect.width.min(260.0) * rect.height.min(64.0)).sqrt();
         look.centered = true;
         Some(Self {
