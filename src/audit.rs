@@ -11,6 +11,7 @@ mod pictures;
 mod probes;
 mod recheck;
 mod replay;
+mod revisit;
 mod screenshots;
 mod selection;
 mod servers;
@@ -243,10 +244,14 @@ impl Audit {
         let tracing = async {
             let Some(page) = collected.page else { return Default::default() };
             let asking = async {
-                let mut visit = session.visit(&entry.site, &entry.url);
-                visit.request.preload.push(sitegauge_driver::scripts::HOOKS);
-                let clues = origins::ask(&records, &evidence, &*page, &entry.site, &visit).await;
-                (trace::trace(&records, &evidence, &*page, &entry.site).await, clues)
+                let out = session.options.out.as_deref().filter(|_| collector.takes_screenshots());
+                let mut asker = origins::Asker::new(&entry.site, &evidence);
+                let wanted = asker.ask(&records, &*page).await;
+                let traces = trace::trace(&records, &evidence, &*page, &entry.site).await;
+                drop(page);
+                let revisit = revisit::Revisit { visit: &collected.visit, evidence: &evidence, out, run_id };
+                let pictured = revisit.run(&records, &wanted, &mut asker).await;
+                (traces, asker.clues, pictured)
             };
             tokio::select! {
                 answers = asking => answers,
@@ -254,7 +259,7 @@ impl Audit {
             }
         };
         let drawing = pictures::draw(&records, &evidence, session.options.out.as_deref(), run_id);
-        let ((traces, clues), drawn) = tokio::join!(tracing, drawing);
+        let ((traces, clues, pictured), drawn) = tokio::join!(tracing, drawing);
         evidence.traces.extend(traces);
         let tree = entry.site.tree.clone();
         let (mut records, evidence) = off_thread(move || {
@@ -264,7 +269,7 @@ impl Audit {
             (records, evidence)
         })
         .await;
-        for (index, files) in drawn {
+        for (index, files) in pictured.into_iter().chain(drawn) {
             records[index].pictures = files;
         }
         session.heartbeat.beat();

@@ -42,6 +42,8 @@ pub(super) struct Collected {
     pub evidence: Evidence,
     /// The first view's page, while its findings are still to be traced.
     pub page: Option<Box<dyn Page>>,
+    /// Opens the page again.
+    pub visit: Visit,
     /// What kept the page from being audited in full.
     pub fault: Option<String>,
 }
@@ -89,7 +91,12 @@ impl<'a> Collector<'a> {
             wanted.map(|wanted| Operator::new(&visit, wanted, self.styles(), self.audit.level, &self.memory));
         let mut gathering =
             Gathering { collector: self, entry, visit, passes: Mutex::default(), unready: Mutex::default(), operator };
-        let mut collected = Collected { evidence: Evidence::new(entry.url.clone()), page: None, fault: None };
+        let mut collected = Collected {
+            evidence: Evidence::new(entry.url.clone()),
+            page: None,
+            visit: gathering.visit.clone(),
+            fault: None,
+        };
         collected.evidence.level = self.audit.level;
         set_all_missing(&mut collected.evidence, "the run was cut short");
         let mut fault = tokio::select! {
@@ -122,7 +129,8 @@ impl<'a> Collector<'a> {
         if !self.session.options.cancel.is_cancelled()
             && let Some(loss) = self.servers.loss(&collected.evidence, &entry.site, fault.is_some()).await
         {
-            collected = Collected { evidence: Evidence::new(entry.url.clone()), page: None, fault: None };
+            collected.evidence = Evidence::new(entry.url.clone());
+            collected.page = None;
             fault = Some(loss);
         }
         if let Some(fault) = fault.as_ref().filter(|_| collected.page.is_none()) {
@@ -152,7 +160,7 @@ impl<'a> Collector<'a> {
         [&self.plan.styles, Content::STYLES].concat()
     }
 
-    fn takes_screenshots(&self) -> bool {
+    pub fn takes_screenshots(&self) -> bool {
         let audit = self.audit;
         audit.options.out.is_some()
             && (audit.screenshots.unwrap_or(audit.only.is_empty()) || self.plan.needs(Need::Screenshots))

@@ -1,24 +1,24 @@
 //! Finds the line on which each finding's element was written, and the line that threw each error.
 
 mod nodes;
-mod states;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
 use sitegauge_core::evidence::{Origin, ResourceKind};
 use sitegauge_core::report::Record;
 use sitegauge_core::{Evidence, NodeRef, Page, Source};
-use sitegauge_driver::Visit;
 use sitegauge_site::Site;
-use sitegauge_source::{Element, Locator, Mark, Tracer, Tree, has_debug_data};
+use sitegauge_source::{Element, Locator, Mark, Question, Tracer, Tree, has_debug_data};
 
-use self::nodes::Nodes;
-pub(super) use self::states::has_other_styles;
+pub(super) use self::nodes::Nodes;
+use super::revisit::{forced_state, while_forced};
 
 /// The most elements of one state that a dev server is asked about, and the most errors of a page that are traced.
 const MOST_MARKS: usize = 400;
 const MOST_ERRORS: usize = 40;
+/// The most styles that are traced in one state.
+const MOST_STYLES: usize = 10;
 
 /// What only the page or its server can tell, by fingerprint.
 #[derive(Default)]
@@ -32,56 +32,84 @@ fn flagged(records: &[Record]) -> impl Iterator<Item = &Record> {
     records.iter().filter(|record| record.status.is_flagged())
 }
 
-/// `page` is that of the first view.
-pub(super) async fn ask(records: &[Record], evidence: &Evidence, page: &dyn Page, site: &Site, visit: &Visit) -> Clues {
-    let mut tracer = Tracer::new(site.tree.as_deref(), &site.fetcher);
-    let mut clues = Clues::default();
-    for record in flagged(records).filter(|record| !record.stack.is_empty()).take(MOST_ERRORS) {
-        let thrown_at = tracer.thrown_at(&record.stack, evidence.final_url(), record.source.clone()).await;
-        clues.sources.insert(record.fingerprint.clone(), thrown_at);
-    }
-    let on_elements: Vec<_> = flagged(records).filter(|record| record.target.is_some()).collect();
-    let Some(first) = evidence.first_view().ok().filter(|_| site.tree.is_some() && !on_elements.is_empty()) else {
-        return clues;
-    };
-    let nodes = Nodes::of(&on_elements, [&first.snapshot]);
-    let (in_page, elsewhere): (Vec<_>, Vec<_>) = on_elements.into_iter().partition(|it| nodes.get(it).is_some());
-    let is_development = has_debug_data(page).await;
-    clues.add_marks(&mut tracer, page, &nodes.with(&in_page), is_development).await;
-    states::add_forced_styles(&mut clues, &mut tracer, page, &nodes.with(&in_page)).await;
-
-    // A page that is opened again costs as much as a click, so it is only for what nothing else can tell.
-    let is_styled = |record: &&Record| record.property.is_some();
-    let dark = in_page.into_iter().filter(is_styled).filter(|record| record.scheme.is_some());
-    let wanted = elsewhere.into_iter().filter(|record| is_development || is_styled(record)).chain(dark);
-    states::revisit(&mut clues, &mut tracer, visit, evidence, wanted.collect(), is_development).await;
-    clues
+/// Asks a page and its server what they know.
+pub(super) struct Asker<'a> {
+    site: &'a Site,
+    evidence: &'a Evidence,
+    tracer: Tracer<'a>,
+    is_development: bool,
+    pub clues: Clues,
 }
 
-impl Clues {
+impl<'a> Asker<'a> {
+    pub fn new(site: &'a Site, evidence: &'a Evidence) -> Self {
+        let tracer = Tracer::new(site.tree.as_deref(), &site.fetcher);
+        Self { site, evidence, tracer, is_development: false, clues: Clues::default() }
+    }
+
+    /// Asks the page of the first view. Gives the fingerprints for which only their own state can answer.
+    pub async fn ask(&mut self, records: &[Record], page: &dyn Page) -> HashSet<String> {
+        let evidence = self.evidence;
+        for record in flagged(records).filter(|record| !record.stack.is_empty()).take(MOST_ERRORS) {
+            let thrown_at = self.tracer.thrown_at(&record.stack, evidence.final_url(), record.source.clone()).await;
+            self.clues.sources.insert(record.fingerprint.clone(), thrown_at);
+        }
+        let on_elements: Vec<_> = flagged(records).filter(|record| record.target.is_some()).collect();
+        let Some(first) = evidence.first_view().ok().filter(|_| self.site.tree.is_some() && !on_elements.is_empty())
+        else {
+            return HashSet::new();
+        };
+        let nodes = Nodes::of(&on_elements, [&first.snapshot]);
+        let (in_page, elsewhere): (Vec<_>, Vec<_>) = on_elements.into_iter().partition(|it| nodes.get(it).is_some());
+        self.is_development = has_debug_data(page).await;
+        let mut found = nodes.with(&in_page);
+        self.add_marks(page, &found).await;
+        found.retain(|entry| forced_state(entry.0).is_some());
+        self.add_styles(page, &found).await;
+
+        // A page that is opened again costs as much as a click, so it is only for what nothing else can tell.
+        let is_styled = |record: &&Record| record.property.is_some();
+        let dark = in_page.into_iter().filter(is_styled).filter(|record| record.scheme.is_some());
+        let wanted = elsewhere.into_iter().filter(|record| self.is_development || is_styled(record)).chain(dark);
+        wanted.map(|record| record.fingerprint.clone()).collect()
+    }
+
+    /// Asks a page that is in the state in which these findings hold.
+    pub async fn ask_in_state(&mut self, page: &dyn Page, found: &[(&Record, NodeRef<'_>)]) {
+        self.add_marks(page, found).await;
+        self.add_styles(page, found).await;
+    }
+
+    async fn add_styles(&mut self, page: &dyn Page, found: &[(&Record, NodeRef<'_>)]) {
+        for &(record, node) in found.iter().filter(|entry| entry.0.property.is_some()).take(MOST_STYLES) {
+            let Some(property) = &record.property else { continue };
+            let handle = node.handle();
+            let declarations = while_forced(page, record, node, page.declarations(&handle)).await.unwrap_or_default();
+            let question =
+                Question { node, property, inherited: true, changed_variables: None, expected_classes: None };
+            if let Some(hint) = self.tracer.trace(&declarations, &question).await {
+                self.clues.sources.insert(record.fingerprint.clone(), Some(hint.source));
+            }
+        }
+    }
+
     /// The nodes are of a snapshot of `page`.
-    async fn add_marks(
-        &mut self,
-        tracer: &mut Tracer<'_>,
-        page: &dyn Page,
-        found: &[(&Record, NodeRef<'_>)],
-        is_development: bool,
-    ) {
+    async fn add_marks(&mut self, page: &dyn Page, found: &[(&Record, NodeRef<'_>)]) {
         let asked = found.iter().filter(|entry| entry.1.in_main_frame()).take(MOST_MARKS);
         let (records, nodes): (Vec<&Record>, Vec<_>) = asked.copied().unzip();
-        let mut marks = tracer.astro_marks(&nodes).await.unwrap_or_default();
-        if is_development && !nodes.is_empty() {
+        let mut marks = self.tracer.astro_marks(&nodes).await.unwrap_or_default();
+        if self.is_development && !nodes.is_empty() {
             let requests = page.activity().map(|activity| activity.requests).unwrap_or_default();
             let scripts: Vec<_> =
                 requests.iter().filter(|it| it.kind == ResourceKind::Script).map(|it| &it.url).collect();
             let handles: Vec<_> = nodes.iter().map(|node| node.handle()).collect();
             // An Astro page may hold islands of another framework.
             let mut of_astro = marks.into_iter();
-            let noted = tracer.marks(page, &handles, &scripts).await.into_iter();
+            let noted = self.tracer.marks(page, &handles, &scripts).await.into_iter();
             marks = noted.map(|mark| mark.or(of_astro.next().flatten())).collect();
         }
         let marked = records.into_iter().zip(marks);
-        self.marks.extend(marked.filter_map(|(record, mark)| Some((record.fingerprint.clone(), mark?))));
+        self.clues.marks.extend(marked.filter_map(|(record, mark)| Some((record.fingerprint.clone(), mark?))));
     }
 }
 
@@ -106,7 +134,7 @@ pub(super) fn find(
         let written_at = located.as_ref().map(|located| located.source.clone());
         let source = match (clues.sources.get(&record.fingerprint), &record.property) {
             (Some(traced), _) => traced.clone(),
-            (_, Some(_)) if states::forced_state(record).is_some() => None,
+            (_, Some(_)) if forced_state(record).is_some() => None,
             _ if record.source.is_some() => record.source.clone(),
             (_, Some(property)) => locator.as_ref().zip(located).and_then(|(locator, it)| locator.style(&it, property)),
             (_, None) => written_at.clone(),

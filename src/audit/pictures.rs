@@ -45,6 +45,23 @@ pub(super) async fn draw(
     tokio::task::spawn_blocking(move || save(wanted, &out, &folder)).await.unwrap_or_default()
 }
 
+/// Saves the part of a screen around a finding's element, and gives the file.
+pub(super) async fn draw_on_screen(
+    png: Vec<u8>,
+    rect: Rect,
+    record: &Record,
+    out: &Path,
+    run_id: &str,
+) -> Option<String> {
+    let file = format!("pictures/{run_id}/{}-state.png", record.fingerprint);
+    let path = out.join(&file);
+    let drawing = move || {
+        std::fs::create_dir_all(path.parent()?).ok()?;
+        write(boxed(&image::load_from_memory(&png).ok()?, rect)?, &path)
+    };
+    tokio::task::spawn_blocking(drawing).await.ok()?.map(|()| file)
+}
+
 /// For the most widespread problems, the first finding that can be shown, by a click if possible: its index, a file
 /// name and the picture.
 fn choose(records: &[Record], evidence: &Evidence) -> Vec<(usize, String, Picture)> {
@@ -81,7 +98,7 @@ fn picture(record: &Record, evidence: &Evidence) -> Option<Picture> {
         return Some(Picture::Click([before.clone(), after.clone()], on_screen(target.rect?, click.clicked_at)));
     }
     // What only a click reveals is not in the screenshot.
-    if !record.via.is_empty() || record.scheme.is_some() || control.is_some_and(|control| !control.path.is_empty()) {
+    if super::revisit::is_in_a_state(record) || control.is_some_and(|control| !control.path.is_empty()) {
         return None;
     }
     let views = evidence.views.get().ok()?;
@@ -92,7 +109,7 @@ fn picture(record: &Record, evidence: &Evidence) -> Option<Picture> {
 }
 
 fn first_screen(record: &Record, evidence: &Evidence) -> Option<Picture> {
-    let views = evidence.views.get().ok().filter(|_| record.status == Status::Fail)?;
+    let views = evidence.views.get().ok().filter(|_| record.status == Status::Fail && record.via.is_empty())?;
     let view = &views[view_index(record, views)?];
     Some(Picture::Screen(view.screenshot.get().ok()?.clone(), view.snapshot.viewport()))
 }

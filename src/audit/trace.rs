@@ -9,7 +9,7 @@ use sitegauge_core::styles::Declaration;
 use sitegauge_core::{Evidence, NodeRef, Page, Snapshot, Target};
 use sitegauge_source::{Question, Tracer};
 
-use super::origins::has_other_styles;
+use super::revisit::has_other_styles;
 use super::pictures::view_index;
 use sitegauge_site::Site;
 

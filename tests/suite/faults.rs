@@ -163,7 +163,7 @@ async fn the_watchdog_ends_a_stalled_run_with_a_partial_report() {
 
 /// Tests that look at processes through `/proc`.
 #[cfg(target_os = "linux")]
-mod processes {
+pub mod processes {
     use std::path::Path;
     use std::process::{Child, Stdio};
 
@@ -171,7 +171,7 @@ mod processes {
     use crate::support::{Run, command, eventually, signal};
 
     /// The ids and command lines of the live processes that use a profile under this folder.
-    fn browsers_under(temporary: &Path) -> Vec<(String, String)> {
+    pub fn browsers_under(temporary: &Path) -> Vec<(String, String)> {
         let processes = std::fs::read_dir("/proc").unwrap().flatten().filter_map(|process| {
             Some((
                 process.file_name().into_string().ok()?,

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod a11y;
+mod applications;
 mod audit;
 mod command;
 mod compare;
@@ -12,9 +13,12 @@ mod events;
 mod faults;
 mod guard;
 mod health;
+#[cfg(target_os = "linux")]
+mod losses;
 mod reports;
 mod safety;
 mod source;
+mod states;
 mod stored;
 mod support;
 mod tokens;

@@ -226,7 +226,7 @@ impl<'a> Screen<'a> {
             (CODE, &element),
             (DIM, &pages),
             (DIM, &viewports),
-(PLAIN, &way),
+            (PLAIN, &way),
             (BOLD, &source),
             (DIM, actual),
             (DIM, &id),

@@ -34,7 +34,13 @@ pub struct Leads {
 impl Leads {
     /// Adds addresses that no link of the page as loaded has, each with the label of what leads there.
     pub fn and(mut self, more: impl Iterator<Item = (Url, String)>) -> Self {
-        self.links.extend(more.map(|(url, label)| (url, label, false)));
+        let mut taken: HashMap<String, usize> = HashMap::new();
+        for (url, label) in more {
+            // Each row of a table leads to a page like the last one's.
+            let alike = taken.entry(frontier::shape(&url)).or_default();
+            *alike += 1;
+            self.links.extend((*alike <= frontier::FAIR_SHARE).then_some((url, label, false)));
+        }
         self
     }
 

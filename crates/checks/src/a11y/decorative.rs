@@ -10,7 +10,6 @@ check! {
     severity: Severity::Low,
     pillar: Pillar::Accessibility,
     act: &["46ca7f"],
-    in_states: true,
     fix: "If it is decoration, remove its ARIA attributes and `tabindex`. If it is not, remove the role and name it.",
 }
 

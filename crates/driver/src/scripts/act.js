@@ -32,6 +32,14 @@
     /** @param {null} _ @param {Element[]} elements */
     selectText: (_, [field]) => field instanceof HTMLInputElement && field.select(),
 
+    /** Where it then is on the screen. @param {null} _ @param {Element[]} elements */
+    async bringIntoView(_, [element]) {
+      element?.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+      await dom.nextFrame();
+      dom.finishAnimations();
+      return element?.getBoundingClientRect().toJSON();
+    },
+
     /** A click on nothing in particular, which closes whatever any click would close. */
     clickAside() {
       for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {

@@ -338,7 +338,8 @@
         if (root.mode === "closed") dom.closedRoots.add(root);
       }
       linksBeforePointer = reachableLinks();
-      element?.focus?.({ preventScroll: true });
+// The focus stays in a combobox while its option is clicked; moving it would close the list.
+if (!element?.closest("[role=listbox]")) element?.focus?.({ preventScroll: true });
     },
 
     async arm() {

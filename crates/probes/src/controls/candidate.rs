@@ -46,6 +46,8 @@ pub struct Candidate {
     pub is_header: bool,
     /// The same for controls that look alike.
     pub shape: String,
+    /// The same for the controls in one column of a table.
+    pub column: Option<String>,
     /// The same for neighbours.
     pub group: String,
     /// Set for a control that other pages of the site are likely to share.

@@ -195,6 +195,12 @@ impl<'a> Discovery<'a> {
             is_new: self.is_new(node),
             is_header: kind == ControlKind::Button && column_header(node).is_some(),
             shape: format!("{kind:?} {} {}", node.tag(), node.attr("class").unwrap_or_default()),
+            column: node.self_and_ancestors().find(|outer| outer.tag() == "tr" || outer.role() == "row").map(|row| {
+                let place = node.self_and_ancestors().take_while(|part| *part != row).map(|part| {
+                    part.parent().map_or(0, |outer| outer.children().take_while(|child| *child != part).count())
+                });
+                format!("{kind:?} {:?} {:?}", row.parent().map(NodeRef::structural_selector), place.collect::<Vec<_>>())
+            }),
             group: holder.unwrap_or(node).selector(),
             shared_key: (in_furniture && !depends_on_page && kind != ControlKind::Tab).then_some(shared_key),
 

@@ -12,6 +12,8 @@ use super::attempt::Hints;
 use super::candidate::Candidate;
 use super::reveal::Revealed;
 
+/// Sorting and paging bring ever more rows. Their controls are left out once a column has this many.
+const ROWS_TRIED: usize = 3;
 /// Controls past the budget that are still listed by name.
 const MOST_LISTED: usize = 100;
 
@@ -89,9 +91,14 @@ impl<'a> Queue<'a> {
     }
 
     fn adopt(&mut self, candidate: Candidate) {
+        let alike = self
+            .candidates
+            .iter()
+            .filter(|known| candidate.column.is_some() && known.column == candidate.column)
+            .count();
         match self.candidates.iter_mut().find(|known| known.is_same_as(&candidate)) {
             Some(known) if known.is_hidden => *known = candidate,
-            None if candidate.is_new => self.candidates.push(candidate),
+            None if candidate.is_new && alike < ROWS_TRIED => self.candidates.push(candidate),
             _ => {}
         }
     }

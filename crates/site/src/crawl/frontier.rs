@@ -7,7 +7,7 @@ use url::Url;
 use crate::Entry;
 
 /// Pages of one shape that are visited before the other shapes have had their turn.
-const FAIR_SHARE: usize = 3;
+pub const FAIR_SHARE: usize = 3;
 /// A shape that keeps leading to itself, as a calendar does, is followed this far.
 const LONGEST_CHAIN: u32 = 2;
 const MOST_WAITING: usize = 100_000;
@@ -127,7 +127,7 @@ fn identity(url: &Url) -> String {
 }
 
 /// The same for pages that differ only in numbers and query values.
-fn shape(url: &Url) -> String {
+pub fn shape(url: &Url) -> String {
     let mut path: Vec<char> =
         url.path().chars().map(|letter| if letter.is_ascii_digit() { '0' } else { letter }).collect();
     path.dedup_by(|a, b| (*a, *b) == ('0', '0'));

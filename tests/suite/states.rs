@@ -1,0 +1,94 @@
+//! Readiness, and the states that a run explores, beyond what the cases show.
+
+use serde_json::json;
+
+use crate::support::{Audited, Run, Site, audit, audit_body, command, job, repository};
+
+const PROSE: &str = "<h1>Allotments</h1><p>We look after sixty plots by the river, and lend tools.</p>";
+
+#[test]
+fn states_are_saved_replayed_and_pictured_and_can_be_left_out() {
+    let folder = tempfile::tempdir().unwrap();
+    let site = repository("tests/cases/explore/dialog-content");
+    let run = |flags: &[&str]| {
+        Audited(Run::of(command(folder.path()).arg("audit").args(flags).args(["--offline", "--format=json"])).json())
+    };
+    let live = run(&[site.to_str().unwrap(), "--only=text.contrast", "--evidence=saved.json", "--save=report.html"]);
+    let hint = live.findings("text.contrast", "hint")[0];
+    assert!(folder.path().join(".sitegauge").join(hint["pictures"][0].as_str().unwrap()).is_file(), "{hint}");
+    assert_eq!(
+        (&hint["source"]["file"], &live.0["pages"][0]["coverage"]["states"][0]),
+        (&json!("index.html"), &hint["via"])
+    );
+    assert!(std::fs::read_to_string(folder.path().join("report.html")).unwrap().contains("after you click"));
+    assert_eq!(run(&["--from-evidence=saved.json"]).0["findings"], live.0["findings"]);
+    run(&[site.to_str().unwrap(), "--only=text.contrast", "--no-explore"]).expect("text.contrast", "hint=clean");
+}
+
+#[test]
+fn a_page_that_never_becomes_ready_is_not_judged() {
+    let page = Site::page(&format!("{PROSE}<p id=faint style=color:#ccc>Soon</p><script>import('/late.js')</script>"));
+    let site = Site::new(None, json!({"/": page, "/late.js": {"hang": true}}));
+    let report = audit(&site.url("/"), "page.ready,text.contrast", &["--timeout", "2"]);
+    report.expect("page.ready", "warn").expect("text.contrast", "skip faint=clean");
+    assert!(report.findings("page.ready", "")[0]["actual"].as_str().unwrap().contains("/late.js"));
+}
+
+#[test]
+fn a_spinner_stands_in_for_little_content_and_decorates_much() {
+    let spinner = "<div role=progressbar aria-label=Wait style='width:40px;height:40px'></div>";
+    audit_body(&format!("{PROSE}{spinner}"), "page.ready").expect("page.ready", "warn");
+    audit_body(&format!("{}{spinner}", PROSE.repeat(6)), "page.ready").expect("page.ready", "pass");
+}
+
+#[test]
+fn a_ripple_that_is_mounted_on_the_first_press_is_no_effect() {
+    let script = "dead.onpointerdown = () => { dead.insertAdjacentHTML('beforeend', '<span style=\"position:absolute;inset:0\"><span></span></span>') }";
+    let body = format!("{PROSE}<button id=dead style=position:relative>Tips</button><script>{script}</script>");
+    audit_body(&body, "control.button").expect("control.button", "dead=fail");
+}
+
+#[test]
+fn a_menu_item_that_only_restyles_the_page_works() {
+    let body = format!(
+        "{PROSE}<button onclick='menu.hidden = false'>View</button><div id=menu role=menu hidden onclick='menu.hidden = true'>\
+ <button role=menuitem id=tint onclick=\"document.body.style.background = '#ffd'\">Sepia</button></div>"
+    );
+    audit_body(&body, "control.button").expect("control.button", "tint=pass");
+}
+
+#[test]
+fn a_dark_theme_behind_a_switch_is_judged() {
+    let body = format!(
+        "<style>.dark {{ background: #111; color: #eee }}</style>{PROSE}<p id=stuck style=color:#333>Rent</p>\
+ <button onclick=\"document.body.classList.toggle('dark')\">Theme</button>"
+    );
+    let report = audit_body(&body, "text.contrast");
+    let stuck = report.expect("text.contrast", "stuck=fail").findings("text.contrast", "stuck")[0];
+    assert_eq!((&stuck["scheme"], &stuck["via"]), (&json!("dark"), &json!([{"click": "Theme"}])));
+}
+
+#[test]
+fn a_desktop_has_its_mouse_again_after_a_phone() {
+    let page = |rule: &str| Site::with_body(&format!("<style>{rule} {{ p {{ color: teal }} }}</style>{PROSE}"));
+    let (by_mouse, by_width) = (page("@media (hover: hover) and (pointer: fine)"), page("@media (min-width: 1000px)"));
+    let report =
+        job(&["compare", &by_mouse.url("/"), &by_width.url("/"), "--viewport=mobile", "--viewport=desktop"]).json();
+    assert!(!report["mismatches"].to_string().contains("color"), "{report}");
+}
+
+#[test]
+fn svg_text_is_blamed_on_its_fill() {
+    let report =
+        audit_body("<svg width=200 height=50><text id=label y=30 fill=#ccc>Harvest</text></svg>", "text.contrast");
+    assert_eq!(report.expect("text.contrast", "label=fail").findings("text.contrast", "label")[0]["property"], "fill");
+}
+
+#[test]
+fn a_site_that_does_not_work_is_never_excellent() {
+    let report =
+        job(&["audit", &Site::with_body(&format!("<main>{PROSE}<a href=/gone>Our waiting list</a></main>")).url("/")])
+            .json();
+    assert!(report["scores"]["total"].as_u64() > Some(12), "{}", report["scores"]);
+    assert_eq!(report["scores"]["rating"], "needs work");
+}
