@@ -4,6 +4,7 @@ mod bundle;
 mod collect;
 mod control_evidence;
 mod digest;
+mod journeys;
 mod link_evidence;
 mod origins;
 mod personas;
@@ -26,16 +27,17 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use sitegauge_core::report::{PageSummary, Record, Report};
+use sitegauge_core::secrets::Secrets;
 use sitegauge_core::{Check, Evidence, Level, Probe, Viewport};
 
 use self::bundle::SavedPage;
-use self::collect::Collector;
+use self::collect::{Collected, Collector};
 pub use self::selection::Ignore;
 use self::selection::Plan;
 pub(crate) use self::selection::require_known;
 pub use self::shards::merge;
 use crate::session::{Requires, Session};
-use crate::{Error, Options};
+use crate::{Error, Journey, Options};
 use sitegauge_site::Entry;
 use sitegauge_site::crawl::Leads;
 
@@ -104,7 +106,14 @@ impl Audit {
     }
 
     pub fn options(self, options: Options) -> Self {
-        Self { options, ..self }
+        Self { options: options.replacing(self.options), ..self }
+    }
+
+    /// Also audits this journey's states, from the first target.
+    ///
+    /// Journeys that are given here run in place of those of a settings file, and may write on any target.
+    pub fn journey(self, journey: Journey) -> Self {
+        Self { options: self.options.journey(journey), ..self }
     }
 
     /// Runs this check or family, such as `text.contrast` or `link`, and others named so, in place of all.
@@ -189,7 +198,7 @@ impl Audit {
         let clock = Instant::now();
         let mut report = match self.replay_file.clone() {
             Some(file) => off_thread(move || replay::run(self, &file)).await?,
-            None => self.run_live(clock).await?,
+            None => self.run_live(clock).await.map_err(|error| self.options.redacted(error))?,
         };
         report.run.duration_ms = clock.elapsed().as_millis() as u64;
         Ok(report)
@@ -200,7 +209,8 @@ impl Audit {
         let plan = Plan::of(self)?;
         self.shard.iter().try_for_each(|shard| shards::require_valid(*shard, self.options.crawl))?;
         let mut bundle = self.evidence_file.as_deref().map(bundle::Writer::create).transpose()?;
-        let session = Session::start(&self.options, &self.targets, Requires::Markup).await?;
+        let mut session = Session::start_signed_out(&self.options, &self.targets, Requires::Markup).await?;
+        let signed_in = session.sign_in().await;
         let mut report = summary::begin(self, &plan, started);
         report.run.targets = session.entries.iter().map(|entry| entry.entered.clone()).collect();
         let root = session.entries.first().and_then(|entry| entry.site.root.as_deref());
@@ -210,25 +220,35 @@ impl Audit {
         let mut seen = HashSet::new();
         let distinct: Vec<_> = session.entries.iter().filter(|entry| seen.insert(&entry.url)).cloned().collect();
         let distinct = if self.revisits.is_empty() { distinct } else { recheck::entries(&self.revisits, &distinct) };
-        let entries = shards::part(&distinct, self.shard.unwrap_or((1, 1)));
+        let mut entries = shards::part(&distinct, self.shard.unwrap_or((1, 1)));
+        if let Err(cause) = &signed_in {
+            report.complete = false;
+            report.warnings.insert(0, cause.clone());
+            entries = &[];
+        }
         let collector = Collector::new(&session, self, &plan, started);
         let run_id = report.run.id.clone();
-        let add = |(judged, saved): (Judged, Option<Saved>)| {
+        let mut add = |(judged, saved): (Judged, Option<Saved>)| {
             summary::add(&mut report, judged);
             bundle.iter_mut().zip(saved).for_each(|(bundle, page)| bundle.add(page));
         };
-        let walked = session.walk_from(entries, |entry| self.audit_page(&collector, entry, &run_id), add).await;
+        let walked = session.walk_from(entries, |entry| self.audit_page(&collector, entry, &run_id), &mut add).await;
+        // Of several shards, the first has the journeys, so that each writes once.
+        if signed_in.is_ok() && walked.stopped.is_none() && self.shard.is_none_or(|(index, _)| index == 1) {
+            self.audit_journeys(&collector, &run_id, &mut add).await;
+        }
         drop(collector);
         report.held = session.held();
         session.close().await;
         summary::add_walk(&mut report, &walked);
         summary::require_an_opened_page(&mut report);
         report.run.duration_ms = clock.elapsed().as_millis() as u64;
+        report.warnings = self.options.without_secrets(report.warnings)?;
         if let Some(bundle) = bundle {
             bundle.finish(&mut report, walked.stopped.is_some());
         }
         summary::conclude(&mut report, self, &plan);
-        Ok(report)
+        self.options.without_secrets(report)
     }
 
     async fn audit_page(
@@ -237,8 +257,18 @@ impl Audit {
         entry: Entry,
         run_id: &str,
     ) -> ((Judged, Option<Saved>), Leads) {
+        let collected = collector.collect(&entry, collector.session.visit(&entry.site, &entry.url)).await;
+        self.judge_page(collector, &entry, collected, run_id).await
+    }
+
+    async fn judge_page(
+        &self,
+        collector: &Collector<'_>,
+        entry: &Entry,
+        collected: Collected,
+        run_id: &str,
+    ) -> ((Judged, Option<Saved>), Leads) {
         let (session, plan) = (collector.session, collector.plan.clone());
-        let collected = collector.collect(&entry).await;
         let evidence = collected.evidence;
         let (mut records, mut evidence) = off_thread(move || (plan.judge(&evidence), evidence)).await;
         let tracing = async {
@@ -272,6 +302,7 @@ impl Audit {
         for (index, files) in pictured.into_iter().chain(drawn) {
             records[index].pictures = files;
         }
+        journeys::add_picture(&mut records, &evidence);
         session.heartbeat.beat();
         let leads = if session.options.crawl { self.leads(&evidence) } else { Leads::default() };
         let (page, ceilings) = (summary::page(&evidence), summary::ceilings(&evidence));
@@ -280,7 +311,9 @@ impl Audit {
             return ((judged, None), leads);
         }
         let (plan, deep) = (collector.plan.clone(), self.deep);
-        let (saved, judged) = off_thread(move || (save(evidence, &judged.records, &plan, deep), judged)).await;
+        let secrets = self.options.secrets.clone();
+        let (saved, judged) =
+            off_thread(move || (save(evidence, &judged.records, &plan, deep, &secrets), judged)).await;
         ((judged, Some(saved)), leads)
     }
 
@@ -305,7 +338,9 @@ impl Audit {
 /// One page's part of the evidence bundle, as JSON.
 type Saved = serde_json::Result<Vec<u8>>;
 
-fn save(evidence: Evidence, records: &[Record], plan: &Plan, deep: bool) -> Saved {
+fn save(evidence: Evidence, records: &[Record], plan: &Plan, deep: bool, secrets: &Secrets) -> Saved {
+    let evidence = secrets.hide_in(evidence)?;
+    let records = &secrets.hide_in(records.to_vec())?;
     let pictured = records.iter().filter(|record| !record.pictures.is_empty());
     serde_json::to_vec(&SavedPage {
         summary: digest::of(&evidence, records, plan, deep),

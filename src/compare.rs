@@ -11,6 +11,7 @@
 mod baseline;
 mod blame;
 mod design;
+mod journeys;
 mod record;
 mod store;
 
@@ -24,12 +25,12 @@ use sitegauge_compare::{Pictures, attach_pictures, between, judge};
 use sitegauge_core::Viewport;
 use sitegauge_core::text::Setting;
 
-use self::baseline::Stored;
 pub use self::baseline::{Baseline, baselines};
+use self::baseline::{Captures, Stored};
 use self::design::Picture;
 use self::record::{Recorded, Recorder, area};
 use crate::session::{Requires, Session};
-use crate::{Error, Options};
+use crate::{Error, Journey, Options};
 
 /// Compares a page with its reference at three widths.
 ///
@@ -70,6 +71,12 @@ enum Reference {
     Picture(Picture),
 }
 
+/// The other side of one page or state.
+enum Expected<'a> {
+    Live(Box<Recorder<'a>>),
+    Stored(Capture),
+}
+
 impl Compare {
     /// The page under test: a URL, a bare host, a file or a folder.
     pub fn new(actual: impl Into<String>) -> Self {
@@ -88,7 +95,14 @@ impl Compare {
 
     /// Sets the engine, the viewports, the traffic rules and the rest of what all jobs share.
     pub fn options(self, options: Options) -> Self {
-        Self { options, ..self }
+        Self { options: options.replacing(self.options), ..self }
+    }
+
+    /// Also compares this journey's states, on both sides.
+    ///
+    /// Journeys that are given here run in place of those of a settings file, and may write on any target.
+    pub fn journey(self, journey: Journey) -> Self {
+        Self { options: self.options.journey(journey), ..self }
     }
 
     /// Compares only the first element that this CSS selector finds.
@@ -166,8 +180,9 @@ impl Compare {
         let session = Session::start(&self.options, std::slice::from_ref(&self.actual), Requires::Browser).await?;
         let recording = async {
             let recorder = Recorder::new(self, &session, 0)?;
-            let capture = recorder.record(&self.viewports(), true).await?.capture;
-            Ok(Stored::new(self, &recorder.entry.entered, capture))
+            let page = recorder.record(&self.viewports(), true).await?.capture;
+            let states = Box::pin(journeys::record(self, &session)).await?;
+            Ok(Stored::new(self, &recorder.entry.entered, Captures { page, states }))
         };
         let stored = watched(&session, recording).await;
         session.close().await;
@@ -201,14 +216,32 @@ impl Compare {
         }
     }
 
-    async fn run(&self, session: &Session, reference: Reference) -> Result<(Comparison, Capture), Error> {
-        let (viewports, recorder) = (self.viewports(), Recorder::new(self, session, 0)?);
+    async fn run(&self, session: &Session, reference: Reference) -> Result<(Comparison, Captures), Error> {
+        let recorder = Recorder::new(self, session, 0)?;
+        let (expected, stored_states) = match reference {
+            Reference::Picture(picture) => return journeys::compare_with_picture(self, session, picture).await,
+            Reference::Baseline(stored) => {
+                let Captures { page, states } = stored.at(&self.viewports());
+                (Expected::Stored(page), Some(states))
+            }
+            Reference::Page => (Expected::Live(Box::new(Recorder::new(self, session, 1)?)), None),
+        };
+        let (comparison, page) = self.compare_subject(&recorder, expected).await?;
+        let (comparison, states) = Box::pin(journeys::compare(self, session, comparison, stored_states)).await?;
+        Ok((comparison, Captures { page, states }))
+    }
+
+    /// Compares the page as it loads, or in one state of a journey.
+    async fn compare_subject(
+        &self,
+        recorder: &Recorder<'_>,
+        expected: Expected<'_>,
+    ) -> Result<(Comparison, Capture), Error> {
+        let viewports = self.viewports();
         let recording = recorder.record(&viewports, self.pictures || self.save_on_pass.is_some());
-        let (actual, expected) = match reference {
-            Reference::Picture(picture) => return picture.compare(self, &recorder).await,
-            Reference::Baseline(stored) => (recording.await?, stored.at(&viewports)),
-            Reference::Page => {
-                let other = Recorder::new(self, session, 1)?;
+        let (actual, expected) = match expected {
+            Expected::Stored(capture) => (recording.await?, capture),
+            Expected::Live(other) => {
                 tokio::try_join!(recording, async { Ok(other.record(&viewports, self.pictures).await?.capture) })?
             }
         };
@@ -219,7 +252,7 @@ impl Compare {
                 Setting("selector")
             ))
         })?;
-        blame::add_hints(&mut differences.list, &actual, Some(&expected.rules), &recorder).await;
+        blame::add_hints(&mut differences.list, &actual, Some(&expected.rules), recorder).await;
         let Recorded { capture, warnings, .. } = actual;
         let mut comparison = judge(&differences, &capture.views);
         comparison.warnings.extend(warnings);
@@ -237,7 +270,7 @@ impl Compare {
 /// Ends the work when the run is cancelled or has stalled.
 async fn watched<T>(session: &Session, work: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
     tokio::select! {
-        outcome = Box::pin(work) => outcome,
+        outcome = Box::pin(work) => outcome.map_err(|error| session.options.redacted(error)),
         reason = session.stopped() => Err(if session.options.cancel.is_cancelled() { Error::Cancelled } else { Error::Job(reason) }),
     }
 }

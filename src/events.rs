@@ -19,11 +19,12 @@ pub use sitegauge_events::{
     Ambiguous, Control, Event, EventReport, Message, Plan, PlanResult, Planned, Reason, Scope, SkippedRoute,
 };
 use sitegauge_events::{Marker, Visited, judge, vendors};
-use sitegauge_probes::events::{Fault, Recording, Settings, record};
+use sitegauge_probes::events::{Fault, JourneyRecording, Recording, Settings, record, record_journey};
 use url::Url;
 
+use crate::journeys::JourneyNotes;
 use crate::session::{Requires, Session};
-use crate::{Error, Options, Progress, read_text};
+use crate::{Error, Journey, Options, Progress, read_text};
 use sitegauge_site::Entry;
 use sitegauge_site::crawl::Leads;
 
@@ -77,7 +78,14 @@ impl Events {
 
     /// Sets the engine, the traffic rules and the rest of what all jobs share.
     pub fn options(self, options: Options) -> Self {
-        Self { options, ..self }
+        Self { options: options.replacing(self.options), ..self }
+    }
+
+    /// Also records what each step of this journey fires, from the first target.
+    ///
+    /// Journeys that are given here run in place of those of a settings file, and may write on any target.
+    pub fn journey(self, journey: Journey) -> Self {
+        Self { options: self.options.journey(journey), ..self }
     }
 
     /// Runs `npm run dev`, or the command of [`Options::start`], in this folder, and visits the project's pages.
@@ -112,7 +120,12 @@ impl Events {
     }
 
     /// Clicks through the targets and records what they fire. It needs a browser.
-    pub async fn run(mut self) -> Result<EventReport, Error> {
+    pub async fn run(self) -> Result<EventReport, Error> {
+        let options = self.options.clone();
+        self.collect().await.map_err(|error| options.redacted(error))
+    }
+
+    async fn collect(mut self) -> Result<EventReport, Error> {
         let (started, marker) =
             (jiff::ZonedDateTime::now(), self.pattern.as_deref().map_or(Ok(Marker::default()), Marker::new));
         let marker = marker.map_err(Error::Input)?;
@@ -147,6 +160,9 @@ impl Events {
             pages.extend(visited);
         };
         let walked = session.walk(|entry| visit(&session, &settings, entry), keep).await;
+        let journeys = Box::pin(visit_journeys(&session, &settings, &mut pages)).await;
+        complete &= !journeys.has_failed;
+        warnings.extend(journeys.warnings);
         let held = session.held();
         session.close().await;
         if let Some(selector) = bad_selector {
@@ -182,6 +198,7 @@ impl Events {
         }
         warnings.iter().for_each(|warning| self.options.tell(Progress::Warning(warning.clone())));
         report.warnings.extend(warnings);
+        let mut report = self.options.without_secrets(report)?;
         match self.options.out.as_deref().map(|out| save(&report, out, started.datetime())) {
             Some(Ok(files)) => report.files = files,
             Some(Err(error)) => {
@@ -252,6 +269,28 @@ async fn visit(
     let visited =
         snapshot.map(|snapshot| Visited { route: route(snapshot.url().unwrap_or(&entry.url), session), recording });
     ((entry, visited, fault), leads)
+}
+
+/// Runs each journey once, and adds the pages that it passes.
+async fn visit_journeys(session: &Session, settings: &Settings, pages: &mut Vec<Visited>) -> JourneyNotes {
+    let mut notes = JourneyNotes::default();
+    for (journey, page) in session.runnable_journeys(&mut notes) {
+        session.options.step(&page.url, &format!("journey {}", journey.name));
+        let visit = session.visit(&page.site, &page.url);
+        let viewport = journey.home(&settings.viewport);
+        let mut recorded = JourneyRecording::default();
+        let outcome = tokio::select! {
+            biased;
+            reason = session.stopped() => Err(reason),
+            outcome = record_journey(&visit, settings, &journey.steps, &viewport, &mut recorded) => Ok(outcome),
+        };
+        let picture = recorded.picture.as_deref();
+        notes.note(journey, outcome.and_then(|ended| ended.map_err(|halt| session.explain(&halt, picture))));
+        pages.extend(
+            recorded.pages.into_iter().map(|(url, recording)| Visited { route: route(&url, session), recording }),
+        );
+    }
+    notes
 }
 
 /// A page's path with its hash route, and without the base that a dev server puts in front of every route.

@@ -26,6 +26,7 @@ pub mod events;
 #[cfg(feature = "history")]
 pub mod history;
 mod input;
+mod journeys;
 mod options;
 pub mod render;
 mod session;
@@ -33,7 +34,9 @@ mod settings;
 pub mod tokens;
 
 pub use async_trait::async_trait;
+pub use sitegauge_core::journey::{Journey, Login};
 pub use sitegauge_core::report::Report;
+pub use sitegauge_core::steps::Step;
 pub use sitegauge_core::viewport::UnknownViewport;
 pub use sitegauge_core::{Level, Status, Viewport};
 pub use url::Url;
@@ -43,6 +46,7 @@ pub use crate::error::Error;
 pub use crate::input::read_targets;
 #[doc(hidden)]
 pub use crate::input::read_text;
+pub use crate::journeys::read_recording;
 pub use crate::options::{Cancel, EngineChoice, Options, Progress};
 pub use crate::settings::Settings;
 #[doc(hidden)]

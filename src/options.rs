@@ -4,9 +4,16 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use sitegauge_core::journey::{Journey, Login};
 use sitegauge_core::policy::Resolver;
+use sitegauge_core::secrets::Secrets;
 use sitegauge_core::{Engine, Viewport};
 use tokio_util::sync::CancellationToken;
+
+use crate::Error;
+use crate::journeys::Journeys;
 
 /// Which engine opens pages.
 #[derive(Clone, Default)]
@@ -70,6 +77,9 @@ pub struct Options {
     pub(crate) max_pages: Option<usize>,
     pub(crate) jobs: Option<usize>,
     pub(crate) allowed: Vec<String>,
+    pub(crate) wait_for: Option<String>,
+    pub(crate) journeys: Journeys,
+    pub(crate) secrets: Secrets,
     pub(crate) cancel: Cancel,
     progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
 }
@@ -146,6 +156,31 @@ impl Options {
         self
     }
 
+    /// Signs in by these steps before anything else, once for each origin. A session that is lost is renewed once.
+    pub fn login(mut self, login: Login) -> Self {
+        self.journeys.login = Some(login);
+        self
+    }
+
+    /// Waits on each page until something shows that this locator matches: a name, a text, `css=…` or `testid=…`.
+    pub fn wait_for(self, locator: impl Into<String>) -> Self {
+        Self { wait_for: Some(locator.into()), ..self }
+    }
+
+    /// For a server, whose clients choose the targets and give steps.
+    #[doc(hidden)]
+    pub fn served(mut self) -> Self {
+        self.journeys.is_served = true;
+        self
+    }
+
+    /// Runs this journey, in place of those of the settings file.
+    #[doc(hidden)]
+    pub fn journey(mut self, journey: Journey) -> Self {
+        self.journeys.named.push(journey);
+        self
+    }
+
     /// The folder for screenshots, baselines and history. Without one, a job writes no files.
     pub fn out(self, folder: impl Into<PathBuf>) -> Self {
         Self { out: Some(folder.into()), ..self }
@@ -219,10 +254,36 @@ impl Options {
         Self { progress: Some(Arc::new(listener)), ..self }
     }
 
-    pub(crate) fn tell(&self, progress: Progress) {
-        if let Some(listener) = &self.progress {
-            listener(progress);
+    /// These options in place of a builder's, with the journeys that the builder has been given.
+    pub(crate) fn replacing(mut self, earlier: Self) -> Self {
+        let own = std::mem::replace(&mut self.journeys.named, earlier.journeys.named);
+        self.journeys.named.retain(|journey| !own.contains(journey));
+        self.journeys.named.extend(own);
+        self
+    }
+
+    /// A job's result with the secrets of its steps hidden.
+    pub(crate) fn without_secrets<T: Serialize + DeserializeOwned>(&self, result: T) -> Result<T, Error> {
+        self.secrets.hide_in(result).map_err(|_| {
+            Error::Job("a value of the steps cannot be kept out of the report; write what is no secret as it is".into())
+        })
+    }
+
+    /// A job's error with the secrets of its steps hidden.
+    pub(crate) fn redacted(&self, error: Error) -> Error {
+        match error {
+            Error::Input(text) => Error::Input(self.secrets.hide_in_text(&text)),
+            Error::Job(text) => Error::Job(self.secrets.hide_in_text(&text)),
+            error => error,
         }
+    }
+
+    pub(crate) fn tell(&self, mut progress: Progress) {
+        let Some(listener) = &self.progress else { return };
+        let (Progress::Step { page: text, .. } | Progress::PageDone { page: text, .. } | Progress::Warning(text)) =
+            &mut progress;
+        *text = self.secrets.hide_in_text(text);
+        listener(progress);
     }
 
     pub(crate) fn step(&self, page: &url::Url, step: &str) {

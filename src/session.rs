@@ -1,11 +1,12 @@
 //! What every job starts with: its targets made reachable, and an engine to open them.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
 use sitegauge_core::Engine;
 use sitegauge_core::safety::HeldRequest;
+use sitegauge_driver::login::SignIn;
 use sitegauge_driver::{Budget, Heartbeat, Visit};
 use sitegauge_engine_cdp::CdpEngine;
 use sitegauge_engine_http::HttpEngine;
@@ -33,11 +34,27 @@ pub(crate) struct Session {
     pub entries: Vec<Entry>,
     pub warnings: Vec<String>,
     pub heartbeat: Heartbeat,
+    /// The login's session for each origin.
+    pub sign_ins: HashMap<url::Origin, Arc<SignIn>>,
     _servers: Servers,
 }
 
 impl Session {
+    /// Reaches the targets, starts the engine and signs in.
     pub async fn start(options: &Options, targets: &[String], requires: Requires) -> Result<Self, Error> {
+        let mut session = Self::start_signed_out(options, targets, requires).await?;
+        let Err(cause) = session.sign_in().await else { return Ok(session) };
+        session.close().await;
+        Err(if options.cancel.is_cancelled() { Error::Cancelled } else { Error::Job(cause) })
+    }
+
+    /// For a job that reports a failed [`Session::sign_in`] itself.
+    pub async fn start_signed_out(options: &Options, targets: &[String], requires: Requires) -> Result<Self, Error> {
+        let mut prepared = options.clone();
+        prepared.journeys = options.journeys.prepared(&options.secrets).map_err(|error| options.redacted(error))?;
+        prepared.site.signs_in = options.journeys.login.is_some();
+        prepared.site.first_pages = prepared.journeys.first_pages();
+        let options = &prepared;
         if let Some(out) = &options.out {
             std::fs::create_dir_all(out)
                 .and_then(|()| tempfile::tempfile_in(out))
@@ -48,10 +65,12 @@ impl Session {
         }
         let starting = async {
             let (entries, servers) = sitegauge_site::reach(&options.site, targets).await?;
+            entries.iter().for_each(|entry| options.secrets.spare(&entry.url));
             let (engine, warning) = start_engine(options, requires).await?;
             warning.iter().for_each(|warning| options.tell(Progress::Warning(warning.clone())));
             let (warnings, heartbeat) = (warning.into_iter().collect(), Heartbeat::default());
-            Ok(Self { options: options.clone(), engine, entries, warnings, heartbeat, _servers: servers })
+            let sign_ins = HashMap::new();
+            Ok(Self { options: options.clone(), engine, entries, warnings, heartbeat, sign_ins, _servers: servers })
         };
         tokio::select! {
             session = starting => session,
@@ -64,9 +83,13 @@ impl Session {
         let mut request = site.request.clone();
         request.url = url.clone();
         request.loss = Arc::default();
+        request.secrets = self.options.secrets.clone();
+        request.wait_for = self.options.wait_for.clone();
         Visit {
             engine: self.engine.clone(),
             request,
+            way: None,
+            sign_in: self.sign_ins.get(&site.request.url.origin()).cloned(),
             safe_mode: site.safe_mode.clone(),
             allowed: self.options.allowed.as_slice().into(),
             budget: Budget::new(false),

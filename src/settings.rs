@@ -2,6 +2,7 @@
 
 mod file;
 mod keys;
+mod steps;
 mod value;
 
 use std::path::{Path, PathBuf};
@@ -12,7 +13,7 @@ pub use self::value::Value;
 use crate::compare::Compare;
 use crate::events::Events;
 use crate::tokens::Tokens;
-use crate::{Audit, Error, Ignore, Options, read_text};
+use crate::{Audit, Error, Ignore, Journey, Login, Options, read_text};
 
 const DEFAULT_OUT: &str = ".sitegauge";
 
@@ -36,6 +37,8 @@ const DEFAULT_OUT: &str = ".sitegauge";
 pub struct Settings {
     entries: Vec<Entry>,
     rules: Vec<Rule>,
+    login: Option<Login>,
+    journeys: Vec<Journey>,
     base: Options,
 }
 
@@ -125,6 +128,8 @@ impl Settings {
     fn options_of(&self, table: Option<&str>) -> Result<Options, Error> {
         let mut options = self.base.clone();
         options.out.get_or_insert(DEFAULT_OUT.into());
+        options.journeys.login = self.login.clone().or(options.journeys.login);
+        options.journeys.declared = self.journeys.clone();
         self.apply(table, options, |effect| if let Effect::Options(apply) = effect { Some(apply) } else { None })
     }
 

@@ -23,8 +23,9 @@ pub use sitegauge_tokens::{
 use sitegauge_tokens::{STYLES, Sheets, Survey};
 
 pub use self::grading::{Grading, read_tokens};
+use crate::journeys::JourneyNotes;
 use crate::session::{Requires, Session};
-use crate::{Error, Options, Progress};
+use crate::{Error, Journey, Options, Progress};
 use sitegauge_site::Entry;
 use sitegauge_site::crawl::Leads;
 
@@ -50,6 +51,8 @@ struct Look {
     sheets: Sheets,
     screenshot: Option<Vec<u8>>,
     dark: Option<Survey>,
+    /// It is a state of a journey.
+    is_state: bool,
 }
 
 impl Tokens {
@@ -66,7 +69,14 @@ impl Tokens {
 
     /// Sets the engine, the traffic rules and the rest of what all jobs share.
     pub fn options(self, options: Options) -> Self {
-        Self { options, ..self }
+        Self { options: options.replacing(self.options), ..self }
+    }
+
+    /// Also reads this journey's states, from the first target.
+    ///
+    /// Journeys that are given here run in place of those of a settings file, and may write on any target.
+    pub fn journey(self, journey: Journey) -> Self {
+        Self { options: self.options.journey(journey), ..self }
     }
 
     /// Grades the site against these tokens, which [`read_tokens`] reads from a file.
@@ -81,6 +91,14 @@ impl Tokens {
 
     /// Opens the targets and reads their tokens. It needs a browser.
     pub async fn run(self) -> Result<TokenReport, Error> {
+        let mut report = self.read().await.map_err(|error| self.options.redacted(error))?;
+        let screenshot = report.screenshot.take();
+        let mut report = self.options.without_secrets(report)?;
+        report.screenshot = screenshot;
+        Ok(report)
+    }
+
+    async fn read(&self) -> Result<TokenReport, Error> {
         if self.expected.as_ref().is_some_and(TokenSet::is_empty) {
             return Err(Error::Input(
                 "no token is expected; give at least one, such as {\"accent\": \"#0f766e\"}".into(),
@@ -92,22 +110,39 @@ impl Tokens {
         let session = Session::start(&self.options, &self.targets, Requires::Browser).await?;
         let (mut survey, mut first, mut pages) = (Survey::default(), None, Vec::new());
         let (mut warnings, mut complete) = (Vec::new(), true);
-        let pool = |(entry, look): (Entry, Result<Look, Error>)| match look {
-            Ok(Look { snapshot, sheets, screenshot, dark }) => {
+        let mut pool = |(entry, look): (Entry, Result<Look, Error>)| match look {
+            Ok(Look { snapshot, sheets, screenshot, dark, is_state }) => {
                 let unread = |sheet| format!("{sheet} cannot be read by a script, so its breakpoints are left out");
                 warnings.extend(sheets.unread.iter().map(unread).filter(|_| pages.is_empty()));
-                survey.add(&snapshot, sheets);
+                if is_state {
+                    survey.add_state(&snapshot, sheets)
+                } else {
+                    survey.add(&snapshot, sheets)
+                }
                 let dark = dark.and_then(|dark| dark.as_dark_theme_of(&survey));
                 let title = if snapshot.title().is_empty() { &entry.entered } else { snapshot.title() };
                 first.get_or_insert((title.to_owned(), screenshot, dark));
-                pages.push(entry.url);
+                if !pages.contains(&entry.url) {
+                    pages.push(entry.url);
+                }
             }
             Err(error) => {
                 complete &= session.entries.iter().all(|target| target.url != entry.url);
                 warnings.push(format!("{} was not read: {error}", entry.url));
             }
         };
-        let walked = session.walk(|entry| self.visit(&session, entry), pool).await;
+        let walked = session.walk(|entry| self.visit(&session, entry), &mut pool).await;
+        let mut journeys = JourneyNotes::default();
+        for (journey, page) in session.runnable_journeys(&mut journeys) {
+            let outcome = tokio::select! {
+                biased;
+                reason = session.stopped() => Err(reason),
+                outcome = self.read_journey(&session, journey, &page, &mut pool) => outcome,
+            };
+            journeys.note(journey, outcome);
+        }
+        complete &= !journeys.has_failed;
+        warnings.extend(journeys.warnings);
         let held = session.held();
         session.close().await;
         let Some((title, screenshot, dark)) = first else {
@@ -122,8 +157,10 @@ impl Tokens {
         report.complete = complete && walked.stopped.is_none();
         warnings.extend(walked.warnings());
         warnings.iter().for_each(|warning| self.options.tell(Progress::Warning(warning.clone())));
-        report.grade =
-            self.expected.map(|expected| TokenSet::from(&report.tokens).grade_with(&expected, survey.common_spacing()));
+        report.grade = self
+            .expected
+            .as_ref()
+            .map(|expected| TokenSet::from(&report.tokens).grade_with(expected, survey.common_spacing()));
         (report.title, report.screenshot, report.dark, report.pages, report.warnings) =
             (title, screenshot, dark, pages, warnings);
         Ok(report)
@@ -140,10 +177,31 @@ impl Tokens {
         ((entry, look), leads.unwrap_or_default())
     }
 
+    /// Gives `pool` each state of a journey.
+    async fn read_journey(
+        &self,
+        session: &Session,
+        journey: &Journey,
+        page: &Entry,
+        pool: &mut (dyn FnMut((Entry, Result<Look, Error>)) + Send),
+    ) -> Result<(), String> {
+        let mut tour = session.tour(journey, page, &self.viewport());
+        while let Some(stop) = tour.next().await {
+            let visit = stop.reached.map_err(|halt| session.explain(&halt, stop.picture.as_deref()))?;
+            let look = self.look(visit, false).await.map_err(|error| error.to_string())?;
+            pool((page.clone(), Ok(look)));
+        }
+        Ok(())
+    }
+
+    fn viewport(&self) -> Viewport {
+        self.options.viewports.first().cloned().unwrap_or_else(Viewport::desktop)
+    }
+
     async fn look(&self, visit: Visit, is_first: bool) -> Result<Look, Error> {
         let page = self.open(&visit).await?;
         let (snapshot, sheets) = capture(&*page).await?;
-        let mut look = Look { snapshot, sheets, screenshot: None, dark: None };
+        let mut look = Look { snapshot, sheets, screenshot: None, dark: None, is_state: visit.journey().is_some() };
         if is_first && self.screenshot {
             look.screenshot = Some(page.screenshot(Area::Viewport).await?);
         }
@@ -176,7 +234,10 @@ impl Tokens {
     }
 
     async fn open(&self, visit: &Visit) -> Result<Box<dyn Page>, Error> {
-        let page = visit.open(&self.options.viewports.first().cloned().unwrap_or_else(Viewport::desktop)).await?;
+        let page = match visit.journey() {
+            Some(_) => visit.enter(&self.viewport()).await?,
+            None => visit.open(&self.viewport()).await?,
+        };
         sitegauge_driver::require_loaded(&*page).map_err(Error::Job)?;
         Ok(page)
     }

@@ -11,7 +11,7 @@ use sitegauge_core::steps::Step;
 use sitegauge_core::text::Setting;
 use sitegauge_core::{EngineError, Evidence, Need, Page, Part, Point, Probe, Snapshot, Viewport};
 use sitegauge_driver::explorer::Survey;
-use sitegauge_driver::{Budget, Visit, lock, scripts, scroll};
+use sitegauge_driver::{Budget, ONLY_LOOKED_AT, Visit, lock, scripts, scroll};
 use sitegauge_probes::access::AccessProbe;
 use sitegauge_probes::controls::{Memory, Operator, Wanted};
 use sitegauge_probes::hover::HoverProbe;
@@ -48,6 +48,15 @@ pub(super) struct Collected {
     pub fault: Option<String>,
 }
 
+impl Collected {
+    /// For a subject that was not opened, for this reason.
+    pub fn nothing(url: url::Url, reason: &str, fault: Option<String>) -> Self {
+        let mut evidence = Evidence::new(url);
+        set_all_missing(&mut evidence, reason);
+        Self { evidence, page: None, fault }
+    }
+}
+
 /// One page's evidence while it is gathered. Whatever is here when the run stops is still judged.
 struct Gathering<'a> {
     collector: &'a Collector<'a>,
@@ -73,11 +82,10 @@ impl<'a> Collector<'a> {
         }
     }
 
-    pub async fn collect(&self, entry: &Entry) -> Collected {
-        let mut visit = self.session.visit(&entry.site, &entry.url);
+    pub async fn collect(&self, entry: &Entry, mut visit: Visit) -> Collected {
         visit.budget = Budget::new(self.audit.deep);
-        let wanted =
-            control_evidence::wanted(self.plan, self.audit.explores()).filter(|_| visit.engine.capabilities().operates);
+        let wanted = control_evidence::wanted(self.plan, self.audit.explores())
+            .filter(|_| visit.engine.capabilities().operates && !visit.is_only_looked_at());
         let wanted = wanted.map(|wanted| Wanted {
             // A crawl clicks a shared submenu once for all its pages.
             submenus: self.audit.explores() || self.audit.deep || self.audit.options.crawl,
@@ -132,6 +140,9 @@ impl<'a> Collector<'a> {
             collected.evidence = Evidence::new(entry.url.clone());
             collected.page = None;
             fault = Some(loss);
+        }
+        if gathering.visit.is_only_looked_at() {
+            collected.evidence.controls = Part::missing(ONLY_LOOKED_AT);
         }
         if let Some(fault) = fault.as_ref().filter(|_| collected.page.is_none()) {
             set_all_missing(&mut collected.evidence, fault);
@@ -215,6 +226,7 @@ impl Gathering<'_> {
         }
         if self.explores_colours()
             && !self.visit.request.dark
+            && !self.visit.is_only_looked_at()
             && let Ok(view) = evidence.first_view()
         {
             let follows_scheme = theme::may_follow_scheme(page).await.unwrap_or_default();
@@ -253,7 +265,11 @@ impl Gathering<'_> {
                 1
             },
         );
-        let mut captured = join_all(viewports.iter().map(|viewport| self.capture_twice(viewport))).await.into_iter();
+        let mut captured = Vec::new();
+        for together in viewports.chunks(if self.visit.is_only_looked_at() { 1 } else { usize::MAX }) {
+            captured.extend(join_all(together.iter().map(|viewport| self.capture_twice(viewport))).await);
+        }
+        let mut captured = captured.into_iter();
         let Some((load, first)) = captured.next() else { return Ok(()) };
         if let Some(load) = load {
             let problem =
@@ -436,7 +452,7 @@ impl Gathering<'_> {
 
     async fn screenshot(&self, page: &dyn Page, view: &View) -> Result<PathBuf, EngineError> {
         let Collector { session, stamp, .. } = self.collector;
-        let name = screenshots::name(&self.entry.url, session.options.crawl || session.entries.len() > 1);
+        let name = screenshots::name(&self.entry.url, self.visit.journey(), session);
         let png = screenshots::take(page, view, self.visit.budget.folds).await?;
         let out = session.options.out.clone().unwrap_or_default();
         screenshots::save(&out, &name, &format!("{}-{stamp}", view.viewport.name()), &png)

@@ -7,14 +7,14 @@ use sitegauge_core::site::is_loopback;
 use url::{Position, Url};
 
 use super::{Audit, Entry};
-use crate::Error;
 use crate::diff::{Recheck, find};
+use crate::{Error, Journey};
 
 impl Audit {
     /// Measures findings of an earlier run again, on their own pages and with their own checks alone.
     ///
     /// A fingerprint may be given by its start. With none, the run's failures are meant. The viewports and the level are
-    /// that run's, and so are the targets unless this audit has some. Logins and traffic rules come from its options.
+    /// that run's, and so are the targets unless this audit has some. Logins, journeys and traffic rules come from its options.
     ///
     /// ```no_run
     /// # async fn example() -> Result<(), sitegauge::Error> {
@@ -42,6 +42,9 @@ impl Audit {
         let pages = asked.iter().flat_map(|record| std::iter::once(&record.page).chain(&record.also_on));
         self.revisits = pages.collect::<BTreeSet<_>>().into_iter().filter_map(|page| page.parse().ok()).collect();
         self.only = asked.iter().map(|record| record.check.clone()).collect();
+        let is_asked = |journey: &Journey| asked.iter().any(|record| record.journey.as_ref() == Some(&journey.name));
+        self.options.journeys.declared.retain(is_asked);
+        self.options.journeys.named.retain(is_asked);
         self.skip.clear();
         self.personas.clear();
         self.level = run.level;

@@ -79,7 +79,8 @@ impl Revisit<'_> {
         let mut pictured = Vec::new();
         let Ok(views) = self.evidence.rendered() else { return pictured };
         let flagged = records.iter().filter(|it| it.status.is_flagged() && it.target.is_some() && is_in_a_state(it));
-        let mut wanted: Vec<_> = flagged.filter(|it| self.out.is_some() || untraced.contains(&it.fingerprint)).collect();
+        let mut wanted: Vec<_> =
+            flagged.filter(|it| self.out.is_some() || untraced.contains(&it.fingerprint)).collect();
         wanted.sort_by_key(|record| record.status);
         let state_of = |record: &Record| (way(record), record.scheme.is_some(), pictures::view_index(record, views));
         for _ in 0..MOST_STATES {

@@ -8,6 +8,8 @@ use sitegauge_core::evidence::View;
 use sitegauge_core::{EngineError, Page};
 use url::Url;
 
+use crate::session::Session;
+
 const FOLDER: &str = "screenshots";
 
 /// The page from its top, down to this many screens.
@@ -18,11 +20,15 @@ pub(super) async fn take(page: &dyn Page, view: &View, folds: u32) -> Result<Vec
     page.screenshot(if fits { Area::Viewport } else { Area::Page(area) }).await
 }
 
-/// The start of a file's name: the host and, where a run has several pages, the path.
-pub(super) fn name(url: &Url, with_path: bool) -> String {
+/// The start of a file's name: the host, the path where a run has several pages, and the journey.
+pub(super) fn name(url: &Url, journey: Option<&str>, session: &Session) -> String {
+    let with_path = session.options.crawl || session.entries.len() > 1;
     let host = url.host_str().unwrap_or_default().trim_start_matches("www.");
     let path = if with_path { &url[url::Position::BeforePath..] } else { "" };
-    let words = [host, path].into_iter().flat_map(|text| text.split(|c: char| !c.is_ascii_alphanumeric()));
+    let path = session.options.secrets.hide_in_text(path);
+    let words = [host, &path, journey.unwrap_or_default()]
+        .into_iter()
+        .flat_map(|text| text.split(|c: char| !c.is_ascii_alphanumeric()));
     let mut name = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-");
     name.truncate(120);
     name

@@ -11,7 +11,7 @@ use sitegauge_core::report::{
 };
 
 use super::selection::Plan;
-use super::{Audit, Judged, personas};
+use super::{Audit, Judged, journeys, personas};
 use sitegauge_site::crawl::Walked;
 
 pub(super) fn run_id(started: jiff::Timestamp) -> String {
@@ -61,6 +61,7 @@ pub(super) fn require_an_opened_page(report: &mut Report) {
 
 /// Sets aside, counts and scores, once every page is in.
 pub(super) fn conclude(report: &mut Report, audit: &Audit, plan: &Plan) {
+    journeys::drop_repeats(&mut report.findings);
     let ignored = |record: &Record| audit.ignores.iter().find_map(|rule| rule.reason_for(record));
     report.set_aside(ignored);
     if report.run.crawl {
@@ -92,6 +93,7 @@ fn fold_repeats(findings: &mut Vec<Record>) {
                 target.label.clone(),
                 record.actual.clone(),
                 record.scheme.clone(),
+                record.journey.clone(),
             )
         });
         let place = key.map_or(findings.len(), |key| *first.entry(key).or_insert(findings.len()));
@@ -119,6 +121,8 @@ pub(super) fn add_sources(records: &mut [Record], evidence: &Evidence) {
 pub(super) fn page(evidence: &Evidence) -> PageSummary {
     let mut page = PageSummary::default();
     (page.url, page.final_url) = (evidence.url.to_string(), evidence.final_url().to_string());
+    page.journey = evidence.journey.as_ref().map(|state| state.name.clone());
+    page.look = evidence.journey.as_ref().and_then(|state| state.look.clone());
     page.status = evidence.load.get().ok().and_then(|load| load.status);
     page.refused = evidence.load.get().is_ok_and(|load| load.refused && load.fault != Some(Fault::Throttled));
     page.coverage = Coverage::of(evidence);

@@ -9,8 +9,8 @@ use sitegauge_core::styles::Declaration;
 use sitegauge_core::{Evidence, NodeRef, Page, Snapshot, Target};
 use sitegauge_source::{Question, Tracer};
 
-use super::revisit::has_other_styles;
 use super::pictures::view_index;
+use super::revisit::has_other_styles;
 use sitegauge_site::Site;
 
 /// How many findings are traced for one cause, and on one page.

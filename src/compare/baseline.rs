@@ -69,12 +69,28 @@ pub(super) struct Stored {
     dark: bool,
     reload: bool,
     capture: Capture,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    states: Vec<(String, Capture)>,
+}
+
+/// A page, and the states of its journeys by their names.
+pub(super) struct Captures {
+    pub page: Capture,
+    pub states: Vec<(String, Capture)>,
 }
 
 impl Stored {
-    pub fn new(job: &Compare, target: &str, capture: Capture) -> Self {
+    pub fn new(job: &Compare, target: &str, Captures { page: capture, states }: Captures) -> Self {
         let (selector, masks) = (job.selector.clone(), job.masks.clone());
-        Self { target: target.into(), selector, masks, dark: job.options.site.dark, reload: job.reload, capture }
+        Self {
+            target: target.into(),
+            selector,
+            masks,
+            dark: job.options.site.dark,
+            reload: job.reload,
+            capture,
+            states,
+        }
     }
 
     /// The latest save of `NAME`, or the latest whose date starts as in `NAME@DATE`.
@@ -98,7 +114,9 @@ impl Stored {
         let (packed, mut json) = (std::fs::File::open(file).map_err(Error::file("read", file))?, Vec::new());
         GzDecoder::new(packed).take(LARGEST_UNPACKED).read_to_end(&mut json).map_err(|_| damaged())?;
         Some(store::decode::<Self>(&json, file, WAY_OUT)?)
-            .filter(|stored| stored.capture.is_consistent())
+            .filter(|stored| {
+                stored.capture.is_consistent() && stored.states.iter().all(|state| state.1.is_consistent())
+            })
             .ok_or_else(damaged)
     }
 
@@ -139,13 +157,18 @@ impl Stored {
         Ok(job)
     }
 
-    /// The capture at these of its viewports.
-    pub fn at(mut self, viewports: &[Viewport]) -> Capture {
-        if self.capture.views.first().is_some_and(|widest| Some(&widest.viewport) != viewports.first()) {
-            self.capture.states.clear();
-        }
-        self.capture.views.retain(|view| viewports.contains(&view.viewport));
-        self.capture.views.sort_by_key(|view| viewports.iter().position(|viewport| *viewport == view.viewport));
-        self.capture
+    /// The captures at these of its viewports.
+    pub fn at(self, viewports: &[Viewport]) -> Captures {
+        let states = self.states.into_iter().map(|(name, capture)| (name, narrowed(capture, viewports)));
+        Captures { page: narrowed(self.capture, viewports), states: states.collect() }
     }
+}
+
+fn narrowed(mut capture: Capture, viewports: &[Viewport]) -> Capture {
+    if capture.views.first().is_some_and(|widest| Some(&widest.viewport) != viewports.first()) {
+        capture.states.clear();
+    }
+    capture.views.retain(|view| viewports.contains(&view.viewport));
+    capture.views.sort_by_key(|view| viewports.iter().position(|viewport| *viewport == view.viewport));
+    capture
 }

@@ -132,7 +132,8 @@ impl<'a> Recorder<'a> {
             view.masked.extend(indices(&view, &select(page, mask).await?));
         }
         self.visit.heartbeat.beat();
-        Ok(view)
+        // Both sides and a baseline then hold the same in place of a secret.
+        self.job.options.without_secrets(view)
     }
 
     async fn states(&self, page: &dyn Page, view: &View, capture: &Capture) -> Result<Vec<Forced>, EngineError> {

@@ -13,8 +13,8 @@ use crate::{Error, Ignore};
 const VERSION: &str = "1";
 const IGNORE_KEYS: [&str; 4] = ["check", "selector", "page", "reason"];
 
-type Name<'a> = Spanned<DeString<'a>>;
-type Item<'a> = Spanned<DeValue<'a>>;
+pub(super) type Name<'a> = Spanned<DeString<'a>>;
+pub(super) type Item<'a> = Spanned<DeValue<'a>>;
 
 pub(super) fn read(path: &Path, text: &str) -> Result<Settings, Error> {
     let file = File { path, text };
@@ -25,6 +25,12 @@ pub(super) fn read(path: &Path, text: &str) -> Result<Settings, Error> {
             ("version", _) => file.require_version(item)?,
             ("ignore", Some(_)) => return Err(file.error(name.span(), "write each rule under [[ignore]]")),
             ("ignore", None) => settings.rules = items(item).map(|rule| file.rule(rule)).collect::<Result<_, _>>()?,
+            ("login", _) => settings.login = Some(file.login(item)?),
+            ("journey", Some(_)) => return Err(file.error(name.span(), "write each journey under [[journey]]")),
+            // Beside its tables, `journey` is the flag that picks some.
+            ("journey", None) if items(item).any(|one| one.get_ref().is_table()) => {
+                settings.journeys = items(item).map(|journey| file.journey(journey)).collect::<Result<_, _>>()?;
+            }
             (_, Some(table)) => settings.entries.extend(file.table(name, table)?),
             (_, None) => settings.entries.push(file.entry(None, name, item)?),
         }
@@ -32,7 +38,7 @@ pub(super) fn read(path: &Path, text: &str) -> Result<Settings, Error> {
     Ok(settings)
 }
 
-struct File<'a> {
+pub(super) struct File<'a> {
     path: &'a Path,
     text: &'a str,
 }
@@ -47,7 +53,7 @@ impl File<'_> {
 
     fn table(&self, name: &Name<'_>, table: &DeTable<'_>) -> Result<Vec<Entry>, Error> {
         let Some(command) = COMMANDS.iter().find(|command| **command == name.get_ref()) else {
-            return Err(self.unknown("there is no command", name, COMMANDS.iter().copied()));
+            return Err(self.unknown("there is no command", name, COMMANDS.iter().copied().chain(["login"])));
         };
         table.iter().map(|(key, item)| self.entry(Some(command), key, item)).collect()
     }
@@ -99,24 +105,24 @@ impl File<'_> {
     }
 
     /// The error for a misspelt name, which suggests the nearest one that is `known`.
-    fn unknown<'a>(&self, complaint: &str, name: &Name<'_>, known: impl Iterator<Item = &'a str>) -> Error {
+    pub(super) fn unknown<'a>(&self, complaint: &str, name: &Name<'_>, known: impl Iterator<Item = &'a str>) -> Error {
         let wrong = name.get_ref();
         let nearest = known.min_by_key(|known| strsim::damerau_levenshtein(known, wrong));
         let hint = nearest.map(|nearest| format!("; did you mean '{nearest}'?")).unwrap_or_default();
         self.error(name.span(), &format!("{complaint} '{wrong}'{hint}"))
     }
 
-    fn error(&self, at: Range<usize>, message: &str) -> Error {
+    pub(super) fn error(&self, at: Range<usize>, message: &str) -> Error {
         self.place(at).blame(Error::Input(message.trim().replace('\n', "; ")))
     }
 
-    fn place(&self, at: Range<usize>) -> Place {
+    pub(super) fn place(&self, at: Range<usize>) -> Place {
         let line = self.text.bytes().take(at.start).filter(|byte| *byte == b'\n').count() + 1;
         Place(Some(format!("{}, line {line}", self.path.display())))
     }
 }
 
 /// A list's items, or a single value as a list of one.
-fn items<'a, 'text>(item: &'a Item<'text>) -> std::slice::Iter<'a, Item<'text>> {
+pub(super) fn items<'a, 'text>(item: &'a Item<'text>) -> std::slice::Iter<'a, Item<'text>> {
     item.get_ref().as_array().map_or(std::slice::from_ref(item), |items| items).iter()
 }

@@ -26,6 +26,7 @@ pub(super) const COMMANDS: &[&str] = &[
     "schema",
     "completions",
     "checks",
+    "init",
     "help",
 ];
 const WITH_A_FOLDER: &[&str] = &[
@@ -34,6 +35,7 @@ const WITH_A_FOLDER: &[&str] = &[
 const WITH_A_FORMAT: &[&str] =
     &["audit", "recheck", "compare", "baseline", "tokens", "events", "history", "report", "diff", "merge", "checks"];
 const OPENING_PAGES: &[&str] = &["audit", "recheck", "compare", "baseline", "tokens", "events", "serve", "mcp"];
+const JOBS: &[&str] = &["audit", "recheck", "compare", "baseline", "tokens", "events"];
 const WALKING_PAGES: &[&str] = &["audit", "tokens", "events"];
 const CRAWLING: &[&str] = &["audit", "tokens", "events", "serve", "mcp"];
 const CLICKING: &[&str] = &["audit", "recheck", "events", "serve", "mcp"];
@@ -64,6 +66,10 @@ pub(super) static KEYS: &[Key] = &[
     Key::options("storage-state", OPENING_PAGES, |options, given| Ok(options.storage_state(given.path()?))),
     Key::options("allow-request", OPENING_PAGES, |options, given| Ok(options.allow_request(given.text()?))).list(),
     Key::options(ALLOW_WRITES, OPENING_PAGES, |options, given| Ok(options.allow_writes(given.switch()?))),
+    Key::options("wait-for", OPENING_PAGES, |options, given| Ok(options.wait_for(given.text()?))),
+    Key::options("no-login", JOBS, no_login),
+    Key::options("journey", JOBS, journey).list(),
+    Key::options("no-journeys", JOBS, no_journeys),
     Key::options("crawl", WALKING_PAGES, |options, given| Ok(options.crawl(given.switch()?))),
     Key::options("max-pages", CRAWLING, |options, given| Ok(options.max_pages(given.number(1..=u32::MAX)?))),
     Key::options("jobs", WALKING_PAGES, |options, given| Ok(options.jobs(given.number(1..=64)?))),
@@ -214,6 +220,26 @@ fn cookies(mut options: Options, given: Given<'_>) -> Result<Options, Error> {
     for cookie in given.text()?.split(';').filter(|cookie| !cookie.trim().is_empty()) {
         let (name, value) = cookie.split_once('=').ok_or_else(|| given.wanted("'name=value', with an equals sign"))?;
         options = options.cookie(name.trim(), value.trim());
+    }
+    Ok(options)
+}
+
+fn no_login(mut options: Options, given: Given<'_>) -> Result<Options, Error> {
+    if given.switch()? {
+        options.journeys.login = None;
+    }
+    Ok(options)
+}
+
+fn journey(mut options: Options, given: Given<'_>) -> Result<Options, Error> {
+    options.journeys.pick(given.text()?)?;
+    Ok(options)
+}
+
+/// Journeys that are named still run.
+fn no_journeys(mut options: Options, given: Given<'_>) -> Result<Options, Error> {
+    if given.switch()? {
+        options.journeys.declared.clear();
     }
     Ok(options)
 }

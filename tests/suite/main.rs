@@ -13,6 +13,7 @@ mod events;
 mod faults;
 mod guard;
 mod health;
+mod journeys;
 #[cfg(target_os = "linux")]
 mod losses;
 mod reports;

@@ -28,6 +28,7 @@ mod design;
 mod form;
 mod frame;
 mod image;
+mod journey;
 mod layout;
 mod link;
 mod media;
@@ -48,7 +49,15 @@ mod prelude {
 
 /// Every built-in check, in the order in which reports list their findings.
 pub fn all() -> impl Iterator<Item = &'static dyn sitegauge_core::Check> {
-    let working =
-        [page::CHECKS, link::CHECKS, image::CHECKS, frame::CHECKS, control::CHECKS, media::CHECKS, form::CHECKS];
+    let working = [
+        page::CHECKS,
+        journey::CHECKS,
+        link::CHECKS,
+        image::CHECKS,
+        frame::CHECKS,
+        control::CHECKS,
+        media::CHECKS,
+        form::CHECKS,
+    ];
     working.into_iter().chain([layout::CHECKS, text::CHECKS, a11y::CHECKS, design::CHECKS]).flatten().copied()
 }

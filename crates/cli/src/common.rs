@@ -67,6 +67,9 @@ pub struct Common {
     /// How long a site may take to deliver a page [default: 30]
     #[arg(long, value_name = "SECONDS", value_parser = value_parser!(u64).range(1..=600), help_heading = "Browser")]
     timeout: Option<u64>,
+    /// Wait on each page until this shows: a name, a text, css=SELECTOR or testid=ID
+    #[arg(long, value_name = "LOCATOR", help_heading = "Browser")]
+    wait_for: Option<String>,
 
     /// Contact only the targets' own hosts
     #[arg(long, help_heading = "Traffic")]
@@ -96,6 +99,20 @@ pub struct Common {
     /// Send writes to the target, which must be a throwaway server on loopback
     #[arg(long, help_heading = "Safe mode")]
     pub allow_writes: bool,
+}
+
+/// Which of the steps in the settings file run.
+#[derive(Args)]
+pub struct Steps {
+    /// Run only this journey, by its name or from a file that Chrome's Recorder exported; repeatable
+    #[arg(long, value_name = "NAME|FILE", help_heading = "Steps")]
+    journey: Vec<String>,
+    /// Leave out the journeys of the settings file
+    #[arg(long, help_heading = "Steps")]
+    no_journeys: bool,
+    /// Leave out the login of the settings file
+    #[arg(long, help_heading = "Steps")]
+    no_login: bool,
 }
 
 /// Which pages a job works on.

@@ -12,18 +12,22 @@ use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, Command, Parser};
 use sitegauge::{SettingEntry, SettingValue, Settings};
 
-const DEFAULT_FILE: &str = "sitegauge.toml";
+use crate::negation::{is_turned_off, with_opposites};
+
+pub const DEFAULT_FILE: &str = "sitegauge.toml";
 
 /// The command line filled in from the file, and the file's settings overridden by the command line.
 pub fn parse_arguments<Cli: Parser>() -> Result<(Cli, Settings), Box<dyn Error>> {
     let mut arguments: Vec<OsString> = std::env::args_os().collect();
-    let mut root = Cli::command();
+    let mut root = with_opposites(Cli::command());
     // This hands global flags down to the subcommands.
     root.build();
     let given = root.clone().ignore_errors(true).try_get_matches_from(&arguments).map_err(one_line)?;
     let (command, matches) = innermost(&root, &given);
     let named = matches.try_get_one::<PathBuf>("config").ok().flatten().cloned();
     let file = named.or_else(|| Path::new(DEFAULT_FILE).exists().then(|| DEFAULT_FILE.into()));
+    // `init` has its own answer to a file that is there.
+    let file = file.filter(|_| given.subcommand_name() != Some("init"));
     let settings = file.map(Settings::load).transpose()?.unwrap_or_default();
     let flag_for = |key: &str| command.get_arguments().find(|flag| key_of(flag) == Some(key));
     let table = given.subcommand_name().unwrap_or_default();
@@ -35,7 +39,8 @@ pub fn parse_arguments<Cli: Parser>() -> Result<(Cli, Settings), Box<dyn Error>>
         let end = arguments.iter().position(|argument| argument == "--").unwrap_or(arguments.len());
         arguments.splice(end..end, added.into_iter().map(OsString::from));
     }
-    Ok((Cli::try_parse_from(arguments).map_err(one_line)?, settings))
+    let matches = root.try_get_matches_from(arguments).map_err(one_line)?;
+    Ok((Cli::from_arg_matches(&matches).map_err(one_line)?, settings))
 }
 
 /// The command that is being run, such as `save` of `baseline save`, and what it was given.
@@ -54,6 +59,9 @@ fn key_of(flag: &Arg) -> Option<&str> {
 /// A flag's values, if it is on the command line.
 fn values_given(flag: &Arg, matches: &ArgMatches) -> Option<Vec<SettingValue>> {
     let id = flag.get_id().as_str();
+    if flag.get_long().is_some_and(|switch| is_turned_off(switch, matches)) {
+        return Some(vec![SettingValue::Switch(false)]);
+    }
     if matches.value_source(id) != Some(ValueSource::CommandLine) {
         return None;
     }

@@ -3,6 +3,7 @@
 mod commands;
 mod common;
 mod config;
+mod negation;
 mod terminal;
 
 use std::process::ExitCode;
@@ -10,7 +11,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use sitegauge::{Cancel, Options, Settings};
 
-use crate::commands::{audit, checks, compare, events, recheck, reports, tokens};
+use crate::commands::{audit, checks, compare, events, init, recheck, reports, tokens};
 use crate::terminal::Terminal;
 
 /// glibc keeps, for each thread, what the largest page there needed, which doubles a long crawl's memory.
@@ -26,7 +27,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 struct Cli {
     #[command(subcommand)]
     command: Command,
-    /// Settings file [default: sitegauge.toml, if there is one]
+    /// Settings file; --no-SWITCH, as in --no-crawl, turns off what it turns on [default: sitegauge.toml]
     #[arg(long, global = true, value_name = "FILE", display_order = 900)]
     config: Option<std::path::PathBuf>,
 }
@@ -47,6 +48,8 @@ enum Command {
     Reports(reports::Command),
     /// List the checks, or explain one
     Checks(checks::Args),
+    /// Write a first sitegauge.toml for the project in this folder
+    Init,
 }
 
 /// How a job that ran came out.
@@ -96,6 +99,7 @@ async fn run(terminal: Terminal) -> Outcome {
         Command::Events(command) => events::run(command, &context).await,
         Command::Reports(command) => reports::run(command, &context).await,
         Command::Checks(args) => checks::run(&args, &context),
+        Command::Init => init::run(&context),
     }
 }
 

@@ -128,6 +128,8 @@ impl<'a> Cause<'a> {
             dimension: self.dimension,
             severity: self.severity(),
             target: first.target(views),
+            journey: None,
+            look: None,
             property: first.property.into(),
             state: first.forced.map(State::name).or(first.condition).map(String::from),
             expected: first.expected.clone(),

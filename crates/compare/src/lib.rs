@@ -11,6 +11,7 @@ pub mod picture;
 mod render;
 mod report;
 mod side;
+pub mod states;
 mod values;
 
 pub use crate::attempts::Attempts;

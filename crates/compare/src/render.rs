@@ -5,6 +5,7 @@ mod html;
 use std::fmt::Write;
 
 use sitegauge_core::Severity;
+use sitegauge_core::evidence::state_name;
 use sitegauge_core::safety::HeldRequest;
 use sitegauge_core::text::{count, markdown, printable, shorten};
 use sitegauge_scoring::verdict::WEIGHTS;
@@ -152,6 +153,9 @@ impl Mismatch {
         }
         if self.elements > 1 {
             let _ = write!(subject, " and {} more", self.elements - 1);
+        }
+        if let Some(journey) = &self.journey {
+            let _ = write!(subject, ", in {}", state_name(journey, self.look.as_deref()));
         }
         format!("{subject}, at {}", self.viewports.join(", "))
     }

@@ -113,6 +113,12 @@ pub struct Mismatch {
     pub severity: Severity,
     /// The first element of the actual page that shows it. For something missing, the element that should hold it.
     pub target: Target,
+    /// The journey that leads to the state in which it shows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub journey: Option<String>,
+    /// The journey's `look` step; none for the state after its last step.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub look: Option<String>,
     /// A CSS property, or one of `text`, `picture`, `element`, `position`, `size`, `order`, `state` and `viewport`.
     pub property: String,
     /// `hover`, `focus`, `active`, `disabled` or `loading`.

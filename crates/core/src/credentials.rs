@@ -55,11 +55,18 @@ pub struct Credentials {
     /// The server asks for the Basic login among the headers. A browser that answers it can also sign its WebSockets.
     #[doc(hidden)]
     pub is_challenged: bool,
+    /// What a login left in the tab's session storage.
+    pub session_storage: Vec<(String, String)>,
+    /// The origin that the storage belongs to, where the target redirects to another.
+    #[doc(hidden)]
+    pub storage_origin: Option<String>,
 }
 
 impl Credentials {
     pub fn is_empty(&self) -> bool {
-        self.headers.is_empty() && self.cookies.is_empty() && self.local_storage.is_empty() && self.databases.is_empty()
+        let stores_nothing =
+            self.local_storage.is_empty() && self.session_storage.is_empty() && self.databases.is_empty();
+        self.headers.is_empty() && self.cookies.is_empty() && stores_nothing
     }
 
     /// The encoded name and password, if the headers hold a Basic login.

@@ -56,8 +56,14 @@ pub struct PageRequest {
     pub viewport: Viewport,
     pub policy: Policy,
     pub credentials: Arc<Credentials>,
+    /// What no picture may show.
+    #[doc(hidden)]
+    pub secrets: crate::secrets::Secrets,
     /// How long the site may take to deliver the document.
     pub timeout: Duration,
+    /// A locator that must match something that shows, before the page counts as ready.
+    #[doc(hidden)]
+    pub wait_for: Option<String>,
     /// Emulate `prefers-color-scheme: dark`.
     pub dark: bool,
     /// Scripts to run in the page's own world, in every frame, before the page's scripts.
@@ -78,7 +84,9 @@ impl PageRequest {
             viewport: Viewport::desktop(),
             policy,
             credentials: Arc::default(),
+            secrets: Default::default(),
             timeout: Duration::from_secs(30),
+            wait_for: None,
             dark: false,
             preload: Vec::new(),
             hold: None,
@@ -121,6 +129,11 @@ pub trait Page: Send + Sync {
     #[doc(hidden)]
     fn unready(&self) -> Option<Unready> {
         None
+    }
+
+    /// Waits until the page has settled wherever input has sent it, which [`Page::load`] then tells.
+    async fn follow(&self) -> Result<(), EngineError> {
+        self.settle().await
     }
 
     /// Forgets what the page stored and loads it again at this viewport. It stays guarded if it has had input.
@@ -250,6 +263,12 @@ pub enum Key {
     Up,
     Right,
     Down,
+    Backspace,
+    Delete,
+    Home,
+    End,
+    PageUp,
+    PageDown,
 }
 
 /// The wire guard's terms. Under any guard, WebSocket sends and requests that could write are held: all but GET, HEAD,
@@ -259,6 +278,12 @@ pub enum Key {
 pub struct Guard {
     /// Keep the page where it is: record a navigation of the main frame, and do not follow it.
     pub stay: bool,
+    /// Answer a confirmation with OK, and not with Cancel.
+    #[doc(hidden)]
+    pub accepts_dialogs: bool,
+    /// Let writes through to any site, since a login may be another site's service.
+    #[doc(hidden)]
+    pub signs_in: bool,
     /// Hold any request whose address or body carries one of these.
     pub probe_values: Vec<String>,
     /// Let through the requests that carry a probe value, whatever their method.

@@ -4,6 +4,7 @@ pub mod access;
 mod activity;
 mod content;
 mod controls;
+mod journey;
 mod links;
 mod load;
 mod source;
@@ -19,6 +20,7 @@ use url::Url;
 pub use self::activity::*;
 pub use self::content::Content;
 pub use self::controls::*;
+pub use self::journey::*;
 pub use self::links::*;
 pub use self::load::*;
 pub use self::source::*;
@@ -82,6 +84,10 @@ impl<T> From<Result<T, EngineError>> for Part<T> {
 pub struct Evidence {
     /// The address that was asked for.
     pub url: Url,
+    /// Which state of a journey this is; none for a page as it loads.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[doc(hidden)]
+    pub journey: Option<JourneyState>,
     pub level: Level,
     pub load: Part<Load>,
     /// Why the page was not judged, at each viewport where it never became ready.
@@ -162,6 +168,7 @@ impl Evidence {
     pub fn new(url: Url) -> Self {
         Self {
             url,
+            journey: None,
             level: Level::default(),
             load: Part::default(),
             unready: Part::default(),

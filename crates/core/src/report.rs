@@ -16,6 +16,7 @@ pub use self::coverage::{Coverage, Unreached};
 pub use self::judging::judge;
 pub use self::problems::Problem;
 use crate::check::FixOrder;
+use crate::evidence::state_name;
 use crate::finding::Basis;
 use crate::steps::Step;
 use crate::{Confidence, Level, Pillar, Severity, Source, Status, Target};
@@ -102,6 +103,12 @@ pub struct PageSummary {
     /// The address that was asked for.
     pub url: String,
     pub final_url: String,
+    /// The journey whose state this is. `url` is then where the journey starts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub journey: Option<String>,
+    /// The journey's `look` step; none for the state after its last step.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub look: Option<String>,
     pub title: String,
     pub status: Option<u16>,
     /// The traffic policy kept it from being opened, or it is no page.
@@ -223,6 +230,12 @@ pub struct Record {
     pub confidence: Option<Confidence>,
     /// The address that was asked for.
     pub page: String,
+    /// The journey that leads from the page to the state in which this was found.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub journey: Option<String>,
+    /// The journey's `look` step; none for the state after its last step.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub look: Option<String>,
     /// Further pages that have the very same fault, as in a shared header.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub also_on: Vec<String>,
@@ -290,6 +303,22 @@ pub struct Record {
 pub struct Ignored {
     pub reason: String,
     pub finding: Record,
+}
+
+impl PageSummary {
+    /// The name of the journey's state, if it is one.
+    #[doc(hidden)]
+    pub fn state(&self) -> Option<String> {
+        self.journey.as_ref().map(|journey| state_name(journey, self.look.as_deref()))
+    }
+}
+
+impl Record {
+    /// The name of the journey's state in which it was found.
+    #[doc(hidden)]
+    pub fn state(&self) -> Option<String> {
+        self.journey.as_ref().map(|journey| state_name(journey, self.look.as_deref()))
+    }
 }
 
 impl Report {

@@ -88,6 +88,22 @@ impl Action {
             Self::Look(name) => ("look", name),
         }
     }
+
+    /// The key's value, for filling in variables.
+    pub fn object_mut(&mut self) -> &mut String {
+        match self {
+            Self::Goto(object)
+            | Self::Click(object)
+            | Self::Hover(object)
+            | Self::Fill(object)
+            | Self::Select(object)
+            | Self::Check(object)
+            | Self::Press(object)
+            | Self::Scroll(object)
+            | Self::Wait(object)
+            | Self::Look(object) => object,
+        }
+    }
 }
 
 impl Step {

@@ -10,10 +10,15 @@ static CONSENT: Script = Script { name: "consent", source: include_str!("scripts
 /// A first overlay sometimes hides a second.
 const MOST_OVERLAYS: usize = 2;
 
+/// Where the button is that would dismiss an overlay, if there is one.
+pub(crate) async fn button(page: &dyn Page) -> Result<Option<Point>, EngineError> {
+    CONSENT.call("find", Value::Null).run(page).await
+}
+
 /// The click puts the page under the wire guard, so no consent is ever recorded on a server.
 pub async fn dismiss(page: &dyn Page) -> Result<(), EngineError> {
     for _ in 0..MOST_OVERLAYS {
-        let Some(button): Option<Point> = CONSENT.call("find", Value::Null).run(page).await? else { break };
+        let Some(button) = button(page).await? else { break };
         page.input(Input::Click(button)).await?;
         page.settle().await?;
         page.call(&CONSENT.call("makeSure", Value::Null)).await?;

@@ -152,7 +152,8 @@ fn judge_under(guard: &Guard, reading: &Reading<'_>, situation: &Situation<'_>) 
 
 /// Whether the user, or a step of theirs, lets writes go to this address.
 pub(crate) fn may_write(url: &Url, guard: &Guard, page: &PageRequest) -> bool {
-    (guard.send_writes && site::same_site(url, &page.url)) || page.safety.writable == Some(url.origin())
+    (guard.send_writes && (guard.signs_in || site::same_site(url, &page.url)))
+        || page.safety.writable == Some(url.origin())
 }
 
 /// The fate of a request that no open tab accounts for. A shared browser's other tabs are not sitegauge's business.

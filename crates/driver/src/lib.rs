@@ -10,10 +10,15 @@ pub mod backend;
 pub mod click;
 pub mod consent;
 pub mod explorer;
+mod follow;
 pub mod guard;
+mod kept;
 mod load;
+mod locator;
+pub mod login;
 pub mod monitor;
 mod page;
+pub mod perform;
 mod proxy;
 mod readiness;
 pub mod scripts;
@@ -22,10 +27,14 @@ mod settle;
 pub mod steps;
 #[cfg(test)]
 mod tests;
+pub mod tour;
+mod veil;
 mod visit;
+mod way;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+pub use crate::kept::ONLY_LOOKED_AT;
 pub use crate::page::Driver;
 pub use crate::visit::{Budget, Heartbeat, Visit, require_loaded};
 

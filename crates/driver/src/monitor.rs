@@ -138,6 +138,11 @@ impl Monitor {
         }
     }
 
+    /// Whether a confirmation is to be answered with OK.
+    pub fn accepts_dialogs(&self) -> bool {
+        self.read(|state| state.guard.as_ref().is_some_and(|guard| guard.accepts_dialogs))
+    }
+
     pub(crate) fn read<T>(&self, read: impl FnOnce(&State) -> T) -> T {
         read(&lock(&self.state))
     }

@@ -15,9 +15,10 @@ use sitegauge_core::{EngineError, Page, Point, Snapshot, Viewport};
 
 use crate::backend::{Backend, Setup, Tab};
 use crate::monitor::Monitor;
+use crate::perform::wait_until_shown;
 use crate::proxy::Proxy;
 use crate::scripts::{self, PRELOADED};
-use crate::{load, lock, settle};
+use crate::{follow, load, lock, settle, veil};
 
 /// Opens pages in a backend's tabs.
 pub struct Driver<B> {
@@ -71,8 +72,19 @@ impl DrivenPage {
         }
         let load = load::load(self).await?;
         *lock(&self.load) = load.clone();
+        self.await_wanted().await?;
         self.guard_from_now_on().await;
         Ok(load)
+    }
+
+    /// The user's own condition of readiness.
+    async fn await_wanted(&self) -> Result<(), EngineError> {
+        let request = &self.monitor.request;
+        let Some(wanted) = request.wait_for.as_ref().filter(|_| self.load().problem().is_none()) else { return Ok(()) };
+        if !Box::pin(wait_until_shown(self, wanted, request.timeout)).await? {
+            *lock(&self.unready) = Some(Unready::Absent(wanted.clone()));
+        }
+        Ok(())
     }
 
     async fn wait_until_ready(&self, waits_for_timers: bool) -> Result<(), EngineError> {
@@ -133,6 +145,12 @@ impl Page for DrivenPage {
         lock(&self.unready).clone()
     }
 
+    async fn follow(&self) -> Result<(), EngineError> {
+        let load = self.attempt(follow::follow(self)).await?;
+        *lock(&self.load) = load;
+        Ok(())
+    }
+
     async fn reload(&self, viewport: &Viewport) -> Result<Load, EngineError> {
         self.attempt(async {
             load::leave_and_forget(self).await?;
@@ -180,7 +198,7 @@ impl Page for DrivenPage {
     }
 
     async fn screenshot(&self, area: Area) -> Result<Vec<u8>, EngineError> {
-        self.attempt(self.tab.screenshot(area)).await
+        self.attempt(veil::screenshot(self, area)).await
     }
 
     async fn find(&self, selector: &str) -> Result<Option<Handle>, EngineError> {

@@ -22,7 +22,9 @@ pub const HOOKS: &str = include_str!("scripts/hooks.js");
 /// All that runs in a page before its own scripts.
 pub(crate) fn preloads(request: &PageRequest) -> Vec<String> {
     let called = |script: &Script, argument: Value| format!("{}({argument});", script.expression());
-    let storage = json!({"origin": request.credentials.origin, "items": request.credentials.local_storage});
+    let credentials = &request.credentials;
+    let origin = credentials.storage_origin.as_ref().unwrap_or(&credentials.origin);
+    let storage = json!({"origin": origin, "items": credentials.local_storage, "session": credentials.session_storage});
     let limits =
         json!({"elements": limits::ELEMENTS, "nesting": limits::NESTING, "consoleLines": limits::CONSOLE_LINES});
     let own = [called(&PRELOAD, storage), called(&CEILINGS, limits)];

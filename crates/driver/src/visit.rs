@@ -10,6 +10,10 @@ use sitegauge_core::{Engine, EngineError, Page, Viewport, site};
 use tokio::time::Instant;
 use url::Url;
 
+use crate::consent;
+use crate::login::{Session, SignIn};
+use crate::way::Way;
+
 /// Counts and time ceilings for one page. Counts make runs repeat; the ceilings only stop a runaway.
 #[derive(Debug, Clone, Copy)]
 pub struct Budget {
@@ -66,11 +70,15 @@ impl Heartbeat {
     }
 }
 
-/// One address, and all that it takes to open and operate it.
+/// One subject, and all that it takes to open and operate it.
 #[derive(Clone)]
 pub struct Visit {
     pub engine: Arc<dyn Engine>,
     pub request: PageRequest,
+    /// The steps from the address to the subject's state, which a [`crate::tour::Tour`] gives.
+    pub way: Option<Arc<Way>>,
+    /// The login whose session the page is opened with.
+    pub sign_in: Option<Arc<SignIn>>,
     pub safe_mode: Arc<SafeMode>,
     /// Selectors of controls that may be operated whatever their words.
     pub allowed: Arc<[String]>,
@@ -79,24 +87,34 @@ pub struct Visit {
 }
 
 impl Visit {
-    /// Opens the page in a fresh context, as it greets a first-time visitor.
+    /// Opens the page in a fresh context, as it greets a first-time visitor, or one who has just signed in.
     pub async fn open(&self, viewport: &Viewport) -> Result<Box<dyn Page>, EngineError> {
-        let mut request = self.request.clone();
-        request.viewport = viewport.clone();
-        let page = self.engine.open(&request).await;
-        self.heartbeat.beat();
-        let page = page?;
-        self.require_session(&*page).await?;
-        Ok(page)
+        let Some(sign_in) = &self.sign_in else { return self.open_in(None, viewport).await };
+        let session = sign_in.session().await;
+        match self.open_in(Some(&session), viewport).await {
+            Err(lost @ EngineError::SignedOut(_)) => {
+                let renewed = Box::pin(sign_in.renew(&session)).await.ok_or(lost)?;
+                self.open_in(Some(&renewed), viewport).await
+            }
+            page => page,
+        }
     }
 
-    /// Whether the user gave credentials.
+    /// Opens the page that a link leads to. It is no subject, so it is not worth the one renewal of the session.
+    pub async fn peek(&self, viewport: &Viewport) -> Result<Box<dyn Page>, EngineError> {
+        match &self.sign_in {
+            Some(sign_in) => self.open_in(Some(&*sign_in.session().await), viewport).await,
+            None => self.open_in(None, viewport).await,
+        }
+    }
+
+    /// Whether the user gave credentials or a login.
     pub fn is_signed_in(&self) -> bool {
-        !self.request.credentials.is_empty()
+        self.sign_in.is_some() || !self.request.credentials.is_empty()
     }
 
     /// With credentials, an address that is sent on to a sign-in form has lost its session.
-    pub(crate) async fn require_session(&self, page: &dyn Page) -> Result<(), EngineError> {
+    async fn require_session(&self, page: &dyn Page) -> Result<(), EngineError> {
         let asked = &self.request.url;
         let reached = page.load().final_url;
         let place = |url: &Url| {
@@ -124,14 +142,59 @@ impl Visit {
         }
     }
 
-    /// Opens the page in a fresh context and dismisses its consent overlay, if it has one.
+    async fn open_in(&self, session: Option<&Session>, viewport: &Viewport) -> Result<Box<dyn Page>, EngineError> {
+        let mut request = self.request.clone();
+        request.viewport = viewport.clone();
+        if let Some(session) = session {
+            request.credentials = Arc::new(session.added_to(&request.credentials));
+        }
+        let page = self.engine.open(&request).await;
+        self.heartbeat.beat();
+        let page = page?;
+        self.require_session(&*page).await?;
+        Ok(page)
+    }
+
+    /// Gives the subject's state: the page in a fresh context, without its consent overlay, after the subject's steps.
     pub async fn enter(&self, viewport: &Viewport) -> Result<Box<dyn Page>, EngineError> {
+        if let Some(kept) = self.way().and_then(|way| way.kept.as_ref()) {
+            return Ok(kept.lend(viewport));
+        }
         let page = self.open(viewport).await?;
-        if self.engine.capabilities().operates && page.load().problem().is_none() {
+        let lacks_content = matches!(page.unready(), Some(Unready::Absent(_)));
+        if !self.engine.capabilities().operates || page.load().problem().is_some() || lacks_content {
+            return Ok(page);
+        }
+        match self.way() {
+            Some(way) => Box::pin(way.go(self, &*page, viewport)).await?,
             // A page whose overlay cannot be dismissed is still worth measuring.
-            let _ = crate::consent::dismiss(&*page).await;
+            None => consent::dismiss(&*page).await.unwrap_or_default(),
         }
         Ok(page)
+    }
+
+    /// Takes a page that has been reloaded to the subject's state.
+    pub async fn enter_again(&self, page: &dyn Page, viewport: &Viewport) -> Result<(), EngineError> {
+        self.require_session(page).await?;
+        match self.way() {
+            Some(way) => Box::pin(way.go(self, page, viewport)).await,
+            None => consent::dismiss(page).await,
+        }
+    }
+
+    /// The name of the journey whose state the subject is.
+    pub fn journey(&self) -> Option<&str> {
+        self.way().map(|way| way.journey.as_str())
+    }
+
+    /// Whether the state follows a step that writes. One page then serves every viewport in turn, and takes no clicks.
+    pub fn is_only_looked_at(&self) -> bool {
+        self.way().is_some_and(|way| way.kept.is_some())
+    }
+
+    /// A copy of a visit that is pointed at another address leaves the steps behind.
+    fn way(&self) -> Option<&Way> {
+        self.way.as_deref().filter(|way| way.subject.url == self.request.url)
     }
 }
 

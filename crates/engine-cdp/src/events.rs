@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use sitegauge_core::EngineError;
 use sitegauge_core::evidence::BrowserEvent;
-use sitegauge_driver::monitor::Event;
+use sitegauge_driver::monitor::{Event, Monitor};
 use url::Url;
 
 use crate::state::{FrameTarget, FrameWorld, Shared, State};
@@ -112,7 +112,7 @@ impl Listener for Router {
             "Target.attachedToTarget" => self.attached(session, &tab, &params),
             "Page.frameAttached" => self.register(params["frameId"].as_str().unwrap_or_default(), &tab),
             _ => {
-                if let Some(event) = tab.update(|state| tab_event(state, session, method, &params)) {
+                if let Some(event) = tab.update(|state| tab_event(state, &tab.monitor, session, method, &params)) {
                     tab.monitor.report(event);
                 }
             }
@@ -128,7 +128,7 @@ impl Listener for Router {
 }
 
 /// Keeps the tab's frames current, and gives what the driver needs to know.
-fn tab_event(state: &mut State, session: &Session, method: &str, params: &Value) -> Option<Event> {
+fn tab_event(state: &mut State, monitor: &Monitor, session: &Session, method: &str, params: &Value) -> Option<Event> {
     let in_main_target = state.targets.first().is_some_and(|main| main.session.id() == session.id());
     let in_main_frame = params["frameId"] == state.main_frame;
     let url = || params["url"].as_str().and_then(|url| Url::parse(url).ok());
@@ -150,7 +150,7 @@ fn tab_event(state: &mut State, session: &Session, method: &str, params: &Value)
         }
         "Page.javascriptDialogOpening" => {
             let leaving = params["type"] == "beforeunload";
-            session.fire::<Page::HandleJavaScriptDialog>(json!({"accept": leaving}));
+            session.fire::<Page::HandleJavaScriptDialog>(json!({"accept": leaving || monitor.accepts_dialogs()}));
             Event::Asked(BrowserEvent::Dialog(params["type"].as_str().filter(|_| !leaving)?.into()))
         }
         "Page.windowOpen" => Event::Asked(BrowserEvent::Popup(url())),

@@ -62,6 +62,12 @@ fn describe(key: Key) -> Result<Value, EngineError> {
         Key::Up => ("ArrowUp", 38),
         Key::Right => ("ArrowRight", 39),
         Key::Down => ("ArrowDown", 40),
+        Key::Backspace => ("Backspace", 8),
+        Key::Delete => ("Delete", 46),
+        Key::Home => ("Home", 36),
+        Key::End => ("End", 35),
+        Key::PageUp => ("PageUp", 33),
+        Key::PageDown => ("PageDown", 34),
         _ => return Err(EngineError::Unsupported),
     };
     let mut event = json!({"key": name, "code": name, "windowsVirtualKeyCode": number});

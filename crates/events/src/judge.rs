@@ -126,7 +126,9 @@ fn add_controls(report: &mut EventReport, page: &Visited, firings: &[Firing<'_>]
     report.clicked += page.recording.controls.len();
     for (index, clicked) in page.recording.controls.iter().enumerate() {
         let own: Vec<&Firing<'_>> = firings.iter().filter(|firing| firing.control == Some(index)).collect();
-        report.untracked.extend(own.is_empty().then(|| control(&clicked.target, None)));
+        if own.is_empty() {
+            add_once(&mut report.untracked, control(&clicked.target, None));
+        }
         let mut seen = BTreeSet::new();
         for firing in own.iter().filter(|firing| !firing.event.automatic) {
             if !seen.insert((firing.key(), firing.event.parameters.as_ref().map(ToString::to_string))) {

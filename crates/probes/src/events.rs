@@ -1,6 +1,7 @@
 //! Clicks through a page without leaving it, and records what it says and sends, and when.
 
 mod discover;
+mod journey;
 mod tab;
 
 use std::collections::{HashSet, VecDeque};
@@ -13,6 +14,7 @@ use sitegauge_core::{EngineError, Snapshot, Target, Viewport};
 use url::Url;
 
 use self::discover::Clickable;
+pub use self::journey::{JourneyRecording, record_journey};
 use self::tab::Tab;
 use sitegauge_core::steps::Step;
 use sitegauge_core::text::Setting;

@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 use sitegauge_core::check::id_matches;
-use sitegauge_core::report::{Record, Report};
+use sitegauge_core::report::{PageSummary, Record, Report};
 use sitegauge_core::site::is_loopback;
 use sitegauge_core::steps::Action;
 use sitegauge_core::{Level, Status};
@@ -228,12 +228,18 @@ impl Pages {
         if self.one_host_each { path } else { host + &path }
     }
 
+    /// Each state of a journey counts as a page of its own.
+    fn own(&self, record: &Record) -> String {
+        self.name(&record.page) + &record.state().map(|state| format!(" {state}")).unwrap_or_default()
+    }
+
     fn with(&self, record: &Record) -> impl Iterator<Item = String> {
-        std::iter::once(&record.page).chain(&record.also_on).map(|page| self.name(page))
+        std::iter::once(self.own(record)).chain(record.also_on.iter().map(|page| self.name(page)))
     }
 
     fn visited(&self, report: &Report) -> HashSet<String> {
-        report.pages.iter().map(|page| self.name(&page.url)).collect()
+        let state = |page: &PageSummary| page.state().map(|state| format!(" {state}")).unwrap_or_default();
+        report.pages.iter().map(|page| self.name(&page.url) + &state(page)).collect()
     }
 }
 
@@ -274,10 +280,10 @@ impl<'a> Tested<'a> {
     fn by(report: &'a Report, pages: &'a Pages) -> Self {
         let skips = report.findings.iter().filter(|record| record.status == Status::Skip);
         let passes = report.findings.iter().filter(|record| record.status == Status::Pass);
-        let passed = passes.map(|record| (&*record.check, pages.name(&record.page), element(record))).collect();
+        let passed = passes.map(|record| (&*record.check, pages.own(record), element(record))).collect();
         let cut = report.findings.iter().filter(|record| is_over_budget(record));
-        let over_budget = cut.map(|record| (&*record.check, pages.name(&record.page))).collect();
-        let skipped = skips.map(|record| (&*record.check, pages.name(&record.page), element(record))).collect();
+        let over_budget = cut.map(|record| (&*record.check, pages.own(record))).collect();
+        let skipped = skips.map(|record| (&*record.check, pages.own(record), element(record))).collect();
         Self { report, pages, visited: pages.visited(report), skipped, passed, over_budget }
     }
 

@@ -131,11 +131,16 @@ impl Places {
         line(&percent_decoded(path.unwrap_or(url)), 160)
     }
 
+    /// A page, with the state of a journey that starts on it.
+    pub fn subject(&self, url: &str, state: Option<String>) -> String {
+        self.page(url) + &state.map(|state| format!(" (journey {})", line(&state, 80))).unwrap_or_default()
+    }
+
     /// A finding's pages; nothing where the report has only one, or the finding is on none.
     pub fn pages(&self, record: &Record) -> Option<String> {
         (self.several_pages && !is_about_a_file(record)).then(|| match record.also_on.len() {
-            0 => self.page(&record.page),
-            more => format!("{} and {}", self.page(&record.page), count(more, "more page")),
+            0 => self.subject(&record.page, record.state()),
+            more => format!("{} and {}", self.subject(&record.page, record.state()), count(more, "more page")),
         })
     }
 
@@ -233,6 +238,7 @@ pub(crate) fn description(record: &Record) -> String {
         ("Element", label(record)),
         ("Selector", selector(record)),
         ("Page", (!is_about_a_file(record)).then(|| pages.collect::<Vec<_>>().join(", "))),
+        ("Journey", record.state()),
         ("Viewports", Some(record.viewports.join(", "))),
         ("State", way(record)),
         ("Source", source(record)),

@@ -23,7 +23,8 @@ use tempfile::TempDir;
 use tokio::sync::{Mutex, watch};
 
 use self::arguments::{
-    AuditArguments, CompareArguments, EventsArguments, FindingArguments, Look, RecheckArguments, TokensArguments,
+    AuditArguments, CompareArguments, EventsArguments, FindingArguments, GivenStep, Look, RecheckArguments,
+    TokensArguments,
 };
 use crate::Setup;
 
@@ -70,6 +71,7 @@ fn make_writable(setup: &mut Setup) -> Result<Option<TempDir>, Error> {
 struct LastAudit {
     report: Arc<Report>,
     root: Option<PathBuf>,
+    steps: Vec<GivenStep>,
 }
 
 #[derive(Clone)]
@@ -87,14 +89,15 @@ impl Tools {
     /// and fingerprint. After a change, call `recheck`.
     #[tool(annotations(title = "Audit a site", read_only_hint = true))]
     async fn audit(&self, Parameters(given): Parameters<AuditArguments>, call: Call) -> Reply {
-        let look = Look { viewports: given.viewports, root: given.root.clone(), dark: given.dark };
+        let look =
+            Look { viewports: given.viewports, root: given.root.clone(), dark: given.dark, steps: given.steps.clone() };
         self.run(call, look, async |options| {
             let audit = self.setup.audit.clone().screenshots(true);
             let audit = audit.target(given.target).options(options.crawl(given.crawl));
             let audit = given.skip.into_iter().fold(given.only.into_iter().fold(audit, Audit::only), Audit::skip);
             let report = Arc::new(audit.run().await?);
             let advice = advice(&report, given.root.is_some());
-            *self.last.lock().await = Some(LastAudit { report: report.clone(), root: given.root });
+            *self.last.lock().await = Some(LastAudit { report: report.clone(), root: given.root, steps: given.steps });
             let to_store = report.clone();
             let stored = self.setup.with_history(move |history| {
                 let before = comparable_run(history, &to_store)?;
@@ -116,9 +119,20 @@ impl Tools {
     #[tool(annotations(title = "Recheck findings", read_only_hint = true))]
     async fn recheck(&self, Parameters(given): Parameters<RecheckArguments>, call: Call) -> Reply {
         let earlier = self.earlier(given.run).await?;
-        self.run(call, Look { root: given.root.or(earlier.root), ..Look::default() }, async |options| {
-            Ok(self.setup.audit.clone().options(options).recheck(&earlier.report, &given.fingerprints).await?.to_text())
-        })
+        self.run(
+            call,
+            Look { root: given.root.or(earlier.root), steps: earlier.steps, ..Look::default() },
+            async |options| {
+                Ok(self
+                    .setup
+                    .audit
+                    .clone()
+                    .options(options)
+                    .recheck(&earlier.report, &given.fingerprints)
+                    .await?
+                    .to_text())
+            },
+        )
         .await
     }
 
@@ -140,7 +154,7 @@ impl Tools {
     /// the CSS to change and its source line. Repeat after each change until the verdict is PASS.
     #[tool(annotations(title = "Compare a page with its reference", read_only_hint = true))]
     async fn compare(&self, Parameters(given): Parameters<CompareArguments>, call: Call) -> Reply {
-        let look = Look { viewports: given.viewports, root: given.root, dark: given.dark };
+        let look = Look { viewports: given.viewports, root: given.root, dark: given.dark, steps: given.steps };
         self.run(call, look, async |options| {
             let job = given.mask.into_iter().fold(Compare::new(given.actual).options(options), Compare::mask);
             let job =
@@ -154,7 +168,7 @@ impl Tools {
     /// With `expect`, lists the tokens that differ from a token file.
     #[tool(annotations(title = "Read design tokens", read_only_hint = true))]
     async fn tokens(&self, Parameters(given): Parameters<TokensArguments>, call: Call) -> Reply {
-        self.run(call, Look::default(), async |options| {
+        self.run(call, Look { steps: given.steps, ..Look::default() }, async |options| {
             let job = Tokens::new().target(given.target).options(options.crawl(given.crawl));
             let report = given.expect.map(read_tokens).transpose()?.into_iter().fold(job, Tokens::expect).run().await?;
             let misses = report.grade.iter().flat_map(|grade| grade.misses()).map(|miss| format!("Change: {miss}\n"));
@@ -167,7 +181,7 @@ impl Tools {
     /// from a plan or fired twice, and the controls that fire nothing.
     #[tool(annotations(title = "Audit analytics events", read_only_hint = true))]
     async fn events(&self, Parameters(given): Parameters<EventsArguments>, call: Call) -> Reply {
-        self.run(call, Look::default(), async |options| {
+        self.run(call, Look { steps: given.steps, ..Look::default() }, async |options| {
             let job = Events::new().target(given.target).options(options.crawl(given.crawl));
             let job = given.plan.map(read_plan).transpose()?.into_iter().fold(job, Events::plan);
             Ok(given.click.into_iter().fold(job, Events::click).run().await?.to_text())
@@ -211,7 +225,7 @@ impl Tools {
         }
         let stored = self.setup.with_history(move |history| history.report(run.as_deref().unwrap_or("latest"))).await;
         let report = stored.map_err(|_| "There is no such run. Call `audit` first, and leave out `run`.")?;
-        Ok(LastAudit { report: Arc::new(report), root: None })
+        Ok(LastAudit { report: Arc::new(report), root: None, steps: Vec::new() })
     }
 
     /// Runs a job in its turn, passes its progress on, and cancels it when the client does.
@@ -220,7 +234,7 @@ impl Tools {
         Job: Future<Output = Result<String, Error>>,
     {
         let (step, mut steps) = watch::channel(String::new());
-        let options = look.apply(self.setup.options.clone())?.on_progress(move |progress| {
+        let options = look.apply(self.setup.options.clone().served())?.on_progress(move |progress| {
             if let Progress::Step { page, step: name, .. } = progress {
                 step.send_replace(format!("{name} {page}"));
             }

@@ -34,7 +34,7 @@ impl Server {
     /// On any address but loopback, a token is required and only public sites can be audited.
     pub async fn bind(address: SocketAddr, token: Option<String>, setup: Setup) -> Result<Self, Error> {
         let access = Access::new(address.ip(), token)?;
-        let setup = Setup { options: access.restrict(setup.options), ..setup };
+        let setup = Setup { options: access.restrict(setup.options.served()), ..setup };
         setup.with_history(|_| Ok(())).await?;
         let refused =
             |cause| Error::Input(format!("cannot listen on {address}: {cause}; choose another --port or --bind"));

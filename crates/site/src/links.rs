@@ -139,6 +139,7 @@ impl LinkChecker {
             let _turn = self.tabs.acquire().await;
             let mut visit = referrer.visit.clone();
             visit.request.url = url.clone();
+            visit.request.wait_for = None;
             Arc::make_mut(&mut visit.request.credentials).cookies.extend_from_slice(referrer.cookies);
             let (answer, outline) = match render(&visit).await {
                 Ok((load, outline)) => {
@@ -177,7 +178,7 @@ async fn ask(referrer: Referrer<'_>, url: &Url, own: bool, with_body: bool) -> F
 }
 
 async fn render(visit: &Visit) -> Result<(Load, Option<Outline>), String> {
-    let page = visit.open(&Viewport::desktop()).await.map_err(|error| error.to_string())?;
+    let page = visit.peek(&Viewport::desktop()).await.map_err(|error| error.to_string())?;
     if page.load().error.is_some() {
         return Ok((page.load(), None));
     }

@@ -32,6 +32,10 @@ pub struct Settings {
     pub headers: Vec<(String, String)>,
     pub cookies: Vec<(String, String)>,
     pub storage_state: Option<PathBuf>,
+    /// A login will add its session to the credentials.
+    pub signs_in: bool,
+    /// Where the login and the journeys start, as written. The user has named these pages like targets.
+    pub first_pages: Vec<String>,
     pub root: Option<PathBuf>,
     pub start: Option<(String, PathBuf)>,
     pub timeout: Option<Duration>,
@@ -161,7 +165,7 @@ impl Site {
             credentials.is_challenged = stranger.fetch(&url, Ask::Head, &[]).await.load.status == Some(401);
         }
         let credentials = Arc::new(credentials);
-        let safe_mode = Arc::new(SafeMode::new(&settings.unsafe_words, !credentials.is_empty()));
+        let safe_mode = Arc::new(SafeMode::new(&settings.unsafe_words, settings.signs_in || !credentials.is_empty()));
         let safety = Arc::new(safety(settings, rules, &url, &safe_mode)?);
         let mut request = PageRequest::new(url, policy.clone());
         request.safety = safety.clone();
@@ -181,11 +185,12 @@ fn safety(settings: &Settings, rules: &Rules, target: &Url, words: &Arc<SafeMode
         return Err(Error::Input(format!("{setting} is for a throwaway server on loopback, which {host} is not")));
     }
     let reads = settings.allowed_requests.iter().map(|text| text.parse().map_err(Error::Input));
+    let first_pages = settings.first_pages.iter().filter_map(|page| target.join(page).ok());
     Ok(Safety {
         words: words.clone(),
         reads: reads.collect::<Result<_, _>>()?,
         writable: settings.allow_writes.then(|| target.origin()),
-        named: Some(rules.targets.clone()),
+        named: Some(rules.targets.iter().cloned().chain(first_pages).collect()),
         ledger: Default::default(),
     })
 }

@@ -107,7 +107,16 @@ struct Scene<'a> {
 impl Survey {
     /// Adds a page, whose snapshot holds [`STYLES`].
     pub fn add(&mut self, snapshot: &Snapshot, sheets: Sheets) {
-        let scene = Scene { snapshot, nodes: seen_nodes(snapshot), backdrops: Backdrops::of(snapshot) };
+        self.add_scene(snapshot, sheets, false);
+    }
+
+    /// Adds a state that the user's steps led to. Its dialogs count, since they may be what the steps were for.
+    pub fn add_state(&mut self, snapshot: &Snapshot, sheets: Sheets) {
+        self.add_scene(snapshot, sheets, true);
+    }
+
+    fn add_scene(&mut self, snapshot: &Snapshot, sheets: Sheets, with_dialogs: bool) {
+        let scene = Scene { snapshot, nodes: seen_nodes(snapshot, with_dialogs), backdrops: Backdrops::of(snapshot) };
         area::measure(&scene, self);
         for node in &scene.nodes {
             match node.is_text() {
@@ -178,14 +187,14 @@ impl Scene<'_> {
     }
 }
 
-fn seen_nodes(snapshot: &Snapshot) -> Vec<NodeRef<'_>> {
+fn seen_nodes(snapshot: &Snapshot, with_dialogs: bool) -> Vec<NodeRef<'_>> {
     let mut overlay: Option<NodeRef<'_>> = None;
     let fold = snapshot.viewport().bottom();
     let seen = snapshot.nodes().filter(|node| node.has_box() && node.in_main_frame()).filter(|node| {
         if overlay.is_some_and(|overlay| overlay.contains(*node)) {
             return false;
         }
-        if node.is_element() && is_overlay(*node) {
+        if node.is_element() && (is_overlay(*node) || (is_dialog(*node) && !with_dialogs)) {
             overlay = Some(*node);
             return false;
         }
@@ -195,7 +204,11 @@ fn seen_nodes(snapshot: &Snapshot) -> Vec<NodeRef<'_>> {
     seen.collect()
 }
 
-/// Whether it is a dialog, a veil or a consent banner, which are rarely in the site's own design.
+fn is_dialog(node: NodeRef<'_>) -> bool {
+    matches!(node.attr("role"), Some("dialog" | "alertdialog")) || node.tag() == "dialog"
+}
+
+/// Whether it is a veil or a consent banner, which like dialogs are rarely in the site's own design.
 fn is_overlay(node: NodeRef<'_>) -> bool {
     let screen = node.snapshot().viewport();
     let floats = matches!(node.style("position"), "fixed" | "sticky");
@@ -210,8 +223,7 @@ fn is_overlay(node: NodeRef<'_>) -> bool {
         .filter_map(|name| node.attr(name))
         .any(|name| has_phrase(name, &["consent", "gdpr", "cookie banner", "cookie notice", "cookie bar"]));
     let asks_consent = || CONSENT.is_in(&node.text()) && !matches!(node.tag(), "nav" | "header" | "aside");
-    let is_dialog = matches!(node.attr("role"), Some("dialog" | "alertdialog")) || node.tag() == "dialog";
-    is_dialog || ((is_named || (floats && (is_veil() || asks_consent()))) && !holds_content() && node.tag() != "body")
+    (is_named || (floats && (is_veil() || asks_consent()))) && !holds_content() && node.tag() != "body"
 }
 
 fn purpose(text: NodeRef<'_>) -> Purpose {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 
 use super::audit_output::Output;
-use crate::common::{Common, Pages, Safety};
+use crate::common::{Common, Pages, Safety, Steps};
 use crate::{Context, Outcome};
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -53,6 +53,8 @@ pub struct Args {
     /// Let the harmless form probes reach the server
     #[arg(long, help_heading = "Safe mode")]
     submit_forms: bool,
+    #[command(flatten)]
+    steps: Steps,
     #[command(flatten)]
     common: Common,
 }

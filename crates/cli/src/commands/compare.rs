@@ -3,7 +3,7 @@
 use clap::{Args, Subcommand, ValueEnum};
 use sitegauge::compare::baselines;
 
-use crate::common::{Common, FailOn, Out};
+use crate::common::{Common, FailOn, Out, Steps};
 use crate::{Context, Exit, Outcome};
 
 #[derive(Subcommand)]
@@ -70,6 +70,8 @@ pub struct PageArgs {
     /// Load the page anew at each width, in place of resizing it
     #[arg(long)]
     reload: bool,
+    #[command(flatten)]
+    steps: Steps,
     #[command(flatten)]
     common: Common,
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{ValueEnum, value_parser};
 
-use crate::common::{Common, FailOn, Pages, Safety};
+use crate::common::{Common, FailOn, Pages, Safety, Steps};
 use crate::{Context, Outcome};
 
 #[derive(clap::Subcommand)]
@@ -52,6 +52,8 @@ pub struct Args {
     max_controls: Option<u32>,
     #[command(flatten)]
     safety: Safety,
+    #[command(flatten)]
+    steps: Steps,
     #[command(flatten)]
     common: Common,
 }

@@ -4,7 +4,7 @@ use clap::ValueEnum;
 use sitegauge::diff::Fate;
 
 use super::audit_output::load;
-use crate::common::{Common, Safety};
+use crate::common::{Common, Safety, Steps};
 use crate::{Context, Exit, Outcome};
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -24,6 +24,8 @@ pub struct Args {
     /// What goes to standard output
     #[arg(long, value_enum, ignore_case = true, default_value = "text")]
     format: Format,
+    #[command(flatten)]
+    steps: Steps,
     #[command(flatten)]
     common: Common,
     #[command(flatten)]

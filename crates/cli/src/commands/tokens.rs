@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 use sitegauge::tokens::{self, Grading};
 
-use crate::common::{Common, FailOn, Pages};
+use crate::common::{Common, FailOn, Pages, Steps};
 use crate::{Context, Exit, Outcome};
 
 #[derive(clap::Subcommand)]
@@ -42,6 +42,8 @@ pub struct Args {
     fail_on: FailOn,
     #[command(flatten)]
     pages: Pages,
+    #[command(flatten)]
+    steps: Steps,
     #[command(flatten)]
     common: Common,
 }

@@ -43,6 +43,9 @@ pub enum Unready {
     Spinner(String),
     #[error("the server kept answering 429, too many requests, for {0}")]
     Throttled(String),
+    /// The locator that the user said to wait for.
+    #[error("\"{0}\" did not show")]
+    Absent(String),
 }
 
 /// A load as any version of the evidence bundle holds it.

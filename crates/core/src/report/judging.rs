@@ -30,7 +30,10 @@ pub fn judge(check: &dyn Check, evidence: &Evidence) -> Vec<Record> {
     }
     super::states::add(check, evidence, &mut records);
     let mut twins: HashMap<u64, u32> = HashMap::new();
-    let page = page_key(&evidence.url);
+    let mut page = page_key(&evidence.url);
+    if let Some(state) = &evidence.journey {
+        page.extend(["\0", &state.name, "\0", state.look.as_deref().unwrap_or_default()]);
+    }
     let fingerprinted = records.into_iter().map(|(mut record, subject)| {
         // An id names an element for good; otherwise its label does. Its position would change with every edit.
         let (element, label) = record.target.as_ref().map_or(("", ""), |target| (&target.element, &target.label));
@@ -81,6 +84,8 @@ pub(super) fn record(info: &CheckInfo, evidence: &Evidence, finding: &dyn Findin
         severity: flagged.then(|| details.severity.unwrap_or(severity)),
         confidence: flagged.then(|| details.confidence.unwrap_or(confidence)),
         page: evidence.url.to_string(),
+        journey: evidence.journey.as_ref().map(|state| state.name.clone()),
+        look: evidence.journey.as_ref().and_then(|state| state.look.clone()),
         also_on: Vec::new(),
         viewports: details.viewports,
         since: if flagged { info.since.max(u32::from(!details.via.is_empty())) } else { 0 },

@@ -7,8 +7,8 @@ use serde_json::Value;
 use sitegauge_core::evidence::{Fault, Request, RequestEnd, ResourceKind};
 use sitegauge_core::{EngineError, Page, Viewport};
 
+use crate::Visit;
 use crate::scripts::WATCH;
-use crate::{Visit, consent};
 
 /// A page in its first state, for one control after another.
 pub struct Stage {
@@ -60,8 +60,7 @@ impl Stage {
     async fn load_again(&mut self, Open { page, fates, .. }: Open, viewport: &Viewport) -> Option<Open> {
         let earlier_requests = page.activity().ok()?.requests.len();
         page.reload(viewport).await.ok().filter(|load| load.problem().is_none())?;
-        self.visit.require_session(&*page).await.ok()?;
-        consent::dismiss(&*page).await.ok()?;
+        self.visit.enter_again(&*page, viewport).await.ok()?;
         let open = self.watch(page, viewport, earlier_requests).await.ok()?;
         self.needs_new_contexts = open.fates.lost_any_of(&fates);
         (open.reloads_alike && !self.needs_new_contexts).then_some(Open { fates, ..open })

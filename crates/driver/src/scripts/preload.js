@@ -1,5 +1,5 @@
 // Runs in the page's own world before its scripts: restores stored logins and notes which timers are pending.
-/** @param {{origin: string, items: [string, string][]}} storage */
+/** @param {{origin: string, items: [string, string][], session: [string, string][]}} storage */
 (storage) => {
   const { setTimeout, setInterval, clearTimeout, clearInterval } = window;
   const now = performance.now.bind(performance);
@@ -12,6 +12,9 @@
   if (self.origin === storage.origin) {
     for (const [name, value] of storage.items) {
       if (localStorage.getItem(name) === null) localStorage.setItem(name, value);
+    }
+    for (const [name, value] of storage.session) {
+      if (sessionStorage.getItem(name) === null) sessionStorage.setItem(name, value);
     }
   }
 

@@ -20,8 +20,28 @@
   let clicking = false;
   let scripted = { gotoslide: "", navigateDisabled: "" };
 
+  /** A journey follows links, so the notes that are not yet taken wait in the tab's storage for the next document. */
+  const STORED_NOTES = "__sitegaugeNotes";
+  let followsLinks = false;
+  /** @param {(storage: Storage) => void} use */
+  function withStorage(use) {
+    try {
+      if (window === top) use(sessionStorage);
+    } catch {
+      // It is full, or this document may not have any.
+    }
+  }
+  const storeNotes = () => followsLinks && withStorage((storage) => storage.setItem(STORED_NOTES, stringify(notes)));
+  withStorage((storage) => {
+    followsLinks = storage.getItem(STORED_NOTES) !== null;
+    notes.push(...parse(storage.getItem(STORED_NOTES) ?? "[]"));
+  });
+
   /** @param {string} kind @param {unknown} content */
-  const note = (kind, content) => notes.length < MOST_NOTES && notes.push([kind, origin ?? now(), content]);
+  function note(kind, content) {
+    if (notes.length < MOST_NOTES) notes.push([kind, origin ?? now(), content]);
+    storeNotes();
+  }
 
   /** @param {any} owner @param {string} name @param {(given: any[]) => any[] | void} before may change the arguments */
   function tap(owner, name, before) {
@@ -127,6 +147,7 @@
   addEventListener(
     "click",
     (event) => {
+      if (followsLinks) return;
       const path = event.composedPath().filter((node) => node instanceof Element);
       for (const marked of path.filter((node) => scripted.gotoslide && node.hasAttribute(scripted.gotoslide))) {
         marked.setAttribute(scripted.navigateDisabled, "true");
@@ -164,10 +185,18 @@
         return null;
       },
 
+      followLinks() {
+        followsLinks = true;
+        storeNotes();
+        return null;
+      },
+
       take() {
         clicking = false;
         sweep();
-        return { now: now(), notes: notes.splice(0) };
+        const taken = notes.splice(0);
+        storeNotes();
+        return { now: now(), notes: taken };
       },
 
       /** Waits for late timers, then plays the page's end, at which clients send what they have batched. */

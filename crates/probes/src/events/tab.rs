@@ -1,5 +1,6 @@
 //! One load of a page: its clicks, and the moving of what it noted into the recording.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Deserialize;
@@ -8,7 +9,7 @@ use sitegauge_core::engine::{Guard, Input, Script};
 use sitegauge_core::evidence::{Activity, BrowserEvent};
 use sitegauge_core::site::hash_route;
 use sitegauge_core::snapshot::Handle;
-use sitegauge_core::{EngineError, Page, Point, site};
+use sitegauge_core::{EngineError, Page, Point, Viewport, site};
 use url::Url;
 
 use super::{Cause, Content, Fault, Recording, Settings, Signal};
@@ -33,7 +34,7 @@ struct Taken {
 }
 
 pub struct Tab<'a> {
-    page: Box<dyn Page>,
+    page: Arc<dyn Page>,
     visit: &'a Visit,
     settings: &'a Settings,
     pub is_untouched: bool,
@@ -45,9 +46,7 @@ pub struct Tab<'a> {
 
 impl<'a> Tab<'a> {
     pub async fn open(visit: &'a Visit, settings: &'a Settings, recording: &mut Recording) -> Result<Self, Fault> {
-        let mut listening = visit.clone();
-        listening.request.preload.extend([HOOKS, LISTEN]);
-        listening.request.hold = Some(settings.hold);
+        let listening = listening(visit, settings);
         let mut page = listening.enter(&settings.viewport).await?;
         if asked_for_reload(&*page) {
             page = listening.enter(&settings.viewport).await?;
@@ -55,21 +54,45 @@ impl<'a> Tab<'a> {
         sitegauge_driver::require_loaded(&*page).map_err(Fault::Page)?;
         let attributes = json!({"gotoslide": settings.gotoslide, "navigateDisabled": settings.navigate_disabled});
         page.call_in_frames(&LISTENER.call("prepare", attributes).in_main_world()).await?;
-        let mut tab = Self { page, visit, settings, is_untouched: true, read: (0, 0), begun: Vec::new() };
+        let mut tab = Self::on(page, visit, settings);
         tab.guard(false).await?;
         tab.harvest(if recording.causes.is_empty() { Cause::Page } else { Cause::Replay }, recording).await?;
         Ok(tab)
+    }
+
+    /// A page as it has loaded, for a journey's steps, which see to its overlay and its guard themselves.
+    pub async fn open_for_steps(
+        visit: &'a Visit,
+        settings: &'a Settings,
+        viewport: &Viewport,
+    ) -> Result<Self, EngineError> {
+        let listening = listening(visit, settings);
+        let mut page = listening.open(viewport).await?;
+        if asked_for_reload(&*page) {
+            page = listening.open(viewport).await?;
+        }
+        Ok(Self::on(page, visit, settings))
+    }
+
+    fn on(page: Box<dyn Page>, visit: &'a Visit, settings: &'a Settings) -> Self {
+        Self { page: page.into(), visit, settings, is_untouched: true, read: (0, 0), begun: Vec::new() }
+    }
+
+    /// Lets links take the page away, and keeps what is noted on the way.
+    pub async fn follow_links(&self) -> Result<(), EngineError> {
+        self.page.call_in_frames(&LISTENER.call("followLinks", Value::Null).in_main_world()).await.map(drop)
+    }
+
+    pub fn shared_page(&self) -> Arc<dyn Page> {
+        self.page.clone()
     }
 
     pub fn page(&self) -> &dyn Page {
         &*self.page
     }
 
-    /// Whether an address is that of another page, by its path or its hash route.
     pub fn is_elsewhere(&self, address: &Url) -> bool {
-        let own = self.page.load().final_url;
-        address.path().trim_end_matches('/') != own.path().trim_end_matches('/')
-            || hash_route(address) != hash_route(&own)
+        is_another_page(address, &self.page.load().final_url)
     }
 
     /// A handle from a frame that has gone cannot be aimed at.
@@ -161,6 +184,18 @@ impl<'a> Tab<'a> {
         }
         Ok(())
     }
+}
+
+fn listening(visit: &Visit, settings: &Settings) -> Visit {
+    let mut listening = visit.clone();
+    listening.request.preload.extend([HOOKS, LISTEN]);
+    listening.request.hold = Some(settings.hold);
+    listening
+}
+
+/// Whether two addresses differ in their path or their hash route.
+pub fn is_another_page(address: &Url, own: &Url) -> bool {
+    address.path().trim_end_matches('/') != own.path().trim_end_matches('/') || hash_route(address) != hash_route(own)
 }
 
 /// A dev server that has only just bundled a page's packages answers for the old ones with 504, and asks for a reload.

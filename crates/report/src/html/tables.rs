@@ -68,7 +68,7 @@ pub(super) fn log(report: &Report) -> String {
 pub(super) fn inventory(report: &Report) -> Option<String> {
     let (mut table, places) = (Table::default(), Places::of(report));
     for page in &report.pages {
-        let name = places.page(&page.url);
+        let name = places.subject(&page.url, page.state());
         for item in &page.inventory {
             table.add(&[&item.kind, &name, &item.label, &item.selector, &item.does]);
         }

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use sitegauge::{Options, Viewport, tokens};
+use sitegauge::{Journey, Options, Step, Viewport, tokens};
+use sitegauge_core::steps::Action;
 
 /// How a page is looked at.
 #[derive(Default)]
@@ -12,14 +13,38 @@ pub(super) struct Look {
     pub viewports: Vec<String>,
     pub root: Option<PathBuf>,
     pub dark: Option<bool>,
+    pub steps: Vec<GivenStep>,
 }
 
 impl Look {
     pub fn apply(self, options: Options) -> Result<Options, String> {
+        let options = with_steps(options, self.steps)?;
         let viewports: Result<Vec<Viewport>, _> = self.viewports.iter().map(|name| name.parse()).collect();
         let options = viewports.map_err(|error| error.to_string())?.into_iter().fold(options, Options::viewport);
         Ok(self.dark.into_iter().fold(self.root.into_iter().fold(options, Options::root), Options::dark))
     }
+}
+
+/// One thing that a visitor does. Name an element by its label or text, or with css= or testid=.
+#[derive(Clone, Deserialize, JsonSchema)]
+pub(super) struct GivenStep {
+    #[serde(flatten)]
+    action: Action,
+    /// The text to type, or the option to choose.
+    with: Option<String>,
+    /// Read only to be refused.
+    #[serde(default)]
+    #[schemars(skip)]
+    writes: bool,
+}
+
+fn with_steps(options: Options, steps: Vec<GivenStep>) -> Result<Options, String> {
+    if steps.iter().any(|step| step.writes) {
+        return Err("a step cannot write from MCP; leave out writes, or run the journey with the command".into());
+    }
+    let steps = steps.into_iter().map(|given| Step { with: given.with, ..Step::new(given.action) });
+    let journey = steps.fold(Journey::new("steps"), Journey::step);
+    Ok(if journey.steps.is_empty() { options } else { options.journey(journey) })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -43,6 +68,9 @@ pub(super) struct AuditArguments {
     pub root: Option<PathBuf>,
     /// Open the page with a dark colour scheme.
     pub dark: Option<bool>,
+    /// The way to a state that is measured too, such as [{"click": "Basket"}, {"wait": "Total"}]. It sends no writes.
+    #[serde(default)]
+    pub steps: Vec<GivenStep>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -87,6 +115,9 @@ pub(super) struct CompareArguments {
     pub root: Option<PathBuf>,
     /// Open the page with a dark colour scheme.
     pub dark: Option<bool>,
+    /// The way to a state that is measured too, such as [{"click": "Basket"}, {"wait": "Total"}]. It sends no writes.
+    #[serde(default)]
+    pub steps: Vec<GivenStep>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -102,6 +133,9 @@ pub(super) struct EventsArguments {
     /// Walk the whole site, which can take minutes.
     #[serde(default)]
     pub crawl: bool,
+    /// The way to a state that is measured too, such as [{"click": "Basket"}, {"wait": "Total"}]. It sends no writes.
+    #[serde(default)]
+    pub steps: Vec<GivenStep>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -117,6 +151,9 @@ pub(super) struct TokensArguments {
     /// Pool the pages of the whole site.
     #[serde(default)]
     pub crawl: bool,
+    /// The way to a state that is measured too, such as [{"click": "Basket"}, {"wait": "Total"}]. It sends no writes.
+    #[serde(default)]
+    pub steps: Vec<GivenStep>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]

@@ -1,0 +1,128 @@
+// The parts of a user's steps that take a script: fields, scrolling, and noticing that the page sets off.
+(() => {
+  const { dom } = __sitegauge;
+  /** Fields that take their value whole, since keys would land in their separate parts. */
+  const PICKERS = ["date", "datetime-local", "month", "week", "time", "color", "range"];
+  /** Longer text is pasted, as a visitor would. */
+  const LONGEST_TYPED = 200;
+
+  let isLeaving = false;
+  let isNew = true;
+  /** @type {EventTarget | undefined} */
+  const navigation = Reflect.get(window, "navigation");
+  navigation?.addEventListener("navigate", (/** @type {any} */ event) => {
+    isLeaving = !event.destination.sameDocument && event.downloadRequest === null;
+  });
+  // A router has taken the navigation over.
+  navigation?.addEventListener("currententrychange", () => (isLeaving = false));
+
+  /** @param {Element} field */
+  function announce(field) {
+    for (const type of ["input", "change"]) field.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
+  }
+
+  /** @param {Element} element @returns {string} */
+  function pathOf(element) {
+    const parent = element.parentElement;
+    return parent ? `${pathOf(parent)} > :nth-child(${[...parent.children].indexOf(element) + 1})` : ":root";
+  }
+
+  return {
+    /** Forgets earlier navigations. */
+    arm() {
+      isLeaving = false;
+    },
+
+    /** Whether the page has set off for another document since this was last asked. */
+    takeLeaving() {
+      const answer = isLeaving;
+      isLeaving = false;
+      return answer;
+    },
+
+    /** True the first time that a document is asked. */
+    isNewDocument() {
+      const answer = isNew;
+      isNew = false;
+      return answer;
+    },
+
+    /** @param {string} address */
+    goTo(address) {
+      location.assign(address);
+    },
+
+    /** @param {null} _ @param {HTMLElement[]} elements */
+    focus(_, [element]) {
+      element?.focus();
+    },
+
+    leaveField() {
+      for (const field of dom.all("input:focus, textarea:focus")) if (field instanceof HTMLElement) field.blur();
+    },
+
+    /**
+     * Selects what a field holds. Says whether the text is still to be typed, key by key.
+     * @param {string} text @param {HTMLElement[]} elements
+     */
+    beginTyping(text, [field]) {
+      if (!field) throw new Error("the field went away");
+      field.focus();
+      if (field instanceof HTMLInputElement && PICKERS.includes(field.type)) {
+        field.value = text;
+        if (text && !field.value) throw new Error(`a ${field.type} field does not take that text`);
+        announce(field);
+        return false;
+      }
+      // Keys that went to another element could put a password on show.
+      if (!field.matches(":focus-within")) throw new Error("the field did not take the focus");
+      if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
+      else getSelection()?.selectAllChildren(field);
+      if (text && text.length <= LONGEST_TYPED && !/[\n\r\t]/.test(text)) return true;
+      document.execCommand(text ? "insertText" : "delete", false, text);
+      return false;
+    },
+
+    /**
+     * Chooses an option by its label or its value. If there is none, gives the labels that there are.
+     * @param {string} wanted @param {HTMLSelectElement[]} elements
+     */
+    choose(wanted, [select]) {
+      const options = [...(select?.options ?? [])].filter((option) => !option.disabled);
+      const chosen =
+        options.find((option) => option.label === wanted) ??
+        options.find((option) => option.value === wanted) ??
+        options.find((option) => option.label.toLowerCase() === wanted.toLowerCase());
+      if (!select || !chosen) return options.map((option) => option.label);
+      select.focus();
+      chosen.selected = true;
+      announce(select);
+      return null;
+    },
+
+    /** @param {null} _ @param {Element[]} elements */
+    isOn: (_, [toggle]) => !!toggle?.matches(":checked, [aria-checked=true], [aria-pressed=true]"),
+
+    /**
+     * Scrolls an element into view or, given a position, scrolls inside it.
+     * @param {[number, number] | null} position @param {Element[]} elements
+     */
+    scroll(position, [element]) {
+      const scroller = element === document.documentElement ? document.scrollingElement : element;
+      if (position) scroller?.scrollTo({ left: position[0], top: position[1], behavior: "instant" });
+      else element?.scrollIntoView({ block: "center", behavior: "instant" });
+    },
+
+    /** A CSS selector for the elements that an XPath finds. @param {string} path */
+    selectorOf(path) {
+      try {
+        const found = document.evaluate(path, document, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
+        const nodes = Array.from({ length: found.snapshotLength }, (_, index) => found.snapshotItem(index));
+        return [":not(*)", ...nodes.filter((node) => node instanceof Element).map(pathOf)].join(",");
+      } catch {
+        // No CSS either, so it is reported as a bad selector.
+        return `xpath=${path}`;
+      }
+    },
+  };
+})();
