@@ -74,13 +74,16 @@ fn laid_out(parsed: &Snapshot, viewport: Viewport) -> View {
             Node::element(parent, source.tag(), attributes)
         };
         let mut layout = Layout::default();
-        (layout.rect, layout.style) = (area(source), if source.element().is_inline() { inline } else { block });
+        layout.rect = area(source);
+        layout.style = if source.element().is_inline() { inline } else { block };
         layout.lines.extend(source.is_text().then_some(layout.rect));
-        (node.key, node.layout) = (source.index().into(), Some(layout));
+        node.key = source.index().into();
+        node.layout = Some(layout);
         snapshot.add_node(node);
     }
     let mut view = View::new(viewport, snapshot);
-    (view.images, view.text_paint) = (Part::of(Vec::new()), Part::of(Vec::new()));
+    view.images = Part::of(Vec::new());
+    view.text_paint = Part::of(Vec::new());
     view
 }
 

@@ -95,6 +95,7 @@ struct Judged {
 }
 
 impl Audit {
+    /// An audit with every check and the default settings, and no target yet.
     pub fn new() -> Self {
         Self::default()
     }
@@ -105,6 +106,7 @@ impl Audit {
         self
     }
 
+    /// Sets what all jobs share, such as the engine and the traffic rules.
     pub fn options(self, options: Options) -> Self {
         Self { options: options.replacing(self.options), ..self }
     }
@@ -152,6 +154,7 @@ impl Audit {
         self
     }
 
+    /// The WCAG level to judge by. The default is AA.
     pub fn level(self, level: Level) -> Self {
         Self { level, ..self }
     }
@@ -194,6 +197,7 @@ impl Audit {
         Self { replay_file: Some(file.into()), ..self }
     }
 
+    /// Runs the audit. A site's failures are in the report; an error means that the job could not run.
     pub async fn run(self) -> Result<Report, Error> {
         let clock = Instant::now();
         let mut report = match self.replay_file.clone() {
@@ -272,14 +276,14 @@ impl Audit {
         let evidence = collected.evidence;
         let (mut records, mut evidence) = off_thread(move || (plan.judge(&evidence), evidence)).await;
         let tracing = async {
-            let Some(page) = collected.page else { return Default::default() };
+            let Some((page, visit)) = collected.page.zip(collected.visit) else { return Default::default() };
             let asking = async {
                 let out = session.options.out.as_deref().filter(|_| collector.takes_screenshots());
                 let mut asker = origins::Asker::new(&entry.site, &evidence);
                 let wanted = asker.ask(&records, &*page).await;
                 let traces = trace::trace(&records, &evidence, &*page, &entry.site).await;
                 drop(page);
-                let revisit = revisit::Revisit { visit: &collected.visit, evidence: &evidence, out, run_id };
+                let revisit = revisit::Revisit { visit: &visit, evidence: &evidence, out, run_id };
                 let pictured = revisit.run(&records, &wanted, &mut asker).await;
                 (traces, asker.clues, pictured)
             };

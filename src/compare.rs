@@ -162,8 +162,8 @@ impl Compare {
         session.close().await;
         let (mut comparison, capture) = outcome?;
         comparison.held = held;
-        (comparison.actual, comparison.reference) =
-            (names.next().unwrap_or_default(), names.next().unwrap_or(entered.into()));
+        comparison.actual = names.next().unwrap_or_default();
+        comparison.reference = names.next().unwrap_or(entered.into());
         if let Some(folder) = baseline.filter(|_| comparison.passed()) {
             let saved = Stored::new(&job, &comparison.actual, capture).save(&folder)?;
             comparison.saved_baseline = Some(saved.file.display().to_string());

@@ -12,7 +12,14 @@ pub enum Error {
     /// A file or a folder could not be read or written.
     #[error("cannot {action} {}: {source}", path.display())]
     #[non_exhaustive]
-    File { action: &'static str, path: PathBuf, source: std::io::Error },
+    File {
+        /// What was tried, such as `write to`.
+        action: &'static str,
+        /// The file or the folder.
+        path: PathBuf,
+        /// The system's own error.
+        source: std::io::Error,
+    },
     /// No browser could be started, and the job needs one.
     #[error("{0}")]
     Browser(String),

@@ -178,7 +178,8 @@ impl Events {
             });
         }
         let mut report = judge(&pages, &marker, self.plan.as_ref());
-        (report.complete, report.skipped_routes) = (complete && walked.stopped.is_none(), skipped_routes);
+        report.complete = complete && walked.stopped.is_none();
+        report.skipped_routes = skipped_routes;
         report.held = held;
         report.date = started.strftime("%F %T %:z").to_string();
         warnings.extend(walked.warnings());

@@ -18,6 +18,8 @@
 //! The library runs on tokio. It never prints, exits or installs signal handlers, and dropping a job's future
 //! ends its browser.
 
+#![deny(missing_docs)]
+
 mod audit;
 pub mod compare;
 pub mod diff;

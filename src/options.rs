@@ -22,7 +22,9 @@ pub enum EngineChoice {
     /// Chromium, or for an audit the HTTP engine, with a warning, when no browser starts.
     #[default]
     Auto,
+    /// Chromium, or an error if it does not start.
     Cdp,
+    /// The markup as served, with no browser and no scripts.
     Http,
     /// An engine that you own. Jobs do not close it, so several can share one browser.
     Custom(Arc<dyn Engine>),
@@ -34,10 +36,22 @@ pub enum EngineChoice {
 pub enum Progress {
     /// A step began on a page, such as "loading" or "controls".
     #[non_exhaustive]
-    Step { page: String, step: String },
+    Step {
+        /// The page's address.
+        page: String,
+        /// What is being done, such as `scrolling`.
+        step: String,
+    },
     /// A page is done. During a crawl the total grows as pages are found.
     #[non_exhaustive]
-    PageDone { page: String, done: usize, total: usize },
+    PageDone {
+        /// The page's address.
+        page: String,
+        /// How many pages are finished.
+        done: usize,
+        /// How many are known so far.
+        total: usize,
+    },
     /// Something that the user should know at once. Reports repeat it.
     Warning(String),
 }
@@ -47,14 +61,17 @@ pub enum Progress {
 pub struct Cancel(CancellationToken);
 
 impl Cancel {
+    /// A handle that has not been cancelled.
     pub fn new() -> Self {
         Self::default()
     }
 
+    /// Stops every job that was given this handle or a clone of it.
     pub fn cancel(&self) {
         self.0.cancel();
     }
 
+    /// Whether [`Cancel::cancel`] has been called.
     pub fn is_cancelled(&self) -> bool {
         self.0.is_cancelled()
     }
@@ -85,10 +102,12 @@ pub struct Options {
 }
 
 impl Options {
+    /// The default settings.
     pub fn new() -> Self {
         Self::default()
     }
 
+    /// Chooses what opens pages.
     pub fn engine(self, engine: EngineChoice) -> Self {
         Self { engine, ..self }
     }
@@ -245,6 +264,7 @@ impl Options {
         self
     }
 
+    /// Lets this handle stop the job.
     pub fn cancel_with(self, cancel: Cancel) -> Self {
         Self { cancel, ..self }
     }

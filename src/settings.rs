@@ -48,7 +48,9 @@ pub struct Entry {
     /// The command whose table it stands in; `None` at the top of the file.
     table: Option<&'static str>,
     key: &'static Key,
+    /// One value, or each of a list.
     pub values: Vec<Value>,
+    /// Where it is written.
     pub place: Place,
 }
 
@@ -213,6 +215,7 @@ impl Settings {
 }
 
 impl Entry {
+    /// The key as a settings file spells it.
     pub fn name(&self) -> &'static str {
         self.key.name
     }

@@ -161,8 +161,11 @@ impl Tokens {
             .expected
             .as_ref()
             .map(|expected| TokenSet::from(&report.tokens).grade_with(expected, survey.common_spacing()));
-        (report.title, report.screenshot, report.dark, report.pages, report.warnings) =
-            (title, screenshot, dark, pages, warnings);
+        report.title = title;
+        report.screenshot = screenshot;
+        report.dark = dark;
+        report.pages = pages;
+        report.warnings = warnings;
         Ok(report)
     }
 

@@ -117,7 +117,8 @@ fn by_tag<'a, const N: usize>(nodes: impl Iterator<Item = NodeRef<'a>>, properti
     let sets = tally(nodes.map(|node| (node.element().tag(), properties.map(|property| node.style(property)))));
     list(sets, |((tag, values), count)| {
         let mut set: Value = properties.into_iter().zip(values).collect();
-        (set["tag"], set["count"]) = (tag.into(), count.into());
+        set["tag"] = tag.into();
+        set["count"] = count.into();
         set
     })
 }

@@ -171,8 +171,8 @@ impl Follower<'_> {
             });
         }
         if let Some(reason) = forbidden {
-            (link.anchor, link.answer) =
-                (fragment.map(|_| Anchor::Untested(reason.clone())), Some(Answer::Untested(reason)));
+            link.anchor = fragment.map(|_| Anchor::Untested(reason.clone()));
+            link.answer = Some(Answer::Untested(reason));
         } else if self.plan.needs(Need::LinkStatus) || fragment.is_some() {
             let response =
                 self.checker.fetch(self.referrer, url, self.wants_body.contains(&site::without_fragment(url))).await;

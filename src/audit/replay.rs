@@ -40,10 +40,14 @@ pub(super) fn run(mut audit: Audit, file: &Path) -> Result<Report, Error> {
         warnings.push(warning);
     }
     let mut report = summary::begin(&audit, &plan, jiff::Timestamp::now());
-    (report.engine, report.complete, report.warnings) = (engine, complete, warnings);
+    report.engine = engine;
+    report.complete = complete;
+    report.warnings = warnings;
     report.held = held;
     let run = &mut report.run;
-    (run.targets, run.viewports, run.shard) = (saved.targets, saved.viewports, saved.shard);
+    run.targets = saved.targets;
+    run.viewports = saved.viewports;
+    run.shard = saved.shard;
     run.deep = saved.deep;
     run.crawl = saved.crawl;
     run.explore &= saved.explore;

@@ -77,7 +77,9 @@ impl Revisit<'_> {
         asker: &mut Asker<'_>,
     ) -> Vec<(usize, Vec<String>)> {
         let mut pictured = Vec::new();
-        let Ok(views) = self.evidence.rendered() else { return pictured };
+        let Some(views) = self.evidence.rendered().ok().filter(|_| !self.visit.is_only_looked_at()) else {
+            return pictured;
+        };
         let flagged = records.iter().filter(|it| it.status.is_flagged() && it.target.is_some() && is_in_a_state(it));
         let mut wanted: Vec<_> =
             flagged.filter(|it| self.out.is_some() || untraced.contains(&it.fingerprint)).collect();

@@ -54,7 +54,8 @@ pub fn merge(reports: impl IntoIterator<Item = Report>) -> Result<Report, Error>
         joined.ok_or_else(|| Error::Input("there is no report to merge; give one for each shard".into()))?;
     let mut said = HashSet::new();
     joined.warnings.retain(|warning| said.insert(warning.clone()));
-    (joined.run.id, joined.run.shard) = (summary::run_id(jiff::Timestamp::now()), None);
+    joined.run.id = summary::run_id(jiff::Timestamp::now());
+    joined.run.shard = None;
     summary::require_an_opened_page(&mut joined);
     joined.set_aside(|_| None);
     summary::score(&mut joined, Persona::ALL.into_iter().filter(|persona| named.contains(persona.name())));

@@ -21,12 +21,17 @@ pub(super) fn run_id(started: jiff::Timestamp) -> String {
 
 pub(super) fn begin(audit: &Audit, plan: &Plan, started: jiff::Timestamp) -> Report {
     let mut report = Report::default();
-    (report.schema, report.complete) = (SCHEMA, true);
+    report.schema = SCHEMA;
+    report.complete = true;
     let run = &mut report.run;
-    (run.id, run.shard) = (run_id(started), audit.shard);
-    (run.version, run.started) = (env!("CARGO_PKG_VERSION").into(), format!("{started:.0}"));
+    run.id = run_id(started);
+    run.shard = audit.shard;
+    run.version = env!("CARGO_PKG_VERSION").into();
+    run.started = format!("{started:.0}");
     run.viewports = audit.viewports().iter().map(|viewport| viewport.name().into()).collect();
-    (run.level, run.deep, run.crawl) = (audit.level, audit.deep, audit.options.crawl);
+    run.level = audit.level;
+    run.deep = audit.deep;
+    run.crawl = audit.options.crawl;
     run.dark = audit.options.site.dark;
     run.checks = plan.ids();
     run.explore = audit.explores();
@@ -120,7 +125,8 @@ pub(super) fn add_sources(records: &mut [Record], evidence: &Evidence) {
 
 pub(super) fn page(evidence: &Evidence) -> PageSummary {
     let mut page = PageSummary::default();
-    (page.url, page.final_url) = (evidence.url.to_string(), evidence.final_url().to_string());
+    page.url = evidence.url.to_string();
+    page.final_url = evidence.final_url().to_string();
     page.journey = evidence.journey.as_ref().map(|state| state.name.clone());
     page.look = evidence.journey.as_ref().and_then(|state| state.look.clone());
     page.status = evidence.load.get().ok().and_then(|load| load.status);
@@ -170,7 +176,9 @@ fn tab_tree(controls: &[Control], path: &[String]) -> Vec<TabCoverage> {
 
 fn inventory_item(control: &Control) -> InventoryItem {
     let mut item = InventoryItem::default();
-    (item.kind, item.does) = (format!("{:?}", control.kind).to_lowercase(), control.promise.clone());
-    (item.label, item.selector) = (control.target.label.clone(), control.target.selector.clone());
+    item.kind = format!("{:?}", control.kind).to_lowercase();
+    item.does = control.promise.clone();
+    item.label = control.target.label.clone();
+    item.selector = control.target.selector.clone();
     item
 }

@@ -153,7 +153,8 @@ impl Stored {
         job.masks.retain(|mask| !self.masks.contains(mask));
         job.masks.splice(..0, self.masks.iter().cloned());
         job.selector = job.selector.or(self.selector.clone());
-        (job.options.site.dark, job.reload) = (job.options.site.dark || self.dark, job.reload || self.reload);
+        job.options.site.dark = job.options.site.dark || self.dark;
+        job.reload = job.reload || self.reload;
         Ok(job)
     }
 

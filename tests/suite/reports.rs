@@ -51,7 +51,8 @@ impl Visitor {
         request.viewport = Viewport::desktop();
         let page = engine.open(&request).await.unwrap();
         let mut guard = Guard::default();
-        (guard.probe_values, guard.send_probe_values) = (vec!["scans".into()], true);
+        guard.probe_values = vec!["scans".into()];
+        guard.send_probe_values = true;
         page.guard(guard).await.unwrap();
         Self { page, _engine: engine }
     }

@@ -45,6 +45,7 @@ pub struct Capture {
     pub views: Vec<View>,
     /// Measured in the first view.
     pub states: Vec<Forced>,
+    /// What its style sheets say.
     pub rules: Rules,
 }
 
@@ -72,10 +73,13 @@ pub struct Computed {
 /// A page at one width.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct View {
+    /// The screen that it was seen on.
     pub viewport: Viewport,
+    /// The page once it was ready.
     pub snapshot: Snapshot,
     /// The one component to compare.
     pub scope: Option<u32>,
+    /// The indices of the elements that are left out.
     pub masked: Vec<u32>,
     /// A PNG picture of the scope or the page, in base64.
     pub picture: Option<String>,
@@ -84,6 +88,7 @@ pub struct View {
 }
 
 impl View {
+    /// A view of the whole page, with nothing masked.
     pub fn new(viewport: Viewport, snapshot: Snapshot, computed: Computed) -> Self {
         // The script and the snapshot walk the same tree, but the script cannot enter every frame and shadow root.
         let elements: Vec<_> = snapshot.elements().collect();
@@ -127,20 +132,26 @@ impl Capture {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum State {
+    /// Under the pointer.
     Hover,
+    /// With the keyboard's focus.
     Focus,
+    /// While it is pressed.
     Active,
 }
 
 impl State {
+    /// Each of them.
     pub const ALL: [Self; 3] = [Self::Hover, Self::Focus, Self::Active];
     /// The computed styles that a snapshot in a state needs.
     pub const STYLES: &[&str] = &states::STYLES;
 
+    /// The word that reports use.
     pub fn name(self) -> &'static str {
         ["hover", "focus", "active"][self as usize]
     }
 
+    /// What makes a browser style it so.
     pub fn pseudo(self) -> PseudoState {
         [PseudoState::Hover, PseudoState::Focus, PseudoState::Active][self as usize]
     }
@@ -149,6 +160,7 @@ impl State {
 /// How a page looks with many elements in one state at once.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Forced {
+    /// The state that was forced.
     pub state: State,
     /// The elements that were put in the state.
     pub subjects: Vec<u32>,

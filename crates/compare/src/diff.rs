@@ -20,7 +20,9 @@ use crate::values::{px, readable};
 /// What a reference can answer, and what differs from it.
 #[derive(Debug)]
 pub struct Differences {
+    /// Each thing that differs.
     pub list: Vec<Difference>,
+    /// What could not be compared.
     pub warnings: Vec<String>,
     pub(crate) unanswered: Vec<Dimension>,
 }
@@ -30,9 +32,13 @@ pub struct Differences {
 pub struct Difference {
     /// The view that shows it first, and the node of the actual page there.
     pub view: usize,
+    /// The element's index in the snapshot.
     pub node: u32,
+    /// What differs, mostly a CSS property.
     pub property: &'static str,
+    /// The reference's value.
     pub expected: String,
+    /// The page's value.
     pub actual: String,
     /// The state that has to be forced to see it.
     pub forced: Option<State>,
@@ -40,6 +46,7 @@ pub struct Difference {
     pub is_style: bool,
     /// The classes of the node's counterpart.
     pub expected_classes: Option<String>,
+    /// Where that value is declared.
     pub hint: Option<Hint>,
     pub(crate) gap: Gap,
     pub(crate) dimension: Dimension,
@@ -205,7 +212,8 @@ pub(crate) fn add_view(list: &mut Vec<Difference>, found: Vec<Difference>, views
         )) {
             continue;
         }
-        (difference.view, difference.views) = (index, 1 << index.min(31));
+        difference.view = index;
+        difference.views = 1 << index.min(31);
         for place in &mut difference.boxes {
             place.0 = views.get(index).map(|view| view.viewport.name().into()).unwrap_or_default();
         }

@@ -2,6 +2,8 @@
 //!
 //! Internal to `sitegauge`, with no stability promise of its own.
 
+#![deny(missing_docs)]
+
 mod attempts;
 pub mod capture;
 mod causes;

@@ -126,7 +126,8 @@ impl<'a> Pairing<'a> {
         let (mut actual, mut reference) = (leaves(&self.actual, true), leaves(&self.reference, true));
         // Where the content differs, a hidden copy of a menu must not take the place of the shown one.
         if actual.1 != reference.1 {
-            (actual, reference) = (leaves(&self.actual, false), leaves(&self.reference, false));
+            actual = leaves(&self.actual, false);
+            reference = leaves(&self.reference, false);
         }
         for (at, expected_at) in common(&actual.1, &reference.1) {
             self.link((actual.0[at], reference.0[expected_at]));

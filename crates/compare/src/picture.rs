@@ -41,6 +41,7 @@ impl Design {
         Ok(Self(reader()?.decode().map_err(unreadable)?))
     }
 
+    /// In the picture's own pixels.
     pub fn width(&self) -> f64 {
         self.0.width().into()
     }

@@ -51,10 +51,13 @@ pub struct Comparison {
 /// Both sides at one viewport, as PNG or JPEG files.
 #[derive(Debug, Clone)]
 pub struct Pictures {
+    /// The viewport's name.
     pub viewport: String,
     /// The part of the page that the actual picture shows.
     pub area: Rect,
+    /// The page, as a PNG.
     pub actual: Vec<u8>,
+    /// The reference, as a PNG.
     pub reference: Vec<u8>,
     /// The width of the reference picture in CSS pixels.
     pub reference_width: f64,

@@ -72,7 +72,8 @@ impl<'a> Side<'a> {
         }
         for node in root.self_and_descendants().rev() {
             let own = &mut facts[node.index() as usize];
-            (own.text, own.has_ink_inside) = (collapse(&own.text), own.has_ink_inside || own.ink.is_some());
+            own.text = collapse(&own.text);
+            own.has_ink_inside = own.has_ink_inside || own.ink.is_some();
             if let Some(parent) = node.parent().filter(|_| own.has_ink_inside) {
                 facts[parent.index() as usize].has_ink_inside = true;
             }

@@ -11,6 +11,7 @@ use crate::{Evidence, Finding, Missing, Pillar, Severity};
 
 /// Judges one page. A check is a pure function of evidence: it touches no page and does no I/O.
 pub trait Check: Send + Sync {
+    /// What the check is, and which evidence it needs.
     fn info(&self) -> CheckInfo;
 
     /// Adds what it finds. Pass on [`Missing`] evidence with `?`: the runner reports it as a skip.
@@ -29,6 +30,7 @@ pub enum Need {
     Activity,
     /// The page after scrolling through it, so that lazy and revealed content is there.
     Scroll,
+    /// A screenshot of each view.
     Screenshots,
     #[doc(hidden)]
     Images,
@@ -85,8 +87,10 @@ pub enum Need {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Level {
+    /// What most laws ask for.
     #[default]
     Aa,
+    /// Adds enhanced contrast and larger targets.
     Aaa,
 }
 
@@ -100,11 +104,13 @@ pub struct CheckInfo {
     pub documentation: &'static str,
     /// How to fix a failure, in a sentence or two.
     pub fix: &'static str,
+    /// The evidence that a run must collect for it.
     pub needs: &'static [Need],
     /// Computed styles that it reads beyond [`crate::snapshot::BASE_STYLES`].
     pub styles: &'static [&'static str],
     /// The severity of its failures, unless a finding says otherwise.
     pub severity: Severity,
+    /// The score that its findings count against.
     pub pillar: Option<Pillar>,
     /// WCAG success criteria, such as `1.4.3`.
     pub wcag: &'static [&'static str],
@@ -154,34 +160,42 @@ impl CheckInfo {
         }
     }
 
+    /// Sets the advice on how to fix a failure.
     pub const fn fix(self, fix: &'static str) -> Self {
         Self { fix, ..self }
     }
 
+    /// Sets the evidence that it reads.
     pub const fn needs(self, needs: &'static [Need]) -> Self {
         Self { needs, ..self }
     }
 
+    /// Sets the computed styles that it reads.
     pub const fn styles(self, styles: &'static [&'static str]) -> Self {
         Self { styles, ..self }
     }
 
+    /// Sets how much a failure weighs.
     pub const fn severity(self, severity: Severity) -> Self {
         Self { severity, ..self }
     }
 
+    /// Sets the score that its findings count against.
     pub const fn pillar(self, pillar: Pillar) -> Self {
         Self { pillar: Some(pillar), ..self }
     }
 
+    /// Sets the WCAG success criteria that it tests, such as `1.4.3`.
     pub const fn wcag(self, wcag: &'static [&'static str]) -> Self {
         Self { wcag, ..self }
     }
 
+    /// Sets the ids of the W3C ACT rules that it answers.
     pub const fn act(self, act: &'static [&'static str]) -> Self {
         Self { act, ..self }
     }
 
+    /// Sets the lowest WCAG level at which it runs.
     pub const fn level(self, level: Level) -> Self {
         Self { level, ..self }
     }
@@ -238,14 +252,17 @@ pub fn id_matches(id: &str, pattern: &str) -> bool {
 pub struct Findings(Vec<Box<dyn Finding>>);
 
 impl Findings {
+    /// Adds one verdict.
     pub fn add(&mut self, finding: impl Finding + 'static) {
         self.0.push(Box::new(finding));
     }
 
+    /// Whether there is none yet.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
+    /// All, in the order in which they were added.
     pub fn iter(&self) -> impl Iterator<Item = &dyn Finding> {
         self.0.iter().map(AsRef::as_ref)
     }

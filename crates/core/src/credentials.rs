@@ -6,12 +6,17 @@ use url::Url;
 #[derive(Clone, Default)]
 #[non_exhaustive]
 pub struct Cookie {
+    /// The part before `=`.
     pub name: String,
+    /// The part after `=`.
     pub value: String,
     /// The host; with a leading dot, its subdomains too.
     pub domain: String,
+    /// It is sent for this path and those below.
     pub path: String,
+    /// It is sent over HTTPS only.
     pub secure: bool,
+    /// Scripts cannot read it.
     pub http_only: bool,
     /// In seconds since 1970. None for a session cookie.
     pub expires: Option<f64>,
@@ -29,6 +34,7 @@ impl Cookie {
         Self { name: name.into(), value: value.into(), domain: domain.into(), path: "/".into(), ..Self::default() }
     }
 
+    /// Whether its expiry has passed.
     pub fn has_expired(&self) -> bool {
         let now = std::time::UNIX_EPOCH.elapsed().unwrap_or_default();
         self.expires.is_some_and(|expires| expires <= now.as_secs_f64())
@@ -47,8 +53,11 @@ impl Cookie {
 pub struct Credentials {
     /// The only origin that receives them, such as `https://example.com`.
     pub origin: String,
+    /// Names and values, for the origin alone.
     pub headers: Vec<(String, String)>,
+    /// Set before the first request.
     pub cookies: Vec<Cookie>,
+    /// Keys and values of the origin's local storage.
     pub local_storage: Vec<(String, String)>,
     /// IndexedDB databases, as a Playwright storage state holds them.
     pub databases: Vec<serde_json::Value>,
@@ -63,6 +72,7 @@ pub struct Credentials {
 }
 
 impl Credentials {
+    /// Whether there is nothing to sign in with.
     pub fn is_empty(&self) -> bool {
         let stores_nothing =
             self.local_storage.is_empty() && self.session_storage.is_empty() && self.databases.is_empty();

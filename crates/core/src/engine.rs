@@ -21,6 +21,7 @@ pub trait Engine: Send + Sync {
     /// The name that reports show, such as `cdp`.
     fn name(&self) -> &str;
 
+    /// What it can do. Checks that need more are skipped.
     fn capabilities(&self) -> Capabilities;
 
     /// Opens a page that shares no state with any other, and waits until it has settled.
@@ -44,7 +45,9 @@ pub struct Capabilities {
 }
 
 impl Capabilities {
+    /// An engine that reads the HTML as served.
     pub const MARKUP: Self = Self { renders: false, operates: false };
+    /// An engine that renders pages and takes input.
     pub const BROWSER: Self = Self { renders: true, operates: true };
 }
 
@@ -52,9 +55,13 @@ impl Capabilities {
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct PageRequest {
+    /// The page's address.
     pub url: Url,
+    /// The size and kind of the screen.
     pub viewport: Viewport,
+    /// Which addresses the page may reach.
     pub policy: Policy,
+    /// What signs the visitor in.
     pub credentials: Arc<Credentials>,
     /// What no picture may show.
     #[doc(hidden)]
@@ -78,6 +85,7 @@ pub struct PageRequest {
 }
 
 impl PageRequest {
+    /// A request at the desktop viewport, with no credentials.
     pub fn new(url: Url, policy: Policy) -> Self {
         Self {
             url,
@@ -110,6 +118,7 @@ pub trait Page: Send + Sync {
         Err(EngineError::Unsupported)
     }
 
+    /// The cookies that the page's browser holds now.
     async fn cookies(&self) -> Result<Vec<Cookie>, EngineError> {
         Ok(Vec::new())
     }
@@ -141,6 +150,7 @@ pub trait Page: Send + Sync {
         Err(EngineError::Unsupported)
     }
 
+    /// Changes the screen, and does not load the page again.
     async fn resize(&self, _viewport: &Viewport) -> Result<(), EngineError> {
         Err(EngineError::Unsupported)
     }
@@ -205,16 +215,22 @@ pub trait Page: Send + Sync {
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum EngineError {
+    /// This engine cannot do it.
     #[error("it needs a browser")]
     Unsupported,
+    /// The named call got no answer in time.
     #[error("the page stopped responding ({0})")]
     Stalled(String),
+    /// The page's renderer died.
     #[error("the page crashed the browser's tab")]
     Crashed,
+    /// The connection to the browser was lost.
     #[error("the browser went away")]
     Disconnected,
+    /// The page is past one of the limits, as this says.
     #[error("{0}")]
     TooLarge(String),
+    /// Any other cause, in words.
     #[error("{0}")]
     Failed(String),
     /// This selector is not valid CSS.
@@ -229,6 +245,7 @@ pub enum EngineError {
 #[derive(Debug, Clone, Copy)]
 #[non_exhaustive]
 pub enum Area {
+    /// What is on screen.
     Viewport,
     /// Part of what is on screen, in viewport coordinates.
     OnScreen(Rect),
@@ -242,9 +259,11 @@ pub enum Area {
 #[derive(Debug, Clone, Copy)]
 #[non_exhaustive]
 pub enum Input<'a> {
+    /// Moves the pointer to this point of the viewport.
     Move(Point),
     /// A click, or a tap on a touch device.
     Click(Point),
+    /// Presses a key and lets it go.
     Press(Key),
     /// Types into the focused field, key by key.
     Type(&'a str),
@@ -254,20 +273,35 @@ pub enum Input<'a> {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Key {
+    /// Moves the focus forward.
     Tab,
+    /// Moves the focus back.
     ShiftTab,
+    /// Activates a link or a button.
     Enter,
+    /// Activates a button or a checkbox.
     Space,
+    /// Closes what is open.
     Escape,
+    /// The left arrow.
     Left,
+    /// The up arrow.
     Up,
+    /// The right arrow.
     Right,
+    /// The down arrow.
     Down,
+    /// Deletes backwards.
     Backspace,
+    /// Deletes forwards.
     Delete,
+    /// Goes to the start.
     Home,
+    /// Goes to the end.
     End,
+    /// Goes a screen up.
     PageUp,
+    /// Goes a screen down.
     PageDown,
 }
 
@@ -311,7 +345,9 @@ impl Guard {
 pub struct Script {
     /// Other scripts reach this one as `__sitegauge.NAME`.
     pub name: &'static str,
+    /// A JavaScript expression whose value is an object of functions.
     pub source: &'static str,
+    /// The scripts that must be installed before it.
     pub uses: &'static [&'static Script],
 }
 
@@ -319,13 +355,17 @@ pub struct Script {
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Call<'a> {
+    /// The script that holds the function.
     pub script: &'a Script,
+    /// The function's name in that script.
     pub function: &'a str,
+    /// Its first argument.
     pub argument: Value,
     /// All of one frame. One that has left the page arrives as `null`.
     pub elements: &'a [Handle],
     /// Run among the page's own scripts, not in an isolated world.
     pub main_world: bool,
+    /// How long it may take.
     pub timeout: Duration,
 }
 
@@ -336,20 +376,24 @@ impl Script {
         format!("({}\n)", self.source.trim_end().trim_end_matches(';'))
     }
 
+    /// A call of one of its functions.
     pub fn call<'a>(&'a self, function: &'a str, argument: Value) -> Call<'a> {
         Call { script: self, function, argument, elements: &[], main_world: false, timeout: Duration::from_secs(10) }
     }
 }
 
 impl<'a> Call<'a> {
+    /// Passes these elements as the second argument.
     pub fn on(self, elements: &'a [Handle]) -> Self {
         Self { elements, ..self }
     }
 
+    /// Runs it among the page's own scripts, not in the isolated world.
     pub fn in_main_world(self) -> Self {
         Self { main_world: true, ..self }
     }
 
+    /// Sets how long it may take.
     pub fn within(self, timeout: Duration) -> Self {
         Self { timeout, ..self }
     }

@@ -34,6 +34,7 @@ use crate::{EngineError, Level, Probe, Snapshot, Viewport};
 pub struct Missing(String);
 
 impl Missing {
+    /// With the reason that the `skip` will give.
     pub fn new(reason: impl Into<String>) -> Self {
         Self(reason.into())
     }
@@ -48,14 +49,17 @@ pub struct Part<T> {
 }
 
 impl<T> Part<T> {
+    /// Evidence that was collected.
     pub fn of(value: T) -> Self {
         Self { value: Some(value), reason: None }
     }
 
+    /// Evidence that could not be collected, for this reason.
     pub fn missing(reason: impl ToString) -> Self {
         Self { value: None, reason: Some(reason.to_string()) }
     }
 
+    /// The evidence. In a check, `?` turns its lack into a `skip`.
     pub fn get(&self) -> Result<&T, Missing> {
         self.value.as_ref().ok_or_else(|| Missing(self.reason.clone().unwrap_or_default()))
     }
@@ -88,7 +92,9 @@ pub struct Evidence {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[doc(hidden)]
     pub journey: Option<JourneyState>,
+    /// The WCAG level to judge by.
     pub level: Level,
+    /// How the document arrived.
     pub load: Part<Load>,
     /// Why the page was not judged, at each viewport where it never became ready.
     #[serde(default)]
@@ -97,6 +103,7 @@ pub struct Evidence {
     /// The page at each viewport, in the order asked for.
     #[serde(default)]
     pub views: Part<Vec<View>>,
+    /// Console lines and requests, at all viewports together.
     #[serde(default)]
     pub activity: Part<Activity>,
     #[serde(default)]
@@ -140,8 +147,11 @@ pub struct Evidence {
 /// Where one element's property is declared.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Trace {
+    /// Finds the element.
     pub selector: String,
+    /// The CSS property that was traced.
     pub property: String,
+    /// Where its winning declaration is written.
     pub source: crate::Source,
 }
 
@@ -157,7 +167,9 @@ pub struct Origin {
 /// How long one pass over a page took.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct PassTime {
+    /// The pass, such as `scrolling`.
     pub name: String,
+    /// How long it took.
     pub milliseconds: u64,
     /// It was stopped at its time ceiling.
     pub reached_ceiling: bool,

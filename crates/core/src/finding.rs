@@ -11,6 +11,7 @@ use crate::{Rect, Viewport};
 
 /// One result of a check. Use [`Observation`], or implement this on a type of your own.
 pub trait Finding: Send {
+    /// The verdict.
     fn status(&self) -> Status;
 
     /// What was measured, or for a skip why nothing was.
@@ -21,10 +22,12 @@ pub trait Finding: Send {
         None
     }
 
+    /// What should have been measured.
     fn expected(&self) -> Option<String> {
         None
     }
 
+    /// The figures, the advice and whatever else a report may show.
     fn details(&self) -> Details {
         Details::default()
     }
@@ -38,9 +41,11 @@ pub enum Status {
     Fail,
     /// A measured doubt, or a matter of taste.
     Warn,
+    /// It was measured, and is as it should be.
     Pass,
     /// Not tested.
     Skip,
+    /// A fact that is neither good nor bad.
     Info,
 }
 
@@ -50,6 +55,7 @@ impl Status {
         matches!(self, Self::Fail | Self::Warn)
     }
 
+    /// The word that reports use.
     pub fn name(self) -> &'static str {
         match self {
             Self::Fail => "fail",
@@ -66,9 +72,13 @@ impl Status {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Severity {
+    /// It makes the page unusable.
     Critical,
+    /// It stops some visitors, or one task.
     High,
+    /// It hinders.
     Medium,
+    /// It is a blemish.
     Low,
 }
 
@@ -76,8 +86,11 @@ pub enum Severity {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Confidence {
+    /// Several kinds of evidence agree.
     High,
+    /// It rests on one strong kind of evidence.
     Medium,
+    /// What was measured may be intended.
     Low,
 }
 
@@ -86,10 +99,15 @@ pub enum Confidence {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Pillar {
+    /// Headings, spacing and what draws the eye.
     Hierarchy,
+    /// The size, length and fonts of text.
     Typography,
+    /// Contrast and the palette.
     Color,
+    /// Small screens.
     Responsiveness,
+    /// Assistive technology and the keyboard.
     Accessibility,
 }
 
@@ -98,13 +116,21 @@ pub enum Pillar {
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Basis {
+    /// The HTML.
     Markup,
+    /// Styles and layout as the browser worked them out.
     ComputedStyle,
+    /// Pixels.
     Screenshot,
+    /// Roles and names as the browser worked them out.
     AccessibilityTree,
+    /// What the page logged or threw.
     Console,
+    /// Requests and their answers.
     Network,
+    /// Clicks and keys.
     Interaction,
+    /// The site's source.
     SourceFile,
 }
 
@@ -125,6 +151,7 @@ pub struct Target {
 }
 
 impl Target {
+    /// The element that `selector` finds, and that a visitor knows by `label`.
     pub fn new(selector: impl Into<String>, label: impl Into<String>) -> Self {
         Self { selector: selector.into(), label: label.into(), ..Self::default() }
     }
@@ -150,6 +177,7 @@ pub struct Source {
 }
 
 impl Source {
+    /// A line, counted from 1.
     pub fn new(file: impl Into<String>, line: u32) -> Self {
         Self { file: file.into(), line, column: None, selector: None, component: None }
     }
@@ -165,9 +193,13 @@ pub struct Details {
     pub subject: Option<String>,
     /// Findings with the same cause are shown as one problem. Defaults to what was measured.
     pub cause: Option<String>,
+    /// Figures by name, for programs.
     pub measured: BTreeMap<String, Value>,
+    /// In place of the check's own.
     pub severity: Option<Severity>,
+    /// In place of the default.
     pub confidence: Option<Confidence>,
+    /// The kinds of evidence behind it.
     pub basis: Vec<Basis>,
     /// The W3C ACT rules that this very finding fails.
     pub act: Vec<String>,
@@ -175,6 +207,7 @@ pub struct Details {
     pub fix: Option<String>,
     /// The CSS property to blame. The runner traces it to a file and a line.
     pub property: Option<String>,
+    /// The line to change.
     pub source: Option<Source>,
     /// The steps to the state in which it holds.
     #[doc(hidden)]
@@ -195,26 +228,32 @@ pub struct Observation {
 }
 
 impl Observation {
+    /// A verdict, with what was measured in words.
     pub fn new(status: Status, actual: impl Into<String>) -> Self {
         Self { status, actual: actual.into(), target: None, expected: None, details: Details::default() }
     }
 
+    /// A measured breach.
     pub fn fail(actual: impl Into<String>) -> Self {
         Self::new(Status::Fail, actual)
     }
 
+    /// A measured doubt, or a matter of taste.
     pub fn warn(actual: impl Into<String>) -> Self {
         Self::new(Status::Warn, actual)
     }
 
+    /// It was measured, and is as it should be.
     pub fn pass(actual: impl Into<String>) -> Self {
         Self::new(Status::Pass, actual)
     }
 
+    /// It was not tested, for this reason.
     pub fn skip(reason: impl Into<String>) -> Self {
         Self::new(Status::Skip, reason)
     }
 
+    /// A fact that is neither good nor bad.
     pub fn info(actual: impl Into<String>) -> Self {
         Self::new(Status::Info, actual)
     }
@@ -225,6 +264,7 @@ impl Observation {
         self
     }
 
+    /// Says what should have been measured.
     pub fn expected(mut self, expected: impl Into<String>) -> Self {
         self.expected = Some(expected.into());
         self
@@ -236,46 +276,55 @@ impl Observation {
         self
     }
 
+    /// Names what it is about, which tells it from other findings on the same element or page.
     pub fn subject(mut self, subject: impl Into<String>) -> Self {
         self.details.subject = Some(subject.into());
         self
     }
 
+    /// Names what it shares with the other findings of one problem.
     pub fn cause(mut self, cause: impl Into<String>) -> Self {
         self.details.cause = Some(cause.into());
         self
     }
 
+    /// Adds a figure for programs.
     pub fn measured(mut self, name: &str, value: impl Into<Value>) -> Self {
         self.details.measured.insert(name.into(), value.into());
         self
     }
 
+    /// Sets a severity other than the check's.
     pub fn severity(mut self, severity: Severity) -> Self {
         self.details.severity = Some(severity);
         self
     }
 
+    /// Says how sure it is.
     pub fn confidence(mut self, confidence: Confidence) -> Self {
         self.details.confidence = Some(confidence);
         self
     }
 
+    /// Names the kinds of evidence behind it.
     pub fn basis(mut self, basis: &[Basis]) -> Self {
         self.details.basis.extend(basis);
         self
     }
 
+    /// Adds a W3C ACT rule that it fails.
     pub fn act(mut self, rule: &str) -> Self {
         self.details.act.push(rule.into());
         self
     }
 
+    /// Gives advice other than the check's.
     pub fn fix(mut self, advice: impl Into<String>) -> Self {
         self.details.fix = Some(advice.into());
         self
     }
 
+    /// Names the CSS property whose declaration is the line to change.
     pub fn property(mut self, property: &str) -> Self {
         self.details.property = Some(property.into());
         self
@@ -287,6 +336,7 @@ impl Observation {
         self
     }
 
+    /// Names the line to change.
     pub fn source(mut self, source: Source) -> Self {
         self.details.source = Some(source);
         self

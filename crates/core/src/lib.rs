@@ -3,6 +3,8 @@
 //!
 //! Internal to `sitegauge`, which re-exports what embedders need. This crate makes no stability promise of its own.
 
+#![deny(missing_docs)]
+
 pub mod check;
 pub mod credentials;
 pub mod engine;

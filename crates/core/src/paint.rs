@@ -243,8 +243,8 @@ impl<'a> Scene<'a> {
                 return None;
             }
             let background = if covers { paint.background } else { Color::TRANSPARENT };
-            (ink, backdrop) =
-                (ink.over(background).faded(paint.opacity), backdrop.over(background).faded(paint.opacity));
+            ink = ink.over(background).faded(paint.opacity);
+            backdrop = backdrop.over(background).faded(paint.opacity);
             floor = if backdrop.is_opaque() { floor.or(Some(outer).filter(|_| !is_canvas)) } else { None };
         }
         let (ink, backdrop) = (ink.over(self.canvas), backdrop.over(self.canvas));

@@ -21,6 +21,7 @@ const PRIVATE_SUFFIXES: [&str; 4] = ["localhost", "local", "internal", "home.arp
 /// Turns a host name into addresses.
 #[async_trait]
 pub trait Resolver: Send + Sync {
+    /// All addresses of a host name.
     async fn resolve(&self, host: &str) -> std::io::Result<Vec<IpAddr>>;
 }
 
@@ -28,10 +29,13 @@ pub trait Resolver: Send + Sync {
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Refusal {
+    /// The address has this scheme, which is not the web's.
     #[error("only http and https are allowed, not {0}:")]
     Scheme(String),
+    /// This host is outside, and the run is offline.
     #[error("{0} is not a target's host, and the run is offline")]
     Offline(String),
+    /// This host is on a private network.
     #[error("{0} is a private address")]
     Private(String),
 }
@@ -40,8 +44,10 @@ pub enum Refusal {
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum NoAddress {
+    /// The policy forbids it.
     #[error(transparent)]
     Refused(#[from] Refusal),
+    /// Its name could not be looked up.
     #[error("the name {0} was not found")]
     Unresolved(String),
 }
@@ -49,8 +55,11 @@ pub enum NoAddress {
 /// The user's traffic settings for a whole run.
 #[derive(Debug, Clone, Default)]
 pub struct Rules {
+    /// Only the targets' own hosts may be reached.
     pub offline: bool,
+    /// No private address may be reached.
     pub public_only: bool,
+    /// Certificates are not checked.
     pub insecure: bool,
     /// Every target of the run: the hosts that an offline run may contact.
     pub targets: Vec<Url>,

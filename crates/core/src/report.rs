@@ -40,17 +40,23 @@ pub struct Report {
     pub engine: String,
     /// False when a stall, a fault or a cancellation cut the run short.
     pub complete: bool,
+    /// What was asked for, and when.
     #[serde(default)]
     pub run: Run,
     /// What the reader should know about the run itself, such as a fallback to the HTTP engine.
     #[serde(default)]
     pub warnings: Vec<String>,
+    /// In the order in which they were chosen.
     pub pages: Vec<PageSummary>,
+    /// How many findings have each status.
     pub counts: Counts,
+    /// The findings summed up.
     #[serde(default)]
     pub scores: Scores,
+    /// What each kind of visitor can rely on.
     #[serde(default)]
     pub personas: Vec<PersonaSummary>,
+    /// Every verdict, passes and skips too.
     pub findings: Vec<Record>,
     /// Failures and warnings that an ignore rule or a baseline set aside.
     #[serde(default)]
@@ -65,17 +71,23 @@ pub struct Report {
 #[serde(default)]
 #[non_exhaustive]
 pub struct Run {
+    /// Names the run in the history.
     pub id: String,
     /// The version of sitegauge.
     pub version: String,
     /// RFC 3339, in UTC.
     pub started: String,
+    /// How long it took, in milliseconds.
     pub duration_ms: u64,
     /// The targets as they were entered.
     pub targets: Vec<String>,
+    /// Their names; controls are operated at the first.
     pub viewports: Vec<String>,
+    /// The WCAG level that was judged by.
     pub level: Level,
+    /// The budgets were the larger ones.
     pub deep: bool,
+    /// Links were followed to further pages.
     pub crawl: bool,
     /// Whether states behind clicks, the pointer and a dark theme were judged.
     pub explore: bool,
@@ -102,6 +114,7 @@ pub struct Run {
 pub struct PageSummary {
     /// The address that was asked for.
     pub url: String,
+    /// Where its redirects ended.
     pub final_url: String,
     /// The journey whose state this is. `url` is then where the journey starts.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -109,7 +122,9 @@ pub struct PageSummary {
     /// The journey's `look` step; none for the state after its last step.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub look: Option<String>,
+    /// The document's title.
     pub title: String,
+    /// The HTTP status; none if no answer came.
     pub status: Option<u16>,
     /// The traffic policy kept it from being opened, or it is no page.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -122,6 +137,7 @@ pub struct PageSummary {
     /// Tabs found against tabs activated.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tabs: Vec<TabCoverage>,
+    /// Its controls.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub inventory: Vec<InventoryItem>,
     /// What was reached. None if no control was looked for.
@@ -134,8 +150,11 @@ pub struct PageSummary {
 #[serde(default)]
 #[non_exhaustive]
 pub struct TabCoverage {
+    /// The tab's name.
     pub label: String,
+    /// Whether it was operated.
     pub activated: bool,
+    /// The tabs inside its panel.
     pub tabs: Vec<TabCoverage>,
 }
 
@@ -144,9 +163,13 @@ pub struct TabCoverage {
 #[serde(default)]
 #[non_exhaustive]
 pub struct InventoryItem {
+    /// Such as `button` or `tab`.
     pub kind: String,
+    /// Its name or text.
     pub label: String,
+    /// Finds its element.
     pub selector: String,
+    /// What it seems to be for.
     pub does: String,
 }
 
@@ -155,11 +178,17 @@ pub struct InventoryItem {
 #[serde(default)]
 #[non_exhaustive]
 pub struct Counts {
+    /// Measured breaches.
     pub fail: usize,
+    /// Measured doubts.
     pub warn: usize,
+    /// What was measured and is as it should be.
     pub pass: usize,
+    /// What was not tested.
     pub skip: usize,
+    /// Neutral facts.
     pub info: usize,
+    /// Failures and warnings that a rule or a baseline set aside.
     pub ignored: usize,
 }
 
@@ -195,7 +224,9 @@ pub struct PillarScore {
 #[serde(default)]
 #[non_exhaustive]
 pub struct Deduction {
+    /// The check's id.
     pub check: String,
+    /// What it cost the pillar.
     pub points: f64,
     /// The most that the pillar can score because of it.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -209,10 +240,13 @@ pub struct Deduction {
 #[serde(default)]
 #[non_exhaustive]
 pub struct PersonaSummary {
+    /// Such as `keyboard-user`.
     pub name: String,
     /// Checks that this visitor cares about, by how they came out.
     pub met: Vec<String>,
+    /// The checks with a failure or a warning.
     pub unmet: Vec<String>,
+    /// The checks that were skipped, or not run.
     pub untested: Vec<String>,
 }
 
@@ -220,7 +254,9 @@ pub struct PersonaSummary {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Record {
+    /// The check's id.
     pub check: String,
+    /// The verdict.
     pub status: Status,
     /// Failures and warnings only.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -252,18 +288,24 @@ pub struct Record {
     #[serde(default, skip_serializing_if = "is_zero")]
     #[doc(hidden)]
     pub since: u32,
+    /// None for a finding about the whole page.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub target: Option<Target>,
+    /// What should have been measured.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub expected: Option<String>,
+    /// What was measured or, for a skip, why not.
     pub actual: String,
+    /// Figures by name, for programs.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub measured: BTreeMap<String, Value>,
     /// The W3C ACT rules that this very finding fails.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub act: Vec<String>,
+    /// The WCAG success criteria, such as `1.4.3`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub wcag: Vec<String>,
+    /// The score that it counts against.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pillar: Option<Pillar>,
     /// The kinds of evidence behind a failure or a warning.
@@ -272,6 +314,7 @@ pub struct Record {
     /// Findings of one check with the same cause are one problem.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cause: Option<String>,
+    /// Advice on how to fix it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fix: Option<String>,
     /// Its check's place in the order of fixing.
@@ -281,6 +324,7 @@ pub struct Record {
     /// The CSS property to blame.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub property: Option<String>,
+    /// The line to change.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source: Option<Source>,
     /// Where the element's tag opens. Failures and warnings only.
@@ -301,7 +345,9 @@ pub struct Record {
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Ignored {
+    /// Why it was set aside.
     pub reason: String,
+    /// The finding as it would have been reported.
     pub finding: Record,
 }
 

@@ -43,6 +43,7 @@ struct Known {
 }
 
 impl Secrets {
+    /// Keeps this value out of all output, unless it is so short that any text may hold it.
     pub fn add(&self, value: &str) {
         let mut known = self.known();
         if value.trim().chars().count() >= SHORTEST && !known.values.iter().any(|earlier| earlier == value) {
@@ -65,6 +66,7 @@ impl Secrets {
         known.values.iter().filter(is_secret).cloned().collect()
     }
 
+    /// The text with each secret hidden, however it is spelt.
     pub fn hide_in_text(&self, text: &str) -> String {
         hide(text, &self.spellings())
     }

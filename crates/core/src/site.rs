@@ -12,6 +12,7 @@ pub fn registrable_domain(url: &Url) -> &str {
     }
 }
 
+/// Whether both addresses have one registrable domain.
 pub fn same_site(first: &Url, second: &Url) -> bool {
     registrable_domain(first) == registrable_domain(second)
 }
@@ -27,12 +28,14 @@ pub fn same_document(first: &Url, second: &Url) -> bool {
     first[..url::Position::AfterQuery] == second[..url::Position::AfterQuery]
 }
 
+/// The address up to its `#`.
 pub fn without_fragment(url: &Url) -> Url {
     let mut url = url.clone();
     url.set_fragment(None);
     url
 }
 
+/// Whether it is an `http:` or `https:` address.
 pub fn is_web(url: &Url) -> bool {
     matches!(url.scheme(), "http" | "https")
 }

@@ -51,9 +51,11 @@ pub struct Snapshot {
 pub struct Frame {
     /// The engine's name for it.
     pub id: String,
+    /// Its document's address.
     pub url: Option<Url>,
     /// What relative addresses resolve against.
     pub base: Option<Url>,
+    /// Its document's title.
     pub title: String,
     /// The media type, such as `text/html`.
     pub content_type: String,
@@ -68,8 +70,10 @@ pub struct Frame {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum NodeKind {
+    /// A tag with its attributes.
     #[default]
     Element,
+    /// A run of text.
     Text,
     /// `::before`, `::after`, `::marker` and the like.
     Pseudo,
@@ -80,6 +84,7 @@ pub enum NodeKind {
 #[serde(default)]
 #[non_exhaustive]
 pub struct Node {
+    /// Whether it is an element or text.
     pub kind: NodeKind,
     /// The parent in the flat tree. A frame's root element is a child of its `iframe`.
     pub parent: Option<u32>,
@@ -89,6 +94,7 @@ pub struct Node {
     /// A text node's data, a pseudo-element's content or a field's value.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub text: String,
+    /// Names and values, in the order written.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub attributes: Vec<(String, String)>,
     /// An index into the snapshot's frames.
@@ -97,17 +103,21 @@ pub struct Node {
     pub key: i64,
     /// It has a mouse listener of its own, or is a link or a field.
     pub listens: bool,
+    /// None if it is not rendered.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub layout: Option<Layout>,
+    /// Where it stands in the DOM, which selectors follow.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub place: Option<DomPlace>,
 }
 
 impl Node {
+    /// An element inside the node at index `parent`.
     pub fn element(parent: Option<u32>, tag: impl Into<String>, attributes: Vec<(String, String)>) -> Self {
         Self { parent, tag: tag.into(), attributes, ..Self::default() }
     }
 
+    /// Text inside the node at index `parent`.
     pub fn text(parent: Option<u32>, text: impl Into<String>) -> Self {
         Self { kind: NodeKind::Text, parent, text: text.into(), ..Self::default() }
     }
@@ -135,6 +145,7 @@ pub struct Layout {
 pub struct DomPlace {
     /// The DOM parent or, for the child of a shadow root, the host.
     pub parent: u32,
+    /// It lies in a shadow root.
     pub in_shadow_root: bool,
     /// Its place among siblings with its tag, from 1; 0 when it is the only one.
     pub nth_of_type: u32,
@@ -143,7 +154,9 @@ pub struct DomPlace {
 /// Names a node to the page that it came from, for as long as that document lives.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Handle {
+    /// The engine's id of its frame.
     pub frame: String,
+    /// The engine's id of the node.
     pub key: i64,
 }
 
@@ -199,6 +212,7 @@ impl Snapshot {
         depths.into_iter().max().unwrap_or_default()
     }
 
+    /// Whether it has boxes and styles, which markup alone has not.
     pub fn has_layout(&self) -> bool {
         !self.properties.is_empty()
     }
@@ -208,14 +222,17 @@ impl Snapshot {
         &self.properties
     }
 
+    /// The main frame first.
     pub fn frames(&self) -> &[Frame] {
         &self.frames
     }
 
+    /// The main frame's address.
     pub fn url(&self) -> Option<&Url> {
         self.frames.first()?.url.as_ref()
     }
 
+    /// The main frame's title.
     pub fn title(&self) -> &str {
         self.frames.first().map_or("", |frame| &frame.title)
     }
@@ -240,6 +257,7 @@ impl Snapshot {
         self.nodes.get(index as usize).map(|node| NodeRef { snapshot: self, node, index })
     }
 
+    /// The node that the engine knows by this handle.
     pub fn node_of(&self, handle: &Handle) -> Option<NodeRef<'_>> {
         let frame = self.frames.iter().position(|frame| frame.id == handle.frame)?;
         self.node(*self.structure().by_key.get(&(frame as u32, handle.key))?)
@@ -250,6 +268,7 @@ impl Snapshot {
         self.range(0, self.nodes.len() as u32)
     }
 
+    /// All elements of all frames, in order.
     pub fn elements(&self) -> impl DoubleEndedIterator<Item = NodeRef<'_>> + Clone {
         self.nodes().filter(|node| node.is_element())
     }
@@ -259,6 +278,7 @@ impl Snapshot {
         self.node(0)
     }
 
+    /// The main frame's `body`.
     pub fn body(&self) -> Option<NodeRef<'_>> {
         self.root()?.children().find(|child| matches!(child.tag(), "body" | "frameset"))
     }

@@ -11,7 +11,9 @@ use crate::NodeRef;
 /// A page, and the steps that lead from it to the state that is meant.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Subject {
+    /// Where it starts.
     pub url: Url,
+    /// What is done there; none for the page as loaded.
     pub steps: Vec<Step>,
 }
 
@@ -202,10 +204,13 @@ impl fmt::Display for Step {
 /// Where an element stood and what it looked like: enough to find it again on a fresh page.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Place {
+    /// Finds the element where it stood.
     pub selector: String,
     /// A selector without ids, for pages that make up new ones at every load.
     pub structural: String,
+    /// Its tag's name.
     pub tag: String,
+    /// Its name or text.
     pub label: String,
     /// The first words of its own text.
     words: Vec<String>,
@@ -216,6 +221,7 @@ impl Place {
     const NODES_READ: usize = 40;
     const WORDS_KEPT: usize = 3;
 
+    /// What finds this element again on a fresh page.
     pub fn of(node: NodeRef<'_>) -> Self {
         let mut target = node.target();
         node.drop_made_up_ids(&mut target);

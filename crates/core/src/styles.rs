@@ -8,8 +8,11 @@ use crate::Source;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum PseudoState {
+    /// `:hover`.
     Hover,
+    /// `:focus` and `:focus-visible`.
     Focus,
+    /// `:active`.
     Active,
 }
 
@@ -19,8 +22,11 @@ pub enum PseudoState {
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct Declaration {
+    /// Its name, such as `color`.
     pub property: String,
+    /// As it is written.
     pub value: String,
+    /// It has `!important`.
     pub important: bool,
     /// The properties that a shorthand sets.
     pub longhands: Vec<String>,
@@ -30,6 +36,7 @@ pub struct Declaration {
     pub depth: u32,
     /// It is the browser's own default.
     pub built_in: bool,
+    /// None if it stands in no style sheet.
     pub place: Option<SheetPlace>,
     /// The conditions of the `@media` rules around it.
     pub media: Vec<(String, Option<SheetPlace>)>,
@@ -39,8 +46,11 @@ pub struct Declaration {
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct SheetPlace {
+    /// The sheet that holds it.
     pub sheet: Arc<Sheet>,
+    /// Its line there.
     pub line: u32,
+    /// Its column on that line.
     pub column: u32,
 }
 

@@ -37,26 +37,32 @@ impl Viewport {
         Self { window: true, ..Self::new(width, height) }
     }
 
+    /// 1440×900, with a mouse.
     pub fn desktop() -> Self {
         Self::new(1440, 900)
     }
 
+    /// 768×1024, with touch.
     pub fn tablet() -> Self {
         Self::new(768, 1024)
     }
 
+    /// 375×812, with touch.
     pub fn mobile() -> Self {
         Self::new(375, 812)
     }
 
+    /// Such as `desktop` or `1024x768`.
     pub fn name(&self) -> &str {
         &self.name
     }
 
+    /// In CSS pixels.
     pub fn width(&self) -> u32 {
         self.width
     }
 
+    /// In CSS pixels.
     pub fn height(&self) -> u32 {
         self.height
     }
@@ -66,6 +72,7 @@ impl Viewport {
         self.width <= 820 && !self.window
     }
 
+    /// Whether it is 480 px wide or less.
     pub fn is_phone(&self) -> bool {
         self.width <= 480
     }

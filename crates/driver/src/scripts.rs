@@ -6,12 +6,13 @@ use sitegauge_core::limits;
 
 pub static DOM: Script = Script { name: "dom", source: include_str!("scripts/dom.js"), uses: &[] };
 pub static ACT: Script = Script { name: "act", source: include_str!("scripts/act.js"), uses: &[&DOM] };
-pub static WATCH: Script = Script { name: "watch", source: include_str!("scripts/watch.js"), uses: &[&SCAN] };
+pub static WATCH: Script = Script { name: "watch", source: include_str!("scripts/watch.js"), uses: &[&SCAN, &SIGHT] };
 pub(crate) static AIM: Script = Script { name: "aim", source: include_str!("scripts/aim.js"), uses: &[&DOM] };
 pub(crate) static QUIET: Script = Script { name: "quiet", source: include_str!("scripts/quiet.js"), uses: &[&DOM] };
 pub(crate) static PRELOADED: Script =
     Script { name: "preloaded", source: include_str!("scripts/preloaded.js"), uses: &[] };
 static SCAN: Script = Script { name: "scan", source: include_str!("scripts/scan.js"), uses: &[&DOM] };
+static SIGHT: Script = Script { name: "sight", source: include_str!("scripts/sight.js"), uses: &[&DOM] };
 static PRELOAD: Script = Script { name: "preload", source: include_str!("scripts/preload.js"), uses: &[] };
 static DATABASES: Script = Script { name: "databases", source: include_str!("scripts/databases.js"), uses: &[] };
 static CEILINGS: Script = Script { name: "ceilings", source: include_str!("scripts/ceilings.js"), uses: &[] };

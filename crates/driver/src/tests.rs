@@ -91,6 +91,7 @@ impl Tab for MemoryTab {
             url,
             method: "POST".into(),
             kind: ResourceKind::Fetch,
+            headers: Vec::new(),
             body: Vec::new(),
             from: Sender::Page,
         };

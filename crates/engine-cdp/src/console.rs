@@ -38,7 +38,8 @@ pub fn message(method: &str, params: &Value) -> Option<ConsoleMessage> {
         _ => return None,
     };
     let mut message = ConsoleMessage::default();
-    (message.level, message.text) = (level, text);
+    message.level = level;
+    message.text = text;
     message.url = place["url"].as_str().and_then(|url| url.parse().ok());
     message.line = place["lineNumber"].as_u64().and_then(|line| u32::try_from(line + 1).ok());
     if level <= ConsoleLevel::Error {

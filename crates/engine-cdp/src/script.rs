@@ -88,7 +88,8 @@ impl World {
     ) -> Result<Value, EngineError> {
         options["functionDeclaration"] = function.into();
         options["executionContextId"] = self.context.clone();
-        (options["arguments"], options["awaitPromise"]) = (arguments.into(), true.into());
+        options["arguments"] = arguments.into();
+        options["awaitPromise"] = true.into();
         let mut reply: Value = self.session.call_within::<Runtime::CallFunctionOn>(options, deadline).await?.parse()?;
         match reply.get("exceptionDetails") {
             Some(details) => {
@@ -169,7 +170,8 @@ pub async fn find(tab: &Tab, selector: &str) -> Result<Option<Handle>, EngineErr
         }
         shadow_root = node["shadowRoots"][0]["backendNodeId"].as_i64();
         if node["frameId"].is_string() {
-            (frame, shadow_root) = (text(&node["frameId"]), None);
+            frame = text(&node["frameId"]);
+            shadow_root = None;
         } else if shadow_root.is_none() {
             break;
         }

@@ -89,7 +89,8 @@ impl Headers {
                     declaration.longhands =
                         list(&property["longhandProperties"]).map(|longhand| text(&longhand["name"])).collect();
                     declaration.selector = text(&rule["selectorList"]["text"]);
-                    (declaration.depth, declaration.built_in) = (depth, rule["origin"] == "user-agent");
+                    declaration.depth = depth;
+                    declaration.built_in = rule["origin"] == "user-agent";
                     declaration.place = self.place(session, &style["styleSheetId"], &property["range"]);
                     let condition = |media: &Value| {
                         (text(&media["text"]), self.place(session, &media["styleSheetId"], &media["range"]))
@@ -105,7 +106,8 @@ impl Headers {
     fn place(&self, session: &Session, sheet: &Value, range: &Value) -> Option<SheetPlace> {
         let mut place = SheetPlace::default();
         place.sheet = self.0.get(&(session.id().map(String::from), text(sheet)))?.clone();
-        (place.line, place.column) = (number(range.get("startLine")?), number(&range["startColumn"]));
+        place.line = number(range.get("startLine")?);
+        place.column = number(&range["startColumn"]);
         Some(place)
     }
 }

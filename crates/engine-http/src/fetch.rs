@@ -34,6 +34,7 @@ impl reqwest::dns::Resolve for PolicyResolver {
 /// How much of an answer is wanted.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Ask {
+    /// The status and the headers alone.
     Head,
     /// GET, without reading the body.
     Status,
@@ -46,9 +47,13 @@ pub enum Ask {
 /// The answer at the end of a chain of redirects.
 #[derive(Clone)]
 pub struct Fetched {
+    /// How the answer came.
     pub load: Load,
+    /// Its media type.
     pub content_type: String,
+    /// None unless it was asked for and arrived.
     pub body: Option<Body>,
+    /// How long the server asks to be left alone.
     pub retry_after: Option<Duration>,
     /// The headers say that a bot check answered in place of the page.
     pub is_challenge: bool,
@@ -59,6 +64,7 @@ pub struct Fetched {
 /// A body after decompression, with the encoding that its header declares.
 #[derive(Clone)]
 pub struct Body {
+    /// After decompression.
     pub bytes: Arc<[u8]>,
     pub(crate) charset: Option<String>,
 }
@@ -74,6 +80,7 @@ pub struct Fetcher {
 }
 
 impl Fetcher {
+    /// A client that keeps to the policy, and sends the credentials only where they belong.
     pub fn new(policy: Policy, credentials: Arc<Credentials>, timeout: Duration) -> Self {
         Self { policy, credentials, timeout, safety: Arc::default(), clients: Default::default() }
     }

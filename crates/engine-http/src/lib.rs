@@ -2,6 +2,8 @@
 //!
 //! Internal to `sitegauge`, with no stability promise of its own.
 
+#![deny(missing_docs)]
+
 mod fetch;
 mod markup;
 
@@ -21,6 +23,7 @@ pub use crate::markup::parse_html;
 pub struct HttpEngine;
 
 impl HttpEngine {
+    /// An engine that needs no browser.
     pub fn new() -> Self {
         Self
     }

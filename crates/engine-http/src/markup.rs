@@ -19,6 +19,7 @@ impl Body {
         in_header.or_else(|| declared_in_markup(&self.bytes)).unwrap_or(UTF_8).decode(&self.bytes).0.into_owned()
     }
 
+    /// Reads it as the HTML page at this address.
     pub fn parse(&self, url: &Url) -> Result<Snapshot, EngineError> {
         parse_html(&self.text(), url)
     }
@@ -48,7 +49,8 @@ pub fn parse_html(html: &str, url: &Url) -> Result<Snapshot, EngineError> {
     let first = |tag: &str| html_elements().find(|element| element.value().name() == tag);
     frame.title = first("title").map(|title| collapse(&title.text().collect::<String>())).unwrap_or_default();
     frame.base = first("base").and_then(|base| url.join(base.attr("href")?).ok());
-    (frame.url, frame.content_type) = (Some(url.clone()), "text/html".into());
+    frame.url = Some(url.clone());
+    frame.content_type = "text/html".into();
     snapshot.add_frame(frame);
     let mut waiting = vec![(*document.root_element(), None)];
     while let Some((parsed, parent)) = waiting.pop() {

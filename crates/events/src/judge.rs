@@ -20,7 +20,9 @@ const GENERIC_NAMES: [&str; 7] = ["button", "link", "click", "item", "element", 
 
 /// One page that was clicked through.
 pub struct Visited {
+    /// The page's path.
     pub route: String,
+    /// What was heard there.
     pub recording: Recording,
 }
 
@@ -31,6 +33,7 @@ struct Firing<'a> {
     event: Fired,
 }
 
+/// Sums up what the pages sent, and holds it to the plan if there is one.
 pub fn judge(pages: &[Visited], marker: &Marker, plan: Option<&Plan>) -> EventReport {
     let mut report = EventReport { schema: SCHEMA, messages: messages(pages, marker), ..EventReport::default() };
     let (mut clear, mut unclear) = (Vec::new(), Vec::new());

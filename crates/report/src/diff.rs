@@ -1,26 +1,24 @@
 //! What is new, fixed and unchanged between two audits.
 
 mod baseline;
+mod pages;
 mod recheck;
+mod tested;
 
 use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
-use sitegauge_core::check::id_matches;
-use sitegauge_core::report::{PageSummary, Record, Report};
-use sitegauge_core::site::is_loopback;
-use sitegauge_core::steps::Action;
-use sitegauge_core::{Level, Status};
+use sitegauge_core::report::{Record, Report};
 use url::{Position, Url};
 
 pub use self::baseline::baseline_file;
+use self::pages::{Pages, split};
 pub use self::recheck::{Fate, Recheck, Rechecked};
+use self::tested::Tested;
 use crate::wording::line;
 
 /// The version of a difference's JSON form.
 const SCHEMA: u32 = 1;
-/// The ACT rule of a contrast that falls short at AAA alone.
-const ENHANCED_CONTRAST: &str = "09o5cg";
 
 /// The failures and warnings of two runs, sorted by what became of them. Each part is a report of its own.
 #[derive(Debug, Clone)]
@@ -169,8 +167,11 @@ fn flagged(report: &Report) -> Vec<&Record> {
 
 fn part(whole: &Report, findings: Vec<&Record>) -> Report {
     let mut part = Report::default();
-    (part.schema, part.engine, part.complete) = (whole.schema, whole.engine.clone(), whole.complete);
-    (part.run, part.pages) = (whole.run.clone(), whole.pages.clone());
+    part.schema = whole.schema;
+    part.engine = whole.engine.clone();
+    part.complete = whole.complete;
+    part.run = whole.run.clone();
+    part.pages = whole.pages.clone();
     part.findings = findings.into_iter().cloned().collect();
     part.set_aside(|_| None);
     part
@@ -209,145 +210,6 @@ fn pair(earlier: &[&Record], later: &[&Record], pages: &Pages) -> Vec<Option<usi
     pair_by(&|record| vec![record.fingerprint.clone()]);
     pair_by(&on_each_page);
     pairs
-}
-
-/// Names pages so that the same page has the same name in both runs.
-struct Pages {
-    /// Each run is of one host, which then need not be the same one.
-    one_host_each: bool,
-}
-
-impl Pages {
-    fn of(before: &Report, after: &Report) -> Self {
-        let hosts = |report: &Report| report.pages.iter().map(|page| split(&page.url).0).collect::<HashSet<_>>().len();
-        Self { one_host_each: hosts(before) == 1 && hosts(after) == 1 }
-    }
-
-    fn name(&self, url: &str) -> String {
-        let (host, path) = split(url);
-        if self.one_host_each { path } else { host + &path }
-    }
-
-    /// Each state of a journey counts as a page of its own.
-    fn own(&self, record: &Record) -> String {
-        self.name(&record.page) + &record.state().map(|state| format!(" {state}")).unwrap_or_default()
-    }
-
-    fn with(&self, record: &Record) -> impl Iterator<Item = String> {
-        std::iter::once(self.own(record)).chain(record.also_on.iter().map(|page| self.name(page)))
-    }
-
-    fn visited(&self, report: &Report) -> HashSet<String> {
-        let state = |page: &PageSummary| page.state().map(|state| format!(" {state}")).unwrap_or_default();
-        report.pages.iter().map(|page| self.name(&page.url) + &state(page)).collect()
-    }
-}
-
-fn split(page: &str) -> (String, String) {
-    let Ok(url) = Url::parse(page) else { return (String::new(), page.into()) };
-    let host = url.host_str().filter(|_| !is_loopback(&url)).unwrap_or_default();
-    (host.trim_start_matches("www.").into(), url[Position::BeforePath..].into())
-}
-
-/// What names an element from one run to the next.
-type Element<'a> = (&'a str, &'a str);
-
-/// What a run really looked at.
-struct Tested<'a> {
-    report: &'a Report,
-    pages: &'a Pages,
-    visited: HashSet<String>,
-    /// Check, page and element; no element where the whole check was skipped.
-    skipped: HashSet<(&'a str, String, Option<Element<'a>>)>,
-    passed: HashSet<(&'a str, String, Option<Element<'a>>)>,
-    /// Checks that ran out of budget on a page, where only a pass shows that an element was tested.
-    over_budget: HashSet<(&'a str, String)>,
-}
-
-fn element(record: &Record) -> Option<(&str, &str)> {
-    record.target.as_ref().map(|target| (&*target.element, &*target.label))
-}
-
-/// Whether a finding says that its check's budget was spent.
-fn is_over_budget(record: &Record) -> bool {
-    // The first release gave a plain `count`, which meant a spent budget in the only checks that had one.
-    let had_a_budget = id_matches(&record.check, "control") || record.check == "link.status";
-    let is_of_first_release = had_a_budget && record.target.is_none() && record.measured.contains_key("count");
-    record.status == Status::Info && (record.measured.contains_key("over_budget") || is_of_first_release)
-}
-
-impl<'a> Tested<'a> {
-    fn by(report: &'a Report, pages: &'a Pages) -> Self {
-        let skips = report.findings.iter().filter(|record| record.status == Status::Skip);
-        let passes = report.findings.iter().filter(|record| record.status == Status::Pass);
-        let passed = passes.map(|record| (&*record.check, pages.own(record), element(record))).collect();
-        let cut = report.findings.iter().filter(|record| is_over_budget(record));
-        let over_budget = cut.map(|record| (&*record.check, pages.own(record))).collect();
-        let skipped = skips.map(|record| (&*record.check, pages.own(record), element(record))).collect();
-        Self { report, pages, visited: pages.visited(report), skipped, passed, over_budget }
-    }
-
-    fn visited_a_page_of(&self, record: &Record) -> bool {
-        self.pages.with(record).any(|page| self.visited.contains(&page))
-    }
-
-    /// Whether this run has a verdict of the same check on the same element.
-    fn had(&self, record: &'a Record) -> bool {
-        let is_same = |own: &Record| {
-            own.check == record.check
-                && element(own) == element(record)
-                && own.scheme == record.scheme
-                && (record.via.is_empty() || own.target.is_some())
-        };
-        let verdicts = self
-            .report
-            .findings
-            .iter()
-            .filter(|own| own.status <= Status::Pass && (own.status.is_flagged() || own.target.is_some()));
-        verdicts
-            .filter(|own| is_same(own))
-            .any(|own| self.pages.with(own).any(|page| self.pages.with(record).any(|other| other == page)))
-    }
-
-    /// Whether this run judged the state in which a finding holds, on this page.
-    fn reached_state(&self, record: &Record, page: &str) -> bool {
-        let coverage = self
-            .report
-            .pages
-            .iter()
-            .filter(|own| self.pages.name(&own.url) == page)
-            .find_map(|own| own.coverage.as_ref());
-        let is_of_pointer = record.via.len() == 1
-            && record.measured.contains_key("ratio")
-            && matches!(record.via[0].action, Action::Hover(_));
-        match coverage {
-            _ if is_of_pointer || record.measured.contains_key("state") => self.report.run.explore,
-            Some(coverage) if record.scheme.is_some() => coverage.dark,
-            Some(coverage) if !record.via.is_empty() => coverage.has_state(&record.via),
-            _ => record.via.is_empty() && record.scheme.is_none(),
-        }
-    }
-
-    fn covers(&self, record: &'a Record) -> bool {
-        let run = &self.report.run;
-        let was_skipped = |page: &String, element| self.skipped.contains(&(&record.check, page.clone(), element));
-        let was_reached = |page: &String| {
-            let passed = |element| self.passed.contains(&(&record.check, page.clone(), element));
-            // In a run that was cut short, silence proves nothing.
-            let is_whole = self.report.complete && !self.over_budget.contains(&(&record.check, page.clone()));
-            (is_whole && self.reached_state(record, page)) || passed(element(record))
-        };
-        let needs_aaa = record.act == [ENHANCED_CONTRAST];
-        run.checks.contains(&record.check)
-            && (run.level >= Level::Aaa || !needs_aaa)
-            && record.viewports.iter().all(|viewport| run.viewports.contains(viewport))
-            && self.pages.with(record).any(|page| {
-                self.visited.contains(&page)
-                    && was_reached(&page)
-                    && !was_skipped(&page, None)
-                    && !was_skipped(&page, element(record))
-            })
-    }
 }
 
 #[cfg(test)]

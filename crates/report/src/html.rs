@@ -18,7 +18,9 @@ use crate::outline::{self, Reason};
 use crate::shell::{Assets, Shell};
 use crate::wording::{self, LOW_CONFIDENCE, Places, line};
 
+/// The style sheet of every report.
 pub const STYLE: &str = include_str!("html/report.css");
+/// Works the filters and the copy button.
 pub const SCRIPT: &str = include_str!("html/report.js");
 
 /// Pictures are embedded, the first problems first, until they come to this much.
@@ -28,6 +30,7 @@ const LIST: usize = 30;
 
 /// What a page needs beside the report.
 pub struct Sources<'a> {
+    /// What each check says about itself.
     pub checks: &'a [CheckInfo],
     /// Reads a picture that a finding names.
     pub picture: &'a dyn Fn(&str) -> Option<Vec<u8>>,
@@ -37,7 +40,9 @@ pub struct Sources<'a> {
 #[derive(Template)]
 #[template(path = "document.html")]
 pub struct Content {
+    /// For the browser's tab.
     pub title: String,
+    /// The markup of the page's main part.
     pub main: String,
 }
 
@@ -49,6 +54,7 @@ impl Content {
     }
 }
 
+/// An audit's page.
 pub fn report(report: &Report, sources: &Sources<'_>) -> Content {
     let (groups, pictures) = (outline::groups(report), Pictures::new(sources));
     let page = ReportPage {
@@ -67,6 +73,7 @@ pub fn report(report: &Report, sources: &Sources<'_>) -> Content {
     Content { title: format!("{}: {}", wording::title(report), wording::verdict(report)), main: page.to_string() }
 }
 
+/// The page on what changed between two audits.
 pub fn diff(diff: &Diff, sources: &Sources<'_>) -> Content {
     let pictures = Pictures::new(sources);
     let parts = [

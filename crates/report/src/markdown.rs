@@ -15,6 +15,7 @@ const PLACES: usize = 3;
 const REASONS: usize = 8;
 const LONGEST_TEXT: usize = 300;
 
+/// An audit as a task list.
 pub fn report(report: &Report) -> String {
     let run = &report.run;
     let mut out = format!("## {}: {}\n\n", text(&wording::title(report)), wording::verdict(report));
@@ -46,6 +47,7 @@ pub fn report(report: &Report) -> String {
     out + &folded(&format!("{} set aside", report.counts.ignored), &reasons(&outline::set_aside(report)))
 }
 
+/// What changed between two audits.
 pub fn diff(diff: &Diff) -> String {
     let list = |part: &Report, room| groups(&outline::groups(part), &Places::of(part), room);
     let mut out = format!("## {}: {}\n\n{}\n\n", text(&wording::title(&diff.new)), diff.summary(), text(&diff.runs()));

@@ -8,6 +8,7 @@ use askama::Template;
 pub struct Shell<'a> {
     /// Plain text.
     pub title: &'a str,
+    /// Its style sheet and script.
     pub assets: Assets,
     /// Markup, in which whatever came from a site is already escaped.
     pub body: &'a str,
@@ -16,9 +17,19 @@ pub struct Shell<'a> {
 /// A page's style sheet and script.
 pub enum Assets {
     /// Their texts, for a file that may load nothing. Without a script, none can run in it.
-    Inline { style: &'static str, script: Option<&'static str> },
+    Inline {
+        /// CSS.
+        style: &'static str,
+        /// JavaScript.
+        script: Option<&'static str>,
+    },
     /// Their addresses, for a server that sends its own security policy.
-    Linked { style: &'static str, script: &'static str },
+    Linked {
+        /// The style sheet's address.
+        style: &'static str,
+        /// The script's address.
+        script: &'static str,
+    },
 }
 
 #[cfg(test)]

@@ -17,12 +17,14 @@ pub fn finding(check: &str, status: &str, selector: &str, more: Value) -> Record
 /// A complete report that visited the pages and ran the checks of these findings.
 pub fn report_of(findings: impl IntoIterator<Item = Record>) -> Report {
     let mut report = Report::default();
-    (report.complete, report.findings) = (true, findings.into_iter().collect());
+    report.complete = true;
+    report.findings = findings.into_iter().collect();
     for record in &report.findings {
         report.run.checks.push(record.check.clone());
         for url in std::iter::once(&record.page).chain(&record.also_on) {
             let mut page = PageSummary::default();
-            (page.url, page.final_url) = (url.clone(), url.clone());
+            page.url = url.clone();
+            page.final_url = url.clone();
             report.pages.retain(|earlier| earlier.url != *url);
             report.pages.push(page);
         }

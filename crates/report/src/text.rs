@@ -25,6 +25,7 @@ const CODE: Style = AnsiColor::Cyan.on_default();
 pub enum Length {
     /// A few causes of each check, a few places of each cause, and a line for each check that only warns.
     Short,
+    /// Every cause and place.
     Full,
 }
 
@@ -104,9 +105,13 @@ impl<'a> Screen<'a> {
             for word in line(text, self.limit(400)).split(' ') {
                 let width = word.chars().count();
                 if column + gap.len() + width > WIDTH && column > hang {
-                    (words, column, gap) = (format!("{words}\n{:hang$}", ""), hang, "");
+                    words = format!("{words}\n{:hang$}", "");
+                    column = hang;
+                    gap = "";
                 }
-                (words, column, gap) = (words + gap + word, column + gap.len() + width, " ");
+                words = words + gap + word;
+                column = column + gap.len() + width;
+                gap = " ";
             }
             self.out += &format!("{style}{words}{style:#}");
             gap = if text.ends_with(':') { " " } else { "  " };

@@ -204,7 +204,7 @@ pub(crate) fn way(record: &Record) -> Option<String> {
 pub(crate) fn reach(report: &Report) -> Option<String> {
     let sum = Coverage::sum(report.pages.iter().filter_map(|page| page.coverage.as_ref()));
     let states =
-        (!sum.states.is_empty()).then(|| format!(", {}", count(sum.states.len(), "further state"))).unwrap_or_default();
+        if sum.states.is_empty() { String::new() } else { format!(", {}", count(sum.states.len(), "further state")) };
     let dark = if sum.dark { ", a dark theme" } else { "" };
     let left = sum.unreached.iter().map(|left| {
         let why = match left.reason.as_str() {

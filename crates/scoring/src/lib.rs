@@ -2,6 +2,8 @@
 //!
 //! Internal to `sitegauge`, with no stability promise of its own.
 
+#![deny(missing_docs)]
+
 mod color;
 pub mod contrast;
 pub mod pillars;

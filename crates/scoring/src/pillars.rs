@@ -13,9 +13,13 @@ const WIDESPREAD: usize = 3;
 /// How much one finding weighs.
 #[derive(Debug, Clone, Copy)]
 pub enum Weight {
+    /// It makes the page unusable.
     Critical,
+    /// It stops some visitors.
     High,
+    /// It hinders.
     Medium,
+    /// It is a blemish.
     Low,
 }
 
@@ -35,26 +39,35 @@ impl Weight {
 /// A failure or a warning, as one pillar sees it.
 #[derive(Debug, Clone, Copy)]
 pub struct Fault<'a> {
+    /// The check's id.
     pub check: &'a str,
+    /// What it shares with the other findings of its problem.
     pub cause: &'a str,
+    /// Names the finding.
     pub fingerprint: &'a str,
     /// `None` for another pillar's fault, which is a barrier in this one and costs no points here.
     pub weight: Option<Weight>,
+    /// Its confidence is low, so it counts half.
     pub may_be_intended: bool,
+    /// It is no mere warning.
     pub is_failure: bool,
+    /// It caps the pillar's score.
     pub is_barrier: bool,
 }
 
 /// How many of a pillar's checks reported anything, and how many of those did more than skip.
 #[derive(Debug, Clone, Copy)]
 pub struct Checked {
+    /// Checks with any finding.
     pub reported: usize,
+    /// Those with more than skips.
     pub measured: usize,
 }
 
 /// One pillar's score, and how it came about.
 #[derive(Debug)]
 pub struct Sum<'a> {
+    /// From 1 to 4.
     pub score: u32,
     /// By check id.
     pub costs: Vec<Cost<'a>>,
@@ -63,9 +76,13 @@ pub struct Sum<'a> {
 /// What one check's faults cost a pillar.
 #[derive(Debug)]
 pub struct Cost<'a> {
+    /// The check's id.
     pub check: &'a str,
+    /// What is taken off.
     pub points: f64,
+    /// The most that the pillar can score beside these faults.
     pub cap: Option<u32>,
+    /// The findings behind it.
     pub fingerprints: Vec<&'a str>,
 }
 
@@ -122,11 +139,17 @@ pub const BEST_WHEN_BROKEN: u32 = 12;
 /// The kinds of evidence that a report rests on.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Coverage {
+    /// Screenshots were saved.
     pub screenshots: bool,
+    /// Computed styles were read.
     pub computed_styles: bool,
+    /// Contrast was measured.
     pub contrast: bool,
+    /// The accessibility tree was read.
     pub accessibility_tree: bool,
+    /// The source was searched.
     pub source_search: bool,
+    /// The page was seen at more than one size.
     pub several_viewports: bool,
 }
 

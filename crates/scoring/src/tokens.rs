@@ -84,6 +84,7 @@ pub fn colors_match(truth: Color, claim: Color, background: Color) -> bool {
     truth.over(background).delta_e76(claim.over(background)) <= COLOR_TOLERANCE
 }
 
+/// Whether two corner radii count as the same. All that make a pill do.
 pub fn radii_match(truth: f64, claim: f64) -> bool {
     (truth - claim).abs() <= RADIUS_TOLERANCE + ROUNDING || (truth.max(claim) >= 999.0 && truth.min(claim) >= 100.0)
 }
@@ -93,6 +94,7 @@ pub fn spacing_matches(most_common: f64, unit: f64) -> bool {
     unit > 0.0 && [1.0, 2.0, 3.0].iter().any(|times| (most_common - unit * times).abs() <= 0.1)
 }
 
+/// Whether a method is right often enough to rely on.
 pub fn is_accurate(mean_accuracy: f64) -> bool {
     mean_accuracy + ROUNDING >= ACCURATE
 }
@@ -107,6 +109,7 @@ pub fn explains_better(rating: f64, other: f64) -> bool {
     rating - other + ROUNDING >= REASONS_MARGIN
 }
 
+/// Whether what is built from the tokens looks enough like the site.
 pub fn is_usable(resemblance: f64) -> bool {
     resemblance + ROUNDING >= USABLE_RESEMBLANCE
 }

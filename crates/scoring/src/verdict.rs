@@ -8,7 +8,9 @@ const CLEAR_COLOR: f64 = 5.0;
 const WRONG_COLOR: f64 = 10.0;
 /// Lengths closer than this, in CSS pixels, count as the same.
 pub const SAME_LENGTH: f64 = 0.75;
+/// The lowest score that passes.
 pub const PASS: f64 = 90.0;
+/// The lowest score that asks for a revision and does not fail.
 pub const REVISE: f64 = 60.0;
 /// The weights of layout, typography, colour, responsiveness, states and content.
 pub const WEIGHTS: [f64; 6] = [0.25, 0.15, 0.15, 0.15, 0.15, 0.15];
@@ -18,9 +20,11 @@ pub const WEIGHTS: [f64; 6] = [0.25, 0.15, 0.15, 0.15, 0.15, 0.15];
 pub enum Gap {
     /// Off by this many pixels.
     Offset(f64),
+    /// Elements stand in another order.
     Swapped,
     /// One attribute of type, such as `font-weight`.
     Type(&'static str),
+    /// Another font family.
     Family,
     /// A colour this far away, by CIEDE2000.
     Color(f64),
@@ -28,12 +32,15 @@ pub enum Gap {
     Inverted,
     /// These viewports break, one bit for each.
     Broken(u32),
+    /// The layout does not adapt at all.
     NotResponsive,
     /// A state differs, by this colour distance if it is a colour.
     MinorState(f64),
     /// A hover or focus state is missing.
     MajorState,
+    /// No control has a hover or focus state.
     NoStates,
+    /// A lesser text or picture differs.
     MinorContent,
     /// A heading or a call to action is missing.
     MajorContent,

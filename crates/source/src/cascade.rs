@@ -146,7 +146,8 @@ mod tests {
         let read = |line: &&str| {
             let (mut words, mut declaration) = (line.splitn(3, ' '), Declaration::default());
             declaration.depth = words.next().unwrap().parse().unwrap();
-            (declaration.property, declaration.value) = (words.next().unwrap().into(), words.next().unwrap().into());
+            declaration.property = words.next().unwrap().into();
+            declaration.value = words.next().unwrap().into();
             declaration.important = declaration.value.ends_with('!');
             declaration
         };

@@ -159,8 +159,11 @@ pub struct Rated {
 
 /// One rating of one site.
 pub struct Rating {
+    /// The site's name.
     pub site: String,
+    /// How well the tokens' reasons explain them.
     pub reasons: Option<f64>,
+    /// How much what is built from the tokens looks like the site.
     pub resemblance: Option<f64>,
 }
 

@@ -17,6 +17,7 @@ const UNSTYLED_LINKS: [Rgb; 2] = [[0, 0, 238], [158, 158, 255]];
 const FAINT: f64 = 3.0;
 
 impl Survey {
+    /// Chooses the few tokens that say most about the site.
     pub fn headline(&self) -> Headline {
         let background = self.background();
         let call = self.call_to_action();

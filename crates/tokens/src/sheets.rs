@@ -27,6 +27,7 @@ pub struct Sheets {
 }
 
 impl Sheets {
+    /// Whether any rule asks for the visitor's colour scheme.
     pub fn follows_color_scheme(&self) -> bool {
         self.both_schemes || self.media.keys().any(|condition| condition.contains("prefers-color-scheme"))
     }

@@ -84,7 +84,8 @@ fn report_with_screenshot(id: &str, file: &str) -> Report {
     let mut page = sitegauge::report::PageSummary::default();
     page.screenshots.insert("desktop".into(), file.into());
     let mut report = Report::default();
-    (report.run.id, report.pages) = (id.into(), vec![page]);
+    report.run.id = id.into();
+    report.pages = vec![page];
     report
 }
 

@@ -29,13 +29,10 @@ pub fn judge(control: &Control, click: &Operation, evidence: &Evidence) -> Optio
         let stack = thrown.map_or(&[][..], |message| &message.stack);
         return Some(Observation::fail(format!("a click throws {error}")).expected("no error").stack(stack));
     }
-    if let Some((method, path)) = click.held.first() {
+    if let Some(skip) = for_want_of_a_request(click) {
         let reads = matches!(control.kind, ControlKind::Tab | ControlKind::Navigation)
             || (control.kind == ControlKind::Button && control.markup.as_ref().is_some_and(|markup| markup.discloses));
-        let reason = format!(
-            "it needs {method} {path}, which safe mode held; if that only reads, add --allow-request '{method} {path}'"
-        );
-        return (reads && click.destination.is_none()).then(|| Observation::skip(reason));
+        return (reads && click.destination.is_none()).then_some(skip);
     }
     if let Some(unready) = &click.unready {
         return Some(Observation::skip(format!("what it opens was not ready: {unready}")));
@@ -46,6 +43,14 @@ pub fn judge(control: &Control, click: &Operation, evidence: &Evidence) -> Optio
         .as_ref()
         .filter(|_| control.kind != ControlKind::Navigation)
         .and_then(|screen| broken_screen(screen, control, click, evidence))
+}
+
+/// The `skip` for a control that may have needed a request which safe mode held.
+pub fn for_want_of_a_request(click: &Operation) -> Option<Observation> {
+    let (method, path) = click.held.first()?;
+    Some(Observation::skip(format!(
+        "it needs {method} {path}, which safe mode held; if that only reads, add --allow-request '{method} {path}'"
+    )))
 }
 
 fn is_own_failure(request: &Request, control: &Control, click: &Operation) -> bool {

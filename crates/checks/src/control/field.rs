@@ -1,6 +1,6 @@
 use sitegauge_core::evidence::{Choice, Control, ControlKind, Effect, Operation};
 
-use super::{dead, excuses, judge_each, worked};
+use super::{aftermath, dead, excuses, judge_each, worked};
 use crate::prelude::*;
 
 check! {
@@ -27,9 +27,9 @@ fn weigh(choice: &Choice, control: &Control, click: &Operation, evidence: &Evide
     let is_in_place = |effect: &Effect| (Effect::Overlay..=Effect::Scroll).contains(effect) || *effect == Effect::Focus;
     let acts = click.shows_new == Some(true) || !click.effects.iter().all(is_in_place);
     let has_changed = choice.after.as_ref() != Some(&choice.before);
-    match (&choice.chosen, click.held.first()) {
+    match (&choice.chosen, aftermath::for_want_of_a_request(click)) {
         (Some(_), _) if has_changed => Observation::pass("it takes a choice and keeps it"),
-        (_, Some((method, path))) => Observation::skip(format!("it needs {method} {path}, which safe mode held")),
+        (_, Some(skip)) => skip,
         (None, _) if choice.opened != Some(false) => {
             Observation::info("it offers no other choice that is safe to make")
         }

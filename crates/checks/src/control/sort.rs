@@ -2,6 +2,7 @@ use std::cmp::Ordering;
 
 use sitegauge_core::evidence::{Operation, Order, Outcome};
 
+use super::aftermath;
 use crate::prelude::*;
 
 check! {
@@ -35,9 +36,9 @@ fn weigh(click: &Operation) -> Option<Observation> {
     let was_announced =
         |direction: &str| click.orders.iter().any(|order| order.announced.as_deref() == Some(direction));
     let went_both_ways = was_announced("ascending") && was_announced("descending");
-    Some(match click.held.first() {
+    Some(match aftermath::for_want_of_a_request(click) {
         _ if later.iter().any(|order| order.rows != first.rows) => Observation::pass("it reorders the rows"),
-        Some((method, path)) => Observation::skip(format!("it needs {method} {path}, which safe mode held")),
+        Some(skip) => skip,
         None if first.column.windows(2).all(|pair| pair[0] == pair[1]) => {
             Observation::skip("the column has no two values to put in order")
         }

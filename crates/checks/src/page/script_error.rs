@@ -122,7 +122,8 @@ mod tests {
         evidence.controls = sitegauge_core::Part::of(Default::default());
         let activity = evidence.activity.get_mut().unwrap();
         let mut message = ConsoleMessage::default();
-        (message.level, message.text) = (level, text.into());
+        message.level = level;
+        message.text = text.into();
         activity.console.push(message);
         activity.requests.extend(refused.map(|url| {
             let mut request = Request::new(url.parse().unwrap(), "GET", ResourceKind::Script);

@@ -93,7 +93,8 @@ impl<'a> Block<'a> {
         self.text.push_str(node.data());
         self.nodes.push(node);
         if node.data().trim().len() > self.main.data().trim().len() {
-            (self.main, self.setting) = (node, setting);
+            self.main = node;
+            self.setting = setting;
         }
     }
 

@@ -79,7 +79,8 @@ impl Finding for LowContrast {
 
     fn details(&self) -> Details {
         let mut details = Details::default();
-        (details.viewports, details.act) = (vec![self.viewport.clone()], self.act.clone());
+        details.viewports = vec![self.viewport.clone()];
+        details.act = self.act.clone();
         details.measured.insert("ratio".into(), contrast::shown(self.ratio).into());
         details.measured.insert("required".into(), self.required.into());
         details.measured.insert("text".into(), self.ink.hex().into());

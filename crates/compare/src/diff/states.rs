@@ -138,7 +138,8 @@ pub fn differences<'a>(
                     gap,
                     (in_state(own, pair.0, property), in_state(other, pair.1, property)),
                 );
-                (difference.forced, difference.subject) = (Some(own.state), Some(subject.0.index()));
+                difference.forced = Some(own.state);
+                difference.subject = Some(subject.0.index());
                 if is_lost {
                     difference.advice = Some(format!("add a :{} rule", own.state.name()));
                 }
@@ -202,8 +203,9 @@ pub fn mark_conditions(pairing: &Pairing<'_>, found: &mut Vec<Difference>) {
         }
         for difference in found.iter_mut().filter(|difference| is_inside(difference)) {
             let distance = if let Gap::Color(distance) = difference.gap { distance } else { 0.0 };
-            (difference.gap, difference.dimension, difference.condition) =
-                (Gap::MinorState(distance), Dimension::Interactive, Some(name));
+            difference.gap = Gap::MinorState(distance);
+            difference.dimension = Dimension::Interactive;
+            difference.condition = Some(name);
         }
     }
 }

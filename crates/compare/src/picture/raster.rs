@@ -86,8 +86,10 @@ impl Patch {
         for &(x, y, own) in &self.0 {
             let Some(light) = other.light(x + shift.0, y + shift.1) else { continue };
             let (own, light) = (own - 128.0, f32::from(light) - 128.0);
-            (count, product) = (count + 1.0, product + own * light);
-            (sums, squares) = ((sums.0 + own, sums.1 + light), (squares.0 + own * own, squares.1 + light * light));
+            count += 1.0;
+            product += own * light;
+            sums = (sums.0 + own, sums.1 + light);
+            squares = (squares.0 + own * own, squares.1 + light * light);
         }
         let spreads = (squares.0 - sums.0 * sums.0 / count, squares.1 - sums.1 * sums.1 / count);
         let is_measurable = count * 2.0 > self.0.len() as f32 && spreads.0 > count && spreads.1 > count;

@@ -305,7 +305,8 @@ impl<'a> Regions<'_, 'a> {
             while let Some(&(column, row)) = members.get(next) {
                 let around = (-3..=3).flat_map(|down| (-4..=4).map(move |across| (column + across, row + down)));
                 members.extend(around.filter(|near| open.remove(near)));
-                (region, next) = (region.union(cell((column, row))), next + 1);
+                region = region.union(cell((column, row)));
+                next += 1;
             }
             // A lone line of cells is the edge of a box of another size.
             if members.len() < 3 || (region.width.min(region.height) <= CELL && members.len() > 20) {

@@ -20,6 +20,7 @@ pub enum AccessNeed {
     SkipLink,
     /// Whether content under `aria-hidden` keeps the focus.
     HiddenFocus,
+    /// Which elements scroll.
     Scrollers,
     /// Text that is cut off at 200% zoom.
     Zoom,
@@ -38,15 +39,21 @@ pub struct Access {
     pub tree: Part<Vec<AccessibleNode>>,
     /// The open modal dialog, which makes the rest of the page inert.
     pub modal: Option<u32>,
+    /// Where the Tab key goes.
     pub focus: Part<FocusWalk>,
+    /// What shows at each Tab stop.
     pub indicators: Part<Vec<Indicator>>,
+    /// How scripted controls answer keys.
     pub key_trials: Part<Vec<KeyTrial>>,
+    /// None when the page has no skip link.
     pub skip_trial: Part<Option<SkipTrial>>,
     /// Elements with `aria-hidden` whose content hands the focus on as soon as it gets it.
     pub focus_guards: Part<Vec<u32>>,
     /// Elements whose content scrolls by more than their padding.
     pub scrollers: Part<Vec<u32>>,
+    /// Text that is cut off at 200% zoom.
     pub clipped: Part<Vec<Clipping>>,
+    /// Elements that turn with the screen's orientation.
     pub rotations: Part<Vec<Rotation>>,
     /// None when the page links to no other page of its site.
     pub linked_page: Part<Option<LinkedPage>>,
@@ -56,13 +63,16 @@ pub struct Access {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct AccessibleNode {
+    /// The element that it stands for.
     pub element: Handle,
     /// In the browser's own words, such as `image` or `link`.
     pub role: String,
+    /// Its accessible name.
     pub name: String,
 }
 
 impl AccessibleNode {
+    /// A node with this computed role and name.
     pub fn new(element: Handle, role: String, name: String) -> Self {
         Self { element, role, name }
     }
@@ -74,6 +84,7 @@ impl AccessibleNode {
 pub struct FocusWalk {
     /// In the order of the presses.
     pub stops: Vec<u32>,
+    /// Why it ended.
     pub end: WalkEnd,
 }
 
@@ -84,11 +95,15 @@ pub enum WalkEnd {
     /// The focus passed the last stop and left the page.
     #[default]
     Left,
+    /// It had as many stops as the budget allows.
     Budget,
+    /// Its time was up.
     Ceiling,
     /// The focus kept coming back to these elements. `way_out` is the key that ended that, if one did.
     Loop {
+        /// Their indices in the snapshot.
         among: Vec<u32>,
+        /// The key's name.
         way_out: Option<String>,
     },
 }
@@ -96,6 +111,7 @@ pub enum WalkEnd {
 /// What focus changes at one Tab stop.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Indicator {
+    /// Its index in the snapshot.
     pub node: u32,
     /// Whether anything is painted differently.
     pub shows: Part<bool>,
@@ -108,7 +124,9 @@ pub struct Indicator {
 /// How a control made by script answered the keyboard.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct KeyTrial {
+    /// Its index in the snapshot.
     pub node: u32,
+    /// What it responded to.
     pub answer: Part<KeyAnswer>,
 }
 
@@ -116,14 +134,18 @@ pub struct KeyTrial {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum KeyAnswer {
+    /// A key operates it.
     Keys,
+    /// A click operates it, and no key does.
     ClickOnly,
+    /// Neither does.
     Nothing,
 }
 
 /// What came of pressing Enter on a skip link, and then Tab.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct SkipTrial {
+    /// The link's index in the snapshot.
     pub link: u32,
     /// Where the focus was then; none when it had left the page.
     pub landed: Option<u32>,
@@ -133,6 +155,7 @@ pub struct SkipTrial {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Clipping {
+    /// Its index in the snapshot.
     #[serde(default)]
     pub node: u32,
     /// The start of the text.
@@ -150,15 +173,18 @@ pub struct Clipping {
 /// An element that a style rule for one orientation transforms.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Rotation {
+    /// Its index in the snapshot.
     pub node: u32,
     /// Degrees around the Z axis.
     pub landscape: f64,
+    /// The same in portrait.
     pub portrait: f64,
 }
 
 /// The words of a page that this one links to, which show what the site repeats.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct LinkedPage {
+    /// Its address.
     pub url: Url,
     /// Each text node and `alt`, with white space collapsed.
     pub texts: Vec<String>,

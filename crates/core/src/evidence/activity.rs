@@ -10,8 +10,11 @@ use crate::safety::HeldRequest;
 #[serde(default)]
 #[non_exhaustive]
 pub struct Activity {
+    /// Logged lines and uncaught errors, in order.
     pub console: Vec<ConsoleMessage>,
+    /// In the order in which they began.
     pub requests: Vec<Request>,
+    /// What the page asked of the browser.
     pub events: Vec<BrowserEvent>,
     /// Messages and requests past the limits, which were not kept.
     pub dropped: usize,
@@ -74,11 +77,16 @@ pub enum ConsoleLevel {
     Exception,
     /// Something that the Content Security Policy blocked.
     Csp,
+    /// `console.error` or a failed assertion.
     Error,
+    /// `console.warn`.
     Warning,
+    /// `console.info`.
     Info,
+    /// `console.log` and its kin.
     #[default]
     Log,
+    /// `console.debug`.
     Debug,
 }
 
@@ -87,6 +95,7 @@ pub enum ConsoleLevel {
 #[serde(default)]
 #[non_exhaustive]
 pub struct ConsoleMessage {
+    /// How it was logged.
     pub level: ConsoleLevel,
     /// As a console shows it, with logged objects written as `{key: 'value'}`.
     pub text: String,
@@ -125,14 +134,21 @@ impl StackFrame {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum ResourceKind {
+    /// A page or a frame.
     Document,
+    /// JavaScript.
     Script,
+    /// A style sheet.
     Style,
+    /// A web font.
     Font,
+    /// A picture.
     Image,
+    /// Audio or video.
     Media,
     /// `fetch` or `XMLHttpRequest`.
     Fetch,
+    /// Anything else.
     #[default]
     Other,
 }
@@ -142,8 +158,11 @@ pub enum ResourceKind {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum RequestEnd {
+    /// It is still under way.
     Pending,
+    /// It was answered in full, whatever the status.
     Finished,
+    /// It broke off, for this reason.
     Failed(String),
     /// The page or the browser gave it up.
     Cancelled,
@@ -157,16 +176,22 @@ pub enum RequestEnd {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Request {
+    /// What was asked for.
     pub url: Url,
+    /// In capitals, such as `GET`.
     pub method: String,
+    /// What the page wanted it for.
     pub kind: ResourceKind,
+    /// None until an answer comes.
     pub status: Option<u16>,
+    /// What became of it.
     pub end: RequestEnd,
     /// Bytes on the wire.
     pub bytes: u64,
 }
 
 impl Request {
+    /// A request that is under way.
     pub fn new(url: Url, method: impl Into<String>, kind: ResourceKind) -> Self {
         Self { url, method: method.into(), kind, status: None, end: RequestEnd::Pending, bytes: 0 }
     }
@@ -199,12 +224,15 @@ pub enum BrowserEvent {
     Popup(Option<Url>),
     /// A download, which was refused.
     Download,
+    /// It asked the visitor for a file.
     FileChooser,
     /// The main frame set off for this address; under a guard that stays, it did not leave.
     Navigation(Url),
     /// A request that the wire guard held back.
     Held {
+        /// The request's method.
         method: String,
+        /// The request's address.
         url: Url,
         /// Never stored, since it may hold a signed-in user's data.
         #[serde(skip)]

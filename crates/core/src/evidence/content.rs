@@ -13,7 +13,9 @@ const FEW_LETTERS: usize = 60;
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Content {
+    /// The document's title.
     pub title: String,
+    /// The text of its headings.
     pub headings: Vec<String>,
     /// The first heading outside navigation, banner and footer.
     pub lead_heading: Option<String>,
@@ -33,6 +35,7 @@ impl Content {
     /// Computed styles that a rendered snapshot must have.
     pub const STYLES: &[&str] = &["background-image"];
 
+    /// What this snapshot shows.
     pub fn of(snapshot: &Snapshot) -> Self {
         let mut content = Self { title: snapshot.title().into(), ..Self::default() };
         let mut furniture: Option<NodeRef<'_>> = None;

@@ -11,6 +11,7 @@ use crate::{Target, Viewport};
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Controls {
+    /// Each control that was found.
     pub controls: Vec<Control>,
     /// The kind of each control past the page's budget. Only the first are listed.
     pub over_budget: Vec<ControlKind>,
@@ -20,13 +21,19 @@ pub struct Controls {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum ControlKind {
+    /// It selects a panel.
     Tab,
+    /// A link in a menu, a header or a footer.
     Navigation,
+    /// A button, or what acts as one.
     Button,
     /// The button that opens the navigation on a phone.
     Menu,
+    /// A video or a sound.
     Media,
+    /// A search field.
     Search,
+    /// A form that is not a search.
     Form,
     /// A link to a place on the same page.
     Jump,
@@ -39,11 +46,15 @@ pub enum ControlKind {
 /// One control and what came of operating it.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Control {
+    /// What it is taken for.
     pub kind: ControlKind,
+    /// Its element.
     pub target: Target,
+    /// Where it was tried.
     pub viewport: Viewport,
     /// What its markup says that it does.
     pub promise: String,
+    /// For a link, its address.
     pub href: Option<Url>,
     /// Labels of the controls that were operated to reveal it, outermost first.
     pub path: Vec<String>,
@@ -58,6 +69,7 @@ pub struct Control {
     pub at_rest_v1: Option<String>,
     /// It looks like a play button.
     pub plays: bool,
+    /// What came of trying it.
     pub outcome: Outcome,
 }
 
@@ -81,26 +93,37 @@ pub struct Markup {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[serde(rename_all = "kebab-case")]
 pub enum Untested {
+    /// It does not show, and nothing revealed it.
     #[error("it is hidden, and no click revealed it; a journey to it would")]
     Hidden,
+    /// It has no point at which a click reaches it.
     #[error("no click can reach it: it is hidden or off screen")]
     Unreachable,
+    /// A dialog lies over it.
     #[error("an open dialog covers it")]
     UnderDialog,
+    /// A fresh page no longer had it.
     #[error("it was not there when the page was loaded again")]
     Gone,
+    /// The steps that revealed it failed when they were repeated.
     #[error("the way to it did not work a second time; a journey to it may")]
     WayLost,
+    /// Its form could not be sent.
     #[error("its button stays disabled")]
     StaysDisabled,
+    /// The page's time was up.
     #[error("the page's time ceiling was reached")]
     TooLate,
+    /// The page's budget was spent.
     #[error("it is over the page's budget; --deep tests more")]
     OverBudget,
+    /// The run was stopped first.
     #[error("the run was cut short")]
     CutShort,
+    /// Its page never got ready.
     #[error("the page was not ready: {0}")]
     Unready(Unready),
+    /// Safe mode leaves it alone, for this reason.
     #[error("{0}")]
     Unsafe(String),
     /// Any other reason, and every reason of a version 1 bundle.
@@ -115,12 +138,15 @@ pub enum Untested {
 pub enum Outcome {
     /// It could not or must not be operated, for this reason.
     Untested(Untested),
+    /// It says that it cannot be used.
     Disabled,
     /// This other layer takes its clicks wherever it is scrolled to.
     Covered(String),
     /// It can be hit, and no chosen check asked for more.
     Reachable,
+    /// It was clicked, or typed into.
     Operated(Box<Operation>),
+    /// It was told to play.
     Played(Playback),
 }
 
@@ -130,6 +156,7 @@ pub enum Outcome {
 pub struct Operation {
     /// Without what the page does by itself.
     pub effects: Vec<Effect>,
+    /// Errors that were thrown or logged after the click.
     pub errors: Vec<ConsoleMessage>,
     /// Requests to the site that it started, and that failed.
     pub failed_requests: Vec<Request>,
@@ -169,7 +196,9 @@ pub struct Operation {
     pub playing: bool,
     /// Where it led.
     pub address: Option<Url>,
+    /// What is at that address.
     pub destination: Option<Destination>,
+    /// For a link within the page, where it left its target.
     pub jump: Option<Jump>,
     /// For a field, what came of choosing in it.
     pub choice: Option<Choice>,
@@ -191,6 +220,7 @@ pub struct Operation {
 pub struct Choice {
     /// For a list that a script draws, whether any option came into view.
     pub opened: Option<bool>,
+    /// Letters can be typed into it.
     pub takes_typing: bool,
     /// What was chosen. None if it offered nothing else.
     pub chosen: Option<String>,
@@ -216,30 +246,49 @@ pub struct Order {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Effect {
+    /// The address changed.
     Url,
+    /// A dialog or a menu opened.
     Overlay,
+    /// Elements came or went.
     Content,
+    /// Text changed.
     Text,
+    /// An ARIA or form state changed.
     State,
+    /// A validation message showed.
     Validation,
+    /// Something moved or changed its size.
     Layout,
+    /// The page or a part of it scrolled.
     Scroll,
+    /// A video or a sound started or stopped.
     Media,
+    /// A window opened.
     Popup,
+    /// A download began.
     Download,
+    /// A file was asked for.
     FileChooser,
+    /// Printing was asked for.
     Print,
+    /// An `alert`, `confirm` or `prompt` showed.
     NativeDialog,
+    /// The clipboard was written to.
     Clipboard,
+    /// Storage or a cookie was written to.
     Storage,
     /// Sharing, full screen, location and other things that a page asks the browser for.
     BrowserFeature,
+    /// A request went to the site.
     Request,
+    /// A request was made, and safe mode held it.
     HeldRequest,
     /// The keyboard focus went to another field.
     Focus,
     /// A menu that opens under the pointer.
     HoverMenu,
+    /// The screen looks different.
     Pixels,
 }
 
@@ -277,6 +326,7 @@ impl Effect {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Jump {
+    /// The target is on screen.
     pub in_view: bool,
     /// The fixed or sticky bar that hides the start of the target.
     pub hidden_by: Option<String>,
@@ -288,9 +338,11 @@ pub struct Jump {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Playback {
+    /// Its time went forward.
     Advanced,
     /// It could play, and its time stood still.
     Stuck,
+    /// It could not be loaded or decoded, for this reason.
     Broken(String),
     /// This browser lacks the codec.
     Unsupported,

@@ -7,9 +7,11 @@ use serde::{Deserialize, Serialize};
 /// One state of a journey.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct JourneyState {
+    /// The journey's name.
     pub name: String,
     /// The name of the `look` step; none for the state after the last step.
     pub look: Option<String>,
+    /// How far the journey got.
     pub progress: JourneyProgress,
 }
 
@@ -21,9 +23,12 @@ pub enum JourneyProgress {
     UnderWay,
     /// `held` are the writes that its steps set off and the guard kept back, as `POST /path`.
     Finished {
+        /// How many steps it has.
         steps: usize,
+        /// Each as its method and path.
         held: Vec<String>,
     },
+    /// A step could not be carried out.
     Failed(StepFailure),
     /// It was not run to its end, for this reason, which is not the site's fault.
     NotRun(String),
@@ -36,7 +41,9 @@ pub struct StepFailure {
     pub number: usize,
     /// The step in words.
     pub step: String,
+    /// Its file and line.
     pub written_at: Option<String>,
+    /// What went wrong.
     pub problem: String,
     /// What the screen showed, relative to the output folder.
     pub picture: Option<String>,

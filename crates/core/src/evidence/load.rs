@@ -26,6 +26,7 @@ pub struct Load {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Fault {
+    /// No answer came in time.
     TimedOut,
     /// The server reset or closed the connection.
     Dropped,
@@ -37,10 +38,13 @@ pub enum Fault {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[serde(rename_all = "kebab-case")]
 pub enum Unready {
+    /// These requests were still under way.
     #[error("it was still waiting for {0}")]
     Requests(String),
+    /// This spinner or skeleton stayed.
     #[error("{0} still stands in for its content, with nothing under way")]
     Spinner(String),
+    /// The server would not serve this address for now.
     #[error("the server kept answering 429, too many requests, for {0}")]
     Throttled(String),
     /// The locator that the user said to wait for.

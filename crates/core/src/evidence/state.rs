@@ -11,6 +11,7 @@ use crate::steps::Step;
 /// A state that a visitor can reach, with evidence of its own.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct State {
+    /// How it came about.
     pub manner: Manner,
     /// The steps to it.
     pub via: Vec<Step>,
@@ -35,6 +36,7 @@ pub enum Manner {
 }
 
 impl State {
+    /// A state seen in one view. `new_part` are the indices of what it adds to the page.
     pub fn new(manner: Manner, via: Vec<Step>, new_part: Vec<u32>, load: Load, view: View) -> Self {
         let mut evidence = Evidence::new(load.final_url.clone());
         evidence.load = Part::of(load);
@@ -54,12 +56,15 @@ impl State {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct DialogTrial {
+    /// The dialog's index in the snapshot.
     pub node: u32,
     /// It was opened as a modal, or says that it is one.
     pub is_modal: bool,
+    /// The focus was inside it once it had opened.
     pub takes_focus: bool,
     /// Tab from its last stop led to the page behind.
     pub loses_focus: bool,
+    /// Escape closed it.
     pub closes_on_escape: bool,
     /// After Escape, something other than the body had the focus.
     pub returns_focus: bool,

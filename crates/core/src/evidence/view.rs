@@ -13,8 +13,11 @@ use crate::{Snapshot, Viewport};
 #[derive(Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct View {
+    /// The screen that it was seen on.
     pub viewport: Viewport,
+    /// The page once it was ready.
     pub snapshot: Snapshot,
+    /// The file, relative to the output folder.
     #[serde(default)]
     pub screenshot: Part<PathBuf>,
     #[serde(default)]
@@ -32,6 +35,7 @@ pub struct View {
 }
 
 impl View {
+    /// A view in which no probe has measured anything yet.
     pub fn new(viewport: Viewport, snapshot: Snapshot) -> Self {
         Self {
             viewport,
@@ -55,11 +59,13 @@ pub struct Scroll {
     pub stops: u32,
     /// The content scrolls in a container, not in the window.
     pub inner: bool,
+    /// How many pictures load only when scrolled to.
     pub lazy_images: u32,
     /// The largest share of the screen that fixed and sticky bars took, from 0 to 1.
     pub pinned_share: f64,
     /// Those bars, such as `header.site`.
     pub pinned: Vec<String>,
+    /// Time was up before the end of the page.
     pub reached_ceiling: bool,
 }
 
@@ -67,7 +73,9 @@ pub struct Scroll {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum ImageState {
+    /// It loaded, and has pixels.
     Decoded,
+    /// It did not, for this reason.
     Broken(String),
     /// Nothing is known, for this reason.
     Untested(String),
@@ -76,9 +84,11 @@ pub enum ImageState {
 /// One `img` that has a source.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Image {
+    /// Its index in the snapshot.
     pub node: u32,
     /// The candidate that the browser chose.
     pub url: Option<Url>,
+    /// Whether it loaded.
     pub state: ImageState,
     /// In image pixels; 0 when unknown or a vector picture.
     pub natural_width: u32,
@@ -87,6 +97,7 @@ pub struct Image {
 /// The painted colours of one text whose backdrop is not a plain colour.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct TextPaint {
+    /// The text's index in the snapshot.
     pub node: u32,
     /// One reading for each stretch about a letter wide. Empty when the text paints nothing.
     pub readings: Part<Vec<Reading>>,
@@ -95,7 +106,9 @@ pub struct TextPaint {
 /// The colours of a glyph and of what lies right behind it.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Reading {
+    /// The glyph's red, green and blue.
     pub text: [u8; 3],
+    /// Those of what lies behind it.
     pub backdrop: [u8; 3],
 }
 
@@ -106,6 +119,7 @@ impl Reading {
         (color(self.text), color(self.backdrop))
     }
 
+    /// Their contrast, from 1 to 21.
     pub fn ratio(self) -> f64 {
         let (text, backdrop) = self.colors();
         text.contrast(backdrop)
@@ -115,6 +129,7 @@ impl Reading {
 /// What the pointer changes about one control.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Hover {
+    /// Its index in the snapshot.
     pub node: u32,
     /// Each property that changed in or around it, with its value before and after.
     pub changes: Vec<(String, String, String)>,

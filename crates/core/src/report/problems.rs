@@ -28,7 +28,9 @@ const FIRST_RELEASE_ORDER: [(&str, FixOrder); 13] = [
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Problem<'a> {
+    /// The check's id.
     pub check: &'a str,
+    /// A failure or a warning.
     pub status: Status,
     /// What is wrong, in words that hold for every finding.
     pub cause: &'a str,

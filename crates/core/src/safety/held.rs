@@ -14,9 +14,11 @@ const NAMED: usize = 5;
 #[serde(default)]
 #[non_exhaustive]
 pub struct HeldRequest {
+    /// In capitals, such as `POST`.
     pub method: String,
     /// Without the query. On another origin than the target's, it starts with the host.
     pub path: String,
+    /// How often it was held.
     pub count: usize,
     /// It may only read, and the page asked for it before any input, so the page may lack a part.
     pub may_be_needed: bool,

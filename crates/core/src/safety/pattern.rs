@@ -40,6 +40,7 @@ impl FromStr for RequestPattern {
 }
 
 impl RequestPattern {
+    /// Whether it covers this request. A pattern with no host is for the origin of `target`.
     pub fn matches(&self, method: &str, url: &Url, target: &Url) -> bool {
         let end = if self.path.contains('?') { Position::AfterQuery } else { Position::AfterPath };
         let is_at_host = match self.host.as_str() {

@@ -13,6 +13,7 @@ const MOST_HELD: usize = 200;
 /// The user's terms for one target's requests, and what its pages have sent and held so far.
 #[derive(Debug, Default)]
 pub struct Safety {
+    /// The words that mark an action.
     pub words: Arc<SafeMode>,
     /// Requests that only read, by the user's word.
     pub reads: Vec<RequestPattern>,
@@ -20,10 +21,12 @@ pub struct Safety {
     pub writable: Option<Origin>,
     /// The addresses that the user named. Without a list, every page counts as named.
     pub named: Option<Vec<Url>>,
+    /// What all of the target's pages have sent and held.
     pub ledger: Ledger,
 }
 
 impl Safety {
+    /// Whether the user named this page, where a crawl may have found it.
     pub fn is_named(&self, page: &Url) -> bool {
         let is_it = |named: &Url| named[url::Position::BeforeHost..] == page[url::Position::BeforeHost..];
         self.named.as_ref().is_none_or(|named| named.iter().any(is_it))
@@ -53,14 +56,17 @@ pub struct Ledger {
 }
 
 impl Ledger {
+    /// Notes a kind of write that a named page sent as it loaded.
     pub fn add_routine(&self, kind: String) {
         lock(&self.routine).insert(kind);
     }
 
+    /// Whether a named page sent this kind of write as it loaded.
     pub fn is_routine(&self, kind: &str) -> bool {
         lock(&self.routine).contains(kind)
     }
 
+    /// Counts a request that was held.
     pub fn add_held(&self, request: HeldRequest) {
         let mut held = lock(&self.held);
         if held.len() < MOST_HELD || held.iter().any(|known| known.path == request.path) {
@@ -68,6 +74,7 @@ impl Ledger {
         }
     }
 
+    /// All that has been held so far.
     pub fn held(&self) -> Vec<HeldRequest> {
         lock(&self.held).clone()
     }

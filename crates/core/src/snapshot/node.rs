@@ -27,6 +27,7 @@ impl std::fmt::Debug for NodeRef<'_> {
 }
 
 impl<'a> NodeRef<'a> {
+    /// The snapshot that it is part of.
     pub fn snapshot(self) -> &'a Snapshot {
         self.snapshot
     }
@@ -36,14 +37,17 @@ impl<'a> NodeRef<'a> {
         self.index
     }
 
+    /// Whether it is an element or text.
     pub fn kind(self) -> NodeKind {
         self.node.kind
     }
 
+    /// Whether it is an element.
     pub fn is_element(self) -> bool {
         self.node.kind == NodeKind::Element
     }
 
+    /// Whether it is a run of text.
     pub fn is_text(self) -> bool {
         self.node.kind == NodeKind::Text
     }
@@ -63,10 +67,12 @@ impl<'a> NodeRef<'a> {
         self.node.listens
     }
 
+    /// The frame that it lies in.
     pub fn frame(self) -> Option<&'a Frame> {
         self.snapshot.frames.get(self.node.frame as usize)
     }
 
+    /// Whether it lies outside every `iframe`.
     pub fn in_main_frame(self) -> bool {
         self.node.frame == 0
     }
@@ -76,18 +82,22 @@ impl<'a> NodeRef<'a> {
         self.parent().is_none_or(|parent| parent.node.frame != self.node.frame)
     }
 
+    /// Names it to the page that the snapshot was taken of.
     pub fn handle(self) -> Handle {
         Handle { frame: self.frame().map(|frame| frame.id.clone()).unwrap_or_default(), key: self.node.key }
     }
 
+    /// Names and values, in the order written.
     pub fn attributes(self) -> impl Iterator<Item = (&'a str, &'a str)> {
         self.node.attributes.iter().map(|(name, value)| (name.as_str(), value.as_str()))
     }
 
+    /// An attribute's value.
     pub fn attr(self, name: &str) -> Option<&'a str> {
         self.node.attributes.iter().find(|attribute| attribute.0 == name).map(|attribute| attribute.1.as_str())
     }
 
+    /// Whether it has the attribute, with any value.
     pub fn has_attr(self, name: &str) -> bool {
         self.attr(name).is_some()
     }
@@ -97,6 +107,7 @@ impl<'a> NodeRef<'a> {
         self.attr(name).is_some_and(|found| found.trim().eq_ignore_ascii_case(value))
     }
 
+    /// The words of its `class`.
     pub fn classes(self) -> impl Iterator<Item = &'a str> {
         self.attr("class").unwrap_or_default().split_ascii_whitespace()
     }
@@ -127,6 +138,7 @@ impl<'a> NodeRef<'a> {
         self.self_and_ancestors().find(|node| node.is_element()).unwrap_or(self)
     }
 
+    /// Itself, then outwards.
     pub fn self_and_ancestors(self) -> impl Iterator<Item = Self> + Clone {
         std::iter::successors(Some(self), |node| node.parent())
     }
@@ -142,10 +154,12 @@ impl<'a> NodeRef<'a> {
         std::iter::successors(inside(self.index + 1), move |child| inside(child.end()))
     }
 
+    /// Itself, then all inside it, in order.
     pub fn self_and_descendants(self) -> impl DoubleEndedIterator<Item = Self> + Clone {
         self.snapshot.range(self.index, self.end())
     }
 
+    /// All inside it, in order.
     pub fn descendants(self) -> impl DoubleEndedIterator<Item = Self> + Clone {
         self.snapshot.range(self.index + 1, self.end())
     }

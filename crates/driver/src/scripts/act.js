@@ -16,7 +16,8 @@
     let [last, still] = [NaN, 0];
     await until(() => {
       const { top } = element.getBoundingClientRect();
-      [still, last] = [top === last ? still + 1 : 0, top];
+      still = top === last ? still + 1 : 0;
+      last = top;
       return still >= (top >= 0 && top < innerHeight ? 1 : 8);
     }, 2500);
   }

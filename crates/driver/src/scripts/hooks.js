@@ -66,12 +66,15 @@
   }
 
   on("sitegauge:arm", () => {
-    [click, armed] = [click + 1, true];
+    click = click + 1;
+    armed = true;
     cause = click;
     pending.clear();
   });
   on("sitegauge:disarm", () => {
-    [armed, cause, isOperated] = [false, PAGE, true];
+    armed = false;
+    cause = PAGE;
+    isOperated = true;
   });
   on("sitegauge:ask", () => tell({ busy: pending.size > 0, usesSockets, drawing: now() - drewAt < 1100, startsUntil }));
   on("pointerdown mousedown pointerup mouseup click touchstart touchend keydown keyup input submit", (event) => {

@@ -1,7 +1,6 @@
 // Watches one document from the isolated world, and puts each change down to the click, the pointer or the page.
 (() => {
-  const { dom, scan } = __sitegauge;
-  const LINKS = "a[href], [role=link], [role^=menuitem], [role=option]";
+  const { dom, scan, sight } = __sitegauge;
   /** What is worth a new look for controls when it comes into view. */
   const CONTROLS =
     "a[href], button, summary, input, select, video, audio, [role=button], [role=tab], [role^=menuitem], [role=combobox], [role=switch], [role=checkbox], [onclick]";
@@ -132,37 +131,7 @@
     true,
   );
 
-  /** A link to `#` that no script handles jumps to the top, which is its purpose only if it says so. @param {MouseEvent} event */
-  function stayPut(event) {
-    const link = event.composedPath().find((node) => node instanceof HTMLAnchorElement);
-    if (link?.getAttribute("href")?.trim() === "#" && !/\b(top|up)\b|[↑▲]/i.test(link.outerHTML.slice(0, 600)))
-      event.preventDefault();
-  }
-
-  /** Links that a click would reach without scrolling: all on a touch screen, where menus are judged, or else the control's neighbours. */
-  const reachableLinks = () =>
-    new Set(
-      (navigator.maxTouchPoints || innerWidth <= 480
-        ? dom.all(LINKS)
-        : [...(control?.parentElement?.querySelectorAll(LINKS) ?? [])].slice(0, 40)
-      ).filter((link) => {
-        const { x, y, width, height } = link.getBoundingClientRect();
-        if (!width || y > innerHeight || y < -height || !dom.shown(link)) return false;
-        const hit = dom.hit(x + width / 2, y + height / 2, link);
-        return !!hit && dom.holds(link, hit);
-      }),
-    );
-
   const isExpanded = () => control?.getAttribute("aria-expanded") === "true";
-
-  /** Elements that an endless animation moves. */
-  function animated() {
-    const endless = dom
-      .roots()
-      .flatMap((root) => root.getAnimations())
-      .filter((animation) => animation.effect?.getComputedTiming().endTime === Infinity);
-    return new Set(endless.flatMap(({ effect }) => (effect instanceof KeyframeEffect && effect.target) || []));
-  }
 
   /** Whether the click set something other than the control in motion, which may leave no trace once it ends. */
   function isAnimatedByClick() {
@@ -195,7 +164,7 @@
 
   /** What differs from an earlier scan: the click's effects, and changes that nothing explains. @param {Map<Element, any>} earlier */
   function changesSince(earlier) {
-    const [now, moving] = [scan.take(leftOut), animated()];
+    const [now, moving] = [scan.take(leftOut), sight.animated()];
     const causes = new Set([...touched.values()].flatMap((set) => [...set]));
     /** @type {Set<string>} */
     const effects = new Set();
@@ -261,21 +230,13 @@
 
   /** What the control says about itself, and whether that is so. @param {Element} element */
   function describeControl(element) {
-    const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
-    const panels = (element.getAttribute("aria-controls") ?? "")
-      .split(/\s+/)
-      .flatMap((id) => (element.isConnected && root.getElementById(id)) || []);
-    const isOpen = (/** @type {Element} */ part) => dom.shown(part) && part.getBoundingClientRect().height > 1;
-    const clips = (/** @type {Element} */ part) => getComputedStyle(part).overflowY !== "visible" && !isOpen(part);
-    const shows = (/** @type {Element} */ panel) =>
-      !dom.lineage(panel).slice(0, 3).some(clips) && (isOpen(panel) || [...panel.querySelectorAll("*")].some(isOpen));
-    const links = reachableLinks();
+    const links = sight.reachableLinks(control);
     return {
       selected: element.matches(SELECTED),
       newlySelected: element.matches(SELECTED) && !before.selected,
       darkens: !before.isDark && scan.isDark(),
       expanded: isExpanded() && !before.expanded,
-      panelShown: panels.length ? panels.some(shows) : null,
+      panelShown: sight.isPanelShown(element),
       revealedLinks: [...links].filter((link) => !linksBeforePointer.has(link) && link !== element).length,
       concealedLinks: [...linksBeforePointer].filter((link) => !links.has(link)).length,
     };
@@ -290,7 +251,7 @@
     scrollTo({ left: rest.scroll[0], top: rest.scroll[1], behavior: "instant" });
     if (hasMoved) await dom.nextFrame();
     for (let round = 0; round < 3 && dom.finishAnimations(); round++) await dom.nextFrame();
-    const [moving, earlier] = [animated(), rest];
+    const [moving, earlier] = [sight.animated(), rest];
     const isOwn = (/** @type {Element} */ outer) =>
       moving.has(outer) ||
       (restless.has(outer) && !outer.matches("html, body")) ||
@@ -333,13 +294,14 @@
     approach(_, [element]) {
       setCause("pointer");
       signal("disarm");
-      [control, armed] = [element ?? null, false];
+      control = element ?? null;
+      armed = false;
       for (let root = element?.getRootNode(); root instanceof ShadowRoot; root = root.host.getRootNode()) {
         if (root.mode === "closed") dom.closedRoots.add(root);
       }
-      linksBeforePointer = reachableLinks();
-// The focus stays in a combobox while its option is clicked; moving it would close the list.
-if (!element?.closest("[role=listbox]")) element?.focus?.({ preventScroll: true });
+      linksBeforePointer = sight.reachableLinks(control);
+      // The focus stays in a combobox while its option is clicked; moving it would close the list.
+      if (!element?.closest("[role=listbox]")) element?.focus?.({ preventScroll: true });
     },
 
     async arm() {
@@ -348,9 +310,13 @@ if (!element?.closest("[role=listbox]")) element?.focus?.({ preventScroll: true 
       observe();
       setCause("click");
       Object.assign(heard, { effects: new Set(), requests: [], playing: false, hurried: false });
-      [touched, restyled, armed, latest, missed] = [new Map(), [], true, undefined, false];
+      touched = new Map();
+      restyled = [];
+      armed = true;
+      latest = undefined;
+      missed = false;
       scrolled.clear();
-      const links = control ? reachableLinks() : new Set();
+      const links = control ? sight.reachableLinks(control) : new Set();
       if (!rest) {
         firstValues = new Map();
         clicked = [];
@@ -373,8 +339,8 @@ if (!element?.closest("[role=listbox]")) element?.focus?.({ preventScroll: true 
       };
       rest ??= before;
       // Added again each time, so that it stays the last to see a click.
-      removeEventListener("click", stayPut);
-      addEventListener("click", stayPut);
+      removeEventListener("click", sight.stayPut);
+      addEventListener("click", sight.stayPut);
       signal("arm");
     },
 
@@ -442,32 +408,7 @@ if (!element?.closest("[role=listbox]")) element?.focus?.({ preventScroll: true 
     },
 
     /** Whether the click restyled something that shows, but not on this screen. */
-    restyledOffScreen() {
-      const looks = (/** @type {Element} */ element) => {
-        dom.finishAnimations();
-        const style = getComputedStyle(element);
-        return [
-          style.color,
-          style.background,
-          style.border,
-          style.font,
-          style.opacity,
-          style.boxShadow,
-          style.textDecoration,
-        ].join();
-      };
-      return restyled.some(({ target, attributeName, oldValue }) => {
-        if (!(target instanceof Element) || !attributeName || !dom.shown(target)) return false;
-        const [box, value] = [target.getBoundingClientRect(), target.getAttribute(attributeName)];
-        if (box.bottom > 0 && box.top < innerHeight) return false;
-        const now = looks(target);
-        target.setAttribute(attributeName, oldValue ?? "");
-        const then = looks(target);
-        if (value === null) target.removeAttribute(attributeName);
-        else target.setAttribute(attributeName, value);
-        return now !== then;
-      });
-    },
+    restyledOffScreen: () => sight.restyledOffScreen(restyled),
 
     /** Takes the focus away, and names the parts of the screen that change by themselves. */
     async calm() {
@@ -488,7 +429,7 @@ if (!element?.closest("[role=listbox]")) element?.focus?.({ preventScroll: true 
       const playing = dom.all(
         "canvas, video, iframe, marquee, progress, img[src*='.gif' i], svg:has(animate, animateTransform)",
       );
-      return boxes([...blocks, ...animated(), ...playing]);
+      return boxes([...blocks, ...sight.animated(), ...playing]);
     },
 
     /** Whether the document is as it was at rest, once what is closing has closed. */
@@ -530,7 +471,9 @@ if (!element?.closest("[role=listbox]")) element?.focus?.({ preventScroll: true 
     release() {
       setCause("page");
       signal("disarm");
-      [armed, rest, control] = [false, undefined, null];
+      armed = false;
+      rest = undefined;
+      control = null;
     },
   };
 })();

@@ -77,8 +77,9 @@ impl<'a> Assembler<'a> {
                 _ => {}
             }
             node.parent = if is_root { owner.map(|owner| owner.0) } else { parent };
-            (node.frame, node.key, node.listens) =
-                (frame, *nodes.backend_node_id.get(at)?, clickable.contains_key(&at));
+            node.frame = frame;
+            node.key = *nodes.backend_node_id.get(at)?;
+            node.listens = clickable.contains_key(&at);
             let place = self.places.get(&piece).and_then(|places| places.get(&node.key));
             node.place = place.and_then(|&(parent, mut place)| {
                 place.parent = *by_key.get(&parent)?;
@@ -107,7 +108,8 @@ impl<'a> Assembler<'a> {
     fn frame(&self, captured: &Captured, document: &Document, owner: Option<Rect>) -> (Frame, Point) {
         let mut frame = Frame::default();
         frame.id = captured.text(document.frame_id).into();
-        (frame.url, frame.base) = (captured.text(document.url).parse().ok(), captured.text(document.base).parse().ok());
+        frame.url = captured.text(document.url).parse().ok();
+        frame.base = captured.text(document.base).parse().ok();
         frame.title = captured.text(document.title).into();
         let (scroll_x, scroll_y) = (document.scroll_offset_x, document.scroll_offset_y);
         let Some(owner) = owner else {
@@ -192,8 +194,8 @@ fn dom_places(dom: &FlatDom) -> HashMap<i64, (i64, DomPlace)> {
         *nth += 1;
         let (parent, in_shadow_root) = *parents.get(&node.parent_id)?;
         let mut place = DomPlace::default();
-        (place.in_shadow_root, place.nth_of_type) =
-            (in_shadow_root, if totals.get(&siblings) == Some(&1) { 0 } else { *nth });
+        place.in_shadow_root = in_shadow_root;
+        place.nth_of_type = if totals.get(&siblings) == Some(&1) { 0 } else { *nth };
         Some((node.backend_node_id, (parent, place)))
     });
     places.collect()

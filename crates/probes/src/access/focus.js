@@ -22,7 +22,8 @@
   /** @param {FocusEvent} event */
   function noteFocus(event) {
     if (!expected) chosen.add(event.composedPath()[0] ?? window);
-    [moved, expected] = [moved || !expected, false];
+    moved = moved || !expected;
+    expected = false;
   }
   addEventListener("focusin", noteFocus, true);
 

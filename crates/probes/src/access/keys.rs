@@ -27,7 +27,8 @@ pub(super) fn refusal(subject: Subject<'_>, control: NodeRef<'_>) -> Option<Stri
 /// Guards the page as for a click.
 pub(super) async fn guard(subject: Subject<'_>) -> Result<(), EngineError> {
     let mut guard = Guard::default();
-    (guard.stay, guard.words) = (true, Some(subject.visit.safe_mode.clone()));
+    guard.stay = true;
+    guard.words = Some(subject.visit.safe_mode.clone());
     subject.page.guard(guard).await
 }
 

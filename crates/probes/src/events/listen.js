@@ -136,7 +136,8 @@
       type,
       (event) => {
         if (!event.isTrusted) return;
-        [origin, clicking] = [undefined, true];
+        origin = undefined;
+        clicking = true;
         if (type === "pointerdown") note("press", null);
       },
       true,
