@@ -86,7 +86,10 @@ impl Engine for Unguarded<CdpEngine> {
     }
 
     async fn open(&self, request: &PageRequest) -> Result<Box<dyn Page>, EngineError> {
-        Ok(Box::new(Unguarded(self.0.open(request).await?)))
+        let mut request = request.clone();
+        let writable = Some(request.url.origin());
+        request.safety = sitegauge_core::safety::Safety { writable, ..Default::default() }.into();
+        Ok(Box::new(Unguarded(self.0.open(&request).await?)))
     }
 }
 

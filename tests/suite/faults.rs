@@ -104,7 +104,7 @@ fn a_large_page_within_the_limits_is_still_laid_out() {
 
 #[test]
 fn floods_of_dialogs_popups_and_console_lines_do_not_stop_an_audit() {
-    let flood = "for (let i = 0; i < 100; i++) alert(i); for (let i = 0; i < 12; i++) open('/'); for (let i = 0; i < 6000; i++) console.log(i)";
+    let flood = "for (let i = 0; i < 100; i++) alert(i); for (let i = 0; i < 12; i++) window.open('/'); for (let i = 0; i < 6000; i++) console.log(i)";
     let report = audit_body(
         &format!("{CONTROLS}<script>if (!opener) {{ {flood} }} missing()</script>"),
         "page.load,text.contrast",

@@ -199,7 +199,7 @@ fn a_menu_item_that_only_closes_its_menu_is_no_pass() {
         <div id=list role=menu hidden><button id=sorts role=menuitem onclick='order.textContent = `By name`'>Name</button>\
         <button id=idle role=menuitem>Size</button></div><p id=order>By age</p>\
         <script>addEventListener('click', () => opens.ariaExpanded = !(list.hidden = true))</script>";
-    audit_body(body, "control.button").expect("control.button", "opens=pass sorts=pass idle=skip");
+    audit_body(body, "control.button").expect("control.button", "opens=pass sorts=pass idle=fail");
 }
 
 #[test]
@@ -246,7 +246,7 @@ fn a_play_button_must_start_its_media() {
 fn controls_past_the_budget_are_counted_and_distinct_kinds_go_first() {
     let body =
         "<button class=row onclick='this.ariaPressed = this.ariaPressed != `true`' aria-pressed=false>Pick</button>"
-            .repeat(70)
+            .repeat(130)
             + "<p><button id=odd>Export</button></p>";
     let report = audit_body(&body, "control.button");
     let left = report

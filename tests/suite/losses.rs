@@ -90,7 +90,10 @@ fn a_loss_at_any_moment_makes_the_run_incomplete_and_proves_nothing() {
         let (run, _) = audit(folder.path(), loss, moment);
         let report = run.json();
         let case = format!("{loss:?} at request {moment}: {}", report["warnings"]);
-        assert!(run.exit != 0 && report["complete"] == false, "{case}");
+        // A page whose renderer dies as it loads is loaded again, and then nothing is lost.
+        let has_recovered =
+            loss == Loss::Renderer && ["pass", "fail"].iter().all(|it| verdicts(&report, it) == verdicts(&whole, it));
+        assert!(run.exit != 0 && (report["complete"] == false || has_recovered), "{case}");
         for status in ["pass", "fail"] {
             let invented = &verdicts(&report, status) - &verdicts(&whole, status);
             assert!(invented.is_empty(), "{case}: {status} {invented:?}");

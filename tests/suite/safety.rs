@@ -30,7 +30,7 @@ fn no_write_arrives_by_any_route() {
         ("beacon", "navigator.sendBeacon('/write/sent')".into()),
         ("form", "hidden.submit()".into()),
         ("popup-form", "hidden.target = '_blank'; hidden.submit()".into()),
-        ("popup", "open('/popup')".into()),
+        ("popup", "window.open('/popup')".into()),
         ("frame", format!("frames[0].{}", post("frame"))),
         ("other-process", "frames[1].postMessage(1, '*')".into()),
         ("worker", "worker.postMessage(1)".into()),

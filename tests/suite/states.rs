@@ -92,3 +92,11 @@ fn a_site_that_does_not_work_is_never_excellent() {
     assert!(report["scores"]["total"].as_u64() > Some(12), "{}", report["scores"]);
     assert_eq!(report["scores"]["rating"], "needs work");
 }
+
+#[test]
+fn a_page_with_workers_gets_ready() {
+    let page = Site::page(&format!("{PROSE}<script>new Worker('/work.js'); new SharedWorker('/work.js')</script>"));
+    let script = json!({"body": "onmessage = () => {}", "headers": {"Content-Type": "text/javascript"}});
+    let site = Site::new(None, json!({"/": page, "/work.js": script}));
+    audit(&site.url("/"), "page.ready", &["--timeout", "5"]).expect("page.ready", "pass");
+}

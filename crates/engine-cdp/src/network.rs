@@ -10,7 +10,9 @@ pub fn event(method: &str, params: &Value, main_frame: &str) -> Option<Event> {
     Some(match method {
         "Network.requestWillBeSent" => {
             let url = Url::parse(params["request"]["url"].as_str().filter(|url| url.starts_with("http"))?).ok()?;
-            let kind = resource_kind(params["type"].as_str().unwrap_or_default());
+            // A worker's own script belongs to no document, and only the worker hears of its end.
+            let is_a_workers = params["loaderId"] == "";
+            let kind = resource_kind(params["type"].as_str().filter(|_| !is_a_workers).unwrap_or_default());
             let request = Request::new(url, params["request"]["method"].as_str().unwrap_or("GET"), kind);
             let is_main_document = kind == ResourceKind::Document && params["frameId"] == main_frame;
             Event::RequestStarted { id, request, is_main_document }

@@ -119,20 +119,21 @@ fn an_audit_that_cannot_be_stored_is_still_given() {
 #[test]
 fn steps_reach_a_state_but_neither_write_nor_read_the_environment() {
     let site = Site::with_body(
-        "<button onclick=\"note.hidden = false; fetch('/seen', {method: 'POST'})\">Terms</button>\
+        "<button onclick=\"note.hidden = false; fetch('/seen', {method: 'POST'})\">Delete</button>\
          <p id=note hidden style=color:#ccc>Rent is due in March</p>",
     );
     let folder = tempfile::tempdir().unwrap();
-    let settings = "[[journey]]\nname = 'terms'\nsteps = [{ click = 'Terms', writes = true }]";
+    let settings = "[[journey]]\nname = 'terms'\nsteps = [{ click = 'Delete', writes = true }]";
     std::fs::write(folder.path().join("sitegauge.toml"), settings).unwrap();
     let mut client = Client::start(folder.path());
     let mut audit = |steps: Value| {
         let only = ["text.contrast", "journey"];
         client.call("audit", json!({"target": site.url("/"), "only": only, "viewports": ["laptop"], "steps": steps}))
     };
-    assert!(audit(json!([{"click": "Terms"}])).contains("#note"));
-    assert!(audit(json!([{"click": "Terms", "writes": true}])).starts_with("error: a step cannot write"));
+    assert!(audit(json!([{"click": "Delete"}])).contains("#note"));
+    assert!(audit(json!([{"click": "Delete", "writes": true}])).starts_with("error: a step cannot write"));
     assert!(audit(json!([{"goto": "/?${PATH}"}])).contains("cannot read its environment"));
+    // Exploring leaves a button with this name alone, and the journey that writes is not run.
     assert!(!audit(json!([])).contains("#note"));
     assert!(!site.requests().contains(&"POST /seen".into()));
 }

@@ -45,7 +45,7 @@
     startsUntil: 0,
   };
   const watchingSince = performance.now();
-  /** @type {{scan: Map<Element, any>, animations: Set<Animation>, links: Set<Element>, url: string, title: string, expanded: boolean, selected: boolean, isDark: boolean, group: Element | null, scroll: [number, number], focus: Element | null}} */
+  /** @type {{scan: Map<Element, any>, animations: Set<Animation>, links: Set<Element>, url: string, title: string, expanded: boolean, selected: boolean, hadSelection: boolean, isDark: boolean, group: Element | null, scroll: [number, number], focus: Element | null}} */
   let before;
   /** The state to go back to. @type {typeof before | undefined} */
   let rest;
@@ -231,12 +231,14 @@
   /** What the control says about itself, and whether that is so. @param {Element} element */
   function describeControl(element) {
     const links = sight.reachableLinks(control);
+    const panelShown = sight.isPanelShown(element);
     return {
       selected: element.matches(SELECTED),
-      newlySelected: element.matches(SELECTED) && !before.selected,
+      // Markup may show a first panel without marking its tab.
+      newlySelected: element.matches(SELECTED) && !before.selected && (before.hadSelection || !panelShown),
       darkens: !before.isDark && scan.isDark(),
       expanded: isExpanded() && !before.expanded,
-      panelShown: sight.isPanelShown(element),
+      panelShown,
       revealedLinks: [...links].filter((link) => !linksBeforePointer.has(link) && link !== element).length,
       concealedLinks: [...linksBeforePointer].filter((link) => !links.has(link)).length,
     };
@@ -332,6 +334,7 @@
         title: document.title,
         expanded: isExpanded(),
         selected: !!control?.matches(SELECTED),
+        hadSelection: !!control?.closest(GROUP)?.querySelector(SELECTED),
         isDark: scan.isDark(),
         group: control?.closest(GROUP) ?? control,
         scroll: [scrollX, scrollY],
@@ -454,7 +457,8 @@
     hasRestyled() {
       const tokens = (/** @type {string | null} */ value) => (value ?? "").split(/\s+/).filter(Boolean).sort().join();
       const isOwn = (/** @type {Element} */ element) =>
-        clicked.some((own) => own.contains(element) || own.parentElement === element) || !dom.shown(element);
+        clicked.some((own) => own.contains(element) || (own.parentElement === element && element !== document.body)) ||
+        !dom.shown(element);
       const isMarked = !!control?.matches(`${SELECTED}, [aria-checked=true], [aria-current], .active, .selected`);
       return (
         isMarked ||
