@@ -14,11 +14,7 @@ pub(super) async fn forced(visit: &Visit, page: &dyn Page, view: &View, level: L
     for manner in [Manner::Hovered, Manner::Focused] {
         if manner == Manner::Focused || !view.viewport.is_touch() {
             states.extend(
-                hover::state(page, view, manner, &visit.budget)
-                    .await
-                    .ok()
-                    .flatten()
-                    .map(|state| state.judged_at(level)),
+                hover::state(page, view, manner, visit).await.ok().flatten().map(|state| state.judged_at(level)),
             );
         }
     }

@@ -100,3 +100,22 @@ fn a_page_with_workers_gets_ready() {
     let site = Site::new(None, json!({"/": page, "/work.js": script}));
     audit(&site.url("/"), "page.ready", &["--timeout", "5"]).expect("page.ready", "pass");
 }
+
+#[test]
+fn a_menu_that_leaves_its_mount_and_tints_its_button_has_still_only_closed() {
+    let script = "opens.onclick = () => { mount.hidden = menu.hidden = false }; menu.onclick = () => { menu.hidden = true; tint.hidden = false }";
+    let body = format!(
+        "{PROSE}<button id=opens style=position:relative>Desk<span id=tint hidden style='position:absolute;inset:0'></span></button>\
+         <div id=mount hidden style='position:fixed;inset:0;pointer-events:none'><div id=menu role=menu style=pointer-events:auto>\
+         <button role=menuitem id=dead>About</button></div></div><script>{script}</script>"
+    );
+    audit_body(&body, "control.button").expect("control.button", "dead=fail");
+}
+
+#[test]
+fn text_under_a_tinting_layer_is_judged_under_the_pointer() {
+    let style = "a { position: relative; display: inline-block; padding: 9px; color: #fff; background: #333 } a:hover { background: #eee }\
+        i { position: absolute; inset: 0; background: #fff; opacity: 0 } a:hover i { opacity: .1 } b { position: relative }";
+    let body = format!("<style>{style}</style>{PROSE}<a href=/><i></i><b id=pale>Opening hours</b></a>");
+    audit_body(&body, "text.contrast").expect("text.contrast", "pale=fail");
+}

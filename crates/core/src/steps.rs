@@ -221,6 +221,11 @@ impl Place {
     const NODES_READ: usize = 40;
     const WORDS_KEPT: usize = 3;
 
+    /// How a journey would name it: by its label or, without one, by its selector.
+    pub fn locator(&self) -> String {
+        if self.label.trim().is_empty() { format!("css={}", self.selector) } else { self.label.clone() }
+    }
+
     /// What finds this element again on a fresh page.
     pub fn of(node: NodeRef<'_>) -> Self {
         let mut target = node.target();

@@ -29,7 +29,7 @@ pub struct Found {
 impl Found {
     /// The steps to whatever a click on this control reveals.
     pub fn way_through(&self) -> Vec<Step> {
-        let click = Step::click(&self.place.label).at(self.place.clone());
+        let click = Step::click(self.place.locator()).at(self.place.clone());
         self.via.iter().cloned().chain([click]).collect()
     }
 }
@@ -73,7 +73,9 @@ impl<'a> Survey<'a> {
     pub fn found(&self, control: NodeRef<'_>) -> Found {
         let is_allowed = control.self_and_ancestors().any(|outer| self.allowed.contains(&outer.index()));
         // A click lands on what is inside, and bubbles to what is around.
-        let inner = control.descendants().filter(|inner| inner.is_interactive());
+        // The arrow of a combobox needs no name of its own.
+        let is_arrow = |inner: &NodeRef<'_>| control.role() == "combobox" && inner.name().is_empty();
+        let inner = control.descendants().filter(|inner| inner.is_interactive() && !is_arrow(inner));
         let outer = control.ancestors().find(|outer| outer.is_interactive());
         let mut reached = std::iter::once(control).chain(inner).chain(outer);
         let forbidden = reached.find_map(|node| self.visit.safe_mode.forbids_control(node)).filter(|_| !is_allowed);

@@ -101,8 +101,9 @@ impl<'a> Operator<'a> {
         }
         lock(&self.queue).add_from_phone(discovery.controls(), menu);
         if self.wanted.cover {
-            let is_control = |node: &NodeRef<'_>| {
-                matches!(kinds::kind_of(*node), Some(ControlKind::Button | ControlKind::Tab | ControlKind::Navigation))
+            let is_control = |node: &NodeRef<'_>| match kinds::kind_of(*node) {
+                Some(ControlKind::Link) => kinds::has_button_class(*node) || !node.is_inline(),
+                kind => matches!(kind, Some(ControlKind::Button | ControlKind::Tab | ControlKind::Navigation)),
             };
             let shown = discovery
                 .survey

@@ -15,8 +15,10 @@ use sitegauge_core::{EngineError, NodeRef, Page, Snapshot};
 
 use async_trait::async_trait;
 use sitegauge_core::Probe;
-use sitegauge_driver::Budget;
 use sitegauge_driver::scripts::DOM;
+use sitegauge_driver::{Budget, Visit};
+
+use crate::text_paint::PaintProbe;
 
 static HOVER: Script = Script { name: "hover", source: include_str!("hover/styles.js"), uses: &[&DOM] };
 
@@ -45,12 +47,8 @@ async fn hover(page: &dyn Page, snapshot: &Snapshot, budget: &Budget) -> Result<
 }
 
 /// The page with its controls hovered or focused, one of each look, if that changes a colour.
-pub async fn state(
-    page: &dyn Page,
-    view: &View,
-    manner: Manner,
-    budget: &Budget,
-) -> Result<Option<State>, EngineError> {
+pub async fn state(page: &dyn Page, view: &View, manner: Manner, visit: &Visit) -> Result<Option<State>, EngineError> {
+    let budget = &visit.budget;
     let mut looks = HashSet::new();
     let mut controls = controls(&view.snapshot, budget.hover_targets * 4);
     controls.retain(|node| looks.insert((look_of(*node), node.attr("id"), node.parent().map(look_of))));
@@ -70,8 +68,13 @@ pub async fn state(
         let snapshot = page.snapshot(paint::STYLES).await?;
         let nodes =
             changed.iter().filter_map(|control| snapshot.node_of(control)).flat_map(NodeRef::self_and_descendants);
-        let new_part = nodes.map(NodeRef::index).collect();
-        Ok(Some(State::new(manner, Vec::new(), new_part, page.load(), View::new(view.viewport.clone(), snapshot))))
+        let mut new_part: Vec<_> = nodes.map(NodeRef::index).collect();
+        new_part.sort_unstable();
+        // Libraries tint a control with a layer of its own, which only pixels can tell.
+        let paint = PaintProbe { heartbeat: &visit.heartbeat, only: Some(&new_part) }.gather(page, &snapshot).await;
+        let mut view = View::new(view.viewport.clone(), snapshot);
+        view.text_paint = paint.into();
+        Ok(Some(State::new(manner, Vec::new(), new_part, page.load(), view)))
     };
     Ok(while_forced(page, &controls, manner, budget, capture).await?.flatten())
 }

@@ -74,5 +74,14 @@
     });
   }
 
-  return { stayPut, reachableLinks, animated, isPanelShown, restyledOffScreen };
+  /** Whether it shows nothing and takes no clicks, as the mount that a closed menu leaves behind. @param {Element} element */
+  function isEmptyWrapper(element) {
+    const { pointerEvents, backgroundColor, backgroundImage } = getComputedStyle(element);
+    const { width, height } = element.getBoundingClientRect();
+    const isClear = /, 0\)$/.test(backgroundColor) && backgroundImage === "none";
+    const hasOwnText = [...element.childNodes].some((child) => child instanceof Text && !!child.data.trim());
+    return element.localName === "div" && !hasOwnText && (!(width * height) || (isClear && pointerEvents === "none"));
+  }
+
+  return { isEmptyWrapper, stayPut, reachableLinks, animated, isPanelShown, restyledOffScreen };
 })();

@@ -254,17 +254,25 @@
     if (hasMoved) await dom.nextFrame();
     for (let round = 0; round < 3 && dom.finishAnimations(); round++) await dom.nextFrame();
     const [moving, earlier] = [sight.animated(), rest];
+    // A menu gives the focus back to its button, which libraries tint with an empty element.
+    const isStateLayer = (/** @type {Element} */ part) =>
+      part.matches("span:empty") &&
+      getComputedStyle(part).position === "absolute" &&
+      clicked.some((own) => own.contains(part));
     const isOwn = (/** @type {Element} */ outer) =>
       moving.has(outer) ||
       (restless.has(outer) && !outer.matches("html, body")) ||
       outer.matches(TOOLTIP) ||
+      isStateLayer(outer) ||
       (touched.has(outer) && !touched.get(outer)?.has("click") && !outer.matches("html, body"));
     const changes = /** @type {[Element, string][]} */ (scan.compare(earlier.scan, scan.take(leftOut)));
     const wroteUnseen = [...touched].some(
       ([element, by]) => by.has("click") && dom.lineage(element).some((outer) => leftOut.has(outer)),
     );
     const matters = (/** @type {[Element, string]} */ [element, kind]) =>
-      (kind !== "layout" || !!touched.get(element)?.has("click")) && !dom.lineage(element).some(isOwn);
+      (kind !== "layout" || !!touched.get(element)?.has("click")) &&
+      !dom.lineage(element).some(isOwn) &&
+      (earlier.scan.has(element) || !sight.isEmptyWrapper(element));
     // Markup often starts out with a wrong `aria-expanded`, which the first toggle corrects.
     const isCorrection = (/** @type {[Element, string]} */ [element, kind]) =>
       wasToggledBack && kind === "state" && element === control && element.hasAttribute("aria-expanded");
@@ -465,6 +473,7 @@
         [...firstValues].some(
           ([element, values]) =>
             element.isConnected &&
+            rest?.scan.has(element) !== false &&
             !isOwn(element) &&
             [...values].some(([name, first]) => tokens(element.getAttribute(name)) !== tokens(first)),
         )

@@ -10,7 +10,9 @@ use sitegauge_driver::explorer::Survey;
 
 use super::candidate::{Action, Candidate};
 use super::forms;
-use super::kinds::{column_header, goes_nowhere, is_selected, kind_of, looks_like_play, markup, promise, tab_path};
+use super::kinds::{
+    column_header, goes_nowhere, has_button_class, is_selected, kind_of, looks_like_play, markup, promise, tab_path,
+};
 use super::reveal::Known;
 
 /// Which controls the chosen checks ask about.
@@ -134,8 +136,7 @@ impl<'a> Discovery<'a> {
             ControlKind::Form => return wanted.forms.then(|| Action::Submit(Vec::new())),
             _ => (false, Action::Aim),
         };
-        let looks_like_button = || node.classes().any(|class| has_phrase(class, &libraries::BUTTON_CLASSES));
-        let worth_aiming_at = wanted.cover && node.is_shown() && (kind != ControlKind::Link || looks_like_button());
+        let worth_aiming_at = wanted.cover && node.is_shown() && (kind != ControlKind::Link || has_button_class(node));
         if asked { Some(action) } else { worth_aiming_at.then_some(Action::Aim) }
     }
 

@@ -99,7 +99,7 @@ pub fn fill_before(button: NodeRef<'_>) -> Vec<Step> {
     let mut holders = button.ancestors().take(STEP_DEPTH).take_while(is_part);
     let Some(holder) = holders.find(|outer| outer.descendants().any(|node| is_open(&node))) else { return Vec::new() };
     let fields: Vec<_> = holder.descendants().filter(is_open).collect();
-    if fields.iter().any(is_sensitive) || fields.len() > MOST_FIELDS {
+    if fields.iter().any(is_secret) || fields.len() > MOST_FIELDS {
         return Vec::new();
     }
     let step = |field: NodeRef<'_>| {
@@ -125,6 +125,15 @@ pub fn fill_before(button: NodeRef<'_>) -> Vec<Step> {
 
 fn is_sensitive(field: &NodeRef<'_>) -> bool {
     field.input_type() == "password" || words::PAYMENT.is_in(&marks(*field))
+}
+
+/// Narrower, for values that are never sent: a library has cards too, and only a card's number is for paying.
+fn is_secret(field: &NodeRef<'_>) -> bool {
+    let marks = marks(*field);
+    let others: Vec<_> = sitegauge_core::text::words(&marks).into_iter().filter(|word| word != "card").collect();
+    field.input_type() == "password"
+        || words::PAYMENT.is_in(&others.join(" "))
+        || has_phrase(&marks, &["card number", "card no", "credit card"])
 }
 
 /// The fillings for a contact, newsletter or postcode form and what submits it, or why it is left alone.

@@ -67,7 +67,13 @@ pub fn column_header(node: NodeRef<'_>) -> Option<NodeRef<'_>> {
 }
 
 fn is_sorting_header(node: NodeRef<'_>) -> bool {
-    node.has_attr("aria-sort") && node.style("cursor") == "pointer" && !node.descendants().any(NodeRef::is_interactive)
+    let takes_clicks = node.style("cursor") == "pointer" || node.listens() || node.has_attr("tabindex");
+    node.has_attr("aria-sort") && takes_clicks && !node.descendants().any(NodeRef::is_interactive)
+}
+
+/// Whether one of its classes names a button, as `btn-primary` and `v-btn` do.
+pub fn has_button_class(node: NodeRef<'_>) -> bool {
+    node.classes().any(|class| has_phrase(class, &libraries::BUTTON_CLASSES))
 }
 
 fn looks_and_listens_like_button(node: NodeRef<'_>) -> bool {

@@ -102,7 +102,7 @@ impl Attempt<'_> {
         let explores = self.wanted.explore;
         if explores && seen.effects.contains(&Effect::HoverMenu) && !seen.routed && seen.control.revealed_controls == 0
         {
-            let hover = Step::hover(&found.place.label).at(found.place.clone());
+            let hover = Step::hover(found.place.locator()).at(found.place.clone());
             return Some(found.via.iter().cloned().chain([hover]).collect());
         }
         let opens = matches!(control.kind, ControlKind::Tab | ControlKind::Button | ControlKind::Navigation)

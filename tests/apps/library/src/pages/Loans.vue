@@ -57,7 +57,7 @@ const renew = ({ id, title }) => save(`loans/${id}`, "PUT", { renewed: true }, `
 @media (max-width: 600px) {
   .stamp {
     position: absolute;
-    inset: -8px 0 0;
+    inset: -8px 0 -16px;
   }
 }
 </style>
