@@ -16,7 +16,7 @@ mod revisit;
 mod screenshots;
 mod selection;
 mod servers;
-mod shards;
+pub(crate) mod shards;
 mod states;
 mod summary;
 mod trace;

@@ -8,38 +8,42 @@
 //! # }
 //! ```
 
+mod approval;
 mod baseline;
 mod blame;
 mod design;
+mod folder;
 mod journeys;
+mod pages;
 mod record;
+mod run;
+mod shards;
 mod store;
 
 use std::path::Path;
 
-use base64::Engine as _;
-use base64::prelude::BASE64_STANDARD;
-use sitegauge_compare::capture::Capture;
-pub use sitegauge_compare::{Comparison, Dimension, Escalation, Mismatch, Verdict};
-use sitegauge_compare::{Pictures, attach_pictures, between, judge};
+pub use sitegauge_compare::{Change, Comparison, Dimension, Escalation, Mismatch, PageVerdict, Verdict};
 use sitegauge_core::Viewport;
 use sitegauge_core::text::Setting;
 
+use self::approval::Draft;
+pub use self::approval::approve;
+use self::baseline::Stored;
 pub use self::baseline::{Baseline, baselines};
-use self::baseline::{Captures, Stored};
 use self::design::Picture;
-use self::record::{Recorded, Recorder, area};
+use self::run::{Reference, Run};
+pub use self::shards::{merge, read_comparison};
 use crate::session::{Requires, Session};
-use crate::{Error, Journey, Options};
+use crate::{Error, Journey, Options, Progress};
 
 /// Compares a page with its reference at three widths.
 ///
-/// The page is a URL, a bare host, a file or a folder. So is the reference, or else it is a PNG or JPEG file.
+/// The page is a URL, a bare host, a file or a folder. So is the reference, or else it is a PNG, JPEG or WebP file.
 pub async fn compare(actual: impl Into<String>, reference: impl Into<String>) -> Result<Comparison, Error> {
     Compare::new(actual).against(reference).await
 }
 
-/// A page to compare, or to store as a baseline.
+/// A page or a site to compare, or to store as a baseline.
 ///
 /// ```no_run
 /// # async fn example() -> Result<(), sitegauge::Error> {
@@ -63,18 +67,9 @@ pub struct Compare {
     save_on_pass: Option<String>,
     pictures: bool,
     reload: bool,
-}
-
-enum Reference {
-    Page,
-    Baseline(Box<Stored>),
-    Picture(Picture),
-}
-
-/// The other side of one page or state.
-enum Expected<'a> {
-    Live(Box<Recorder<'a>>),
-    Stored(Capture),
+    crawl: bool,
+    pages: Vec<String>,
+    shard: Option<(usize, usize)>,
 }
 
 impl Compare {
@@ -90,6 +85,9 @@ impl Compare {
             save_on_pass: None,
             pictures: false,
             reload: false,
+            crawl: false,
+            pages: Vec::new(),
+            shard: None,
         }
     }
 
@@ -141,12 +139,28 @@ impl Compare {
         Self { reload, ..self }
     }
 
-    /// Compares the page with another page, a PNG or JPEG file, `baseline:NAME` or `baseline:NAME@DATE`.
+    /// Compares every page that either side links to, paired by path. [`Options::crawl`] has no effect on a comparison.
+    pub fn crawl(self, crawl: bool) -> Self {
+        Self { crawl, ..self }
+    }
+
+    /// Compares this page, and others named so, in place of the target itself. Of a full address, only the path counts.
+    pub fn page(mut self, path: impl Into<String>) -> Self {
+        self.pages.push(path.into());
+        self
+    }
+
+    /// Compares part `index` of `total` of a site's pages, counted from 1. [`merge`] joins the parts.
+    pub fn shard(self, index: usize, total: usize) -> Self {
+        Self { shard: Some((index, total)), ..self }
+    }
+
+    /// Compares the page with another page, a PNG, JPEG or WebP file, `baseline:NAME` or `baseline:NAME@DATE`.
     pub async fn against(&self, reference: impl Into<String>) -> Result<Comparison, Error> {
         let entered = reference.into();
         let entered = entered.trim();
         let attempts = self.name.as_ref().map(|name| store::attempts_file(self.out()?, name)).transpose()?;
-        let baseline = self.save_on_pass.as_ref().map(|name| baseline::folder(self.out()?, name)).transpose()?;
+        let draft = self.save_on_pass.as_ref().map(|name| Draft::new(self, name)).transpose()?;
         let reference = match entered.split_once(':').filter(|parts| parts.0.eq_ignore_ascii_case("baseline")) {
             Some((_, name)) => Reference::Baseline(Box::new(Stored::load(self.out()?, name)?)),
             None if Picture::is_named_by(entered) => Reference::Picture(Picture::read(entered, self)?),
@@ -155,18 +169,12 @@ impl Compare {
         let job = self.suited_to(&reference)?;
         let targets = [job.actual.clone(), entered.into()];
         let targets = &targets[..if matches!(reference, Reference::Page) { 2 } else { 1 }];
-        let session = Session::start(&job.options, targets, Requires::Browser).await?;
-        let outcome = watched(&session, job.run(&session, reference)).await;
-        let mut names = session.entries.iter().map(|entry| entry.entered.clone()).collect::<Vec<_>>().into_iter();
-        let held = session.held();
-        session.close().await;
-        let (mut comparison, capture) = outcome?;
-        comparison.held = held;
+        let (mut comparison, names) = job.run(targets, &reference, draft.as_ref()).await?;
+        let mut names = names.into_iter();
         comparison.actual = names.next().unwrap_or_default();
         comparison.reference = names.next().unwrap_or(entered.into());
-        if let Some(folder) = baseline.filter(|_| comparison.passed()) {
-            let saved = Stored::new(&job, &comparison.actual, capture).save(&folder)?;
-            comparison.saved_baseline = Some(saved.file.display().to_string());
+        if let Some(draft) = draft.filter(|_| comparison.passed()) {
+            comparison.saved_baseline = Some(draft.save(&job, &comparison)?.file.display().to_string());
         }
         if let Some(file) = attempts {
             store::count_attempt(&file, &mut comparison)?;
@@ -174,19 +182,32 @@ impl Compare {
         Ok(comparison)
     }
 
-    /// Stores the page as it is now under [`Options::out`]. Earlier baselines of this name are kept.
+    /// Stores the page or the site as it is now under [`Options::out`]. A page's earlier saves are kept; a site's are
+    /// replaced where they differ.
     pub async fn save_baseline(&self, name: &str) -> Result<Baseline, Error> {
-        let folder = baseline::folder(self.out()?, name)?;
-        let session = Session::start(&self.options, std::slice::from_ref(&self.actual), Requires::Browser).await?;
-        let recording = async {
-            let recorder = Recorder::new(self, &session, 0)?;
-            let page = recorder.record(&self.viewports(), true).await?.capture;
-            let states = Box::pin(journeys::record(self, &session)).await?;
-            Ok(Stored::new(self, &recorder.entry.entered, Captures { page, states }))
-        };
-        let stored = watched(&session, recording).await;
+        let draft = Draft::new(self, name)?;
+        let (mut recorded, names) =
+            self.run(std::slice::from_ref(&self.actual), &Reference::Nothing, Some(&draft)).await?;
+        recorded.actual = names.concat();
+        recorded.warnings.iter().for_each(|warning| self.options.tell(Progress::Warning(warning.clone())));
+        draft.save(self, &recorded)
+    }
+
+    /// Gives the result, and the targets as reports name them.
+    async fn run(
+        &self,
+        targets: &[String],
+        reference: &Reference,
+        draft: Option<&Draft>,
+    ) -> Result<(Comparison, Vec<String>), Error> {
+        let session = Session::start(&self.options.clone().crawl(self.crawl), targets, Requires::Browser).await?;
+        let outcome = watched(&session, Run::new(self, &session, reference, draft).all()).await;
+        let names = session.entries.iter().map(|entry| entry.entered.clone()).collect();
+        let held = session.held();
         session.close().await;
-        stored?.save(&folder)
+        let mut comparison = outcome?;
+        comparison.held = held;
+        Ok((comparison, names))
     }
 
     fn out(&self) -> Result<&Path, Error> {
@@ -207,63 +228,18 @@ impl Compare {
     /// The job with the settings that a baseline was stored under.
     fn suited_to(&self, reference: &Reference) -> Result<Self, Error> {
         match reference {
+            Reference::Picture(_) if self.crawl || !self.pages.is_empty() => Err(Error::Input(format!(
+                "a picture shows one page; leave out {} and {}",
+                Setting("crawl"),
+                Setting("urls")
+            ))),
             Reference::Picture(_) => Ok(self.clone()),
             _ if self.scale.is_some() => {
-                Err(Error::Input(format!("{} is for a PNG or JPEG reference; leave it out", Setting("scale"))))
+                Err(Error::Input(format!("{} is for a picture as the reference; leave it out", Setting("scale"))))
             }
             Reference::Baseline(stored) => stored.settings_for(self),
-            Reference::Page => Ok(self.clone()),
+            Reference::Page | Reference::Nothing => Ok(self.clone()),
         }
-    }
-
-    async fn run(&self, session: &Session, reference: Reference) -> Result<(Comparison, Captures), Error> {
-        let recorder = Recorder::new(self, session, 0)?;
-        let (expected, stored_states) = match reference {
-            Reference::Picture(picture) => return journeys::compare_with_picture(self, session, picture).await,
-            Reference::Baseline(stored) => {
-                let Captures { page, states } = stored.at(&self.viewports());
-                (Expected::Stored(page), Some(states))
-            }
-            Reference::Page => (Expected::Live(Box::new(Recorder::new(self, session, 1)?)), None),
-        };
-        let (comparison, page) = self.compare_subject(&recorder, expected).await?;
-        let (comparison, states) = Box::pin(journeys::compare(self, session, comparison, stored_states)).await?;
-        Ok((comparison, Captures { page, states }))
-    }
-
-    /// Compares the page as it loads, or in one state of a journey.
-    async fn compare_subject(
-        &self,
-        recorder: &Recorder<'_>,
-        expected: Expected<'_>,
-    ) -> Result<(Comparison, Capture), Error> {
-        let viewports = self.viewports();
-        let recording = recorder.record(&viewports, self.pictures || self.save_on_pass.is_some());
-        let (actual, expected) = match expected {
-            Expected::Stored(capture) => (recording.await?, capture),
-            Expected::Live(other) => {
-                tokio::try_join!(recording, async { Ok(other.record(&viewports, self.pictures).await?.capture) })?
-            }
-        };
-        let selector = self.selector.as_deref().unwrap_or_default();
-        let mut differences = between(&actual.capture, &expected).ok_or_else(|| {
-            Error::Input(format!(
-                "the reference has nothing that answers to '{selector}'; leave out {}",
-                Setting("selector")
-            ))
-        })?;
-        blame::add_hints(&mut differences.list, &actual, Some(&expected.rules), recorder).await;
-        let Recorded { capture, warnings, .. } = actual;
-        let mut comparison = judge(&differences, &capture.views);
-        comparison.warnings.extend(warnings);
-        let pictures =
-            capture.views.iter().zip(&expected.views).filter(|_| self.pictures).filter_map(|(own, other)| {
-                let [actual, reference] = [own, other].map(|view| BASE64_STANDARD.decode(view.picture.as_ref()?).ok());
-                let (viewport, reference_width) = (own.viewport.name().into(), area(other).width);
-                Some(Pictures { viewport, area: area(own), actual: actual?, reference: reference?, reference_width })
-            });
-        attach_pictures(&mut comparison, pictures.collect());
-        Ok((comparison, capture))
     }
 }
 

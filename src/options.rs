@@ -91,6 +91,8 @@ pub struct Options {
     pub(crate) site: sitegauge_site::Settings,
     pub(crate) out: Option<PathBuf>,
     pub(crate) crawl: bool,
+    /// For a comparison with a version 1 baseline.
+    pub(crate) lacks_mouse: bool,
     pub(crate) max_pages: Option<usize>,
     pub(crate) jobs: Option<usize>,
     pub(crate) allowed: Vec<String>,

@@ -167,14 +167,19 @@ async fn start_engine(options: &Options, requires: Requires) -> Result<(Arc<dyn 
     let engine: Arc<dyn Engine> = match &options.engine {
         EngineChoice::Custom(engine) => engine.clone(),
         EngineChoice::Http => Arc::new(HttpEngine::new()),
-        choice => match CdpEngine::launch(options.browser.clone().or_else(from_environment).as_deref()).await {
-            Ok(engine) => Arc::new(engine),
-            Err(cause) if matches!(choice, EngineChoice::Auto) && requires == Requires::Markup => {
-                let warning = format!("using the HTTP engine, which skips every check that needs a browser: {cause}");
-                return Ok((Arc::new(HttpEngine::new()), Some(warning)));
+        choice => {
+            match CdpEngine::start(options.browser.clone().or_else(from_environment).as_deref(), !options.lacks_mouse)
+                .await
+            {
+                Ok(engine) => Arc::new(engine),
+                Err(cause) if matches!(choice, EngineChoice::Auto) && requires == Requires::Markup => {
+                    let warning =
+                        format!("using the HTTP engine, which skips every check that needs a browser: {cause}");
+                    return Ok((Arc::new(HttpEngine::new()), Some(warning)));
+                }
+                Err(cause) => return Err(Error::Browser(cause.to_string())),
             }
-            Err(cause) => return Err(Error::Browser(cause.to_string())),
-        },
+        }
     };
     if requires == Requires::Browser && !engine.capabilities().renders {
         return Err(Error::Browser(format!("this job needs a browser, which the {} engine is not", engine.name())));

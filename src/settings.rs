@@ -154,7 +154,8 @@ impl Settings {
     fn in_force(&self, table: Option<&str>) -> impl Iterator<Item = &Entry> {
         let keys = KEYS.iter().filter(move |key| table.is_none_or(|command| key.commands.contains(&command)));
         keys.filter_map(move |key| {
-            let within = |table| self.entries.iter().rfind(|entry| entry.table == table && entry.key.name == key.name);
+            let within =
+                |table| self.entries.iter().rfind(|entry| entry.table == table && std::ptr::eq(entry.key, key));
             within(table).or_else(|| within(None))
         })
     }

@@ -12,7 +12,7 @@ use crate::Error;
 /// Shard numbers that one message names.
 const MOST_NAMED: usize = 12;
 
-pub(super) fn require_valid((index, total): (usize, usize), crawl: bool) -> Result<(), Error> {
+pub(crate) fn require_valid((index, total): (usize, usize), crawl: bool) -> Result<(), Error> {
     if crawl {
         let message = format!("a crawl cannot be split; list its pages as targets, or leave out {}", Setting("shard"));
         return Err(Error::Input(message));
@@ -24,7 +24,7 @@ pub(super) fn require_valid((index, total): (usize, usize), crawl: bool) -> Resu
 }
 
 /// The shard's stretch of `items`. Stretches keep the list's order, so joining reports is laying them end to end.
-pub(super) fn part<T>(items: &[T], (index, total): (usize, usize)) -> &[T] {
+pub(crate) fn part<T>(items: &[T], (index, total): (usize, usize)) -> &[T] {
     let (size, longer) = (items.len() / total, items.len() % total);
     let start = |before: usize| before * size + before.min(longer);
     &items[start(index - 1)..start(index)]

@@ -13,6 +13,8 @@ use super::record::{Recorded, Recorder};
 
 /// The most elements whose declarations are asked for.
 const MOST_ELEMENTS: usize = 120;
+/// The most differences for which a reference is asked what it declares.
+const MOST_DECLARED: usize = 30;
 /// The most changed media conditions that are tried as the cause.
 const MOST_CONDITIONS: usize = 3;
 
@@ -78,6 +80,35 @@ pub(super) async fn add_hints(
         open.extend(state.is_none().then_some((group, node, &**page)));
     }
     blame.dormant_rules(open, &capture.views).await;
+}
+
+/// Notes a live reference's own values, such as `1.5rem`, for advice that can be pasted.
+pub(super) async fn add_declared(differences: &mut [Difference], reference: &Recorded) {
+    let is_length = |difference: &&mut Difference| difference.forced.is_none() && difference.expected.contains("px");
+    let mut shown = reference.capture.views.len().saturating_sub(1);
+    for difference in differences.iter_mut().filter(is_length).take(MOST_DECLARED) {
+        let index = difference.view;
+        let page = reference.pages.get(index).or(reference.pages.first());
+        let Some((view, page)) = reference.capture.views.get(index).zip(page) else { return };
+        let Some(node) = difference.counterpart.and_then(|node| view.snapshot.node(node)) else { continue };
+        let needs_resize = std::mem::replace(&mut shown, index) != index && reference.pages.len() == 1;
+        if needs_resize && page.resize(&view.viewport).await.is_err() {
+            return;
+        }
+        let declarations = page.declarations(&node.handle()).await.unwrap_or_default();
+        if let Some(own) = winner(&declarations, difference.property, false).filter(|own| is_relative(&own.value)) {
+            difference.declared = Some(format!("{}: {}", own.property, own.value));
+        }
+    }
+}
+
+/// Whether a value has a unit other than `px`, and means the same on a page without the reference's variables.
+fn is_relative(value: &str) -> bool {
+    let mut units = value.split([' ', ',', '(', ')', '/']).filter_map(|word| {
+        let unit = word.trim_start_matches(|letter: char| letter.is_ascii_digit() || "-.".contains(letter));
+        (unit.len() < word.len() && word.contains(|letter: char| letter.is_ascii_digit())).then_some(unit)
+    });
+    !value.contains("var(") && units.any(|unit| !matches!(unit, "px" | ""))
 }
 
 fn surplus<'a>(own: &'a Rules, other: &'a Rules) -> impl Iterator<Item = &'a str> {

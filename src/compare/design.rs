@@ -6,9 +6,10 @@ use std::path::Path;
 use sitegauge_compare::capture::Capture;
 use sitegauge_compare::picture::Design;
 use sitegauge_compare::{Comparison, Pictures, attach_pictures, judge};
+use sitegauge_core::Rect;
 use sitegauge_core::text::Setting;
 
-use super::record::{Recorded, Recorder, area, screenshot};
+use super::record::{Recorded, Recorder, screenshot};
 use super::{Compare, blame};
 use crate::Error;
 
@@ -50,7 +51,7 @@ impl Picture {
         Ok(Self { design: Design::decode(&file).map_err(|cause| refuse(&cause))?, file })
     }
 
-    pub async fn compare(self, job: &Compare, recorder: &Recorder<'_>) -> Result<(Comparison, Capture), Error> {
+    pub async fn compare(&self, job: &Compare, recorder: &Recorder<'_>) -> Result<(Comparison, Capture), Error> {
         let viewports = match (job.options.viewports.first(), job.scale) {
             (Some(viewport), _) => vec![viewport.clone()],
             _ if job.selector.is_some() => vec![crate::Viewport::desktop()],
@@ -67,12 +68,12 @@ impl Picture {
             let shot = screenshot(&*page, &view).await?;
             let scale = job.scale.unwrap_or_else(|| match view.scope {
                 // A component may be a little too wide or narrow, which must not be taken for the scale.
-                Some(_) => ((self.design.width() / area(&view).width * 2.0).round() / 2.0).max(0.5),
+                Some(_) => ((self.design.width() / view.area().width * 2.0).round() / 2.0).max(0.5),
                 None => self.design.width() / view.snapshot.viewport().width.max(1.0),
             });
             let (differences, agreement) = self
                 .design
-                .compare(&view, &shot, area(&view), scale)
+                .compare(&view, &shot, view.area(), scale)
                 .map_err(|cause| Error::Input(format!("cannot use the picture: {cause}")))?;
             if best.as_ref().is_none_or(|(most, ..)| agreement > most + 0.1) {
                 best = Some((agreement, differences, page, view, shot, scale));
@@ -83,12 +84,9 @@ impl Picture {
         }
         let (agreement, mut differences, page, view, shot, scale) =
             best.ok_or_else(|| Error::Job("no viewport fits the picture".into()))?;
-        let (viewport, area) = (view.viewport.name().into(), area(&view));
-        let actual = Recorded {
-            capture: Capture { views: vec![view], ..Default::default() },
-            pages: vec![page],
-            warnings: Vec::new(),
-        };
+        let (viewport, area) = (view.viewport.name().into(), view.area());
+        let mut actual = Recorded::stored(Capture { views: vec![view], ..Default::default() });
+        actual.pages.push(page);
         blame::add_hints(&mut differences.list, &actual, None, recorder).await;
         let mut comparison = judge(&differences, &actual.capture.views);
         comparison.scale = Some((scale * 100.0).round() / 100.0);
@@ -98,14 +96,14 @@ impl Picture {
                 Setting("scale")
             ));
         }
-        let reference_width = self.design.width() / scale;
+        let reference_area = Rect { width: self.design.width() / scale, height: self.design.height() / scale, ..area };
         attach_pictures(
             &mut comparison,
-            vec![Pictures { viewport, area, actual: shot, reference: self.file, reference_width }],
+            vec![Pictures { viewport, area, actual: shot, reference: self.file.clone(), reference_area }],
         );
         // A baseline holds the other widths and the states too.
         let capture = match job.save_on_pass.is_some() && comparison.passed() {
-            true => recorder.record(&job.viewports(), true).await?.capture,
+            true => recorder.record(recorder.open(&job.viewports()[0]).await?).await?.capture,
             false => actual.capture,
         };
         Ok((comparison, capture))

@@ -1,71 +1,55 @@
 //! Takes the sides of a comparison through the states of the journeys.
 
 use sitegauge_compare::capture::Capture;
-use sitegauge_compare::{Comparison, states};
+use sitegauge_compare::{Comparison, parts};
 use sitegauge_core::evidence::state_name;
 use sitegauge_core::journey::Journey;
 use sitegauge_driver::tour::Tour;
 
-use super::baseline::Captures;
+use super::Compare;
 use super::design::Picture;
+use super::folder::Subject;
 use super::record::Recorder;
-use super::{Compare, Expected};
+use super::run::{Outcome, Run};
+use crate::Error;
 use crate::journeys::made_portable;
 use crate::session::Session;
-use crate::{Error, Progress};
 
-/// Adds each state to the page's comparison, and gives the actual side's captures by name. `stored` are a baseline's.
-pub(super) async fn compare(
-    job: &Compare,
-    session: &Session,
-    mut page: Comparison,
-    mut stored: Option<Vec<(String, Capture)>>,
-) -> Result<(Comparison, Vec<(String, Capture)>), Error> {
-    let (journeys, warnings) = runnable(session);
-    page.warnings.extend(warnings);
-    let mut actual = States::new(job, session, 0, &journeys);
-    let mut reference = States::new(job, session, 1, &journeys);
+/// A comparison of each state, which counts as one of the page at `path`, and one more for any warnings.
+pub(super) async fn compare(run: &Run<'_>, path: &str) -> Result<Vec<Comparison>, Error> {
+    let (journeys, mut warnings) = runnable(run.session);
+    let mut actual = States::new(run.job, run.session, 0, &journeys);
+    let mut reference = States::new(run.job, run.session, 1, &journeys);
+    let mut unvisited = run.baseline().map(|stored| stored.states()).transpose()?.unwrap_or_default();
     let mut comparisons = Vec::new();
-    let mut captures = Vec::new();
     while let (Some(state), other) = tokio::try_join!(actual.next(), reference.next())? {
         let name = state.name();
-        let in_baseline = stored.as_mut().and_then(|all| Some(all.remove(all.iter().position(|one| one.0 == name)?).1));
-        let live = other.map(|other| Expected::Live(Box::new(other.recorder)));
-        let Some(expected) = live.or(in_baseline.map(Expected::Stored)) else {
-            page.warnings.push(format!("the baseline has no state '{name}', so it was not compared; save it again"));
-            if job.save_on_pass.is_some() {
-                captures.push((name, state.recorder.record(&job.viewports(), true).await?.capture));
-            }
-            continue;
-        };
-        let (comparison, capture) = job.compare_subject(&state.recorder, expected).await?;
-        comparisons.push(states::of_state(comparison, &state.journey, state.look.as_deref()));
-        captures.push((name, capture));
+        unvisited.retain(|stored| *stored != name);
+        let subject = Subject { path: path.into(), state: Some(name.clone()) };
+        match run.subject(&subject, &state.recorder, other.as_ref().map(|other| &other.recorder), None).await?.0 {
+            Outcome::Compared(it) => comparisons.push(parts::of_state(*it, &state.journey, state.look.as_deref())),
+            _ => warnings.push(format!(
+                "the baseline has no state '{name}', so it was not compared; approve it, or save it again"
+            )),
+        }
     }
-    let unvisited = stored.into_iter().flatten().filter(|_| session.options.journeys.named.is_empty());
-    page.warnings.extend(unvisited.map(|(name, _)| format!("no journey leads to the baseline's state '{name}'")));
-    Ok((states::joined(page, comparisons), captures))
-}
-
-/// Each state by its name, for a baseline.
-pub(super) async fn record(job: &Compare, session: &Session) -> Result<Vec<(String, Capture)>, Error> {
-    let (journeys, warnings) = runnable(session);
-    warnings.into_iter().for_each(|warning| job.options.tell(Progress::Warning(warning)));
-    let mut states = States::new(job, session, 0, &journeys);
-    let mut captures = Vec::new();
-    while let Some(state) = states.next().await? {
-        captures.push((state.name(), state.recorder.record(&job.viewports(), true).await?.capture));
+    let unvisited = unvisited.into_iter().filter(|_| run.session.options.journeys.named.is_empty());
+    warnings.extend(unvisited.map(|name| format!("no journey leads to the baseline's state '{name}'")));
+    if !warnings.is_empty() {
+        let mut notes = parts::joined(Vec::new());
+        notes.warnings = warnings;
+        comparisons.push(notes);
     }
-    Ok(captures)
+    Ok(comparisons)
 }
 
 /// A picture shows one state: the last of the journey that is named, or else the page as it loads.
 pub(super) async fn compare_with_picture(
     job: &Compare,
     session: &Session,
-    picture: Picture,
-) -> Result<(Comparison, Captures), Error> {
-    let mut recorder = Recorder::new(job, session, 0)?;
+    picture: &Picture,
+) -> Result<(Comparison, Capture), Error> {
+    let mut recorder = Recorder::of_target(job, session, 0).ok_or_else(|| Error::Input("no page was given".into()))?;
     let named = &session.options.journeys.named;
     if named.len() > 1 || (!named.is_empty() && job.save_on_pass.is_some()) {
         return Err(Error::Input("a picture shows one state; name one journey, and save a baseline on its own".into()));
@@ -76,8 +60,7 @@ pub(super) async fn compare_with_picture(
             recorder = state.recorder;
         }
     }
-    let (comparison, page) = picture.compare(job, &recorder).await?;
-    Ok((comparison, Captures { page, states: Vec::new() }))
+    picture.compare(job, &recorder).await
 }
 
 /// A state that one side has reached.
@@ -134,8 +117,7 @@ impl<'a> States<'a> {
                     let cause = self.session.explain(&halt, stop.picture.as_deref());
                     Error::Job(format!("the journey '{}' failed on {}: {cause}", journey.name, target.entered))
                 })?;
-                let mut recorder = Recorder::new(self.job, self.session, self.side)?;
-                recorder.visit = visit;
+                let recorder = Recorder::new(self.job, self.session, target.clone(), self.side > 0).by_way_of(visit);
                 return Ok(Some(State {
                     journey: journey.name.clone(),
                     look: stop.look,

@@ -1,28 +1,35 @@
 //! Opens a page and records it at each width.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
+use std::time::Duration;
 
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
-use sitegauge_compare::capture::{self, Capture, Forced, State, UNRESOLVED, View};
+use sitegauge_compare::capture::{self, Capture, Forced, Loads, State, UNRESOLVED, View};
+use sitegauge_compare::restless;
 use sitegauge_core::engine::Area;
+use sitegauge_core::evidence::ResourceKind;
 use sitegauge_core::snapshot::Handle;
-use sitegauge_core::{EngineError, Page, Rect, Viewport, limits};
+use sitegauge_core::{EngineError, Page, Viewport};
 use sitegauge_driver::Visit;
 use sitegauge_driver::explorer::select;
 use sitegauge_probes::{compare as probe, images};
-
-use super::Compare;
-use crate::Error;
-use crate::session::Session;
 use sitegauge_site::Entry;
 
+use super::Compare;
+use super::pages::Pages;
+use crate::Error;
+use crate::session::Session;
+
+/// The stretches of time after each of which a page is set against itself. They are uneven, so that no carousel is met
+/// at the same slide each time, and add up to a little over Bootstrap's five seconds.
+const WATCHED: [Duration; 3] = [Duration::ZERO, Duration::from_millis(2100), Duration::from_millis(3200)];
 /// A difference notes the viewports at which it shows in a 16-bit mask.
 const MOST_VIEWPORTS: usize = 16;
 
 pub(super) struct Recorder<'a> {
     job: &'a Compare,
-    pub entry: &'a Entry,
+    pub entry: Entry,
     pub visit: Visit,
     is_reference: bool,
 }
@@ -33,40 +40,70 @@ pub(super) struct Recorded {
     /// Still open: one for all views, or one for each.
     pub pages: Vec<Box<dyn Page>>,
     pub warnings: Vec<String>,
+    /// Selectors of what has been seen to change by itself.
+    restless: BTreeSet<String>,
 }
 
-/// The part of the page that a view's picture shows.
-pub(super) fn area(view: &View) -> Rect {
-    let scope = view.scope.and_then(|scope| view.snapshot.node(scope)).map(|scope| scope.rect());
-    let Rect { x, y, width, height } = scope.filter(|rect| !rect.is_empty()).unwrap_or(view.snapshot.content());
-    Rect::new(x.round(), y.round(), width.round().min(8000.0), height.round().min(limits::PAGE_HEIGHT))
+impl Recorded {
+    /// With no page.
+    pub fn stored(capture: Capture) -> Self {
+        Self { capture, ..Self::default() }
+    }
 }
 
 pub(super) async fn screenshot(page: &dyn Page, view: &View) -> Result<Vec<u8>, EngineError> {
-    page.screenshot(if area(view) == view.snapshot.viewport() { Area::Viewport } else { Area::Page(area(view)) }).await
+    page.screenshot(if view.area() == view.snapshot.viewport() { Area::Viewport } else { Area::Page(view.area()) })
+        .await
 }
 
 impl<'a> Recorder<'a> {
-    /// For the session's first target, the actual page, or its second, the reference.
-    pub fn new(job: &'a Compare, session: &'a Session, target: usize) -> Result<Self, Error> {
-        let entry = session.entries.get(target).ok_or_else(|| Error::Input("no page was given".into()))?;
-        Ok(Self { job, entry, visit: session.visit(&entry.site, &entry.url), is_reference: target > 0 })
+    pub fn new(job: &'a Compare, session: &Session, entry: Entry, is_reference: bool) -> Self {
+        let visit = session.visit(&entry.site, &entry.url);
+        Self { job, entry, visit: visit.clone(), is_reference }.by_way_of(visit)
     }
 
-    pub async fn record(&self, viewports: &[Viewport], pictures: bool) -> Result<Recorded, Error> {
+    /// For the session's first target, the actual page, or its second, the reference.
+    pub fn of_target(job: &'a Compare, session: &Session, side: usize) -> Option<Self> {
+        Some(Self::new(job, session, session.entries.get(side)?.clone(), side > 0))
+    }
+
+    /// For the state that this visit leads to.
+    pub fn by_way_of(self, mut visit: Visit) -> Self {
+        visit.request.preload.push(probe::CLOCK);
+        Self { visit, ..self }
+    }
+
+    /// A page of a site may be missing from a side, which is no error: that gives the side's answer.
+    pub async fn record_among(&self, pages: Option<&Pages<'_>>) -> Result<Result<Recorded, String>, Error> {
+        if pages.is_some_and(|pages| pages.lacks_story(&self.entry.url, self.is_reference)) {
+            return Ok(Err("no such story".into()));
+        }
+        self.step("loading");
+        let page = self.visit.enter(&self.job.viewports()[0]).await?;
+        match page.load().status {
+            Some(status @ 400..) if status != 429 && pages.is_some_and(|pages| pages.may_lack(&self.entry.url)) => {
+                Ok(Err(format!("HTTP {status}")))
+            }
+            _ => self.record(self.woken(page).await?).await.map(Ok),
+        }
+    }
+
+    /// `first` is open at the widest viewport.
+    pub async fn record(&self, first: Box<dyn Page>) -> Result<Recorded, Error> {
+        let viewports = self.job.viewports();
         if viewports.len() > MOST_VIEWPORTS {
             return Err(Error::Input(format!("a comparison takes at most {MOST_VIEWPORTS} viewports")));
         }
         let mut recorded = Recorded::default();
-        for viewport in viewports {
-            let page = match recorded.pages.pop_if(|_| !self.job.reload) {
-                Some(page) => self.resize(&*page, viewport).await.map(|()| page)?,
-                None => self.open(viewport).await?,
+        let mut first = Some(first);
+        for viewport in &viewports {
+            let page = match (first.take(), recorded.pages.pop_if(|_| !self.job.reload)) {
+                (Some(page), _) => page,
+                (_, Some(page)) => self.resize(&*page, viewport).await.map(|()| page)?,
+                _ => self.open(viewport).await?,
             };
-            let mut view = self.look(&*page, viewport).await?;
-            if pictures {
-                view.picture = Some(BASE64_STANDARD.encode(screenshot(&*page, &view).await?));
-            }
+            let view = self.picture(&*page, viewport).await?;
+            note_loads(&*page, recorded.capture.loads.get_or_insert_default()).await?;
             if recorded.capture.views.is_empty() {
                 self.require_scope(&view)?;
                 recorded.capture.rules = probe::rules(&*page).await?;
@@ -86,6 +123,27 @@ impl<'a> Recorder<'a> {
         Ok(recorded)
     }
 
+    /// Loads the page again, watches it at the width of one view, and masks what differs from itself. Says whether
+    /// there was any.
+    pub async fn mask_restless(&self, recorded: &mut Recorded, view: usize) -> Result<bool, Error> {
+        let known = recorded.restless.len();
+        let Some(first) = recorded.capture.views.get_mut(view) else { return Ok(false) };
+        let viewport = first.viewport.clone();
+        // By the same way as the first time, since a script may keep what it measured at the start.
+        let is_resized = view > 0 && !self.job.reload;
+        let page = self.open(&if is_resized { self.job.viewports().remove(0) } else { viewport.clone() }).await?;
+        if is_resized {
+            self.resize(&*page, &viewport).await?;
+        }
+        for time in WATCHED {
+            if time.is_zero() || probe::run_ahead(&*page, time).await? {
+                restless::find(first, &mut self.picture(&*page, &viewport).await?, &mut recorded.restless);
+            }
+        }
+        restless::mask(&mut recorded.capture, &recorded.restless);
+        Ok(recorded.restless.len() > known)
+    }
+
     /// A reference may be built otherwise, and then its counterpart of the component is found by its look.
     pub fn require_scope(&self, view: &View) -> Result<(), Error> {
         match self.job.selector.as_ref().filter(|_| view.scope.is_none() && !self.is_reference) {
@@ -98,7 +156,10 @@ impl<'a> Recorder<'a> {
 
     pub async fn open(&self, viewport: &Viewport) -> Result<Box<dyn Page>, Error> {
         self.step("loading");
-        let page = self.visit.enter(viewport).await?;
+        self.woken(self.visit.enter(viewport).await?).await
+    }
+
+    async fn woken(&self, page: Box<dyn Page>) -> Result<Box<dyn Page>, Error> {
         if let Err(problem) = sitegauge_driver::require_loaded(&*page) {
             return Err(Error::Job(format!("cannot load {}: {problem}", self.entry.entered)));
         }
@@ -119,8 +180,15 @@ impl<'a> Recorder<'a> {
         images::load(page).await
     }
 
+    async fn picture(&self, page: &dyn Page, viewport: &Viewport) -> Result<View, Error> {
+        let mut view = self.look(page, viewport).await?;
+        view.picture = Some(BASE64_STANDARD.encode(screenshot(page, &view).await?));
+        Ok(view)
+    }
+
     pub async fn look(&self, page: &dyn Page, viewport: &Viewport) -> Result<View, Error> {
         self.step(viewport.name());
+        probe::end_frames(page).await?;
         probe::still(page).await?;
         let styles = capture::styles();
         let (snapshot, computed) = tokio::try_join!(page.snapshot(&styles), probe::computed(page, &UNRESOLVED))?;
@@ -172,6 +240,16 @@ impl<'a> Recorder<'a> {
         probe::force(page, &held, &[]).await?;
         Ok(states)
     }
+}
+
+async fn note_loads(page: &dyn Page, loads: &mut Loads) -> Result<(), EngineError> {
+    let [fonts, failed_fonts] = probe::fonts(page).await?;
+    loads.fonts.extend(fonts);
+    loads.failed_fonts.extend(failed_fonts);
+    let requests = page.activity().map(|activity| activity.requests).unwrap_or_default();
+    let failed = requests.iter().filter(|request| request.kind == ResourceKind::Image && request.problem().is_some());
+    loads.failed_pictures.extend(failed.filter_map(|request| Some(request.url.path_segments()?.next_back()?.into())));
+    Ok(())
 }
 
 fn indices(view: &View, elements: &[Handle]) -> Vec<u32> {

@@ -3,6 +3,8 @@
 
 use std::time::Duration;
 
+use sitegauge_site::read_pages;
+
 use super::value::{Given, Value};
 use crate::compare::Compare;
 use crate::events::{Events, read_plan};
@@ -37,7 +39,8 @@ const WITH_A_FORMAT: &[&str] =
 const OPENING_PAGES: &[&str] = &["audit", "recheck", "compare", "baseline", "tokens", "events", "serve", "mcp"];
 const JOBS: &[&str] = &["audit", "recheck", "compare", "baseline", "tokens", "events"];
 const WALKING_PAGES: &[&str] = &["audit", "tokens", "events"];
-const CRAWLING: &[&str] = &["audit", "tokens", "events", "serve", "mcp"];
+const CRAWLING: &[&str] = &["audit", "compare", "baseline", "tokens", "events", "serve", "mcp"];
+const AT_ONCE: &[&str] = &["audit", "compare", "baseline", "tokens", "events"];
 const CLICKING: &[&str] = &["audit", "recheck", "events", "serve", "mcp"];
 const RECORDING: &[&str] = &["compare", "baseline"];
 const SHOWING_AUDITS: &[&str] = &["audit", "report", "diff", "merge"];
@@ -72,7 +75,7 @@ pub(super) static KEYS: &[Key] = &[
     Key::options("no-journeys", JOBS, no_journeys),
     Key::options("crawl", WALKING_PAGES, |options, given| Ok(options.crawl(given.switch()?))),
     Key::options("max-pages", CRAWLING, |options, given| Ok(options.max_pages(given.number(1..=u32::MAX)?))),
-    Key::options("jobs", WALKING_PAGES, |options, given| Ok(options.jobs(given.number(1..=64)?))),
+    Key::options("jobs", AT_ONCE, |options, given| Ok(options.jobs(given.number(1..=64)?))),
     Key::options("allow", CLICKING, |options, given| Ok(options.allow(given.text()?))).list(),
     Key::options("unsafe-word", OPENING_PAGES, |options, given| Ok(options.unsafe_word(given.text()?))).list(),
     // Audit
@@ -82,7 +85,7 @@ pub(super) static KEYS: &[Key] = &[
     Key::audit("level", |audit, given| Ok(audit.level(given.one_of([("aa", Level::Aa), ("aaa", Level::Aaa)])?))),
     Key::audit("deep", |audit, given| Ok(audit.deep(given.switch()?))),
     Key::audit("no-explore", |audit, given| Ok(audit.explore(!given.switch()?))),
-    Key::audit("shard", shard),
+    Key::audit("shard", |audit, given| part(given).map(|(index, total)| audit.shard(index, total))),
     Key::audit("evidence", |audit, given| Ok(audit.save_evidence(given.path()?))),
     Key::audit("from-evidence", |audit, given| Ok(audit.replay(given.path()?))),
     Key::audit("submit-forms", |audit, given| Ok(audit.submit_forms(given.switch()?))),
@@ -90,6 +93,11 @@ pub(super) static KEYS: &[Key] = &[
     Key::compare("selector", RECORDING, |job, given| Ok(job.selector(given.text()?))),
     Key::compare("mask", RECORDING, |job, given| Ok(job.mask(given.text()?))).list(),
     Key::compare("reload", RECORDING, |job, given| Ok(job.reload(given.switch()?))),
+    // These came later than those of the same names above. At the top of a file they are not meant for a comparison, so
+    // they count only in its table.
+    Key::compare("crawl", RECORDING, |job, given| Ok(job.crawl(given.switch()?))),
+    Key::compare("urls", RECORDING, |job, given| Ok(read_pages(given.path()?)?.into_iter().fold(job, Compare::page))),
+    Key::compare("shard", &["compare"], |job, given| part(given).map(|(index, total)| job.shard(index, total))),
     Key::compare("name", &["compare"], |job, given| Ok(job.name(given.text()?))),
     Key::compare("save-baseline", &["compare"], |job, given| Ok(job.save_on_pass(given.text()?))),
     Key::compare("scale", &["compare"], scale),
@@ -106,6 +114,7 @@ pub(super) static KEYS: &[Key] = &[
     Key::command("format", WITH_A_FORMAT),
     Key::command("all", SHOWING_AUDITS),
     Key::command("save", SHOWING_AUDITS),
+    Key::command("save", &["compare"]),
     Key::command("fail-on", &["audit", "compare", "tokens", "events", "diff", "merge"]),
     Key::command("baseline", &["audit", "merge", "tokens"]),
     Key::command("write-baseline", &["audit", "merge"]),
@@ -244,11 +253,10 @@ fn no_journeys(mut options: Options, given: Given<'_>) -> Result<Options, Error>
     Ok(options)
 }
 
-fn shard(audit: Audit, given: Given<'_>) -> Result<Audit, Error> {
+fn part(given: Given<'_>) -> Result<(usize, usize), Error> {
     let number = |text: &str| text.trim().parse().ok();
     let numbers = given.text()?.split_once('/').and_then(|(index, total)| number(index).zip(number(total)));
-    let (index, total) = numbers.ok_or_else(|| given.wanted("a part and a total, such as 2/8"))?;
-    Ok(audit.shard(index, total))
+    numbers.ok_or_else(|| given.wanted("a part and a total, such as 2/8"))
 }
 
 /// Design tools write a scale as `@2x`.

@@ -1,5 +1,8 @@
 //! `compare` and `baseline`, on small sites in a real browser.
 
+mod sites;
+mod visual;
+
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -183,7 +186,7 @@ fn baselines_keep_states_and_count_attempts() {
 
     let latest = saved[1]["file"].as_str().unwrap();
     let mut newer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    std::io::Write::write_all(&mut newer, br#"{"version": 2, "content": []}"#).unwrap();
+    std::io::Write::write_all(&mut newer, br#"{"version": 99, "content": []}"#).unwrap();
     project.write(latest, newer.finish().unwrap());
     project.refuses("compare actual baseline:home", "update sitegauge");
     project.write(latest, "cut short");

@@ -29,6 +29,19 @@ fn holds(now: &Value, then: &Value) -> bool {
 }
 
 #[test]
+fn files_of_version_2_open_whole() {
+    let folder = tempfile::tempdir().unwrap();
+    copy(&repository("tests/stored/v2"), folder.path());
+    let run = |line: &str| Run::of(command(folder.path()).args(line.split(' ')).arg("--format=json")).json();
+    let replayed = Audited(run("audit --from-evidence evidence.json --no-history"));
+    replayed.expect("text.contrast", "faint=fail").expect("control.button", "opens=pass dead=fail");
+    assert_eq!(replayed.findings("text.contrast", "faint")[0]["via"][0]["click"], "Terms");
+    for baseline in ["home", "site"] {
+        assert_eq!(run(&format!("compare site baseline:{baseline}"))["score"], 100.0, "{baseline}");
+    }
+}
+
+#[test]
 fn files_of_version_1_open_whole() {
     let folder = tempfile::tempdir().unwrap();
     copy(&repository("tests/stored/v1"), folder.path());
@@ -43,5 +56,10 @@ fn files_of_version_1_open_whole() {
 
     let against_report = run("audit site --only text.contrast,control.button --baseline report.json --no-history");
     assert_eq!((&against_report["counts"]["fail"], &against_report["counts"]["ignored"]), (&0.into(), &2.into()));
-    assert_eq!(run("compare site baseline:home")["verdict"], "pass");
+    assert_eq!(run("compare site baseline:home")["score"], 100.0);
+    // These were taken with no mouse, so what only a mouse brings is no change.
+    let page = folder.path().join("site/index.html");
+    let styled = std::fs::read_to_string(&page).unwrap() + "<style>@media (hover: hover) { h1 { color: red } }</style>";
+    std::fs::write(page, styled).unwrap();
+    assert_eq!(run("compare site baseline:home")["score"], 100.0);
 }

@@ -121,7 +121,14 @@ pub struct Pages {
     /// A URL, a host such as localhost:3000, or a local file or folder
     #[arg(value_name = "TARGET")]
     targets: Vec<String>,
-    /// Read targets from a file: one a line, or a sitemap
+    #[command(flatten)]
+    walk: Walk,
+}
+
+/// Which further pages it works on.
+#[derive(Args)]
+pub struct Walk {
+    /// Read the pages from a file: one a line, or a sitemap
     #[arg(long, value_name = "FILE", help_heading = "Pages")]
     urls: Option<PathBuf>,
     /// Walk each target's origin

@@ -1,12 +1,12 @@
 //! What is recorded of a page: all that a comparison needs, and what a baseline stores.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use serde::{Deserialize, Serialize};
 use sitegauge_core::styles::PseudoState;
-use sitegauge_core::{NodeRef, Snapshot, Viewport};
+use sitegauge_core::{NodeRef, Rect, Snapshot, Viewport, limits};
 
-use crate::diff::{layout, look, states};
+use crate::diff::{layout, look, pixels, states};
 use crate::pairing::common;
 
 /// Properties whose computed value is wanted, such as `auto` or `50%`, where a snapshot has the pixels that it came to.
@@ -32,10 +32,16 @@ pub const UNRESOLVED: [&str; 18] = [
 ];
 /// The most elements that are put in each state.
 const MOST_SUBJECTS: usize = 150;
+const WIDEST_PICTURE: f64 = 8000.0;
 
 /// The computed styles that a view's snapshot needs.
 pub fn styles() -> Vec<&'static str> {
-    layout::PROPERTIES.iter().map(|entry| entry.0).chain(look::STYLES).chain(states::STYLES).collect()
+    required_styles().chain(pixels::STYLES).collect()
+}
+
+/// Those that a baseline of any version holds.
+fn required_styles() -> impl Iterator<Item = &'static str> {
+    layout::PROPERTIES.iter().map(|entry| entry.0).chain(look::STYLES).chain(states::STYLES)
 }
 
 /// A page at several widths.
@@ -47,6 +53,21 @@ pub struct Capture {
     pub states: Vec<Forced>,
     /// What its style sheets say.
     pub rules: Rules,
+    /// None in a version 1 baseline. Its pictures were not stilled either, so its pixels are not compared.
+    #[serde(default)]
+    pub loads: Option<Loads>,
+}
+
+/// Which of a page's fonts and pictures arrived.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Loads {
+    /// The families of the web fonts that loaded, in lower case.
+    pub fonts: BTreeSet<String>,
+    /// Those that failed.
+    pub failed_fonts: BTreeSet<String>,
+    /// The file names of the pictures that failed.
+    pub failed_pictures: BTreeSet<String>,
 }
 
 /// What the page's style sheets hold.
@@ -56,6 +77,9 @@ pub struct Rules {
     pub variables: BTreeMap<String, u32>,
     /// For each `@media` condition, how many rules have it.
     pub media: BTreeMap<String, u32>,
+    /// Each property and value whose length is a share of the viewport, such as `height: 100vh`.
+    #[serde(default)]
+    pub of_viewport: BTreeSet<(String, String)>,
     /// For each state, selectors of the elements that have a rule for it.
     #[serde(default, skip_serializing)]
     pub subjects: BTreeMap<String, Vec<String>>,
@@ -81,6 +105,9 @@ pub struct View {
     pub scope: Option<u32>,
     /// The indices of the elements that are left out.
     pub masked: Vec<u32>,
+    /// The indices of the elements that change by themselves, which are left out too.
+    #[serde(default)]
+    pub restless: Vec<u32>,
     /// A PNG picture of the scope or the page, in base64.
     pub picture: Option<String>,
     row_of: Vec<Option<u32>>,
@@ -98,7 +125,27 @@ impl View {
         for (element, row) in common(&tags, &read) {
             row_of[elements[element].index() as usize] = computed.elements[row].1;
         }
-        Self { viewport, snapshot, scope: None, masked: Vec::new(), picture: None, row_of, rows: computed.rows }
+        Self {
+            viewport,
+            snapshot,
+            scope: None,
+            masked: Vec::new(),
+            restless: Vec::new(),
+            picture: None,
+            row_of,
+            rows: computed.rows,
+        }
+    }
+
+    /// The part of the page that its picture shows.
+    pub fn area(&self) -> Rect {
+        let scope = self.scope.and_then(|scope| self.snapshot.node(scope)).map(|scope| scope.rect());
+        let Rect { x, y, width, height } = scope.filter(|rect| !rect.is_empty()).unwrap_or(self.snapshot.content());
+        Rect::new(x.round(), y.round(), width.round().min(WIDEST_PICTURE), height.round().min(limits::PAGE_HEIGHT))
+    }
+
+    pub(crate) fn left_out(&self) -> Vec<u32> {
+        [&self.masked[..], &self.restless].concat()
     }
 
     /// A computed value before layout, if the property is one of [`UNRESOLVED`] and the script saw the node.
@@ -121,7 +168,7 @@ impl Capture {
     pub fn is_consistent(&self) -> bool {
         let whole = |snapshot: &Snapshot| {
             let has = |name: &&str| snapshot.properties().iter().any(|held| held == name);
-            let mut needed = styles().into_iter().chain(sitegauge_core::snapshot::BASE_STYLES);
+            let mut needed = required_styles().chain(sitegauge_core::snapshot::BASE_STYLES);
             snapshot.is_consistent() && snapshot.root().is_some() && needed.all(|name| has(&name))
         };
         !self.views.is_empty() && self.views.iter().all(|view| whole(&view.snapshot))

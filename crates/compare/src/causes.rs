@@ -12,6 +12,8 @@ use crate::{Comparison, Dimension, Mismatch, Verdict};
 
 /// The most mismatches that a report lists. All of them count in the score.
 const MOST_MISMATCHES: usize = 200;
+/// The most places of one cause that are marked in the pictures.
+const MOST_BOXES: usize = 300;
 
 /// Differences that one change would mend. The first speaks for them all.
 struct Cause<'a> {
@@ -56,6 +58,7 @@ pub fn judge(differences: &Differences, views: &[View]) -> Comparison {
     comparison.viewports = views.iter().map(|view| view.viewport.name().into()).collect();
     comparison.dimensions =
         Dimension::ALL.into_iter().zip(scores(&causes).map(|score| score.map(|score| score as u32))).collect();
+    crate::parts::add_masked(&mut comparison, views);
     for (at, cause) in causes.iter().enumerate().take(MOST_MISMATCHES) {
         comparison.mismatches.push(cause.mismatch(views, verdict::total(scores(&causes[at + 1..]))));
     }
@@ -128,6 +131,7 @@ impl<'a> Cause<'a> {
             dimension: self.dimension,
             severity: self.severity(),
             target: first.target(views),
+            pages: Vec::new(),
             journey: None,
             look: None,
             property: first.property.into(),
@@ -139,7 +143,12 @@ impl<'a> Cause<'a> {
             source: first.hint.as_ref().map(|hint| hint.source.clone()),
             fix: self.fix(views),
             score_after_fix,
-            boxes: self.members.iter().flat_map(|member| &member.boxes).cloned().collect(),
+            boxes: self.members.iter().flat_map(|member| &member.boxes).take(MOST_BOXES).cloned().collect(),
+            expected_boxes: self
+                .members
+                .iter()
+                .filter_map(|member| Some((views.get(member.view)?.viewport.name().into(), member.expected_box?)))
+                .collect(),
         }
     }
 
@@ -150,7 +159,14 @@ impl<'a> Cause<'a> {
             .members
             .iter()
             .filter(|member| (member.node, member.view) == (first.node, first.view) && named.insert(member.property));
-        let wanted: Vec<_> = own.take(4).map(|member| format!("{}: {}", member.property, member.expected)).collect();
+        let mut wanted: Vec<_> = own
+            .take(4)
+            .map(|member| {
+                member.declared.clone().unwrap_or_else(|| format!("{}: {}", member.property, member.expected))
+            })
+            .collect();
+        // The parts of one shorthand all quote it.
+        wanted.dedup();
         let wanted = wanted.join("; ");
         let width = views.get(first.view).map_or(0, |view| view.viewport.width());
         match (first.hint.as_ref().map(|hint| &hint.via), &first.advice) {

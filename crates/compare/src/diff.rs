@@ -3,7 +3,9 @@
 mod content;
 mod displacement;
 pub(crate) mod layout;
+mod loads;
 pub(crate) mod look;
+pub(crate) mod pixels;
 pub(crate) mod states;
 
 use std::collections::{HashMap, HashSet};
@@ -13,9 +15,9 @@ use sitegauge_core::{NodeRef, Rect, Target};
 use sitegauge_scoring::verdict::Gap;
 
 use crate::Dimension;
-use crate::capture::{Capture, State, View};
+use crate::capture::{Capture, Loads, Rules, State, View};
 use crate::pairing::{Pair, Pairing};
-use crate::values::{px, readable};
+use crate::values::{pixels as length, px, readable};
 
 /// What a reference can answer, and what differs from it.
 #[derive(Debug)]
@@ -46,6 +48,10 @@ pub struct Difference {
     pub is_style: bool,
     /// The classes of the node's counterpart.
     pub expected_classes: Option<String>,
+    /// The index of that counterpart in the reference's view.
+    pub counterpart: Option<u32>,
+    /// The reference's own declaration, where it says more than the pixels that it came to.
+    pub declared: Option<String>,
     /// Where that value is declared.
     pub hint: Option<Hint>,
     pub(crate) gap: Gap,
@@ -58,6 +64,8 @@ pub struct Difference {
     pub(crate) nodes: Vec<u32>,
     /// Where it shows, by the name of the viewport.
     pub(crate) boxes: Vec<(String, Rect)>,
+    /// Where the reference has what the page lacks.
+    pub(crate) expected_box: Option<Rect>,
     /// It may only follow from another difference.
     pub(crate) doubtful: bool,
     /// The element to name, where that is not the node itself.
@@ -88,6 +96,9 @@ impl Difference {
             forced: None,
             is_style: false,
             expected_classes: None,
+            counterpart: None,
+            declared: None,
+            expected_box: None,
             hint: None,
             gap,
             dimension,
@@ -106,8 +117,22 @@ impl Difference {
         Self {
             is_style: true,
             expected_classes,
+            counterpart: Some(pair.1.element().index()),
             ..Self::new(pair.0, property, gap, readable(actual), readable(expected))
         }
+    }
+
+    /// Notes the reference's rule in `vh` or `vw` that comes to the expected length, if it has one.
+    fn name_share_of_viewport(&mut self, rules: &Rules, view: &View) {
+        let Some(expected) = length(&self.expected).filter(|length| self.is_style && *length > 0.0) else { return };
+        let screen = view.snapshot.viewport();
+        let comes_to_it = |value: &str| {
+            let whole = if value.ends_with("vh") { screen.height } else { screen.width };
+            let share = value.trim_end_matches(char::is_alphabetic).parse::<f64>();
+            share.is_ok_and(|share| (share * whole / 100.0 - expected).abs() < 0.1)
+        };
+        let rule = rules.of_viewport.iter().find(|(property, value)| property == self.property && comes_to_it(value));
+        self.declared = rule.map(|(property, value)| format!("{property}: {value}"));
     }
 
     pub(crate) fn advising(self, advice: impl Into<String>) -> Self {
@@ -136,17 +161,22 @@ impl Difference {
 /// Compares two captures view by view. `None` when the reference has nothing that answers to the chosen component.
 pub fn between(actual: &Capture, reference: &Capture) -> Option<Differences> {
     let (mut list, mut unanswered, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
+    let loads = actual.loads.as_ref().zip(reference.loads.as_ref());
     for (index, (view, expected)) in actual.views.iter().zip(&reference.views).enumerate() {
         let pairing = match Pairing::of(view, expected) {
             None if index > 0 => {
-                let name = view.viewport.name();
-                warnings.push(format!("{name} was not compared: the component has no counterpart there"));
-                unanswered.push(Dimension::Responsive);
+                add_view(&mut list, Vec::from_iter(lone_component(view, expected)), &actual.views, index);
                 continue;
             }
             pairing => pairing?,
         };
-        let mut found = in_view(&pairing);
+        let mut found = in_view(&pairing, loads);
+        let can_move = |difference: &Difference| !difference.doubtful && difference.dimension != Dimension::Color;
+        if found.iter().any(can_move) {
+            found.retain(|difference| !difference.doubtful);
+        }
+        states::mark_conditions(&pairing, &mut found);
+        found.iter_mut().for_each(|difference| difference.name_share_of_viewport(&reference.rules, expected));
         if index == 0 {
             let states = actual.states.iter().zip(&reference.states);
             found.extend(states::differences(&pairing, states.clone(), &found));
@@ -161,7 +191,8 @@ pub fn between(actual: &Capture, reference: &Capture) -> Option<Differences> {
     Some(Differences { list, warnings, unanswered })
 }
 
-fn in_view(pairing: &Pairing<'_>) -> Vec<Difference> {
+/// Without `loads`, pixels are left out.
+pub(crate) fn in_view(pairing: &Pairing<'_>, loads: Option<(&Loads, &Loads)>) -> Vec<Difference> {
     let widths = [&pairing.actual, &pairing.reference].map(|side| side.view.snapshot.viewport().width);
     // A scroll bar takes less than this. The page is laid out for another screen, so all else follows.
     if (widths[0] - widths[1]).abs() > 40.0 {
@@ -171,14 +202,23 @@ fn in_view(pairing: &Pairing<'_>) -> Vec<Difference> {
     }
     let mut found = look::differences(pairing);
     found.extend(content::differences(pairing));
+    loads.iter().for_each(|loads| loads::explain(pairing, *loads, &mut found));
     let moved = layout::differences(pairing, &found);
     found.extend(moved);
-    let can_move = |difference: &Difference| !difference.doubtful && difference.dimension != Dimension::Color;
-    if found.iter().any(can_move) {
-        found.retain(|difference| !difference.doubtful);
+    if loads.is_some() {
+        let unexplained = pixels::differences(pairing, &found);
+        found.extend(unexplained);
     }
-    states::mark_conditions(pairing, &mut found);
     found
+}
+
+/// The chosen component, at a width where only one side has it.
+fn lone_component(actual: &View, reference: &View) -> Option<Difference> {
+    let node = actual.snapshot.node(actual.scope.unwrap_or_default())?;
+    let [has, expected] = if actual.scope.is_some() { ["present", "absent"] } else { ["missing", "present"] };
+    let advice = if reference.scope.is_some() { "add the component" } else { "remove the component" };
+    let advice = format!("{advice} at {}px", actual.viewport.width());
+    Some(Difference::new(node, "element", Gap::MajorContent, has.into(), expected.into()).advising(advice))
 }
 
 /// Adds one view's differences to those of the wider views, as one for each kind of element.
@@ -227,7 +267,7 @@ pub(crate) fn add_view(list: &mut Vec<Difference>, found: Vec<Difference>, views
             .unwrap_or_else(|| *kinds.entry(kind(&difference)).or_insert(list.len()));
         match list.get_mut(at) {
             Some(earlier) => {
-                earlier.boxes.extend(difference.boxes.into_iter().filter(|_| earlier.views & difference.views == 0));
+                earlier.boxes.extend(difference.boxes);
                 earlier.views |= difference.views;
                 earlier.nodes.extend((earlier.view == index).then_some(difference.node));
             }

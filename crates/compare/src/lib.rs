@@ -9,14 +9,17 @@ pub mod capture;
 mod causes;
 mod diff;
 mod pairing;
+pub mod parts;
 pub mod picture;
 mod render;
 mod report;
+pub mod restless;
 mod side;
-pub mod states;
 mod values;
 
 pub use crate::attempts::Attempts;
 pub use crate::causes::judge;
 pub use crate::diff::{Difference, Differences, between};
-pub use crate::report::{Comparison, Dimension, Escalation, Mismatch, Pictures, Verdict, attach_pictures};
+pub use crate::report::{
+    Change, Comparison, Dimension, Escalation, Mismatch, PageVerdict, Pictures, Verdict, attach_pictures,
+};

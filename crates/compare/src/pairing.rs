@@ -47,13 +47,18 @@ pub fn common<T: Eq + Hash>(first: &[T], second: &[T]) -> Vec<(usize, usize)> {
 impl<'a> Pairing<'a> {
     /// Pairs two views. A scope or a mask that only one of them has is carried over to the other.
     pub fn of(actual: &'a View, reference: &'a View) -> Option<Self> {
-        if actual.scope.is_some() == reference.scope.is_some() && actual.masked.len() == reference.masked.len() {
+        let is_still = actual.restless.is_empty() && reference.restless.is_empty();
+        if is_still
+            && actual.scope.is_some() == reference.scope.is_some()
+            && actual.masked.len() == reference.masked.len()
+        {
             return Some(Self::between(Side::of(actual)?, Side::of(reference)?));
         }
         let whole = Self::between(Side::new(actual, None, &[])?, Side::new(reference, None, &[])?);
         let side = |own: &'a View, other: &View, across: &[Option<NodeRef<'a>>]| {
             let carried = |index: &u32| Some((*across.get(*index as usize)?)?.index());
-            let masked: Vec<_> = own.masked.iter().copied().chain(other.masked.iter().filter_map(carried)).collect();
+            let masked: Vec<_> =
+                own.left_out().into_iter().chain(other.left_out().iter().filter_map(carried)).collect();
             let scope = own.scope.or_else(|| carried(&other.scope?));
             (scope.is_some() || other.scope.is_none()).then(|| Side::new(own, scope, &masked))?
         };

@@ -1,4 +1,4 @@
-//! A PNG or JPEG picture as the reference.
+//! A PNG, JPEG or WebP picture as the reference.
 
 mod raster;
 mod regions;
@@ -6,7 +6,8 @@ mod regions;
 use std::io::Cursor;
 
 use image::imageops::FilterType;
-use image::{DynamicImage, ImageReader};
+use image::{DynamicImage, ImageDecoder, ImageReader};
+use moxcms::{ColorProfile, Layout, TransformOptions};
 use sitegauge_core::text::Setting;
 use sitegauge_core::{Rect, Viewport};
 
@@ -30,7 +31,7 @@ impl Design {
     /// The error completes "cannot read the picture: …".
     pub fn decode(file: &[u8]) -> Result<Self, String> {
         let reader = || ImageReader::new(Cursor::new(file)).with_guessed_format().map_err(|error| error.to_string());
-        let unreadable = |error: image::ImageError| format!("{error}; export it again as PNG or JPEG");
+        let unreadable = |error: image::ImageError| format!("{error}; export it again as PNG, JPEG or WebP");
         let (width, height) = reader()?.into_dimensions().map_err(unreadable)?;
         if u64::from(width) * u64::from(height) > MOST_PIXELS {
             let limit = MOST_PIXELS / 1_000_000;
@@ -38,12 +39,22 @@ impl Design {
                 "it is {width}×{height}, and the limit is {limit} million pixels; export it at a smaller scale"
             ));
         }
-        Ok(Self(reader()?.decode().map_err(unreadable)?))
+        let mut decoder = reader()?.into_decoder().map_err(unreadable)?;
+        let profile = decoder.icc_profile().map_err(unreadable)?;
+        let orientation = decoder.orientation().map_err(unreadable)?;
+        let mut image = DynamicImage::from_decoder(decoder).map_err(unreadable)?;
+        image.apply_orientation(orientation);
+        Ok(Self(profile.and_then(|profile| in_srgb(&image, &profile)).unwrap_or(image)))
     }
 
     /// In the picture's own pixels.
     pub fn width(&self) -> f64 {
         self.0.width().into()
+    }
+
+    /// In the picture's own pixels.
+    pub fn height(&self) -> f64 {
+        self.0.height().into()
     }
 
     /// The viewports that it may show, the likeliest first.
@@ -97,6 +108,19 @@ impl Design {
         }
         Ok((differences, agreement))
     }
+}
+
+/// None for a profile that is damaged or not of RGB, which browsers pass over too.
+fn in_srgb(image: &DynamicImage, profile: &[u8]) -> Option<DynamicImage> {
+    let profile =
+        ColorProfile::new_from_slice(profile).ok().filter(|it| it.color_space == moxcms::DataColorSpace::Rgb)?;
+    let transform = profile
+        .create_transform_8bit(Layout::Rgba, &ColorProfile::new_srgb(), Layout::Rgba, TransformOptions::default())
+        .ok()?;
+    let source = image.to_rgba8();
+    let mut converted = source.clone();
+    transform.transform(&source, &mut converted).ok()?;
+    Some(converted.into())
 }
 
 /// Design tools export an unfilled frame as transparent, and a page shows white there.

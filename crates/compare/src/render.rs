@@ -8,13 +8,18 @@ use sitegauge_core::Severity;
 use sitegauge_core::evidence::state_name;
 use sitegauge_core::safety::HeldRequest;
 use sitegauge_core::text::{count, markdown, printable, shorten};
+use sitegauge_report::{PageTest, junit_of_pages};
 use sitegauge_scoring::verdict::WEIGHTS;
 
 use crate::attempts::MOST_ATTEMPTS;
-use crate::{Comparison, Dimension, Mismatch, Verdict};
+use crate::{Change, Comparison, Dimension, Mismatch, PageVerdict, Verdict};
 
 /// The most mismatches that the text form lists.
 const LISTED: usize = 12;
+/// The most pages or masks that one line names.
+const NAMED: usize = 5;
+/// The most changed pages and mismatches in Markdown, which must fit a comment on a pull request.
+const IN_MARKDOWN: usize = 60;
 
 /// A dimension's line in the score table.
 struct Row {
@@ -30,6 +35,7 @@ impl Comparison {
     pub fn to_text(&self) -> String {
         let scores: Vec<_> = self.rows().iter().map(|row| format!("{} {}", row.name, row.score)).collect();
         let mut lines = vec![self.headline(), scores.join("  ")];
+        lines.extend(self.changed_pages().take(LISTED).map(|page| format!("  {} {}", page.result(), page.path)));
         for (mismatch, number) in self.mismatches.iter().take(LISTED).zip(1..) {
             lines.extend([
                 String::new(),
@@ -45,7 +51,7 @@ impl Comparison {
         lines.iter().map(|line| printable(line) + "\n").collect()
     }
 
-    /// The score table, every mismatch by impact, and the next steps.
+    /// The score table, the changed pages, the mismatches by impact, and the next steps.
     pub fn to_markdown(&self) -> String {
         let (actual, reference) = (markdown(&self.actual), markdown(&self.reference));
         let mut out = format!("# {}\n\n{actual} against {reference}\n\n", self.headline());
@@ -53,29 +59,60 @@ impl Comparison {
         for Row { name, score, weight, weighted, issue } in self.rows() {
             let _ = writeln!(out, "| {name} | {score} | {weight} | {weighted} | {} |", markdown(&issue));
         }
+        for (page, place) in self.changed_pages().take(IN_MARKDOWN).zip(0..) {
+            out.push_str(if place == 0 { "\n## Pages\n\n| Page | Result |\n|---|---|\n" } else { "" });
+            let _ = writeln!(out, "| {} | {} |", markdown(&page.path), page.result());
+        }
         if !self.mismatches.is_empty() {
             out.push_str(
                 "\n## Mismatches\n\n| # | Severity | Dimension | Element | Difference |\n|--:|---|---|---|---|\n",
             );
-            for (mismatch, number) in self.mismatches.iter().zip(1..) {
+            for (mismatch, number) in self.mismatches.iter().take(IN_MARKDOWN).zip(1..) {
                 let (level, dimension) = (mismatch.level(), mismatch.dimension.name());
                 let (subject, difference) = (markdown(&mismatch.subject()), markdown(&mismatch.difference()));
                 let _ = writeln!(out, "| {number} | {level} | {dimension} | {subject} | {difference} |");
             }
             out.push_str("\n## Next steps\n\n");
-            for (mismatch, number) in self.mismatches.iter().zip(1..) {
+            for (mismatch, number) in self.mismatches.iter().take(IN_MARKDOWN).zip(1..) {
                 let score = mismatch.score_after_fix.floor();
                 let _ = writeln!(out, "{number}. {} (score then {score})", markdown(&mismatch.remedy()));
             }
         }
+        if self.mismatches.len() > IN_MARKDOWN {
+            let _ = writeln!(out, "\n{} more are in the other formats.", self.mismatches.len() - IN_MARKDOWN);
+        }
         self.notes().iter().fold(out, |out, note| format!("{out}\n{}\n", markdown(note)))
+    }
+
+    /// A suite for each page, which fails with its verdict or, if `strict`, with any mismatch.
+    pub fn to_junit(&self, strict: bool) -> String {
+        let own =
+            [PageVerdict { path: self.actual.clone(), change: Change::Same, verdict: self.verdict, score: self.score }];
+        let pages = (if self.pages.is_empty() { &own } else { &self.pages[..] }).iter().map(|page| {
+            let shown = self.mismatches.iter().filter(|it| it.pages.is_empty() || it.pages.contains(&page.path));
+            let lines: Vec<_> =
+                shown.map(|it| format!("{}: {}; {}", it.subject(), it.difference(), it.remedy())).collect();
+            let fails = page.verdict != Verdict::Pass || (strict && !lines.is_empty());
+            PageTest { page: page.path.clone(), failure: fails.then(|| page.result()), lines }
+        });
+        junit_of_pages("looks like its reference", pages)
+    }
+
+    /// The worst first.
+    fn changed_pages(&self) -> impl Iterator<Item = &PageVerdict> {
+        let mut changed: Vec<_> = self.pages.iter().filter(|page| page.change != Change::Same).collect();
+        changed.sort_by(|first, second| first.score.total_cmp(&second.score));
+        changed.into_iter()
     }
 
     /// "REVISE 85/100, 2 causes; attempt 2 of 5, was 72, +13".
     fn headline(&self) -> String {
-        let mut line = format!("{} {}/100", self.verdict_name(), self.score.floor());
+        let mut line = format!("{} {}/100", self.verdict.name(), self.score.floor());
         if !self.mismatches.is_empty() {
             let _ = write!(line, ", {}", count(self.mismatches.len(), "cause"));
+        }
+        if !self.pages.is_empty() {
+            let _ = write!(line, ", {} of {} changed", self.changed_pages().count(), count(self.pages.len(), "page"));
         }
         let _ = match self.attempt {
             Some(attempt @ ..=MOST_ATTEMPTS) => write!(line, "; attempt {attempt} of {MOST_ATTEMPTS}"),
@@ -86,14 +123,6 @@ impl Comparison {
             let _ = write!(line, ", was {previous}, {:+}", self.score.floor() - previous);
         }
         line
-    }
-
-    fn verdict_name(&self) -> &'static str {
-        match self.verdict {
-            Verdict::Pass => "PASS",
-            Verdict::Revise => "REVISE",
-            Verdict::Fail => "FAIL",
-        }
     }
 
     fn rows(&self) -> Vec<Row> {
@@ -127,12 +156,42 @@ impl Comparison {
             .iter()
             .map(|scale| format!("The picture was read at {scale}×, as {}.", self.viewports.join(", ")));
         let saved = self.saved_baseline.iter().map(|file| format!("Saved as a baseline: {file}"));
+        let masked: Vec<_> = self.masked.iter().map(|target| target.element.clone()).collect();
+        let masked = (!masked.is_empty()).then(|| format!("Masked, for changing by itself: {}.", first_of(&masked)));
         escalation
+            .chain(masked)
             .chain(scale)
             .chain(saved)
             .chain(HeldRequest::lines(&self.held))
             .chain(self.warnings.iter().map(|warning| format!("Note: {warning}")))
             .collect()
+    }
+}
+
+fn first_of(names: &[String]) -> String {
+    match names.len().checked_sub(NAMED) {
+        Some(more @ 1..) => format!("{} and {more} more", names[..NAMED].join(", ")),
+        _ => names.join(", "),
+    }
+}
+
+impl Verdict {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Pass => "PASS",
+            Self::Revise => "REVISE",
+            Self::Fail => "FAIL",
+        }
+    }
+}
+
+impl PageVerdict {
+    fn result(&self) -> String {
+        match self.change {
+            Change::Added => "added".into(),
+            Change::Removed => "removed".into(),
+            _ => format!("{} {}", self.verdict.name(), self.score.floor()),
+        }
     }
 }
 
@@ -157,7 +216,13 @@ impl Mismatch {
         if let Some(journey) = &self.journey {
             let _ = write!(subject, ", in {}", state_name(journey, self.look.as_deref()));
         }
-        format!("{subject}, at {}", self.viewports.join(", "))
+        if !self.pages.is_empty() {
+            let _ = write!(subject, ", on {}", first_of(&self.pages));
+        }
+        if !self.viewports.is_empty() {
+            let _ = write!(subject, ", at {}", self.viewports.join(", "));
+        }
+        subject
     }
 
     fn difference(&self) -> String {

@@ -36,6 +36,15 @@ pub struct Comparison {
     pub dimensions: BTreeMap<Dimension, Option<u32>>,
     /// One for each cause, by impact.
     pub mismatches: Vec<Mismatch>,
+    /// For a site: each page's own result, by path.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pages: Vec<PageVerdict>,
+    /// What was left out because it changes by itself.
+    #[serde(default)]
+    pub masked: Vec<Target>,
+    /// For a part of a site: its number from 1, and the number of parts.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<(usize, usize)>,
     /// The file in which the page was stored as a baseline.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub saved_baseline: Option<String>,
@@ -48,7 +57,36 @@ pub struct Comparison {
     pub(crate) pictures: Vec<Pictures>,
 }
 
-/// Both sides at one viewport, as PNG or JPEG files.
+/// The result for one page of a site, with the states of its journeys.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct PageVerdict {
+    /// Its address from the site's root, or a story's id.
+    pub path: String,
+    /// What became of it.
+    pub change: Change,
+    /// Its own verdict.
+    pub verdict: Verdict,
+    /// Its own score, from 0 to 100.
+    pub score: f64,
+}
+
+/// What became of a page.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Change {
+    /// It has no mismatch.
+    Same,
+    /// It has one or more.
+    Changed,
+    /// The reference lacks it.
+    Added,
+    /// Only the reference has it.
+    Removed,
+}
+
+/// Both sides at one viewport, as picture files.
 #[derive(Debug, Clone)]
 pub struct Pictures {
     /// The viewport's name.
@@ -59,8 +97,8 @@ pub struct Pictures {
     pub actual: Vec<u8>,
     /// The reference, as a PNG.
     pub reference: Vec<u8>,
-    /// The width of the reference picture in CSS pixels.
-    pub reference_width: f64,
+    /// The part of the reference that its picture shows, in CSS pixels.
+    pub reference_area: Rect,
 }
 
 /// PASS from 90 without a high-severity mismatch, REVISE from 60, FAIL below.
@@ -116,13 +154,17 @@ pub struct Mismatch {
     pub severity: Severity,
     /// The first element of the actual page that shows it. For something missing, the element that should hold it.
     pub target: Target,
+    /// For a site: the paths of the pages that show it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pages: Vec<String>,
     /// The journey that leads to the state in which it shows.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub journey: Option<String>,
     /// The journey's `look` step; none for the state after its last step.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub look: Option<String>,
-    /// A CSS property, or one of `text`, `picture`, `element`, `position`, `size`, `order`, `state` and `viewport`.
+    /// A CSS property, or one of `text`, `picture`, `pixels`, `font`, `element`, `position`, `size`, `order`, `state`,
+    /// `viewport` and `page`.
     pub property: String,
     /// `hover`, `focus`, `active`, `disabled` or `loading`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -144,6 +186,9 @@ pub struct Mismatch {
     /// Where it shows at each viewport.
     #[serde(skip)]
     pub(crate) boxes: Vec<(String, Rect)>,
+    /// Where the reference has what is missing.
+    #[serde(skip)]
+    pub(crate) expected_boxes: Vec<(String, Rect)>,
 }
 
 /// What to do after five attempts without a pass.

@@ -45,7 +45,7 @@ pub struct Side<'a> {
 impl<'a> Side<'a> {
     /// The view under its own scope and masks.
     pub fn of(view: &'a View) -> Option<Self> {
-        Self::new(view, view.scope, &view.masked)
+        Self::new(view, view.scope, &view.left_out())
     }
 
     pub fn new(view: &'a View, scope: Option<u32>, masked: &[u32]) -> Option<Self> {

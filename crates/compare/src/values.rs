@@ -55,6 +55,17 @@ pub fn unhashed(name: &str) -> String {
     parts.filter(|(at, part)| *at == 0 || !is_hash(part)).map(|part| part.1).collect::<Vec<_>>().join(".")
 }
 
+/// A CSS string. What is not plain ASCII is escaped, since most such glyphs exist only in their icon font.
+pub fn quoted(text: &str) -> String {
+    let letters = text.chars().map(|letter| match letter {
+        '"' | '\\' => format!("\\{letter}"),
+        ' '..='~' => letter.into(),
+        _ => format!("\\{:x} ", u32::from(letter)),
+    });
+    let inside: String = letters.collect();
+    format!("\"{}\"", if text.ends_with(' ') { &inside } else { inside.trim_end() })
+}
+
 /// A value as reports show it: colours in hexadecimal, and files by name, since the two sides' hosts differ.
 pub fn readable(value: &str) -> String {
     rewrite(value, |color| color.hex(), str::to_owned)
@@ -111,6 +122,11 @@ mod tests {
         assert_eq!(apart("url(\"http://a.test/x/hero-Bx81kQ2a.jpg\")", "url(\"http://b.test/hero.jpg?v=2\")"), 0.0);
         assert_eq!(apart("rgba(0, 0, 0, 0)", "rgb(255, 255, 255)"), 0.0);
         assert_eq!(apart("none", shadow), RESHAPED);
+    }
+
+    #[test]
+    fn strings_use_the_escapes_of_css() {
+        assert_eq!([quoted("\u{f101}"), quoted("→a\"")], [r#""\f101""#, r#""\2192 a\"""#]);
     }
 
     #[test]

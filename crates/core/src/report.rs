@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 pub use self::coverage::{Coverage, Unreached};
-pub use self::judging::judge;
+pub use self::judging::{judge, stable_hash};
 pub use self::problems::Problem;
 use crate::check::FixOrder;
 use crate::evidence::state_name;

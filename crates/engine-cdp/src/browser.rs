@@ -20,7 +20,7 @@ pub struct Browser {
 }
 
 impl Browser {
-    pub async fn start(choice: Option<&str>) -> Result<Self, EngineError> {
+    pub async fn start(choice: Option<&str>, with_mouse: bool) -> Result<Self, EngineError> {
         let remote = choice.filter(|choice| is_remote(choice));
         let (name, process, wire) = match remote {
             Some(address) => {
@@ -32,7 +32,8 @@ impl Browser {
             None => {
                 let program = launch::find(choice).map_err(EngineError::Failed)?;
                 let name = program.display().to_string();
-                let (process, wire) = Process::start(&program).await.map_err(|cause| not_started(&name, cause))?;
+                let (process, wire) =
+                    Process::start(&program, with_mouse).await.map_err(|cause| not_started(&name, cause))?;
                 (name, Some(process), wire)
             }
         };

@@ -25,8 +25,6 @@ const FLAGS: &[&str] = &[
     // A page lives too briefly for this compiler's work to pay.
     "--js-flags=--no-maglev",
     "--disable-dev-shm-usage",
-    // A desktop has a mouse, whatever this machine has. Touch emulation overrides it.
-    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
     "--hide-scrollbars",
     "--mute-audio",
     "--autoplay-policy=no-user-gesture-required",
@@ -57,6 +55,10 @@ const FLAGS: &[&str] = &[
      ServiceWorkerAutoPreload,ServiceWorkerSyntheticResponse,BackgroundFetch,Reporting,NetworkErrorLogging",
 ];
 
+/// A desktop has a mouse, whatever this machine has. Touch emulation overrides it.
+const MOUSE: &str =
+    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4";
+
 /// A running browser with its profile. Dropping it ends the one and removes the other.
 pub struct Process {
     child: Child,
@@ -76,10 +78,13 @@ pub fn find(choice: Option<&str>) -> Result<PathBuf, String> {
 }
 
 impl Process {
-    pub async fn start(program: &Path) -> io::Result<(Self, Wire)> {
+    pub async fn start(program: &Path, with_mouse: bool) -> io::Result<(Self, Wire)> {
         let profile = Profile::create()?;
         let mut command = Command::new(program);
-        command.args(FLAGS).arg(format!("--user-data-dir={}", profile.path().display()));
+        command
+            .args(FLAGS)
+            .args(with_mouse.then_some(MOUSE))
+            .arg(format!("--user-data-dir={}", profile.path().display()));
         // Its temporary files, caches and crash reports go where they are cleaned up.
         command.env("TMPDIR", profile.path()).env("XDG_CONFIG_HOME", profile.path());
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(File::create(profile.path().join(LOG))?);

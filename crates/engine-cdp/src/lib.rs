@@ -40,7 +40,14 @@ pub struct CdpEngine(Driver<Chromium>);
 impl CdpEngine {
     /// Starts the browser at a path, connects to one at a `ws://` address, or finds one on this machine.
     pub async fn launch(browser: Option<&str>) -> Result<Self, EngineError> {
-        let chromium = Chromium { choice: browser.map(String::from), browser: tokio::sync::Mutex::default() };
+        Self::start(browser, true).await
+    }
+
+    /// Without a mouse of its own, a browser has this machine's, as it had when version 1 baselines were taken.
+    #[doc(hidden)]
+    pub async fn start(browser: Option<&str>, with_mouse: bool) -> Result<Self, EngineError> {
+        let chromium =
+            Chromium { choice: browser.map(String::from), with_mouse, browser: tokio::sync::Mutex::default() };
         chromium.browser().await?;
         Ok(Self(Driver::new(chromium)))
     }
@@ -72,6 +79,7 @@ impl Engine for CdpEngine {
 
 struct Chromium {
     choice: Option<String>,
+    with_mouse: bool,
     browser: tokio::sync::Mutex<Option<Arc<Browser>>>,
 }
 
@@ -82,7 +90,7 @@ impl Chromium {
         if let Some(browser) = slot.as_ref().filter(|browser| browser.is_alive()) {
             return Ok(browser.clone());
         }
-        Ok(slot.insert(Arc::new(Browser::start(self.choice.as_deref()).await?)).clone())
+        Ok(slot.insert(Arc::new(Browser::start(self.choice.as_deref(), self.with_mouse).await?)).clone())
     }
 }
 

@@ -16,6 +16,9 @@ use sitegauge_driver::{Budget, scroll};
 use crate::images;
 
 static COMPARE: Script = Script { name: "compare", source: include_str!("compare/compare.js"), uses: &[&DOM] };
+static TIME: Script = Script { name: "time", source: include_str!("compare/time.js"), uses: &[] };
+/// What a page must preload for its time to be run ahead.
+pub const CLOCK: &str = include_str!("compare/clock.js");
 const READING_TIME: Duration = Duration::from_secs(45);
 
 /// Wakes lazy content and waits for its pictures.
@@ -27,6 +30,26 @@ pub async fn wake(page: &dyn Page, budget: &Budget) -> Result<(), EngineError> {
 /// Waits for fonts, ends every animation that has an end, holds the others at their start and hides the caret.
 pub async fn still(page: &dyn Page) -> Result<(), EngineError> {
     page.call_in_frames(&COMPARE.call("still", Value::Null).within(READING_TIME)).await.map(drop)
+}
+
+/// Runs the animations that scripts draw frame by frame to their end.
+pub async fn end_frames(page: &dyn Page) -> Result<(), EngineError> {
+    page.call(&COMPARE.call("nextFrame", Value::Null)).await?;
+    page.call_in_frames(&TIME.call("endFrames", Value::Null).in_main_world().within(READING_TIME)).await.map(drop)
+}
+
+/// Lets the page do at once what its timers would do in this time. Says whether it may have done anything.
+pub async fn run_ahead(page: &dyn Page, time: Duration) -> Result<bool, EngineError> {
+    let call = TIME.call("runAhead", json!(time.as_millis())).in_main_world().within(READING_TIME);
+    if page.call_in_frames(&call).await?.iter().all(|has_run| *has_run == false) {
+        return Ok(false);
+    }
+    page.settle().await.map(|()| true)
+}
+
+/// The families of the web fonts that have loaded, and of those that failed.
+pub async fn fonts(page: &dyn Page) -> Result<[Vec<String>; 2], EngineError> {
+    COMPARE.call("fonts", Value::Null).run(page).await
 }
 
 /// Each element's computed values of these properties before layout, and a thumbnail of each picture.

@@ -84,12 +84,39 @@ pub fn junit(report: &Report) -> String {
             Fault { message: "the run was cut short".into(), description: line(&report.warnings.join("; "), 4000) };
         suites.push(suite("sitegauge".into(), [("the run is complete".into(), Some(Outcome::Error(fault)))]));
     }
+    document(suites, report.run.duration_ms)
+}
+
+/// The one test of a page.
+pub struct PageTest {
+    /// The page's name.
+    pub page: String,
+    /// Why it fails, if it does.
+    pub failure: Option<String>,
+    /// What was found there.
+    pub lines: Vec<String>,
+}
+
+/// A suite for each page, with one test case of this name.
+pub fn junit_of_pages(name: &str, tests: impl Iterator<Item = PageTest>) -> String {
+    let suites = tests.map(|test| {
+        let description = test.lines.iter().map(|text| line(text, 1000)).collect::<Vec<_>>().join("\n");
+        let outcome = match test.failure {
+            Some(message) => Some(Outcome::Failure(Fault { message, description })),
+            None => (!description.is_empty()).then_some(Outcome::SystemOut(description)),
+        };
+        suite(line(&test.page, 300), [(name.into(), outcome)])
+    });
+    document(suites.collect(), 0)
+}
+
+fn document(suites: Vec<Suite>, duration_ms: u64) -> String {
     let all = Suites {
         name: "sitegauge",
         tests: suites.iter().map(|suite| suite.tests).sum(),
         failures: suites.iter().map(|suite| suite.failures).sum(),
         errors: suites.iter().map(|suite| suite.errors).sum(),
-        time: format!("{:.3}", report.run.duration_ms as f64 / 1000.0),
+        time: format!("{:.3}", duration_ms as f64 / 1000.0),
         testsuite: suites,
     };
     let mut xml = String::from("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");

@@ -19,6 +19,6 @@ pub mod text;
 pub mod wording;
 
 pub use crate::brief::brief;
-pub use crate::junit::junit;
+pub use crate::junit::{PageTest, junit, junit_of_pages};
 pub use crate::log::{csv, json};
 pub use crate::sarif::sarif;

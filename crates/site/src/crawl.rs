@@ -44,6 +44,18 @@ impl Leads {
         self
     }
 
+    /// Adds the links of the same page on another site, each at the address that `here` gives it on this one.
+    pub fn and_those_of_twin(mut self, twin: &Snapshot, here: impl Fn(&Url) -> Option<Url>) -> Self {
+        self.links.extend(Self::of(twin).links.into_iter().filter_map(|link| Some((here(&link.0)?, link.1, link.2))));
+        self
+    }
+
+    /// Keeps the links to these addresses.
+    pub fn within(mut self, is_wanted: impl Fn(&Url) -> bool) -> Self {
+        self.links.retain(|link| is_wanted(&link.0));
+        self
+    }
+
     /// Adds the links of another state of the page.
     pub fn and_those_of(mut self, state: &Snapshot) -> Self {
         self.links.extend(Self::of(state).links);

@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 
 pub use crate::input::read_text;
 pub use crate::reach::{Entry, Servers, Settings, Site, reach};
-pub use crate::target::{Target, read_targets};
+pub use crate::target::{Target, read_pages, read_targets};
 
 /// Why a target could not be reached. `sitegauge::Error` has a variant for each, and words them.
 #[derive(Debug)]

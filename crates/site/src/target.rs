@@ -75,6 +75,15 @@ impl Target {
 
 /// The targets in a file: one a line, or the addresses of an XML sitemap. Blank lines and `#` comments are left out.
 pub fn read_targets(file: impl AsRef<Path>) -> Result<Vec<String>, Error> {
+    read_list(file, |line| Target::parse(line).map(drop))
+}
+
+/// The same for the pages of one site, which may also be paths from its root.
+pub fn read_pages(file: impl AsRef<Path>) -> Result<Vec<String>, Error> {
+    read_list(file, |_| Ok(()))
+}
+
+fn read_list(file: impl AsRef<Path>, check: fn(&str) -> Result<(), String>) -> Result<Vec<String>, Error> {
     let (text, name) = (read_text(&file)?, file.as_ref().display());
     let mut targets = Vec::new();
     if text.contains("<urlset") || text.contains("<sitemapindex") {
@@ -91,7 +100,7 @@ pub fn read_targets(file: impl AsRef<Path>) -> Result<Vec<String>, Error> {
         for (line, number) in text.replace("\r\n", "\n").split(['\n', '\r']).zip(1..) {
             let line = line.split(" #").next().unwrap_or_default().trim().trim_end_matches([',', ';']);
             if !line.is_empty() && !line.starts_with('#') {
-                Target::parse(line).map_err(|cause| Error::Input(format!("{name}, line {number}: {cause}")))?;
+                check(line).map_err(|cause| Error::Input(format!("{name}, line {number}: {cause}")))?;
                 targets.push(line.to_owned());
             }
         }

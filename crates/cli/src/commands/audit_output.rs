@@ -9,6 +9,9 @@ use sitegauge::history::History;
 use sitegauge::render::Format;
 use sitegauge::{Audit, Report};
 
+use sitegauge::compare::Comparison;
+
+use super::compare;
 use crate::common::FailOn;
 use crate::{Context, Outcome};
 
@@ -63,7 +66,7 @@ impl Formats {
     }
 }
 
-fn save(file: &Path, content: &str) -> Result<(), String> {
+pub fn save(file: &Path, content: &str) -> Result<(), String> {
     let written = file.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(file, content));
     written.map_err(|cause| format!("cannot write {}: {cause}", file.display()))
 }
@@ -99,6 +102,17 @@ impl Output {
         let mut saved = self.formats.save.iter().map(|file| file.1);
         let shows_pictures = self.formats.format == FormatName::Html || saved.any(|format| format == Format::Html);
         Ok((if shows_pictures { audit.screenshots(true) } else { audit }, self.open(out)?))
+    }
+
+    /// Writes the joined shards of a comparison, which has no history and takes no baseline.
+    pub fn deliver_comparison(self, comparison: &Comparison, context: &Context) -> Outcome {
+        let lacks_form = matches!(self.formats.format, FormatName::Sarif | FormatName::Csv)
+            || self.formats.save.iter().any(|file| matches!(file.1, Format::Sarif | Format::Csv));
+        if lacks_form {
+            return Err("a comparison has no SARIF or CSV form; choose text, JSON, Markdown, HTML or JUnit".into());
+        }
+        self.formats.write(|format| compare::render(comparison, format, self.fail_on), context)?;
+        Ok(compare::exit(comparison, self.fail_on))
     }
 
     pub fn open(self, out: &Path) -> Result<Pending, Box<dyn Error>> {

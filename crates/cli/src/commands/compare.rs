@@ -1,16 +1,21 @@
 //! `sitegauge compare` and `sitegauge baseline`.
 
-use clap::{Args, Subcommand, ValueEnum};
-use sitegauge::compare::baselines;
+use std::path::PathBuf;
 
-use crate::common::{Common, FailOn, Out, Steps};
+use clap::{Args, Subcommand, ValueEnum};
+use sitegauge::compare::{Comparison, approve, baselines};
+use sitegauge::render::Format as AuditFormat;
+use sitegauge_core::text::printable;
+
+use super::audit_output::save;
+use crate::common::{Common, FailOn, Out, Steps, Walk};
 use crate::{Context, Exit, Outcome};
 
 #[derive(Subcommand)]
 pub enum Command {
     /// Does this page look as it should, and which line is to blame?
     Compare(Box<CompareArgs>),
-    /// Store a page to compare with later, or list the stored ones
+    /// Store a page or a site to compare with later, approve its changes, or list the stored ones
     #[command(subcommand)]
     Baseline(BaselineCommand),
 }
@@ -22,6 +27,37 @@ enum Format {
     #[value(alias = "markdown")]
     Md,
     Html,
+    Junit,
+}
+
+impl Format {
+    fn of(format: AuditFormat) -> Self {
+        match format {
+            AuditFormat::Html => Self::Html,
+            AuditFormat::Markdown => Self::Md,
+            AuditFormat::Junit => Self::Junit,
+            AuditFormat::Json => Self::Json,
+            _ => Self::Text,
+        }
+    }
+
+    fn render(self, comparison: &Comparison, strict: bool) -> String {
+        match self {
+            Self::Text => comparison.to_text(),
+            Self::Json => sitegauge::render::json(comparison),
+            Self::Md => comparison.to_markdown(),
+            Self::Html => comparison.to_html(),
+            Self::Junit => comparison.to_junit(strict),
+        }
+    }
+}
+
+fn file_to_save(name: &str) -> Result<(PathBuf, Format), &'static str> {
+    let format = name.rsplit_once('.').and_then(|parts| AuditFormat::for_extension(parts.1)).map(Format::of);
+    Ok((
+        name.into(),
+        format.filter(|format| *format != Format::Text).ok_or("end the name in .html, .md, .json or .xml")?,
+    ))
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -34,11 +70,17 @@ pub enum ListFormat {
 pub struct CompareArgs {
     /// The page under test: a URL, a host such as localhost:3000, or a local file or folder
     actual: String,
-    /// Another page, a PNG or JPEG file, baseline:NAME or baseline:NAME@DATE
+    /// Another page, a PNG, JPEG or WebP file, baseline:NAME or baseline:NAME@DATE
     reference: String,
     /// What goes to standard output
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
+    /// Also write a .html, .md, .json or .xml (JUnit) file; repeatable
+    #[arg(long, value_name = "FILE", value_parser = file_to_save)]
+    save: Vec<(PathBuf, Format)>,
+    /// Compare part I of N of a site's pages; `merge` joins the JSON results
+    #[arg(long, value_name = "I/N", help_heading = "Pages")]
+    shard: Option<String>,
     /// Exit with 1 on any mismatch, not only when the verdict is not PASS
     #[arg(long)]
     strict: bool,
@@ -71,6 +113,8 @@ pub struct PageArgs {
     #[arg(long)]
     reload: bool,
     #[command(flatten)]
+    walk: Walk,
+    #[command(flatten)]
     steps: Steps,
     #[command(flatten)]
     common: Common,
@@ -78,7 +122,7 @@ pub struct PageArgs {
 
 #[derive(Subcommand)]
 pub enum BaselineCommand {
-    /// Store a page as it is now; earlier saves of the name are kept
+    /// Store a page or a site as it is now; a page's earlier saves are kept
     Save {
         #[arg(id = "baseline", value_name = "NAME")]
         name: String,
@@ -89,6 +133,16 @@ pub enum BaselineCommand {
         format: ListFormat,
         #[command(flatten)]
         page: Box<PageArgs>,
+    },
+    /// Take what the last comparison found changed into the baseline
+    Approve {
+        #[arg(id = "baseline", value_name = "NAME")]
+        name: String,
+        /// Take only these paths or stories
+        #[arg(value_name = "PAGE")]
+        pages: Vec<String>,
+        #[command(flatten)]
+        out: Out,
     },
     /// List the stored baselines with their dates
     List {
@@ -113,6 +167,10 @@ pub async fn run(command: Command, context: &Context) -> Outcome {
                 ListFormat::Json => terminal.print_json(&saved)?,
             }
         }
+        Command::Baseline(BaselineCommand::Approve { name, pages, .. }) => {
+            let approved = approve(context.settings.out()?, &name, &pages)?;
+            terminal.print(&printable(&format!("Approved {}", approved.join(", "))))?;
+        }
         Command::Baseline(BaselineCommand::List { format, .. }) => match (baselines(&context.settings.out()?)?, format)
         {
             (all, ListFormat::Json) => terminal.print_json(&all)?,
@@ -120,7 +178,13 @@ pub async fn run(command: Command, context: &Context) -> Outcome {
                 terminal.note("No baselines yet; store one with `sitegauge baseline save NAME TARGET`.")
             }
             (all, _) => {
-                let lines: Vec<_> = all.iter().map(|saved| format!("baseline:{}@{}", saved.name, saved.date)).collect();
+                let lines: Vec<_> = all
+                    .iter()
+                    .map(|saved| match saved.is_site() {
+                        true => format!("baseline:{}", saved.name),
+                        false => format!("baseline:{}@{}", saved.name, saved.date),
+                    })
+                    .collect();
                 terminal.print(&lines.join("\n"))?;
             }
         },
@@ -129,14 +193,20 @@ pub async fn run(command: Command, context: &Context) -> Outcome {
 }
 
 async fn compare(args: CompareArgs, context: &Context) -> Outcome {
-    let job = context.settings.compare(args.actual)?.pictures(args.format == Format::Html);
-    let comparison = job.against(args.reference).await?;
-    match args.format {
-        Format::Text => context.terminal.print(&comparison.to_text())?,
-        Format::Json => context.terminal.print_json(&comparison)?,
-        Format::Md => context.terminal.print(&comparison.to_markdown())?,
-        Format::Html => context.terminal.print(&comparison.to_html())?,
-    }
+    let shows_pictures = args.format == Format::Html || args.save.iter().any(|file| file.1 == Format::Html);
+    let comparison = context.settings.compare(args.actual)?.pictures(shows_pictures).against(args.reference).await?;
     let fail_on = if args.strict { FailOn::Warn } else { args.fail_on };
-    Ok(fail_on.exit(!comparison.passed(), !comparison.mismatches.is_empty(), true))
+    let render = |format: Format| format.render(&comparison, fail_on == FailOn::Warn);
+    context.terminal.print(&render(args.format))?;
+    args.save.iter().try_for_each(|(file, format)| save(file, &render(*format)))?;
+    Ok(exit(&comparison, fail_on))
+}
+
+/// For `merge`, whose flags are an audit's.
+pub fn render(comparison: &Comparison, format: AuditFormat, fail_on: FailOn) -> String {
+    Format::of(format).render(comparison, fail_on == FailOn::Warn)
+}
+
+pub fn exit(comparison: &Comparison, fail_on: FailOn) -> Exit {
+    fail_on.exit(!comparison.passed(), !comparison.mismatches.is_empty(), true)
 }

@@ -6,6 +6,7 @@ mod servers;
 use std::path::{Path, PathBuf};
 
 use clap::CommandFactory;
+use sitegauge::compare;
 use sitegauge::diff::{Diff, read_report};
 
 use super::audit_output::{Formats, Output, load};
@@ -82,6 +83,10 @@ pub async fn run(command: Command, context: &Context) -> Outcome {
         }
         Command::Diff(args) => return diff(args, &out, context),
         Command::Merge(MergeArgs { files, output, .. }) => {
+            if files.first().is_some_and(|file| compare::read_comparison(file).is_ok()) {
+                let shards = files.iter().map(compare::read_comparison).collect::<Result<Vec<_>, _>>()?;
+                return output.deliver_comparison(&compare::merge(shards)?, context);
+            }
             let shards = files.iter().map(read_report).collect::<Result<Vec<_>, _>>()?;
             return output.open(&out)?.deliver(sitegauge::merge(shards)?, &out, context);
         }

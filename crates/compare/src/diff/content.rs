@@ -10,7 +10,7 @@ use super::Difference;
 use super::look::transformed;
 use crate::pairing::{Pair, Pairing};
 use crate::side::{Ink, Side, background, has_trim, outline};
-use crate::values::{file_name, unhashed};
+use crate::values::{file_name, quoted, unhashed};
 
 /// Vector pictures up to this size are icons. Larger ones are often charts, whose shapes follow their size.
 const ICON: f64 = 96.0;
@@ -47,7 +47,6 @@ impl<'a> Content<'_, 'a> {
             return None;
         }
         if ink == Ink::Glyph {
-            let quoted = |text: &str| format!("\"{}\"", text.escape_default());
             return Some(Difference::style(pair, "content", Gap::MinorContent, (&quoted(own), &quoted(other))));
         }
         let is_split_otherwise =
@@ -143,6 +142,7 @@ impl<'a> Content<'_, 'a> {
                     };
                     // It is in both pages, and something else has clipped it or pushed it away.
                     difference.doubtful = across(node).is_some();
+                    difference.expected_box = missing.then(|| side.rect(block));
                     difference
                 }
             });

@@ -33,7 +33,7 @@ pub const STYLES: [&str; 22] = [
     "border-bottom-left-radius",
     "stroke-width",
 ];
-const TYPE: [&str; 8] = [
+pub const TYPE: [&str; 8] = [
     "font-family",
     "font-size",
     "font-weight",

@@ -8,6 +8,8 @@ use sitegauge_scoring::Color;
 const REACH: i32 = 160;
 /// The most points at which a patch is compared.
 const PATCH_POINTS: f64 = 260.0;
+/// A step in lightness, out of 255, that stands clear of the noise of compression.
+const CLEAR_STEP: f64 = 16.0;
 
 /// How far something lies in the design from where it is on the page.
 pub type Shift = (i32, i32);
@@ -74,6 +76,18 @@ pub fn grid(area: Rect, samples: f64) -> Vec<(i32, i32)> {
 
 pub fn are_near(first: [u8; 3], second: [u8; 3], tolerance: u8) -> bool {
     (0..3).all(|at| first[at].abs_diff(second[at]) <= tolerance)
+}
+
+/// Whether a colour at an edge belongs to `inside` rather than to `outside`. JPEG smears hue over a few pixels and
+/// keeps lightness, so that decides where it can.
+pub fn is_rather(color: [u8; 3], inside: [u8; 3], outside: [u8; 3]) -> bool {
+    let light =
+        |[red, green, blue]: [u8; 3]| 0.299 * f64::from(red) + 0.587 * f64::from(green) + 0.114 * f64::from(blue);
+    let apart = |other: [u8; 3]| (0..3).map(|at| f64::from(color[at].abs_diff(other[at]))).sum::<f64>();
+    match (light(inside) - light(outside)).abs() {
+        step @ CLEAR_STEP.. => (light(color) - light(inside)).abs() < step / 2.0,
+        _ => apart(inside) < apart(outside),
+    }
 }
 
 /// Points of a picture with their lightness.

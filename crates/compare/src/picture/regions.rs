@@ -6,7 +6,7 @@ use sitegauge_core::{NodeRef, Point, Rect};
 use sitegauge_scoring::Color;
 use sitegauge_scoring::verdict::{Gap, SAME_COLOR};
 
-use super::raster::{Raster, Shift, are_near, as_point, grid};
+use super::raster::{Raster, Shift, are_near, as_point, grid, is_rather};
 use crate::diff::Difference;
 use crate::side::{Ink, Side, background};
 use crate::values::px;
@@ -253,14 +253,13 @@ impl<'a> Regions<'_, 'a> {
         let span = |raster: &Raster, rect: Rect, color: Color, (across, down): Shift| {
             let (centre, half) = (rect.center(), (if across == 1 { rect.width } else { rect.height } / 2.0) as i32);
             let edge = |way: i32| {
-                let is_inside = |far: i32| {
-                    raster
-                        .color(centre.x as i32 + across * way * far, centre.y as i32 + down * way * far)
-                        .map(|shown| are_near(shown, color.bytes(), 6))
-                };
+                let at =
+                    |far: i32| raster.color(centre.x as i32 + across * way * far, centre.y as i32 + down * way * far);
                 let start = half + 16;
-                (is_inside(start) == Some(false))
-                    .then(|| (half / 2..start).rev().find(|far| is_inside(*far) == Some(true)))?
+                let outside = at(start).filter(|shown| !are_near(*shown, color.bytes(), 6))?;
+                (half / 2..start)
+                    .rev()
+                    .find(|far| at(*far).is_some_and(|shown| is_rather(shown, color.bytes(), outside)))
             };
             Some(edge(1)? + edge(-1)? + 1)
         };
@@ -323,6 +322,7 @@ impl<'a> Regions<'_, 'a> {
             let mut difference =
                 Difference::new(holder.unwrap_or(self.side.root), "element", gap, "missing".into(), place.clone());
             difference.boxes = vec![(String::new(), region)];
+            difference.expected_box = Some(region);
             self.found.push(difference.advising(format!("add {place}")));
         }
     }

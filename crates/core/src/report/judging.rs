@@ -37,9 +37,10 @@ pub fn judge(check: &dyn Check, evidence: &Evidence) -> Vec<Record> {
     let fingerprinted = records.into_iter().map(|(mut record, subject)| {
         // An id names an element for good; otherwise its label does. Its position would change with every edit.
         let (element, label) = record.target.as_ref().map_or(("", ""), |target| (&target.element, &target.label));
-        let identity = hash(&[info.id, &page, element, if element.contains('#') { "" } else { label }, &subject]);
+        let identity =
+            stable_hash(&[info.id, &page, element, if element.contains('#') { "" } else { label }, &subject]);
         let nth = twins.entry(identity ^ u64::from(record.status.is_flagged())).or_default();
-        record.fingerprint = format!("{:016x}", hash(&[&identity.to_string(), &nth.to_string()]));
+        record.fingerprint = format!("{:016x}", stable_hash(&[&identity.to_string(), &nth.to_string()]));
         *nth += 1;
         record
     });
@@ -140,7 +141,8 @@ fn page_key(url: &Url) -> String {
 }
 
 /// FNV-1a. Stored baselines hold these values, so the function must never change.
-fn hash(parts: &[&str]) -> u64 {
+#[doc(hidden)]
+pub fn stable_hash(parts: &[&str]) -> u64 {
     let bytes = parts.iter().flat_map(|part| part.bytes().chain([0]));
     bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3))
 }

@@ -40,3 +40,5 @@ declare var __sitegaugePreload: { timers(): { soon: number; next: number | null 
 declare var __sitegaugeSize: () => [number, number];
 /** What hooks.js leaves there: whether a script has asked for the preferred colour scheme. */
 declare var __sitegaugeAsksScheme: boolean | undefined;
+/** What clock.js leaves there during a comparison. */
+declare var __sitegaugeClock: { endFrames(): Promise<void>; runAhead(ms: number): Promise<boolean> } | undefined;

@@ -72,7 +72,15 @@
   }
 
   return {
-    /** Says whether it had to wait. */
+    nextFrame: () => dom.nextFrame(),
+
+    fonts: () =>
+      ["loaded", "error"].map((status) =>
+        [...document.fonts]
+          .filter((font) => font.status === status)
+          .map((font) => font.family.replace(/^"|"$/g, "").toLowerCase()),
+      ),
+
     async still() {
       if (document.fonts.status === "loading") await Promise.race([document.fonts.ready, dom.pause(PATIENCE_MS)]);
       if (!document.adoptedStyleSheets.includes(caret)) document.adoptedStyleSheets.push(caret);
@@ -91,6 +99,11 @@
           }
         }
         if (timed.length === 0) break;
+      }
+      for (const drawing of dom.all("svg:has(animate, animateTransform, animateMotion)")) {
+        if (!(drawing instanceof SVGSVGElement)) continue;
+        drawing.pauseAnimations();
+        drawing.setCurrentTime(0);
       }
       for (const video of dom.all("video").filter((element) => element instanceof HTMLVideoElement)) {
         video.pause();
@@ -128,12 +141,16 @@
       const media = Object.create(null);
       /** @type {Record<string, Set<string>>} */
       const subjects = { hover: new Set(), focus: new Set(), active: new Set() };
+      /** @type {[string, string][]} */
+      const ofViewport = [];
       for (const rule of allRules()) {
         if (rule instanceof CSSMediaRule) media[rule.conditionText] = (media[rule.conditionText] ?? 0) + 1;
         if (!(rule instanceof CSSStyleRule)) continue;
         for (const name of rule.style) {
+          const written = rule.style.getPropertyValue(name);
+          if (/^[\d.]+[sld]?v[hw]$/.test(written)) ofViewport.push([name, written]);
           if (!name.startsWith("--")) continue;
-          const value = [...rule.style.getPropertyValue(name).replace(/\s/g, "")];
+          const value = [...written.replace(/\s/g, "")];
           variables[name] = value.reduce(
             (digest, letter) => (digest * 31 + letter.charCodeAt(0)) >>> 0,
             variables[name] ?? 7,
@@ -148,7 +165,7 @@
         }
       }
       const valid = Object.entries(subjects).map(([state, found]) => [state, [...found].filter(isValid)]);
-      return { variables, media, subjects: Object.fromEntries(valid) };
+      return { variables, media, of_viewport: ofViewport, subjects: Object.fromEntries(valid) };
     },
   };
 })();
