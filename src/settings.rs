@@ -247,7 +247,7 @@ mod tests {
         };
         assert_eq!(of(None), (true, true, Some(1000)));
         assert_eq!(of(Some("tokens")), (false, true, Some(1000)));
-        assert_eq!(of(Some("compare")), (true, false, None));
+        assert_eq!(of(Some("compare")), (true, false, Some(1000)));
         assert_eq!(settings.out().unwrap(), Path::new(".sitegauge"));
     }
 
@@ -277,7 +277,7 @@ mod tests {
             ("urls = 'no-such-file'", "cannot read"),
             ("allow-writes = true", "a flag only"),
             ("shard = 'two'", "2/8"),
-            ("compare = { crawl = true }", "no setting 'crawl'"),
+            ("compare = { deep = true }", "no setting 'deep'"),
             ("ignore = [{ reason = 'None' }]", "needs a check"),
         ] {
             let error = read(&format!("# Settings\n{line}")).and_then(|settings| settings.audit()).err().unwrap();

@@ -1,5 +1,8 @@
 //! The accessibility checks, in a real browser.
 
+mod axe;
+mod operating;
+
 use serde_json::json;
 
 use crate::support::{Audited, Site, audit, audit_body};
@@ -19,7 +22,7 @@ fn a_well_made_page_is_quiet() {
         ))
     };
     let times = "<h1>Times</h1><p>The ferry leaves at eight, and it is back by noon.</p>
-        <form><label>Day <input type=date></label><label>Email <input autocomplete=email></label>
+        <form><label>Day <input type=date required></label><label>Email <input autocomplete=email></label>
         <label><input type=checkbox> Return</label><select aria-label=Deck><option>Upper</select>
         <button>Look up</button></form><details><summary>Winter</summary>No crossings.</details>
         <iframe title=Map srcdoc='<a href=/>Pier</a>'></iframe><a href=/fares>What it costs</a>";
@@ -92,7 +95,7 @@ fn scripted_controls_must_answer_keys_and_nothing_is_written() {
     let site = Site::with_body(
         "<style>div { cursor: pointer } section { height: 40px; overflow: auto }</style>
          <div id=deaf class=a role=button tabindex=0 onclick=\"this.after('Red')\">Colours</div>
-         <div id=saves class=b role=button tabindex=0 onkeydown=\"event.key == 'Enter' && fetch('/like', {method: 'POST'})\">Like</div>
+         <div id=saves class=b role=button tabindex=0 onkeydown=\"['Enter', ' '].includes(event.key) && fetch('/like', {method: 'POST'})\">Like</div>
          <div id=risky class=c role=button tabindex=0 onkeydown=\"event.key == 'Enter' && fetch('/gone')\">Delete account</div>
          <div id=card onclick=\"this.after('Card')\"><a href=/a>Fares</a></div>
          <p><a id=twin href=/a tabindex=-1>Fares</a> <button id=barred tabindex=-1>Print</button></p>

@@ -77,7 +77,7 @@ fn controls_that_the_browser_sized_never_fail_for_it() {
     let page = "<input id=box type=checkbox><input type=radio><br><button id=go>Go on</button><br><input id=field><br>
                 <select id=list><option>One</select><br><a id=first href=/a>First</a><br><a href=/b>Second</a><br>
                 <p style='margin: 60px'><a id=logo href=/c><svg width=48 height=48></svg></a>";
-    audit(&Site::with_body(page).url("/"), "layout.touch-target", &["--viewport", "mobile"])
+    audit(&Site::with_body(page).url("/"), "layout.touch-target", &["--viewport", "mobile", "--level", "aaa"])
         .expect("layout.touch-target", "box=warn go=warn field=warn list=warn first=fail logo=clean");
 }
 

@@ -6,11 +6,18 @@ mod aria_required;
 mod aria_structure;
 mod autocomplete;
 mod bypass;
+mod captions;
+mod context_change;
 mod decorative;
 mod dialog;
+mod focus_obscured;
+mod focus_order;
 mod focus_visible;
+mod form_errors;
+mod form_groups;
 mod headings;
 mod hidden_focus;
+mod hover_content;
 mod image_alt;
 mod keyboard;
 mod label_in_name;
@@ -19,15 +26,22 @@ mod language;
 mod language_match;
 mod languages;
 mod link_in_text;
+mod link_purpose;
+mod lookalikes;
+mod motion;
 mod name;
 mod naming;
 mod nested_controls;
+mod non_text_contrast;
 mod orientation;
+mod references;
+mod reflow;
 mod refresh;
 mod repeats;
 mod role;
 mod semantics;
 mod skip_link;
+mod status;
 mod table_headers;
 #[cfg(test)]
 mod tests;
@@ -52,23 +66,39 @@ pub const CHECKS: &[&dyn sitegauge_core::Check] = &[
     &name::Rule,
     &label_in_name::Rule,
     &link_in_text::Rule,
+    &link_purpose::Rule,
     &keyboard::Rule,
     &focus_visible::Rule,
+    &focus_order::Rule,
+    &focus_obscured::Rule,
     &hidden_focus::Rule,
     &dialog::Rule,
+    &hover_content::Rule,
+    &status::Rule,
+    &context_change::Rule,
     &nested_controls::Rule,
     &role::Rule,
     &aria_attributes::Rule,
     &aria_required::Rule,
     &aria_structure::Rule,
+    &references::Rule,
     &table_headers::Rule,
+    &form_groups::Rule,
+    &form_errors::Rule,
     &autocomplete::Rule,
     &zoom::Rule,
     &zoom_clipping::Rule,
+    &reflow::Rule,
+    &non_text_contrast::Rule,
     &text_spacing::Rule,
     &orientation::Rule,
     &refresh::Rule,
+    &motion::Rule,
+    &captions::Rule,
 ];
+
+/// The generation of releases that widened the first release's checks.
+const WIDENED: u32 = 1;
 
 /// Judges each subject, and adds one pass for all that have no fault. Where there is no subject there is no finding.
 ///

@@ -203,6 +203,8 @@ pub struct Details {
     pub basis: Vec<Basis>,
     /// The W3C ACT rules that this very finding fails.
     pub act: Vec<String>,
+    /// The WCAG success criteria that this very finding breaks, in place of all of the check's.
+    pub wcag: Vec<String>,
     /// Advice for this very finding, in place of the check's general advice.
     pub fix: Option<String>,
     /// The CSS property to blame. The runner traces it to a file and a line.
@@ -212,6 +214,9 @@ pub struct Details {
     /// The steps to the state in which it holds.
     #[doc(hidden)]
     pub via: Vec<crate::steps::Step>,
+    /// The first [`crate::report::GENERATION`] that looked for it, if that is later than its check's.
+    #[doc(hidden)]
+    pub since: u32,
     /// The calls that led to an error. The runner traces them to a file and a line.
     #[doc(hidden)]
     pub stack: Vec<StackFrame>,
@@ -315,6 +320,19 @@ impl Observation {
     /// Adds a W3C ACT rule that it fails.
     pub fn act(mut self, rule: &str) -> Self {
         self.details.act.push(rule.into());
+        self
+    }
+
+    /// Adds a WCAG success criterion that it breaks. Without any, it has all of its check's.
+    pub fn wcag(mut self, criterion: &str) -> Self {
+        self.details.wcag.push(criterion.into());
+        self
+    }
+
+    /// Says that the first release did not look for this, so that its baselines do not count it as new.
+    #[doc(hidden)]
+    pub fn since(mut self, generation: u32) -> Self {
+        self.details.since = generation;
         self
     }
 

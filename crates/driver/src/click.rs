@@ -88,6 +88,7 @@ pub struct ControlState {
     pub revealed_content: bool,
     /// Most of the main content has gone or changed.
     pub lost_most: bool,
+    pub message: Option<sitegauge_core::evidence::Message>,
     /// The page turned from light to dark.
     pub darkens: bool,
     /// It began to say that it is expanded.

@@ -1,9 +1,13 @@
 //! Evidence for the `a11y.*` checks.
 
 mod focus;
+mod forms;
+mod graphics;
+mod hover;
 mod indicator;
 mod keys;
 mod linked_page;
+mod motion;
 mod reflow;
 mod tree;
 
@@ -56,17 +60,29 @@ async fn collect(visit: &Visit, page: &dyn Page, snapshot: &Snapshot, needs: &[A
         pass.run(&[AccessNeed::Scrollers], reflow::scrollers(subject)),
         pass.run(&[AccessNeed::LinkedPage], linked_page::read(subject)),
     );
+    access.motion = pass.run(&[AccessNeed::Motion], motion::find(subject)).await;
+    access.hover_trials = pass.run(&[AccessNeed::HoverContent], hover::try_each(subject)).await;
     access.focus_guards = pass.run(&[AccessNeed::HiddenFocus], focus::guards(subject)).await;
-    let walk_needs = [AccessNeed::Keyboard, AccessNeed::Indicators, AccessNeed::SkipLink];
+    let walk_needs =
+        [AccessNeed::Keyboard, AccessNeed::Indicators, AccessNeed::SkipLink, AccessNeed::Graphics, AccessNeed::Walk];
     let mut ringed = Vec::new();
     access.focus = pass.run(&walk_needs, focus::walk(subject, &mut ringed)).await;
     let stops = || access.focus.get().map(|walk| &walk.stops).map_err(|why| EngineError::Failed(why.to_string()));
     access.indicators =
         pass.run(&[AccessNeed::Indicators], async { indicator::measure(subject, stops()?, &ringed).await }).await;
+    access.obscured = pass.run(&[AccessNeed::Obscured], focus::obscured(subject)).await;
+    let own_rings = async {
+        Ok::<_, EngineError>(stops()?.iter().copied().filter(|stop| !ringed.contains(stop)).collect::<Vec<_>>())
+    };
+    access.graphics =
+        pass.run(&[AccessNeed::Graphics], async { graphics::measure(subject, &own_rings.await?).await }).await;
+    access.reflow = pass.run(&[AccessNeed::Reflow], reflow::losses(subject)).await;
     access.rotations = pass.run(&[AccessNeed::Rotation], reflow::rotations(subject)).await;
     access.clipped = pass.run(&[AccessNeed::Zoom], reflow::clipped(subject)).await;
     access.skip_trial = pass.run(&[AccessNeed::SkipLink], async { keys::try_skip_link(subject, stops()?).await }).await;
     access.key_trials = pass.run(&[AccessNeed::Keyboard], keys::try_controls(subject)).await;
+    access.arrow_trials = pass.run(&[AccessNeed::Keyboard], keys::try_arrows(subject)).await;
+    access.form_trials = pass.run(&[AccessNeed::FormErrors], forms::try_each(subject)).await;
     if access.focus.get().is_ok() {
         // Pictures of findings are taken later. They can do without this, so a failure costs nothing.
         let _ = page.call(&focus::FOCUS.call("rest", Value::Null)).await;
@@ -136,10 +152,27 @@ impl<'a> Subject<'a> {
         marked
     }
 
+    /// What a function has to say about each element that another has marked, by its index.
+    async fn about_marked<T: DeserializeOwned>(
+        self,
+        script: &Script,
+        marking: &str,
+        asking: &str,
+    ) -> Result<Vec<(u32, T)>, EngineError> {
+        let answers = self.ask(script, asking, self.marked(script, marking).await?).await?;
+        Ok(answers.into_iter().map(|(node, answer)| (node.index(), answer)).collect())
+    }
+
     /// The elements of the snapshot that a selector matches now.
     async fn matching(self, selector: &str) -> Result<Vec<NodeRef<'a>>, EngineError> {
         Ok(self.page.find_all(selector).await?.iter().filter_map(|handle| self.snapshot.node_of(handle)).collect())
     }
+}
+
+/// The first element of each kind, up to `most`.
+fn one_of_each<'a>(elements: impl IntoIterator<Item = NodeRef<'a>>, most: usize) -> Vec<NodeRef<'a>> {
+    let mut kinds = std::collections::HashSet::new();
+    elements.into_iter().filter(|node| kinds.insert(kind_of(*node))).take(most).collect()
 }
 
 /// Elements with the same answer here are made from one template, and behave alike.

@@ -8,7 +8,7 @@ mod candidate;
 mod dialog;
 mod discover;
 mod fields;
-mod forms;
+pub(crate) mod forms;
 mod kinds;
 mod media;
 mod menu;

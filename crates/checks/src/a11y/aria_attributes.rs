@@ -25,7 +25,10 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     judge_each(findings, attributes, ("ARIA attribute", "in order"), |(node, name, value)| {
         let faults = match aria::attribute(name) {
             None => [Some(Observation::fail(format!("{} is no ARIA attribute", quoted(name))).act("5f99a7")), None],
-            Some(attribute) => [wrong_value(name, value, attribute.kind), misplaced(node, name, attribute)],
+            Some(attribute) => [
+                wrong_value(name, value, attribute.kind),
+                misplaced(node, name, attribute).or_else(|| out_of_place(node, name, value)),
+            ],
         };
         faults.into_iter().flatten().map(move |fault| fault.on(node).subject(name))
     });
@@ -45,6 +48,33 @@ fn wrong_value(name: &str, value: &str, kind: Kind) -> Option<Observation> {
     };
     (!is_valid && !value.is_empty())
         .then(|| Observation::fail(format!("{name} is {}", quoted(value))).expected(expected).act("6a7281"))
+}
+
+/// Attributes that the role supports, and that are still wrong on this element.
+fn out_of_place(node: NodeRef<'_>, name: &str, value: &str) -> Option<Observation> {
+    let in_treegrid = || node.ancestors().any(|outer| outer.attr_is("role", "treegrid"));
+    let finding = match name {
+        "aria-hidden" if node.tag() == "body" && value == "true" => {
+            Observation::fail("aria-hidden hides the whole page")
+        }
+        _ if !is_exposed(node) => return None,
+        "aria-checked"
+            if node.input_type() == "checkbox"
+                && role(node) == "checkbox"
+                && (value == "true") != node.has_attr("checked") =>
+        {
+            Observation::warn("aria-checked contradicts the checkbox's own state")
+        }
+        "aria-expanded" | "aria-level" | "aria-posinset" | "aria-setsize" if role(node) == "row" && !in_treegrid() => {
+            Observation::warn(format!("a row has {name} only in a treegrid"))
+        }
+        "aria-braillelabel" if node.name().is_empty() => Observation::warn("it has a name in braille alone"),
+        "aria-brailleroledescription" if !node.has_attr("aria-roledescription") => {
+            Observation::warn("it has a role description in braille alone")
+        }
+        _ => return None,
+    };
+    Some(finding.since(super::WIDENED))
 }
 
 fn misplaced(node: NodeRef<'_>, name: &str, attribute: Attribute) -> Option<Observation> {

@@ -3,15 +3,17 @@ use std::collections::HashMap;
 use sitegauge_core::Snapshot;
 
 use super::aria::{self, lists};
-use super::judge_each;
+use super::lookalikes::looks_like_list;
 use super::semantics::{explicit_role, global_attribute, has_words, implicit_role, is_exposed, is_focusable, role};
+use super::{WIDENED, judge_each};
 use crate::prelude::*;
 
 check! {
     /// Lists, menus, tab lists, trees and tables hold only their own kind of item, and items lie in their container.
     ///
     /// Otherwise a screen reader cannot count the items or move between them. `aria-owns` is followed, and plain
-    /// wrappers are looked through, except directly inside `ul` and `ol`.
+    /// wrappers are looked through, except directly inside `ul` and `ol`. The same holds for `li`, `dt` and `dd`.
+    /// Three or more lines that start with a typed bullet or number are a list that is not marked as one.
     "a11y.aria-structure",
     pillar: Pillar::Accessibility,
     wcag: &["1.3.1"],
@@ -50,7 +52,53 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
             finding.expected(format!("a parent that is one of: {allowed}")).on(node).subject("container").act("ff89c9")
         })
     });
+    let own_faults =
+        snapshot.elements().filter_map(|node| Some((node, list_fault(node)?))).filter(|entry| is_exposed(entry.0));
+    findings.extend(own_faults.map(|(node, fault)| Observation::warn(fault).on(node).subject("list").since(WIDENED)));
     Ok(())
+}
+
+/// What is wrong with HTML's own lists, and with containers that hold nothing of their kind.
+fn list_fault(node: NodeRef<'_>) -> Option<&'static str> {
+    let holder = || node.ancestors().find(|outer| outer.tag() != "slot");
+    let parts = || {
+        let children = node
+            .children()
+            .flat_map(|child| std::iter::once(child).chain(child.children().filter(move |_| child.tag() == "div")));
+        children.filter(|part| {
+            part.tag() != "div"
+                && (has_words(*part)
+                    || (part.is_element() && is_exposed(*part) && !matches!(part.tag(), "script" | "template")))
+        })
+    };
+    match node.tag() {
+        _ if node.has_attr("role") => {
+            let is_bare = || {
+                node.children().any(has_words)
+                    && !node.children().any(NodeRef::is_element)
+                    && !node.has_attr("aria-owns")
+            };
+            (aria::children_of(role(node)).is_some() && is_bare())
+                .then_some("the container holds text, and none of its items")
+        }
+        "li" => holder()
+            .is_none_or(|list| !matches!(list.tag(), "ul" | "ol" | "menu") && !list.has_attr("role"))
+            .then_some("the item is in no list"),
+        "dt" | "dd" => {
+            (!node.ancestors().filter(|outer| outer.tag() != "slot").take(2).any(|outer| outer.tag() == "dl"))
+                .then_some("it is in no `dl`")
+        }
+        "dl" if parts().any(|part| !matches!(part.tag(), "dt" | "dd")) => {
+            Some("the `dl` holds more than terms and descriptions")
+        }
+        "dl" => parts()
+            .next()
+            .zip(parts().last())
+            .is_some_and(|(first, last)| first.tag() != "dt" || last.tag() != "dd")
+            .then_some("a term or its description is missing"),
+        "ul" | "ol" => node.children().any(has_words).then_some("the list holds text outside its items"),
+        _ => looks_like_list(node).then_some("it looks like a list, and is not marked as one"),
+    }
 }
 
 /// The flat tree, as `aria-owns` rearranges it.

@@ -1,18 +1,21 @@
 use sitegauge_core::evidence::access::AccessNeed;
 use sitegauge_core::text::{count, words};
 
+use super::lookalikes::looks_like_heading;
 use super::naming::Names;
 use super::semantics::{is_exposed, role, stated};
-use super::{html_root, quoted};
+use super::{WIDENED, html_root, quoted};
 use crate::prelude::*;
 
 check! {
     /// The page has exactly one `h1`, skips no heading level, and has no empty or generic heading.
     ///
     /// People who use a screen reader find their way by the headings. Hidden headings do not count, and a frame's
-    /// headings are no part of the page's outline.
+    /// headings are no part of the page's outline. A short, bold or large block before a paragraph is reported as a
+    /// heading that is not marked as one.
     "a11y.headings",
     needs: &[Need::Markup, Need::Access(AccessNeed::Tree)],
+    styles: &["font-size", "font-weight"],
     pillar: Pillar::Hierarchy,
     wcag: &["1.3.1", "2.4.6"],
     act: &["ffd0e9"],
@@ -51,6 +54,14 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
             findings.add(fault("the page has more than one h1".into(), "level").expected("one h1"));
         }
         levels.push(level);
+    }
+    for node in root.descendants().filter(|node| node.is_element() && looks_like_heading(*node)) {
+        findings.add(
+            Observation::warn("it looks like a heading, and is not marked as one")
+                .on(node)
+                .wcag("1.3.1")
+                .since(WIDENED),
+        );
     }
     if !levels.contains(&1) {
         let actual = if levels.is_empty() { "the page has no headings" } else { "the page has no h1" };

@@ -1,15 +1,17 @@
 use sitegauge_core::evidence::access::AccessNeed;
+use sitegauge_core::words::VAGUE_PICTURE;
 
-use super::judge_each;
 use super::naming::Names;
 use super::semantics::{explicit_role, is_exposed, role};
+use super::{WIDENED, judge_each, quoted};
 use crate::prelude::*;
 
 check! {
     /// Every picture has a text alternative, or is marked as decoration.
     ///
     /// This covers `img`, `role="img"`, SVG with a picture's role, and an `object` that shows a picture, a sound or a
-    /// film. Whether the words describe the picture takes a person to judge.
+    /// film. A file name fails, and a word such as "image" warns. Whether other words describe the picture takes a
+    /// person to judge.
     "a11y.image-alt",
     needs: &[Need::Markup, Need::Access(AccessNeed::Tree)],
     severity: Severity::High,
@@ -31,12 +33,40 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
         pictures.filter(|(node, _)| is_exposed(*node)),
         ("picture", "named or decorative"),
         |(node, rule)| {
-            (role(node) != "none" && names.get(node).is_empty()).then(|| {
-                let finding = Observation::fail("the picture has no text alternative").expected("a name, or alt=\"\"");
-                finding.on(node).basis(names.basis(node)).act(rule)
-            })
+            let name = names.get(node);
+            let ending =
+                name.rsplit_once('.').filter(|parts| !parts.0.trim().contains(' ')).map(|parts| parts.1.to_lowercase());
+            let finding = match role(node) {
+                "none" => return None,
+                _ if name.is_empty() => {
+                    Observation::fail("the picture has no text alternative").expected("a name, or alt=\"\"").act(rule)
+                }
+                _ if ending.is_some_and(|ending| super::aria::lists(MEDIA_EXTENSIONS, &ending)) => {
+                    Observation::fail(format!("its text alternative is a file name, {}", quoted(&name)))
+                        .cause("a file name stands for a picture")
+                        .since(WIDENED)
+                }
+                _ if VAGUE_PICTURE.whole(&name).is_some() => {
+                    Observation::warn(format!("{} describes nothing", quoted(&name)))
+                        .cause("a text alternative describes nothing")
+                        .since(WIDENED)
+                }
+                _ => return None,
+            };
+            Some(finding.on(node).basis(names.basis(node)))
         },
     );
+    let is_bare_object = |node: &NodeRef<'_>| {
+        node.tag() == "object"
+            && node.has_attr("data")
+            && !node.has_attr("role")
+            && !shows_media(*node)
+            && node.is_shown()
+            && is_exposed(*node)
+    };
+    for object in evidence.markup()?.elements().filter(is_bare_object).filter(|node| names.get(*node).is_empty()) {
+        findings.add(Observation::warn("the object has no text alternative").on(object).since(WIDENED));
+    }
     Ok(())
 }
 

@@ -5,15 +5,16 @@ use sitegauge_core::finding::Basis;
 use sitegauge_core::text::{count, has_phrase};
 use sitegauge_core::{Confidence, Snapshot};
 
-use super::semantics::{is_exposed, is_focusable, is_inert, is_tab_stop, is_widget, role, tab_index};
+use super::WIDENED;
+use super::semantics::{has_words, is_exposed, is_focusable, is_inert, is_tab_stop, is_widget, role, tab_index};
 use crate::prelude::*;
 
 check! {
     /// What can be clicked can be reached and operated by keyboard, and the focus is never trapped.
     ///
     /// Tab is really pressed. Where the focus goes round in a loop, Escape, Shift+Tab, the arrow keys and the loop's
-    /// own buttons are tried before it is called a trap. Controls that a script makes get Enter and Space. Areas that
-    /// scroll, and frames with controls in them, must be reachable too.
+    /// own buttons are tried before it is called a trap. Controls that a script makes get Enter and Space, and tab lists, menus, list boxes
+    /// and radio groups the arrow keys. Areas that scroll, and frames with controls in them, must be reachable too.
     "a11y.keyboard",
     needs: &[Need::Markup, Need::Access(AccessNeed::Keyboard), Need::Access(AccessNeed::Scrollers)],
     severity: Severity::High,
@@ -35,14 +36,24 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
         if !reported.is_some_and(|outer| outer.contains(node))
             && let Some(finding) = mouse_only(node).filter(|_| !holds_stop(node) && !has_stand_in(node, &reachable))
         {
-            findings.add(finding.expected("a Tab stop").on(node).basis(&[Basis::Markup, Basis::ComputedStyle]));
+            findings.add(
+                finding.expected("a Tab stop").wcag("2.1.1").on(node).basis(&[Basis::Markup, Basis::ComputedStyle]),
+            );
             reported = Some(node);
         }
     }
     findings.extend(taken_out_of_order(snapshot, &reachable).filter(usable).map(|node| {
         let finding = Observation::warn("a negative tabindex keeps the keyboard from it").expected("a Tab stop");
-        finding.on(node).basis(&[Basis::Markup]).fix("Remove its `tabindex`, unless a key or a twin does its job.")
+        finding
+            .wcag("2.1.1")
+            .on(node)
+            .basis(&[Basis::Markup])
+            .fix("Remove its `tabindex`, unless a key or a twin does its job.")
     }));
+    for map in snapshot.elements().filter(|node| node.tag() == "img" && node.has_attr("ismap") && usable(node)) {
+        let finding = Observation::warn("a server-side image map needs a pointer").fix("Use `map` with `area` links.");
+        findings.add(finding.on(map).wcag("2.1.1").since(WIDENED));
+    }
     let has_window =
         |node: NodeRef<'_>| node.frame().is_some_and(|frame| frame.viewport.width.min(frame.viewport.height) > 1.0);
     let frames =
@@ -51,7 +62,9 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
         frame.descendants().any(|inner| reachable.contains(&inner.index()) && inner.is_shown() && has_window(inner))
     }) {
         let finding = Observation::fail("a negative tabindex keeps the keyboard from the controls in this frame");
-        findings.add(finding.on(frame).basis(&[Basis::Markup]).fix("Remove the frame's `tabindex`.").act("akn7bn"));
+        findings.add(
+            finding.on(frame).basis(&[Basis::Markup]).fix("Remove the frame's `tabindex`.").act("akn7bn").wcag("2.1.1"),
+        );
     }
     let scrollers = access.scrollers.get()?.iter().filter_map(|index| snapshot.node(*index));
     for scroller in
@@ -61,20 +74,37 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
             let finding =
                 Observation::fail("it scrolls, and neither it nor anything in it is a Tab stop").subject("scrolling");
             let fix = "Add `tabindex=\"0\"`, with a role and a name. Not every browser makes it a Tab stop by itself.";
-            findings.add(finding.on(scroller).basis(&[Basis::ComputedStyle]).fix(fix).act("0ssw9k"));
+            findings.add(finding.on(scroller).basis(&[Basis::ComputedStyle]).fix(fix).act("0ssw9k").wcag("2.1.1"));
         }
     }
     findings.add(walked(snapshot, access.focus.get()?).subject("walk").basis(&[Basis::Interaction]));
     for trial in access.key_trials.get()? {
         let finding = match trial.answer.get() {
             Ok(KeyAnswer::Keys) => Observation::pass("it answers Enter or Space"),
+            Ok(KeyAnswer::EnterOnly) => {
+                Observation::warn("it says that it is a button or a switch, and does not answer Space").since(WIDENED)
+            }
             Ok(KeyAnswer::ClickOnly) => {
                 Observation::fail("it answers a click, but neither Enter nor Space").expected("the same answer")
             }
             Ok(KeyAnswer::Nothing) => Observation::skip("neither a key nor a click had an effect"),
             Err(reason) => Observation::skip(reason.to_string()),
         };
-        findings.extend(snapshot.node(trial.node).map(|node| finding.on(node).basis(&[Basis::Interaction])));
+        findings
+            .extend(snapshot.node(trial.node).map(|node| finding.wcag("2.1.1").on(node).basis(&[Basis::Interaction])));
+    }
+    let widgets = access.arrow_trials.get().into_iter().flatten();
+    for (widget, has_moved) in widgets.filter_map(|(index, has_moved)| Some((snapshot.node(*index)?, *has_moved))) {
+        let is_item = |node: &NodeRef<'_>| {
+            node.is_element() && node.has_attr("role") && is_widget(*node) && node.is_shown() && !node.is_disabled()
+        };
+        let finding = match widget.descendants().filter(is_item).filter(|item| *item != widget).all(&holds_stop) {
+            _ if has_moved => Observation::pass("the arrow keys move within it"),
+            true => Observation::warn("the arrow keys do not move within it, so each item takes a Tab"),
+            false => Observation::fail("neither Tab nor the arrow keys reach all of its items"),
+        };
+        let finding = finding.fix("Move the focus to the next item on an arrow key.").wcag("2.1.1").since(WIDENED);
+        findings.add(finding.on(widget).subject("arrows").basis(&[Basis::Interaction]));
     }
     Ok(())
 }
@@ -92,10 +122,23 @@ fn mouse_only(node: NodeRef<'_>) -> Option<Observation> {
         (false, true) if node.has_attr("onclick") => Some(Observation::fail(actual)),
         (true, false) if node.listens() => Some(Observation::fail(actual)),
         (true, false) | (false, true) => Some(Observation::warn(actual).confidence(Confidence::Low)),
+        (false, false) if node.listens() && opens_what_follows(node) => Some(Observation::warn(actual).since(WIDENED)),
         (false, false) => {
             node.has_attr("onclick").then(|| Observation::warn(actual)).filter(|_| node.rect().area() < 40_000.0)
         }
     }
+}
+
+/// The head of an accordion: a line of words before a hidden part.
+fn opens_what_follows(node: NodeRef<'_>) -> bool {
+    let next =
+        node.parent().into_iter().flat_map(NodeRef::children).find(|it| it.is_element() && it.index() > node.index());
+    let is_folded = |part: NodeRef<'_>| {
+        !part.is_rendered()
+            && !matches!(part.tag(), "script" | "style" | "template" | "noscript" | "dialog")
+            && part.descendants().any(has_words)
+    };
+    node.rect().height < 100.0 && !node.shown_text().is_empty() && next.is_some_and(is_folded)
 }
 
 /// Buttons and links with a negative `tabindex`, other than those that have a twin or that arrow keys reach.
@@ -156,6 +199,7 @@ fn walked(snapshot: &Snapshot, walk: &FocusWalk) -> Observation {
                 .severity(Severity::Critical)
                 .fix("Let Tab move on, or let Escape close the part that holds the focus.")
                 .act("a1b64e")
+                .wcag("2.1.2")
         }
     };
     among.iter().min().and_then(|first| snapshot.node(*first)).into_iter().fold(finding, Observation::on)

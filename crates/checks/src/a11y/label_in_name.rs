@@ -10,7 +10,7 @@ check! {
     /// A control's name contains the words that it shows.
     ///
     /// People who use voice control say what they see. The words must come whole and in order. Case, punctuation,
-    /// remarks in brackets, abbreviations, icon fonts and a single letter used as an icon do not count.
+    /// remarks in brackets, abbreviations, another spelling of a word, icon fonts and a single letter used as an icon do not count.
     "a11y.label-in-name",
     needs: &[Need::Markup, Need::Access(AccessNeed::Tree)],
     styles: &["font-family"],
@@ -68,11 +68,31 @@ fn tokens(text: &str) -> Vec<String> {
     spaced.collect::<String>().to_lowercase().split_whitespace().map(String::from).collect()
 }
 
+/// As "colour" and "color" are. The ACT rule leaves such pairs to a person.
+fn is_respelt(shown: &str, named: &str) -> bool {
+    let american = |word: &str| {
+        let pairs = [
+            ("our", "or"),
+            ("ise", "ize"),
+            ("isa", "iza"),
+            ("yse", "yze"),
+            ("tre", "ter"),
+            ("ogue", "og"),
+            ("ence", "ense"),
+            ("ll", "l"),
+            ("grey", "gray"),
+        ];
+        pairs.iter().fold(word.to_owned(), |word, (british, american)| word.replace(british, american))
+    };
+    shown.len().min(named.len()) > 3 && american(shown) == american(named)
+}
+
 fn is_within(label: &str, name: &str) -> bool {
     let lower = label.to_lowercase();
     let is_abbreviated = |short: &str| short.chars().all(char::is_alphabetic) && lower.contains(&format!("{short}."));
-    let matches =
-        |shown: &String, named: &String| shown == named || (is_abbreviated(shown) && named.starts_with(shown));
+    let matches = |shown: &String, named: &String| {
+        shown == named || is_respelt(shown, named) || (is_abbreviated(shown) && named.starts_with(shown))
+    };
     let contains = |label: &str, name: &str| {
         let (shown, named) = (tokens(label), tokens(&name.replace(['(', ')'], " ")));
         let runs = |named: &[String]| {

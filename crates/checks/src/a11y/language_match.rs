@@ -3,7 +3,7 @@ use whatlang::{Detector, Lang};
 
 use super::aria::lists;
 use super::languages::{declares_language, governed_text, primary_language};
-use super::{html_root, judge_each};
+use super::{WIDENED, html_root, judge_each};
 use crate::prelude::*;
 
 check! {
@@ -11,7 +11,7 @@ check! {
     ///
     /// A template's `lang="en"` left on a German page makes a screen reader unintelligible. The text must clearly be
     /// in another language, by its script, or by both its letter patterns and its commonest words. Code, and
-    /// text too short or too mixed to tell, are not judged.
+    /// text too short or too mixed to tell, are not judged. A paragraph in another language must have its own `lang`.
     "a11y.language-match",
     pillar: Pillar::Accessibility,
     wcag: &["3.1.1", "3.1.2"],
@@ -21,6 +21,8 @@ check! {
 
 /// Enough text to know its language.
 const SAMPLE_BYTES: usize = 3000;
+const SHORTEST_PASSAGE: usize = 30;
+const MOST_PARAGRAPHS: usize = 150;
 
 /// Languages that can be told apart, with their commonest words. Those without words are known by their script.
 const LANGUAGES: [(&str, Lang, &str); 24] = [
@@ -76,8 +78,33 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     judge_each(findings, readings, ("text", "in the declared language"), |(node, (found, language), code)| {
         let actual = format!("it declares \"{code}\", and reads as {}", language.eng_name());
         let finding = Observation::warn(actual).expected(format!("lang=\"{found}\"")).confidence(Confidence::Medium);
-        (found != code).then(|| if node == root { finding.act("ucwvc8") } else { finding.on(node).act("off6ek") })
+        (found != code).then(|| {
+            if node == root {
+                finding.act("ucwvc8").wcag("3.1.1")
+            } else {
+                finding.on(node).act("off6ek").wcag("3.1.2")
+            }
+        })
     });
+    // Once the whole is wrong, so is each of its paragraphs.
+    if findings.iter().any(|finding| finding.status().is_flagged()) {
+        return Ok(());
+    }
+    let paragraphs =
+        root.descendants().filter(|node| matches!(node.tag(), "p" | "blockquote" | "q") && !node.has_attr("lang"));
+    for paragraph in paragraphs.filter(|node| node.descendants().all(|inner| inner.tag() != "p")).take(MOST_PARAGRAPHS)
+    {
+        let code = paragraph
+            .ancestors()
+            .find(|outer| declares_language(*outer))
+            .and_then(|outer| primary_language(outer.attr("lang")?.trim()));
+        let text = sample(paragraph);
+        let reading = code.as_ref().filter(|_| text.len() >= SHORTEST_PASSAGE).and_then(|code| written_in(&text, code));
+        if let Some((found, language)) = reading.filter(|reading| Some(reading.0) != code.as_deref()) {
+            let finding = Observation::warn(format!("it reads as {}, and is not marked so", language.eng_name()));
+            findings.add(finding.expected(format!("lang=\"{found}\"")).on(paragraph).wcag("3.1.2").since(WIDENED));
+        }
+    }
     Ok(())
 }
 

@@ -1,14 +1,14 @@
 use sitegauge_core::finding::Basis;
 
-use super::judge_each;
 use super::semantics::has_words;
+use super::{WIDENED, judge_each};
 use crate::prelude::*;
 
 check! {
     /// A link within a sentence differs from the words around it by more than its hue.
     ///
     /// An underline, a border, a background, another weight or face, or a contrast of 3:1 with those words will do.
-    /// A link that has their very colour is not judged, since colour then tells nothing.
+    /// A link that has their very colour, and none of those, cannot be seen at all.
     "a11y.link-in-text",
     styles: &["color", "background-color", "background-image", "border-bottom-width", "box-shadow", "font-family", "font-size", "font-style", "font-weight", "text-decoration-line"],
     severity: Severity::Low,
@@ -37,7 +37,12 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
             .iter()
             .any(|name| words.style(name) != around.style(name));
         let is_marked = has_own_face || link.self_and_descendants().any(|node| !node.is_text() && is_decorated(node));
-        (!is_marked && ratio > 1.0 && ratio < 3.0).then(|| {
+        if !is_marked && ratio <= 1.0 {
+            let finding =
+                Observation::warn("the link looks like the words around it").expected("an underline").on(link);
+            return Some(finding.basis(&[Basis::ComputedStyle]).property("text-decoration-line").since(WIDENED));
+        }
+        (!is_marked && ratio < 3.0).then(|| {
             Observation::warn(format!(
                 "only its colour marks the link, at {:.2}:1 to the words around it",
                 (ratio * 100.0).floor() / 100.0

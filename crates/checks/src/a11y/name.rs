@@ -24,6 +24,7 @@ check! {
 
 fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     let names = Names::of(evidence)?;
+    let mut frames = std::collections::HashMap::new();
     let controls = evidence.markup()?.elements().filter_map(|node| Some((node, kind(node)?)));
     judge_each(
         findings,
@@ -33,14 +34,17 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
             let name = names.get(node);
             let finding = if name.is_empty() {
                 let finding = Observation::fail(format!("the {kind} has no name")).expected("a name");
-                rule.into_iter().fold(finding, Observation::act)
+                let finding = if kind == "link" { finding.wcag("2.4.4") } else { finding };
+                rule.into_iter().fold(finding.since(u32::from(kind == "tooltip")), Observation::act)
+            } else if kind == "frame" && *frames.entry(name.clone()).or_insert(node) != node {
+                Observation::warn(format!("another frame is named {} too", quoted(&name))).since(super::WIDENED)
             } else if has_only_placeholder(node, &name) {
                 let actual = format!("only its placeholder, {}, names the field", quoted(&name));
                 Observation::warn(actual).expected("a label").cause("only a placeholder names the field")
             } else {
                 return None;
             };
-            Some(finding.on(node).basis(names.basis(node)))
+            Some(finding.wcag("4.1.2").on(node).basis(names.basis(node)))
         },
     );
     Ok(())
@@ -73,6 +77,7 @@ fn kind(node: NodeRef<'_>) -> Option<(&'static str, Option<&'static str>)> {
         "progressbar" => ("progress bar", None),
         "treeitem" => ("tree item", None),
         role @ ("tab" | "option" | "meter") => (role, None),
+        "tooltip" if node.is_shown() => ("tooltip", None),
         _ => return None,
     })
 }

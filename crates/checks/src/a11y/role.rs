@@ -17,6 +17,11 @@ check! {
 fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     let roles = evidence.markup()?.elements().filter_map(|node| Some((node, stated(node, "role")?)));
     judge_each(findings, roles.filter(|(node, _)| is_exposed(*node)), ("role", "from WAI-ARIA"), |(node, role)| {
+        if role.eq_ignore_ascii_case("directory") {
+            return Some(
+                Observation::warn("the role directory is deprecated").expected("list").on(node).since(super::WIDENED),
+            );
+        }
         explicit_role(node)
             .is_none()
             .then(|| Observation::fail(format!("{} is no ARIA role", quoted(role))).on(node).act("674b10"))

@@ -2,14 +2,15 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use super::semantics::{is_exposed, is_table_role, role};
-use super::{judge_each, quoted};
+use super::{WIDENED, judge_each, quoted};
 use crate::prelude::*;
 
 check! {
     /// A table's headers head something, and `headers` points at cells of the same table.
     ///
     /// A screen reader says a cell's headers as it moves through a table. A wrong `headers` fails; a header with no
-    /// cell under or beside it is a warning.
+    /// cell under or beside it is a warning. So are a table of data with no header, an empty header, rows of different
+    /// lengths and a table inside another.
     "a11y.table-headers",
     pillar: Pillar::Accessibility,
     wcag: &["1.3.1"],
@@ -36,6 +37,7 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
         let cells = cells_of(table);
         let mut faults: Vec<_> = wrong_references(table, &cells).collect();
         faults.extend(idle_headers(&cells));
+        faults.extend(shape_faults(table, &cells).into_iter().map(|fault| fault.since(WIDENED)));
         faults
     });
     Ok(())
@@ -75,6 +77,58 @@ fn cells_of(table: NodeRef<'_>) -> Vec<Cell<'_>> {
         }
     }
     cells
+}
+
+fn shape_faults(table: NodeRef<'_>, cells: &[Cell<'_>]) -> Vec<Observation> {
+    let is_header = |cell: &Cell<'_>| matches!(role(cell.node), "columnheader" | "rowheader");
+    let rows = cells.iter().map(|cell| cell.rows.start + 1).max().unwrap_or_default();
+    let mut widths = vec![0; rows];
+    for cell in cells {
+        widths
+            .iter_mut()
+            .take(cell.rows.end)
+            .skip(cell.rows.start)
+            .for_each(|width| *width = cell.columns.end.max(*width));
+    }
+    // A row of one cell is a caption or a notice, and a grid may draw only some of its columns.
+    widths.retain(|width| *width > 1);
+    let is_native = table.tag() == "table" && !table.has_attr("role");
+    let of_table = [
+        (
+            widths.len() > 1 && !cells.iter().any(is_header),
+            "the table has no header",
+            "Make the cells that head a row or a column `th`. A table for layout takes `role=\"none\"`.",
+        ),
+        (
+            widths.len() > 1 && cells.iter().all(is_header),
+            "every cell of the table is a header",
+            "Make the cells that hold data `td`.",
+        ),
+        (
+            is_native && widths.windows(2).any(|pair| pair[0] != pair[1]),
+            "its rows differ in length",
+            "Give every row all of its cells, or a `colspan`.",
+        ),
+        (
+            table.ancestors().any(|outer| is_table(outer) && is_table_role(role(outer))),
+            "the table lies inside another",
+            "Split it into simple tables.",
+        ),
+    ];
+    let of_table = of_table
+        .into_iter()
+        .filter(|fault| fault.0)
+        .map(|(_, fault, fix)| Observation::warn(fault).on(table).subject(fault).fix(fix));
+    let is_empty = |cell: &&Cell<'_>| {
+        is_header(cell)
+            && cell.node.is_shown()
+            && cell.node.name().is_empty()
+            && !cell.node.descendants().any(NodeRef::is_field)
+    };
+    let empty = cells.iter().find(is_empty).map(|cell| {
+        Observation::warn("the header is empty").on(cell.node).subject("empty").fix("Give it words, or make it a `td`.")
+    });
+    of_table.chain(empty).collect()
 }
 
 fn wrong_references<'a>(table: NodeRef<'a>, cells: &'a [Cell<'a>]) -> impl Iterator<Item = Observation> {

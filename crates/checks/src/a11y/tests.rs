@@ -237,3 +237,89 @@ fn checks_that_need_a_browser_skip_without_one() {
         assert_eq!(crate::testing::statuses(check, &page("<p>Hello")), [Status::Skip], "{}", check.info().id);
     }
 }
+
+#[test]
+fn references_lead_to_one_element() {
+    sorts(
+        &references::Rule,
+        "<label for=a>Day</label><input id=a>
+         <button aria-expanded=false aria-controls=later>More</button>
+         <label id=own for=gone>Deck</label><div role=combobox aria-labelledby=own></div>
+         <p id=twice></p><p id=twice></p>",
+        "<label for=b>Day</label><input id=a>
+         <label for=a>Day</label><input id=a><input id=a>
+         <button aria-expanded=true aria-controls=gone>More</button>
+         <input aria-describedby=gone>",
+    );
+}
+
+#[test]
+fn choices_are_grouped_and_fields_have_names_of_their_own() {
+    sorts(
+        &form_groups::Rule,
+        "<fieldset><legend>Deck</legend><input type=radio name=a aria-label=Up><input type=radio name=a aria-label=Down></fieldset>
+         <div role=radiogroup aria-label=Deck><input type=radio name=a aria-label=Up><input type=radio name=a aria-label=Down></div>
+         <table><tr><td><input type=checkbox name=a aria-label=Pick><tr><td><input type=checkbox name=a aria-label=Pick></table>
+         <fieldset><legend>Out</legend><input aria-label=Day></fieldset><fieldset><legend>Back</legend><input aria-label=Day></fieldset>",
+        "<input type=radio name=a aria-label=Up><input type=radio name=a aria-label=Down>
+         <p><input type=checkbox aria-label=Dog><input type=checkbox aria-label=Pram><input type=checkbox aria-label=Bike>
+         <fieldset><legend></legend><input aria-label=Day></fieldset>
+         <input aria-label=Day><input aria-label=Day>
+         <label for=a>Day</label><label for=a>Date</label><input id=a>",
+    );
+}
+
+#[test]
+fn links_say_where_they_lead() {
+    sorts(
+        &link_purpose::Rule,
+        "<a href=/a>Fares</a> <a href=/b>Piers</a>
+         <ul><li>North <a href=/a>Times</a><li>South <a href=/b>Times</a></ul>
+         <a href=/a aria-label='More on fares'>Read more</a>
+         <a href=/a><img alt=''>Fares</a>",
+        "For fares <a href=/a>click here</a>
+         <a href=/a>.</a>
+         <a href=/a>Times</a> <a href=/b>Times</a>
+         <p><a href=/a><img alt=Coins></a> <a href=/a>Fares</a>
+         <a href=/a><img alt=Fares>Fares</a>",
+    );
+}
+
+#[test]
+fn recordings_have_their_words_in_writing() {
+    sorts(
+        &captions::Rule,
+        "<video src=a.mp4 controls><track kind=captions></video>
+         <video src=a.mp4 muted autoplay></video>
+         <p><audio src=a.mp3 controls></audio><a href=/words>Transcript</a>",
+        "<video controls><source src=a.mp4><track kind=chapters></video>
+         <audio src=a.mp3 controls></audio>
+         <a href=talk.mp3>The talk</a>",
+    );
+}
+
+#[test]
+fn lists_tables_and_pictures_are_what_they_seem() {
+    sorts(
+        &aria_structure::Rule,
+        "<dl><div><dt>Fare<dd>Two coins</div></dl>\n<pre>- one<br>- two<br>- three</pre>",
+        "<li>One\n<dd>Two coins\n<dl><dt>Fare</dl>\n<p>* one<br>* two<br>* three\n<div><p>1. one<p>2. two<p>3. three</div>",
+    );
+    sorts(
+        &table_headers::Rule,
+        "<table><tr><th>Pier<th>Time<tr><td rowspan=2>North<td>8<tr><td>9</table>\n<table role=none><tr><td>a<td>b<tr><td>c<td>d</table>",
+        "<table><tr><td>a<td>b<tr><td>c<td>d</table>
+         <table><tr><th><th>Time<tr><td>North<td>8</table>
+         <table><tr><th>Pier<th>Time<tr><td>North<td>8<td>9</table>
+         <table><tr><th>Pier<tr><td><table><tr><th>Time<tr><td>8</table></table>",
+    );
+    sorts(&image_alt::Rule, "<img alt='The ferry. By night'>", "<img alt=IMG_0042.JPG>\n<img alt=image>");
+    sorts(&decorative::Rule, "<img alt=''>", "<img alt='' title=Ferry>\n<img role=presentation alt=Ferry>");
+}
+
+#[test]
+fn a_passage_in_another_language_is_marked() {
+    let english = "<html lang=en><p>The ferry is run by the town, and it leaves from the north pier at eight in the morning, as it has for a century.";
+    let german = "Die Fähre ist nicht für Autos, und sie fährt mit dem Wind.";
+    sorts(&language_match::Rule, &format!("{english}<p lang=de>{german}"), &format!("{english}<p>{german}"));
+}

@@ -3,7 +3,7 @@ mod targets;
 use std::collections::{HashMap, HashSet};
 
 use sitegauge_core::text::count;
-use sitegauge_core::{Point, Rect};
+use sitegauge_core::{Level, Point, Rect};
 
 use self::targets::{Target, targets};
 use crate::prelude::*;
@@ -11,7 +11,8 @@ use crate::prelude::*;
 check! {
     /// On a phone, whatever takes a tap is large enough for a finger.
     ///
-    /// Under 44×44 px warns. Under 24×24 px fails when a circle of 24 px around the target touches another target or
+    /// Under 44×44 px warns with `--level aaa` (WCAG 2.5.5), and is otherwise counted in one `info`.
+    /// Under 24×24 px fails when a circle of 24 px around the target touches another target or
     /// its circle (WCAG 2.5.8), unless the browser chose the size or a larger link leads to the same place. Targets
     /// within a sentence are exempt from both. The area measured is all that takes the tap: a field's label, and
     /// pseudo-elements and children that reach past the element.
@@ -20,7 +21,7 @@ check! {
     styles: &["pointer-events", "font-size"],
     severity: Severity::Medium,
     pillar: Pillar::Responsiveness,
-    wcag: &["2.5.8"],
+    wcag: &["2.5.8", "2.5.5"],
     personas: &[Persona::RushedMobileUser],
     fix_order: FixOrder::Layout,
     in_states: true,
@@ -39,6 +40,7 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     let roomy = targets.iter().filter(|target| !is_under(target.area, MINIMUM));
     let roomy_destinations: HashSet<_> = roomy.filter_map(Target::destination).collect();
     let mut fine = 0;
+    let mut small = 0;
     for target in &targets {
         if target.in_sentence || !is_under(target.area, COMFORTABLE) {
             fine += 1;
@@ -47,7 +49,14 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
         let has_equivalent = target.destination().is_some_and(|href| roomy_destinations.contains(href));
         let needs_room = is_under(target.area, MINIMUM) && !has_equivalent && !has_default_size(target.node);
         let neighbour = needs_room.then(|| grid.near(target).find(|other| crowds(target, other))).flatten();
-        findings.add(too_small(target, neighbour).on(target.node).at(&view.viewport));
+        match neighbour.is_some() || evidence.level == Level::Aaa {
+            true => findings.add(too_small(target, neighbour).on(target.node).at(&view.viewport)),
+            false => small += 1,
+        }
+    }
+    if small > 0 {
+        let counted = Observation::info(format!("{} under 44×44 px, which AAA asks for", count(small, "target")));
+        findings.add(counted.subject("small").measured("small", small).at(&view.viewport));
     }
     if fine > 0 {
         let passed = Observation::pass(format!("{} of 44 px or within a sentence", count(fine, "target")));
@@ -61,8 +70,12 @@ fn too_small(target: &Target<'_>, neighbour: Option<&Target<'_>>) -> Observation
     let finding = match neighbour {
         Some(other) => Observation::fail(format!("{width}×{height} px, and too close to {}", other.node.describe()))
             .expected("24×24 px, or that much room around it")
-            .cause("targets under 24×24 px that crowd each other"),
-        None => Observation::warn(format!("{width}×{height} px")).expected("44×44 px").cause("targets under 44×44 px"),
+            .cause("targets under 24×24 px that crowd each other")
+            .wcag("2.5.8"),
+        None => Observation::warn(format!("{width}×{height} px"))
+            .expected("44×44 px")
+            .cause("targets under 44×44 px")
+            .wcag("2.5.5"),
     };
     finding.measured("width", width).measured("height", height)
 }
@@ -142,7 +155,9 @@ mod tests {
     use crate::design::sketch::{flagged, phone};
 
     fn judged(body: &str) -> Vec<String> {
-        flagged(&super::Rule, &phone(body))
+        let mut evidence = phone(body);
+        evidence.level = sitegauge_core::Level::Aaa;
+        flagged(&super::Rule, &evidence)
     }
 
     #[test]
@@ -151,6 +166,11 @@ mod tests {
             |x| judged(&format!("<button id=a box='0 0 16 16'></button><button id=b box='{x} 0 16 16'></button>"));
         assert_eq!(pair(23), ["fail #a", "fail #b"]);
         assert_eq!(pair(24), ["warn #a", "warn #b"]);
+    }
+
+    #[test]
+    fn at_aa_a_target_under_44_px_is_only_counted() {
+        assert!(flagged(&super::Rule, &phone("<button box='0 0 30 30'></button>")).is_empty());
     }
 
     #[test]

@@ -23,7 +23,7 @@ check! {
     styles: paint::STYLES,
     severity: Severity::High,
     pillar: Pillar::Color,
-    wcag: &["1.4.3"],
+    wcag: &["1.4.3", "1.4.6"],
     act: &["afw4f7", "09o5cg"],
     personas: &[Persona::LowVisionUser],
     barrier: Barrier::Always(Pillar::Accessibility),
@@ -52,6 +52,8 @@ struct LowContrast {
     /// The share of the text's letters that fall short.
     share: f64,
     act: Vec<String>,
+    /// It falls short at AA too.
+    breaks_minimum: bool,
     /// The nearest colour that passes.
     suggestion: Option<Color>,
 }
@@ -81,6 +83,7 @@ impl Finding for LowContrast {
         let mut details = Details::default();
         details.viewports = vec![self.viewport.clone()];
         details.act = self.act.clone();
+        details.wcag = vec![if self.breaks_minimum { "1.4.3" } else { "1.4.6" }.into()];
         details.measured.insert("ratio".into(), contrast::shown(self.ratio).into());
         details.measured.insert("required".into(), self.required.into());
         details.measured.insert("text".into(), self.ink.hex().into());
@@ -193,6 +196,7 @@ fn weigh(text: &Text<'_>, readings: &[Reading], from_pixels: bool, view: &View, 
         }),
         share,
         act,
+        breaks_minimum: share_under(minimum) >= TOLERATED_SHARE,
         suggestion: None,
     })
 }

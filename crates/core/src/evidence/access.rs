@@ -28,6 +28,20 @@ pub enum AccessNeed {
     Rotation,
     /// The text of another page of the site.
     LinkedPage,
+    /// Which Tab stops a fixed bar hides.
+    Obscured,
+    /// What the pointer reveals.
+    HoverContent,
+    /// What forms say when they are sent empty.
+    FormErrors,
+    /// What is lost at 320 px, with larger text and with wider spacing.
+    Reflow,
+    /// The contrast of fields, icons and focus indicators.
+    Graphics,
+    /// What moves or sounds by itself.
+    Motion,
+    /// Where the Tab key goes, and nothing more.
+    Walk,
 }
 
 /// Accessibility evidence, at the first viewport.
@@ -57,6 +71,112 @@ pub struct Access {
     pub rotations: Part<Vec<Rotation>>,
     /// None when the page links to no other page of its site.
     pub linked_page: Part<Option<LinkedPage>>,
+    /// For one tab list, menu, list box or radio group of each kind, whether an arrow key moves within it.
+    pub arrow_trials: Part<Vec<(u32, bool)>>,
+    /// For each fixed bar that hides a Tab stop, the first such stop.
+    pub obscured: Part<Vec<(u32, Obscuring)>>,
+    /// For one element of each kind that shows more under the pointer, how that behaves.
+    pub hover_trials: Part<Vec<(u32, HoverTrial)>>,
+    /// For each form that was sent empty, what it said. A reason stands for one that was left alone.
+    pub form_trials: Part<Vec<(u32, Part<FormTrial>)>>,
+    /// What does not survive a narrow window, larger text or wider spacing.
+    pub reflow: Part<Vec<(u32, Loss)>>,
+    /// One of each kind of field, lone icon and focus indicator, with the highest contrast that it has.
+    pub graphics: Part<Vec<(u32, Graphic, f64)>>,
+    /// What moves or sounds by itself.
+    pub motion: Part<Vec<(u32, Motion)>>,
+}
+
+/// How a Tab stop is hidden when it takes the focus.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Obscuring {
+    /// The bar's tag with its id or classes.
+    pub bar: String,
+    /// It happens with Shift+Tab.
+    pub backwards: bool,
+}
+
+/// How content behaves that the pointer brings up.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct HoverTrial {
+    /// The start of its text.
+    pub text: String,
+    /// It holds links or other controls.
+    pub has_controls: bool,
+    /// It lies over other content.
+    pub covers: bool,
+    /// It stays while the pointer moves on to it.
+    pub can_be_pointed_at: bool,
+    /// Escape takes it away.
+    pub can_be_dismissed: bool,
+    /// The keyboard can reach the element that shows it, or something inside.
+    pub takes_focus: bool,
+    /// The focus shows it too, or the element says that a press opens it.
+    pub shows_on_focus: bool,
+}
+
+/// What a form said when it was sent empty.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct FormTrial {
+    /// The browser's own validation stopped it.
+    pub is_native: bool,
+    /// A field or its label changed its colour, or was marked as invalid.
+    pub marks_field: bool,
+    /// The start of the first text that appeared.
+    pub message: Option<String>,
+    /// A new text describes a field, lies in its label or links to it.
+    pub is_tied: bool,
+}
+
+/// What is lost under one of WCAG's strains on a layout.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Loss {
+    /// What was done to the page.
+    pub strain: Strain,
+    /// The start of the text.
+    pub text: String,
+    /// How much of it is lost, or how far it sticks out.
+    pub pixels: f64,
+    /// The page scrolls sideways for it. Otherwise it is cut off.
+    pub scrolls: bool,
+}
+
+/// What a visitor with low vision may do to a page.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Strain {
+    /// A window of 320 px.
+    Narrow,
+    /// Text at 200%.
+    Large,
+    /// WCAG's wider spacing.
+    Spaced,
+}
+
+/// Something other than text that must stand out.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Graphic {
+    /// The edge of a field.
+    Field,
+    /// An icon that is all that a control shows.
+    Icon,
+    /// What the focus changes.
+    Focus,
+}
+
+/// Something that moves or sounds by itself, for longer than WCAG allows without a way to stop it.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Motion {
+    /// It sounds. Otherwise it moves.
+    pub is_sound: bool,
+    /// It has a player's own controls.
+    pub has_controls: bool,
+    /// A style rule stops it for a visitor who prefers less motion. None where a script moves it.
+    pub heeds_preference: Option<bool>,
 }
 
 /// A node of the browser's accessibility tree.
@@ -86,6 +206,8 @@ pub struct FocusWalk {
     pub stops: Vec<u32>,
     /// Why it ended.
     pub end: WalkEnd,
+    /// The stop that left the page, or opened a window, as it took the focus.
+    pub leaving: Option<u32>,
 }
 
 /// Why a walk with the Tab key ended.
@@ -136,6 +258,8 @@ pub struct KeyTrial {
 pub enum KeyAnswer {
     /// A key operates it.
     Keys,
+    /// Enter operates it, and Space does not.
+    EnterOnly,
     /// A click operates it, and no key does.
     ClickOnly,
     /// Neither does.

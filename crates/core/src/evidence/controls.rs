@@ -204,6 +204,8 @@ pub struct Operation {
     pub choice: Option<Choice>,
     /// For a column's header, the table before the first click and after each.
     pub orders: Vec<Order>,
+    /// A short message that it brought up.
+    pub message: Option<Message>,
     /// The page turned from light to dark.
     pub darkens: bool,
     /// PNG pictures of the control before and after a click that did nothing.
@@ -212,6 +214,18 @@ pub struct Operation {
     /// Where in those pictures the click landed.
     #[serde(skip)]
     pub clicked_at: crate::Point,
+}
+
+/// A notice that a click brought up, such as a toast.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Message {
+    /// The start of its text.
+    pub text: String,
+    /// It floats over the page, or its class names a notice.
+    pub looks_like_notice: bool,
+    /// A live region changed with it, or it has the focus.
+    pub is_announced: bool,
 }
 
 /// What came of choosing another value in a field.

@@ -84,3 +84,15 @@ pub static CONSENT: List = List::named("consent");
 pub static ICON_FONT: List = List::named("icon-font");
 /// Buttons that lead to these wear their colours, not the site's.
 pub static OTHER_BRAND: List = List::named("other-brand");
+/// Whole names of links that say nothing about where they lead.
+pub static VAGUE_LINK: List = List::named("vague-link");
+/// What a status message says.
+pub static STATUS: List = List::named("status");
+/// Controls that stop what moves or sounds.
+pub static PAUSE: List = List::named("pause");
+/// A recording's words in writing.
+pub static TRANSCRIPT: List = List::named("transcript");
+/// Whole text alternatives that describe nothing.
+pub static VAGUE_PICTURE: List = List::named("vague-picture");
+/// What a form says of a field that is wrong.
+pub static FORM_ERROR: List = List::named("form-error");

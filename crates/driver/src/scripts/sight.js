@@ -1,6 +1,13 @@
 // What the watcher of a click asks of a document, and that needs no memory of it.
 (() => {
   const { dom } = __sitegauge;
+  const PANELS =
+    "dialog, [role=dialog], [role=alertdialog], [role=menu], [role=listbox], [role=tabpanel], [role=tooltip]";
+  const LIVE = "[aria-live]:not([aria-live=off]), [role=status], [role=alert], [role=log], output";
+  const NOTICE = /toast|snack|alert|notice|flash|feedback|success|status/i;
+  /** More than this is content, and no notice. */
+  const NOTICE_PARTS = 3;
+  const NOTICE_LETTERS = 200;
   const LINKS = "a[href], [role=link], [role^=menuitem], [role=option]";
 
   /** A link to `#` that no script handles jumps to the top, which is its purpose only if it says so. @param {MouseEvent} event */
@@ -83,5 +90,33 @@
     return element.localName === "div" && !hasOwnText && (!(width * height) || (isClear && pointerEvents === "none"));
   }
 
-  return { isEmptyWrapper, stayPut, reachableLinks, animated, isPanelShown, restyledOffScreen };
+  /**
+   * The short notice among the texts that a click brought up, if there is one.
+   * @param {Element[]} worded @param {Element[]} changed All that the click touched.
+   */
+  function message(worded, changed) {
+    const isPlain = (/** @type {Element} */ part) => !part.closest(`${PANELS}, a, button, label, td, th`);
+    const plain = worded.filter(isPlain);
+    const text = plain.map((part) => part.textContent?.trim()).join(" ");
+    if (!plain[0] || plain.length > NOTICE_PARTS || text.length > NOTICE_LETTERS) return null;
+    const line = dom
+      .lineage(plain[0])
+      .filter((outer) => !outer.matches("html, body"))
+      .slice(0, 4);
+    const isLive = (/** @type {Element} */ part) => dom.lineage(part).some((outer) => outer.matches(LIVE));
+    const focus = document.activeElement;
+    const hasFocus =
+      !!focus &&
+      (line.includes(focus) ||
+        (focus.getAttribute("aria-describedby") ?? "")
+          .split(/\s+/)
+          .some((id) => id && line.some((outer) => outer.id === id)));
+    return {
+      text,
+      looksLikeNotice: line.some((outer) => NOTICE.test(`${outer.id} ${outer.getAttribute("class")}`)),
+      isAnnounced: hasFocus || plain.some(isLive) || changed.some(isLive),
+    };
+  }
+
+  return { message, isEmptyWrapper, stayPut, reachableLinks, animated, isPanelShown, restyledOffScreen };
 })();

@@ -162,6 +162,12 @@
     return dom.finishAnimations();
   }
 
+  /** A menu gives the focus back to its button, which libraries tint with an empty element. @param {Element} part */
+  const isStateLayer = (part) =>
+    part.matches("span:empty") &&
+    getComputedStyle(part).position === "absolute" &&
+    clicked.some((own) => own.contains(part));
+
   /** What differs from an earlier scan: the click's effects, and changes that nothing explains. @param {Map<Element, any>} earlier */
   function changesSince(earlier) {
     const [now, moving] = [scan.take(leftOut), sight.animated()];
@@ -173,6 +179,8 @@
     let revealed = 0;
     /** How what lies outside the control's group has changed. @type {Set<string>} */
     const outside = new Set();
+    /** What has new words. @type {Element[]} */
+    const worded = [];
     for (const [element, kind] of /** @type {[Element, string][]} */ (scan.compare(earlier, now))) {
       if (kind === "layout" && effects.has(kind) && outside.has("moved")) continue;
       const line = dom.lineage(element);
@@ -189,6 +197,7 @@
       const isTooltip =
         line.some((outer) => outer.matches(TOOLTIP) && !(control && dom.holds(outer, control))) && !now.has(element);
       if (isRipple || isTyping || isTooltip || (!by?.has("click") && line.some((outer) => moving.has(outer)))) continue;
+      if (!inControl && isStateLayer(element)) continue;
       const isOutside = !before.group || !line.includes(before.group);
       if (kind === "layout") {
         if (isOutside && by?.has("click")) outside.add("moved");
@@ -200,6 +209,7 @@
         const gainedText = !!now.get(element)?.text && !earlier.get(element)?.text;
         if (!inControl && (gainedText || (!earlier.has(element) && element.matches("img, svg"))))
           outside.add("content");
+        if (!inControl && kind !== "state" && now.get(element)?.text) worded.push(element);
         if (isOutside && !now.has(element)) outside.add("gone");
         else if (isOutside && !(kind === "state" && element.hasAttribute("aria-expanded"))) outside.add("new");
       } else if (
@@ -223,6 +233,7 @@
     const shown = {
       showsNew,
       revealedContent: outside.has("content"),
+      message: sight.message(worded, [...touched.keys()]),
       lostMost: effects.size > 0 && scan.lostMost(earlier, now),
     };
     return { effects, unexplained: [...unexplained], revealed, shown, wrote: causes.has("click") };
@@ -254,11 +265,6 @@
     if (hasMoved) await dom.nextFrame();
     for (let round = 0; round < 3 && dom.finishAnimations(); round++) await dom.nextFrame();
     const [moving, earlier] = [sight.animated(), rest];
-    // A menu gives the focus back to its button, which libraries tint with an empty element.
-    const isStateLayer = (/** @type {Element} */ part) =>
-      part.matches("span:empty") &&
-      getComputedStyle(part).position === "absolute" &&
-      clicked.some((own) => own.contains(part));
     const isOwn = (/** @type {Element} */ outer) =>
       moving.has(outer) ||
       (restless.has(outer) && !outer.matches("html, body")) ||

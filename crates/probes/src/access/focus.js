@@ -54,12 +54,28 @@
   addEventListener("keyup", noteStop, true);
   addEventListener("blur", () => document.activeElement?.matches(FRAMES) && (lap.end ||= "lost"));
 
+  /** The stop that set off for another page as it took the focus. @type {HTMLElement | null} */
+  let leaving = null;
+  /** @type {any} */ (globalThis).navigation?.addEventListener("navigate", (/** @type {any} */ event) => {
+    const isElsewhere =
+      !event.destination.sameDocument || new URL(event.destination.url).pathname !== location.pathname;
+    if (isElsewhere) leaving ??= active();
+  });
+
   /** @type {Set<Node>} */
   const restless = new Set();
   let responded = false;
   const observer = new MutationObserver((records) => {
     responded ||= records.some(({ target }) => !restless.has(target));
   });
+
+  /** Empty if the focus is outside. @param {HTMLElement} widget */
+  function place(widget) {
+    const parts = [widget, ...widget.querySelectorAll("*")];
+    const chosen = parts.findIndex((part) => part.matches("[aria-selected=true], [aria-checked=true]"));
+    const at = parts.findIndex((part) => part === active());
+    return at < 0 ? "" : [at, chosen, widget.getAttribute("aria-activedescendant")].join();
+  }
 
   const noteResponse = () => (responded = true);
 
@@ -99,6 +115,18 @@
 
     /** @param {null} _ @param {HTMLElement[]} elements */
     noted: (_, elements) => elements.map((element) => [[...stops.keys()].indexOf(element), !!stops.get(element)]),
+
+    markLeaving: () => marks.set(leaving ? [leaving] : []),
+
+    /** Gives a widget's current item the focus, and says where that is. @param {null} _ @param {(HTMLElement | null)[]} elements */
+    enter(_, [widget]) {
+      const inside = /** @type {HTMLElement[]} */ (widget ? [widget, ...widget.querySelectorAll("*")] : []);
+      inside.find((part) => part.tabIndex >= 0 && dom.shown(part))?.focus();
+      return widget ? place(widget) : "";
+    },
+
+    /** Where the focus and the choice are in a widget, once a script has had its turn. @param {number} waitMs @param {(HTMLElement | null)[]} elements */
+    placeIn: (waitMs, [widget]) => dom.pause(waitMs).then(() => (widget ? place(widget) : "")),
 
     /** Puts the page back as a visitor first sees it. */
     rest() {

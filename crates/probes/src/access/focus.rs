@@ -6,7 +6,8 @@ use futures_util::future::try_join_all;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use sitegauge_core::engine::{Input, Key, Script};
-use sitegauge_core::evidence::access::{FocusWalk, WalkEnd};
+use sitegauge_core::evidence::BrowserEvent;
+use sitegauge_core::evidence::access::{FocusWalk, Obscuring, WalkEnd};
 use sitegauge_core::snapshot::Handle;
 use sitegauge_core::{EngineError, NodeRef};
 use tokio::time::Instant;
@@ -17,6 +18,8 @@ use sitegauge_driver::scripts::DOM;
 
 pub(super) static FOCUS: Script =
     Script { name: "tabbing", source: include_str!("focus.js"), uses: &[&DOM, &INDICATOR, &MARKS] };
+
+static OBSCURED: Script = Script { name: "obscured", source: include_str!("obscured.js"), uses: &[&DOM, &MARKS] };
 
 /// How long a script gets to move the focus after a key press, on pages where one does.
 pub(super) const PATIENCE: Duration = Duration::from_millis(60);
@@ -62,6 +65,13 @@ pub(super) async fn press(subject: Subject<'_>, key: Key, wait: Duration) -> Res
 
 /// Walks from the top of the page. `ringed` gets the stops that certainly show the focus.
 pub async fn walk(subject: Subject<'_>, ringed: &mut Vec<u32>) -> Result<FocusWalk, EngineError> {
+    let windows = || {
+        subject
+            .page
+            .activity()
+            .map(|it| it.events.iter().filter(|event| matches!(event, BrowserEvent::Popup(_))).count())
+    };
+    let windows_before = windows()?;
     let mut lap = Lap::in_bursts(subject).await?;
     // Quick presses outrun a script that takes the focus back after a delay.
     let is_moved = || FOCUS.call("moved", json!(PATIENCE.as_millis() as u64)).run::<bool>(subject.page);
@@ -89,7 +99,22 @@ pub async fn walk(subject: Subject<'_>, ringed: &mut Vec<u32>) -> Result<FocusWa
     };
     stops.retain(|stop| subject.snapshot.node(*stop).is_some_and(|node| node.is_rendered() && !is_fading(node)));
     *ringed = indices(&lap.ringed).into_iter().filter(|stop| stops.contains(stop)).collect();
-    Ok(FocusWalk { stops, end: lap.end })
+    let mut leaving = subject.marked(&FOCUS, "markLeaving").await?.first().map(|node| node.index());
+    if windows()? > windows_before {
+        let opens = |stop: &u32| subject.snapshot.node(*stop).is_some_and(|node| node.has_attr("onfocus"));
+        leaving = leaving.or(stops.iter().copied().find(opens)).or(subject.snapshot.body().map(NodeRef::index));
+    }
+    Ok(FocusWalk { stops, end: lap.end, leaving })
+}
+
+/// Gives each stop the focus in turn, forwards and backwards, on a page that has a fixed or sticky bar.
+pub async fn obscured(subject: Subject<'_>) -> Result<Vec<(u32, Obscuring)>, EngineError> {
+    if !subject.snapshot.elements().any(|node| matches!(node.style("position"), "fixed" | "sticky") && node.is_shown())
+    {
+        return Ok(Vec::new());
+    }
+    keys::guard(subject).await?;
+    subject.about_marked(&OBSCURED, "markHidden", "obscuring").await
 }
 
 /// How far the page has followed a run of presses.

@@ -249,6 +249,21 @@
       return answers;
     },
 
+    /** Where an element is on the screen with no focus on it, and whether that took scrolling. @param {null} _ @param {(HTMLElement | null)[]} elements */
+    async show(_, [element]) {
+      if (!element) return null;
+      if (document.activeElement instanceof HTMLElement) await release(document.activeElement);
+      const { top } = element.getBoundingClientRect();
+      const control = element.closest("a, button, [role]") ?? element;
+      if (top < 8 || element.getBoundingClientRect().bottom > innerHeight - 8 || !onTop(control)) {
+        element.scrollIntoView({ block: "center", behavior: "instant" });
+        await dom.nextFrame();
+        dom.finishAnimations();
+      }
+      const box = element.getBoundingClientRect();
+      return onTop(control) ? [box.toJSON(), box.top !== top] : null;
+    },
+
     /** Focuses an element and says where on the screen that could show. @param {null} _ @param {(HTMLElement | null)[]} elements */
     async stage(_, [element]) {
       if (!element || !(await focus(element))) return null;

@@ -9,12 +9,14 @@ use sitegauge_core::evidence::access::{KeyAnswer, KeyTrial, SkipTrial};
 use sitegauge_core::{EngineError, NodeRef, Part, site};
 
 use super::focus::{FOCUS, PATIENCE, press};
-use super::{Subject, kind_of};
+use super::{Subject, kind_of, one_of_each};
 
 /// Kinds of control that are tried, and in deep mode.
 const KINDS: (usize, usize) = (6, 25);
 /// A skip link is looked for among this many stops.
 const FIRST_STOPS: usize = 5;
+/// Libraries move the focus in a timer of their own, which this one follows.
+const ARROW_MS: u64 = 20;
 /// How long a script that scrolls smoothly gets to move the focus afterwards.
 const SCROLLING: Duration = Duration::from_millis(1200);
 
@@ -26,7 +28,14 @@ pub(super) fn refusal(subject: Subject<'_>, control: NodeRef<'_>) -> Option<Stri
 
 /// Guards the page as for a click.
 pub(super) async fn guard(subject: Subject<'_>) -> Result<(), EngineError> {
+    guard_against(subject, false).await
+}
+
+/// With `all_data`, no request for data gets out, whatever its method.
+pub(super) async fn guard_against(subject: Subject<'_>, all_data: bool) -> Result<(), EngineError> {
     let mut guard = Guard::default();
+    // Every query and every body of a form has this in it.
+    guard.probe_values.extend(all_data.then(|| "=".into()));
     guard.stay = true;
     guard.words = Some(subject.visit.safe_mode.clone());
     subject.page.guard(guard).await
@@ -66,15 +75,17 @@ pub async fn try_skip_link(subject: Subject<'_>, stops: &[u32]) -> Result<Option
 /// Tries one control of each kind that has the focus by `tabindex` alone, since no browser operates those by key.
 pub async fn try_controls(subject: Subject<'_>) -> Result<Vec<KeyTrial>, EngineError> {
     let is_scripted = |node: &NodeRef<'_>| {
-        let is_native = node.is_link() || matches!(node.tag(), "button" | "input" | "select" | "textarea" | "summary");
+        // A link answers Enter by itself, but one that says it is a button must answer Space too.
+        let is_native = (node.is_link() && node.role() != "button")
+            || matches!(node.tag(), "button" | "input" | "select" | "textarea" | "summary");
         let acts = match node.role() {
             "button" | "link" | "checkbox" | "switch" => true,
             role => role.is_empty() && node.listens() && node.style("cursor") == "pointer",
         };
         !is_native && acts && node.is_shown() && !node.is_disabled()
     };
-    let stops =
-        subject.snapshot.elements().filter(|node| node.attr("tabindex").is_some_and(|at| !at.trim().starts_with('-')));
+    let is_stop = |node: &NodeRef<'_>| node.attr("tabindex").map_or(node.is_link(), |at| !at.trim().starts_with('-'));
+    let stops = subject.snapshot.elements().filter(is_stop);
     let mut kinds = HashSet::new();
     let own_handlers = |node: NodeRef<'_>| ["onkeydown", "onkeyup", "onkeypress"].map(|name| node.has_attr(name));
     let controls: Vec<_> =
@@ -95,21 +106,53 @@ async fn try_control(subject: Subject<'_>, control: NodeRef<'_>) -> Result<KeyAn
     if !focus_for_keys(subject, control).await? {
         return Err(EngineError::Failed("it did not take the focus".into()));
     }
-    subject.call::<Value>(&FOCUS, "watch", Value::Null, control).await?;
     let activity = || subject.page.activity().map(|activity| (activity.requests.len(), activity.events.len()));
     let before = activity()?;
     let responded = async || {
         let in_page: bool = subject.call(&FOCUS, "responded", PATIENCE.as_millis() as u64, control).await?;
         Ok::<_, EngineError>(in_page || activity()? != before)
     };
-    for key in [Key::Enter, Key::Space] {
+    let wants_space = control.role() != "link" && !control.role().is_empty();
+    for key in if wants_space { [Key::Space, Key::Enter] } else { [Key::Enter, Key::Space] } {
+        subject.call::<Value>(&FOCUS, "watch", Value::Null, control).await?;
         subject.page.input(Input::Press(key)).await?;
         if responded().await? {
             // Whatever it opened must not stand in the next control's way.
             subject.page.input(Input::Press(Key::Escape)).await?;
-            return Ok(KeyAnswer::Keys);
+            return Ok(if wants_space && key == Key::Enter { KeyAnswer::EnterOnly } else { KeyAnswer::Keys });
         }
     }
     subject.call::<Value>(&FOCUS, "click", Value::Null, control).await?;
     Ok(if responded().await? { KeyAnswer::ClickOnly } else { KeyAnswer::Nothing })
+}
+
+/// Presses the arrow keys in one of each kind of widget that a script has to move the focus in.
+pub async fn try_arrows(subject: Subject<'_>) -> Result<Vec<(u32, bool)>, EngineError> {
+    let is_item = |node: &NodeRef<'_>| {
+        let role = node.role();
+        (matches!(role, "tab" | "radio" | "option") || role.starts_with("menuitem"))
+            && node.is_shown()
+            && !node.is_disabled()
+    };
+    let is_widget = |node: &NodeRef<'_>| {
+        let items = || node.descendants().filter(is_item);
+        matches!(node.attr("role"), Some("tablist" | "radiogroup" | "listbox" | "menu" | "menubar"))
+            && items().nth(1).is_some()
+            && items().all(|item| !item.is_field() && refusal(subject, item).is_none())
+    };
+    let mut trials = Vec::new();
+    for widget in one_of_each(subject.snapshot.elements().filter(is_widget), KINDS.0) {
+        guard(subject).await?;
+        let start: String = subject.call(&FOCUS, "enter", Value::Null, widget).await?;
+        let mut has_moved = false;
+        for key in [Key::Right, Key::Down, Key::Left, Key::Up] {
+            if !has_moved && !start.is_empty() {
+                subject.page.input(Input::Press(key)).await?;
+                has_moved = subject.call::<String>(&FOCUS, "placeIn", ARROW_MS, widget).await? != start;
+            }
+        }
+        // With no stop in it, it may be worked from a field beside it.
+        trials.extend((!start.is_empty()).then_some((widget.index(), has_moved)));
+    }
+    Ok(trials)
 }

@@ -3,6 +3,11 @@
   const { dom, marks } = __sitegauge;
   /** A glyph does not fill its line's box, so this share of the box may be lost with no harm. */
   const LEADING = 0.25;
+  const MOST_INSIDE = 40;
+  const TWO_DIMENSIONS = "table, pre, svg, math, [role=grid], [role=table], [role=toolbar]";
+  /** The values of WCAG 1.4.12. */
+  const WIDER_SPACING = `* { line-height: 1.5 !important; letter-spacing: 0.12em !important; word-spacing: 0.16em !important }
+    p { margin-bottom: 2em !important }`;
 
   /** @param {string} overflow */
   const clips = (overflow) => overflow === "hidden" || overflow === "clip";
@@ -91,7 +96,111 @@
     }
   }
 
+  /** Boxes that hide what does not fit. */
+  const clippers = () =>
+    dom.all("*").filter((element) => {
+      const { overflowX, overflowY } = getComputedStyle(element);
+      const isBox = element instanceof HTMLElement && element.clientWidth > 1 && element.clientHeight > 1;
+      return (
+        (clips(overflowX) || clips(overflowY)) &&
+        isBox &&
+        !isViewport(element) &&
+        !element.closest("[aria-hidden=true]")
+      );
+    });
+
+  /** What is lost, by element. @type {Map<Element, {strain: string, text: string, pixels: number, scrolls: boolean}>} */
+  const losses = new Map();
+  /** Boxes that cut text on the page as it is, or have been reported. @type {Set<Element>} */
+  const cutting = new Set();
+
+  /** @param {Element[]} boxes @param {string} strain */
+  function noteCuts(boxes, strain) {
+    dom.finishAnimations();
+    for (const box of boxes.filter((one) => !cutting.has(one))) {
+      const cut = clipping(box);
+      // An ellipsis, or a clamp after whole lines, is the author's own choice.
+      const isClamped = getComputedStyle(box).webkitLineClamp !== "none";
+      const pixels = cut ? Math.max(cut.marksCut ? 0 : cut.across, isClamped ? 0 : cut.down) : 0;
+      if (cut && pixels) losses.set(box, { strain, text: cut.text, pixels, scrolls: false });
+    }
+  }
+
+  /** Doubles the size of the text in these boxes, and gives what undoes that. @param {Element[]} boxes */
+  function enlarge(boxes) {
+    const parts = new Set([document.documentElement, ...boxes.flatMap((box) => [box, ...box.querySelectorAll("*")])]);
+    const styled = [...parts].filter((part) => part instanceof HTMLElement);
+    const before = styled.map((part) => ({
+      part,
+      style: part.getAttribute("style"),
+      size: parseFloat(getComputedStyle(part).fontSize),
+    }));
+    for (const { part, size } of before) part.style.setProperty("font-size", `${size * 2}px`, "important");
+    return () =>
+      before.forEach(({ part, style }) =>
+        style === null ? part.removeAttribute("style") : (part.style.cssText = style),
+      );
+  }
+
+  /** The first words that the page scrolls sideways for. Tables, code and pictures may need two dimensions. */
+  function stickingOut() {
+    const width = document.documentElement.clientWidth;
+    const isPinned = [document.documentElement, document.body].some((part) => clips(getComputedStyle(part).overflowX));
+    if (window !== top || isPinned || document.documentElement.scrollWidth <= width + 2) return undefined;
+    const range = document.createRange();
+    const isFree = (/** @type {Element} */ outer) => {
+      const { overflowX, position } = getComputedStyle(outer);
+      return isViewport(outer) || (overflowX === "visible" && position !== "fixed" && !outer.matches(TWO_DIMENSIONS));
+    };
+    const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+    while (walker.nextNode()) {
+      const text = /** @type {Text} */ (walker.currentNode);
+      const element = text.parentElement;
+      range.selectNodeContents(text);
+      const pixels = text.data.trim() ? range.getBoundingClientRect().right + scrollX - width : 0;
+      if (element && pixels > 2 && dom.shown(element) && dom.lineage(element).every(isFree))
+        return { element, loss: { strain: "narrow", text: text.data.trim().slice(0, 200), pixels, scrolls: true } };
+    }
+    return undefined;
+  }
+
   return {
+    /** Tries WCAG's wider spacing and text at 200%. Nothing is painted in between. */
+    markStrained() {
+      const boxes = clippers();
+      for (const box of boxes) if (clipping(box)) cutting.add(box);
+      // A box that holds much is a pane, whose content scrolls or flows on.
+      const small = boxes.filter((box) => box.textContent?.trim() && box.querySelectorAll("*").length <= MOST_INSIDE);
+      if (!small.length) return 0;
+      const spacing = new CSSStyleSheet();
+      spacing.replaceSync(WIDER_SPACING);
+      for (const root of dom.roots()) root.adoptedStyleSheets.push(spacing);
+      noteCuts(small, "spaced");
+      for (const root of dom.roots()) root.adoptedStyleSheets = root.adoptedStyleSheets.filter((it) => it !== spacing);
+      for (const box of losses.keys()) cutting.add(box);
+      dom.finishAnimations();
+      const undo = enlarge(small);
+      noteCuts(small, "large");
+      undo();
+      dom.finishAnimations();
+      for (const box of losses.keys()) cutting.add(box);
+      return marks.set(losses.keys());
+    },
+
+    markNarrow() {
+      losses.clear();
+      noteCuts(
+        clippers().filter((box) => !box.querySelector(TWO_DIMENSIONS)),
+        "narrow",
+      );
+      const { element, loss } = stickingOut() ?? {};
+      if (element && loss) losses.set(element, loss);
+      return marks.set(losses.keys());
+    },
+
+    /** @param {null} _ @param {Element[]} elements */
+    loss: (_, elements) => elements.map((element) => losses.get(element) ?? null),
+
     screen: () => [screen.width, screen.height],
 
     /** Waits until the page has answered a change of size. */
@@ -100,21 +209,7 @@
       dom.finishAnimations();
     },
 
-    markClipping() {
-      const overflowing = dom.all("*").filter((element) => {
-        const { overflowX, overflowY } = getComputedStyle(element);
-        return (clips(overflowX) || clips(overflowY)) && element.clientWidth > 1 && element.clientHeight > 1;
-      });
-      return marks.set(
-        overflowing.filter(
-          (element) =>
-            !isViewport(element) &&
-            element instanceof HTMLElement &&
-            !element.closest("[aria-hidden=true]") &&
-            clipping(element),
-        ),
-      );
-    },
+    markClipping: () => marks.set(clippers().filter(clipping)),
 
     /** @param {null} _ @param {(Element | null)[]} elements */
     clipping: (_, elements) => elements.map((element) => element && clipping(element)),

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use sitegauge_core::engine::Script;
-use sitegauge_core::evidence::access::{Clipping, Rotation};
+use sitegauge_core::evidence::access::{Clipping, Loss, Rotation};
 use sitegauge_core::{EngineError, NodeRef, Viewport};
 
 use super::{MARKS, Subject};
@@ -12,6 +12,25 @@ static REFLOW: Script = Script { name: "reflow", source: include_str!("reflow.js
 
 /// A window of 1280 by 1024 pixels at 200% zoom.
 const ZOOMED: (u32, u32) = (640, 512);
+
+/// A window of 1280 by 1024 pixels at 400% zoom.
+const NARROW: (u32, u32) = (320, 256);
+
+/// Only what is whole on the page as it is counts as lost.
+pub async fn losses(subject: Subject<'_>) -> Result<Vec<(u32, Loss)>, EngineError> {
+    let mut losses = subject.about_marked(&REFLOW, "markStrained", "loss").await?;
+    let narrow = async {
+        let mut found = subject.about_marked::<Loss>(&REFLOW, "markNarrow", "loss").await?;
+        // A script may yet fold what sticks out.
+        if !found.is_empty() {
+            subject.page.settle().await?;
+            found = subject.about_marked(&REFLOW, "markNarrow", "loss").await?;
+        }
+        Ok(found)
+    };
+    losses.extend(resized(subject, |_| NARROW, narrow).await?);
+    Ok(losses)
+}
 
 pub async fn scrollers(subject: Subject<'_>) -> Result<Vec<u32>, EngineError> {
     let may_scroll = |node: &NodeRef<'_>| {

@@ -71,6 +71,7 @@ impl Attempt<'_> {
         operation.failed_requests = seen.failed_requests.clone();
         operation.held = seen.held.clone();
         operation.newly_selected = seen.control.newly_selected;
+        operation.message = seen.control.message.clone();
         operation.darkens = seen.control.darkens;
         let is_elsewhere =
             |effect: &Effect| matches!(effect, Effect::Url | Effect::Scroll | Effect::Pixels | Effect::Media);

@@ -1,0 +1,43 @@
+use sitegauge_core::evidence::access::AccessNeed;
+use sitegauge_core::finding::Basis;
+
+use super::quoted;
+use crate::prelude::*;
+
+check! {
+    /// A form that is sent empty says what is wrong in text that is tied to the field.
+    ///
+    /// Up to three forms are sent with their empty fields, and no request gets out. Marking a field with no new words
+    /// fails. Words that no field points at, and that lie in no label, warn. The browser's own validation passes.
+    ///
+    /// - Bad: an empty field gets `class="invalid"` and a red border
+    /// - Good: it also gets `aria-describedby="error"`, and `<p id="error">Enter your name</p>` shows
+    "a11y.form-errors",
+    needs: &[Need::Markup, Need::Access(AccessNeed::FormErrors)],
+    wcag: &["3.3.1", "1.4.1"],
+    pillar: Pillar::Accessibility,
+    since: 1,
+    fix: "Say in words what is wrong, and point the field's `aria-describedby` at them.",
+}
+
+fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
+    let snapshot = &evidence.first_view()?.snapshot;
+    for (index, trial) in evidence.access.form_trials.get()? {
+        let finding = match trial.get().map(|trial| (trial, &trial.message)) {
+            Err(reason) => Observation::skip(reason.to_string()),
+            Ok((trial, _)) if trial.is_native => Observation::pass("the browser says what is wrong"),
+            Ok((trial, Some(_))) if trial.is_tied => Observation::pass("its message is tied to the field"),
+            Ok((trial, Some(message))) if trial.marks_field || sitegauge_core::words::FORM_ERROR.is_in(message) => {
+                Observation::warn(format!("{} is tied to no field", quoted(message)))
+                    .cause("an error is tied to no field")
+                    .wcag("3.3.1")
+            }
+            Ok((trial, None)) if trial.marks_field => {
+                Observation::fail("it marks an empty field, and says nothing in words")
+            }
+            Ok(_) => Observation::skip("it showed no error when it was sent empty"),
+        };
+        findings.extend(snapshot.node(*index).map(|form| finding.on(form).basis(&[Basis::Interaction])));
+    }
+    Ok(())
+}
