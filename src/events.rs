@@ -16,7 +16,7 @@ use sitegauge_core::Viewport;
 use sitegauge_core::text::{Setting, percent_decoded};
 use sitegauge_events::iva::Config;
 pub use sitegauge_events::{
-    Ambiguous, Control, Event, EventReport, Message, Plan, PlanResult, Planned, Reason, Scope, SkippedRoute,
+    Ambiguous, Control, Event, EventReport, Message, PageViews, Plan, PlanResult, Planned, Reason, Scope, SkippedRoute,
 };
 use sitegauge_events::{Marker, Visited, judge, vendors};
 use sitegauge_probes::events::{Fault, JourneyRecording, Recording, Settings, record, record_journey};
@@ -40,13 +40,15 @@ const CLICKABLE: [&str; 9] = [
     "[role=radio]",
 ];
 const MOST_CONTROLS: usize = 500;
+/// How many links a router may follow from a target, and from a crawled page, which mostly has the same ones.
+const MOST_ROUTES: (usize, usize) = (20, 2);
 
 /// Clicks through one page with the default settings.
 pub async fn events(target: impl Into<String>) -> Result<EventReport, Error> {
     Events::new().target(target).run().await
 }
 
-/// Reads a tracking plan: CSV with the columns `slide`, `type` and `name`.
+/// Reads a tracking plan: CSV with the columns `slide`, `type`, `name` and, if wanted, `parameters`.
 pub fn read_plan(file: impl AsRef<Path>) -> Result<Plan, Error> {
     Plan::parse(&read_text(&file)?).map_err(|cause| Error::Input(format!("{}: {cause}", file.as_ref().display())))
 }
@@ -178,6 +180,7 @@ impl Events {
             });
         }
         let mut report = judge(&pages, &marker, self.plan.as_ref());
+        report.warnings.iter().for_each(|warning| self.options.tell(Progress::Warning(warning.clone())));
         report.complete = complete && walked.stopped.is_none();
         report.skipped_routes = skipped_routes;
         report.held = held;
@@ -239,12 +242,14 @@ impl Events {
     }
 
     fn settings(&self, iva: Config) -> Settings {
+        let explores = iva.clickable.is_none() && !self.only_those;
         let usual = iva.clickable.unwrap_or_else(|| CLICKABLE.map(String::from).into());
         let usual = std::iter::once(format!("[{}]", iva.data)).chain(usual).filter(|_| !self.only_those);
         let mut selectors: Vec<String> = usual.filter(|selector| !self.selectors.contains(selector)).collect();
         selectors.extend(self.selectors.iter().cloned());
         Settings {
             selectors,
+            explores,
             viewport: self.options.viewports.first().cloned().unwrap_or_else(Viewport::desktop),
             most_controls: self.most_controls.unwrap_or(MOST_CONTROLS),
             gotoslide: iva.gotoslide,
@@ -261,12 +266,17 @@ async fn visit(
 ) -> ((Entry, Option<Visited>, Option<Fault>), Leads) {
     session.options.step(&entry.url, "clicking");
     let (visit, mut recording) = (session.visit(&entry.site, &entry.url), Recording::default());
+    let is_target = session.entries.iter().any(|target| target.url == entry.url);
+    let most_routes = if is_target { MOST_ROUTES.0 } else { MOST_ROUTES.1 };
     let fault = tokio::select! {
-        recorded = record(&visit, settings, &mut recording) => recorded.err(),
+        recorded = record(&visit, settings, most_routes, &mut recording) => recorded.err(),
         reason = session.stopped() => Some(Fault::Page(reason)),
     };
     let snapshot = recording.snapshot.take();
-    let leads = snapshot.as_ref().filter(|_| session.options.crawl).map(Leads::of).unwrap_or_default();
+    let routes =
+        recording.controls.iter().filter_map(|control| Some((control.led_to.clone()?, control.target.label.clone())));
+    let leads = snapshot.as_ref().filter(|_| session.options.crawl).map(|snapshot| Leads::of(snapshot).and(routes));
+    let leads = leads.unwrap_or_default();
     let visited =
         snapshot.map(|snapshot| Visited { route: route(snapshot.url().unwrap_or(&entry.url), session), recording });
     ((entry, visited, fault), leads)

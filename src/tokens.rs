@@ -30,6 +30,8 @@ use sitegauge_site::Entry;
 use sitegauge_site::crawl::Leads;
 
 static SHEETS: Script = Script { name: "sheets", source: include_str!("tokens/sheets.js"), uses: &[&DOM] };
+static SCHEME: Script =
+    Script { name: "scheme", source: "({ wasAsked: () => '__sitegaugeAskedScheme' in window })", uses: &[] };
 
 /// Reads one page's design tokens with the default settings.
 pub async fn tokens(target: impl Into<String>) -> Result<TokenReport, Error> {
@@ -95,6 +97,7 @@ impl Tokens {
         let screenshot = report.screenshot.take();
         let mut report = self.options.without_secrets(report)?;
         report.screenshot = screenshot;
+        report.screen = Some((self.viewport().width(), self.viewport().height()));
         Ok(report)
     }
 
@@ -201,7 +204,8 @@ impl Tokens {
         self.options.viewports.first().cloned().unwrap_or_else(Viewport::desktop)
     }
 
-    async fn look(&self, visit: Visit, is_first: bool) -> Result<Look, Error> {
+    async fn look(&self, mut visit: Visit, is_first: bool) -> Result<Look, Error> {
+        visit.request.preload.extend(is_first.then_some(include_str!("tokens/scheme.js")));
         let page = self.open(&visit).await?;
         let (snapshot, sheets) = capture(&*page).await?;
         let mut look = Look { snapshot, sheets, screenshot: None, dark: None, is_state: visit.journey().is_some() };
@@ -214,14 +218,15 @@ impl Tokens {
         Ok(look)
     }
 
-    /// A second look, only where the style sheets have a dark theme or may hide one.
+    /// A second look, only where the style sheets have a dark theme or may hide one, or a script asks for the preference.
     async fn look_in_the_dark(
         &self,
         mut visit: Visit,
         mut page: Box<dyn Page>,
         sheets: &Sheets,
     ) -> Result<Option<Survey>, Error> {
-        if sheets.follows_color_scheme() || !sheets.unread.is_empty() {
+        let was_asked = SCHEME.call("wasAsked", json!(null)).in_main_world().run::<bool>(&*page).await?;
+        if was_asked || sheets.follows_color_scheme() || !sheets.unread.is_empty() {
             visit.request.dark = true;
             page = self.open(&visit).await?;
         } else if sheets.dark_switch.is_none() {

@@ -1,27 +1,48 @@
-//! A crawl of the console application in `tests/apps`, with no script, finds its planted bugs and nothing else.
+//! The jobs find the planted bugs of the console application in `tests/apps`, and nothing else.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::support::{Run, command, repository};
 
-/// Builds the application with or without its bugs, serves it and audits it.
-fn crawl(bugs: u8) -> Value {
+const SIGNED_IN: &str = "--cookie sid=bench --cookie consent=all";
+const LOGIN_AND_FORM: &str = r#"
+[login]
+url = "/login"
+steps = [{ fill = "Email", with = "demo@acme.test" }, { fill = "Password", with = "demo" }, { click = "Sign in" }]
+
+[[journey]]
+name = "project"
+url = "/projects"
+steps = [{ click = "New project" }, { fill = "css=[name=name]", with = "Dock" }, { click = "Create", writes = true }, { wait = "Project created" }]
+
+[[journey]]
+name = "setup"
+url = "/setup"
+steps = [{ fill = "Workspace name", with = "Quay" }, { click = "Next" }, { click = "Finish", writes = true }]
+"#;
+
+/// Builds the application with or without its bugs, serves it and runs a job on it.
+fn run(bugs: u8, arguments: &str, settings: &str) -> Run {
     let (app, out) = (repository("tests/apps/console"), tempfile::tempdir().unwrap());
     let vite = |job: &str| {
         format!("VITE_BUGS={bugs} node node_modules/vite/bin/vite.js {job} --outDir {}/built", out.path().display())
     };
-    assert!(
-        std::process::Command::new("sh")
-            .args(["-c", &vite("build --logLevel error")])
-            .current_dir(&app)
-            .status()
-            .unwrap()
-            .success()
-    );
-    let flags = "--crawl --cookie sid=bench --cookie consent=all --offline --format json --skip design";
+    let mut build = std::process::Command::new("sh");
+    assert!(build.args(["-c", &vite("build --logLevel error")]).current_dir(&app).status().unwrap().success());
+    let file = out.path().join("sitegauge.toml");
+    std::fs::write(&file, settings).unwrap();
     let mut command = command(&app);
-    command.args(["audit", "--start", &vite("preview --host 127.0.0.1 --port 0")]).args(flags.split(' '));
-    Run::of(command.arg("--out").arg(out.path())).json()
+    command.args(arguments.split(' ')).args(["--offline", "--format", "json"]);
+    command.args(["--start", &format!("cd {} && {}", app.display(), vite("preview --host 127.0.0.1 --port 0"))]);
+    Run::of(command.arg("--out").arg(out.path()).arg("--config").arg(file))
+}
+
+fn crawl(bugs: u8) -> Value {
+    run(bugs, &format!("audit --crawl --skip design {SIGNED_IN}"), "").json()
+}
+
+fn against_the_plan(bugs: u8) -> Run {
+    run(bugs, "events / /customers /projects /settings --allow-writes --plan analytics-plan.csv", LOGIN_AND_FORM)
 }
 
 fn failures(report: &Value) -> impl Iterator<Item = &Value> {
@@ -65,4 +86,36 @@ fn every_planted_bug_is_found() {
     let missed =
         truth["bugs"].as_array().unwrap().iter().filter(|bug| !failures(&report).any(|failure| names(failure, bug)));
     assert_eq!(missed.map(|bug| &bug["name"]).collect::<Vec<_>>(), Vec::<&Value>::new());
+}
+
+#[test]
+fn the_clean_build_meets_its_tracking_plan() {
+    let run = against_the_plan(0);
+    let report = run.json();
+    assert_eq!(report["plan"], json!({"missing": [], "unplanned": [], "faulty": [], "not_tested": []}));
+    assert_eq!((run.exit, &report["ambiguous"], &report["page_views"]), (0, &json!([]), &json!([])), "{}", run.stderr);
+}
+
+#[test]
+fn each_analytics_bug_is_reported_as_what_it_is() {
+    let report = against_the_plan(1).json();
+    let rows = |list: &str| {
+        let rows = report["plan"][list].as_array().unwrap().iter().filter(|row| row["slide"] != "/setup");
+        rows.map(|row| json!([row["name"], row["reason"]])).collect::<Value>()
+    };
+    assert_eq!(rows("missing"), json!([["tips_open", null]]));
+    let faulty = json!([
+        ["refresh_stats", "one click fires it twice"],
+        ["tab_select", "a parameter is undefined"],
+        ["virtual_page_view", "a change of route does not fire it"]
+    ]);
+    assert_eq!(rows("faulty"), faulty);
+}
+
+#[test]
+fn tokens_are_those_of_both_themes() {
+    let report = run(0, &format!("tokens {SIGNED_IN}"), "").json();
+    let colors = |theme: &str| ["background", "text", "accent"].map(|name| report[theme][name]["value"].clone());
+    assert_eq!(colors("tokens"), ["#ffffff", "#212121", "#4338ca"]);
+    assert_eq!(colors("dark"), ["#121212", "#ffffff", "#a5b4fc"]);
 }

@@ -2,6 +2,7 @@
 
 #[cfg(unix)]
 mod dev_server;
+mod applications;
 
 use serde_json::{Value, json};
 

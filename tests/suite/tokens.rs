@@ -93,6 +93,8 @@ fn a_site_meets_its_own_tokens_and_its_text_stays_text() {
         std::fs::write(folder.path().join("tokens.json"), tokens).unwrap();
         run(&["--expect", "tokens.json", "--format", format])
     };
+    let objects = run(&["--format", "dtcg-2025"]).stdout;
+    assert!(objects.contains("colorSpace") && expect(&objects, "text").exit == 0, "{objects}");
     let dtcg = run(&["--format", "dtcg"]).stdout;
     let html = expect(&dtcg, "html");
     assert!(
@@ -151,4 +153,30 @@ fn style_dictionary_builds_the_dtcg_file() {
     let css = crate::support::node("build-tokens.mjs", folder.path(), &["tokens.json"]);
     let accent = written.json()["color"]["accent"]["$value"].as_str().unwrap().to_owned();
     assert!(css.contains(&format!("--color-accent: {accent};")) && !css.contains("[object"), "{css}");
+}
+
+#[test]
+fn an_application_has_its_accent_in_its_bar_and_thin_evidence_is_not_sure() {
+    let report = read(
+        "<style>body{margin:0;color:#333} header{height:60px;background:#417690} header a{color:#fff}</style>
+         <header><a href=/>Office</a></header><h1>Groups and users</h1><p style=color:#777>None available</p>
+         <a href=/new style='background:#747474;color:#fff;padding:8px'>Add group</a>",
+    );
+    assert_eq!(values(&report["tokens"], &["text", "accent"]), json!(["#333333", "#417690"]));
+    assert!(["text", "accent"].iter().all(|name| report["tokens"][name]["confidence"] != "high"));
+}
+
+#[test]
+fn the_specimen_passes_an_audit_at_every_width_and_in_both_themes() {
+    let site = Site::with_body(&format!(
+        "<style>:root{{--a-rather-long-name-for-the-primary-colour:#0f766e}} h1{{font:56px serif}}
+         button{{background:#0f766e;color:#fff;padding:12px;box-shadow:0 2px 9px #0005}}</style><h1>Bicycles</h1>{PROSE}<button>Book</button>"
+    ));
+    let folder = tempfile::tempdir().unwrap();
+    let html = Run::of(command(folder.path()).args(["tokens", &site.url("/"), "--format", "html"])).stdout;
+    let file = folder.path().join("specimen.html");
+    std::fs::write(&file, html).unwrap();
+    let report = job(&["audit", file.to_str().unwrap()]).json();
+    let failures = report["findings"].as_array().unwrap().iter().filter(|finding| finding["status"] == "fail");
+    assert_eq!(failures.collect::<Vec<_>>(), Vec::<&Value>::new());
 }

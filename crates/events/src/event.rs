@@ -1,6 +1,9 @@
 //! One firing of one event.
 
 use serde_json::Value;
+use unicode_normalization::UnicodeNormalization;
+
+pub const UNDEFINED: &str = "undefined";
 
 /// An event as a page sent it.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -15,6 +18,8 @@ pub struct Fired {
     pub automatic: bool,
     /// When it happened by its own account, in milliseconds since 1970.
     pub stamp: Option<f64>,
+    /// It came after a router had shown another page.
+    pub is_after_route: bool,
 }
 
 impl Fired {
@@ -28,13 +33,30 @@ impl Fired {
             ..Self::default()
         }
     }
+
+    /// Whether it carries this parameter with a value.
+    pub fn carries(&self, name: &str) -> bool {
+        let given = self.parameters.as_ref().unwrap_or(&self.payload);
+        ["", "ep.", "epn."]
+            .iter()
+            .any(|prefix| !["", UNDEFINED].contains(&field(&given[format!("{prefix}{name}")]).as_str()))
+    }
+
+    /// Whether a parameter was `undefined` in the page's script.
+    pub fn has_undefined_parameter(&self) -> bool {
+        self.parameters
+            .iter()
+            .filter_map(Value::as_object)
+            .flat_map(|given| given.values())
+            .any(|value| value == UNDEFINED)
+    }
 }
 
 /// A field as text; empty when it is absent or null.
 pub fn field(value: &Value) -> String {
     match value.get(crate::literal::CODE).unwrap_or(value) {
         Value::Null => String::new(),
-        Value::String(text) => text.trim().into(),
+        Value::String(text) => text.trim().nfc().collect(),
         other => other.to_string(),
     }
 }

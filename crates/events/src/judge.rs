@@ -8,15 +8,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use sitegauge_core::evidence::ConsoleLevel;
 use sitegauge_probes::events::Recording;
 
-use crate::attribution::attribute;
+use crate::attribution::{attribute, unreadable};
 use crate::console::without_timestamp;
-use crate::event::Fired;
-use crate::{Ambiguous, Control, Event, EventReport, Marker, Message, Plan, Reason, Scope};
+use crate::event::{Fired, UNDEFINED};
+use crate::{Ambiguous, Control, Event, EventReport, Marker, Message, PageViews, Plan, Reason, Scope, page_views};
 
 const SCHEMA: u32 = 1;
 const GLOBAL_PREFIXES: [&str; 3] = ["header-", "footer-", "nav-"];
 const GLOBAL_PERCENT: usize = 80;
 const GENERIC_NAMES: [&str; 7] = ["button", "link", "click", "item", "element", "tab", "undefined"];
+const CONSENT_DOUBT: &str = "tracking may still be off: the site asked for consent, and no control fired an event \
+                             after it was given; pass the cookie that holds the consent";
 
 /// One page that was clicked through.
 pub struct Visited {
@@ -36,12 +38,13 @@ struct Firing<'a> {
 /// Sums up what the pages sent, and holds it to the plan if there is one.
 pub fn judge(pages: &[Visited], marker: &Marker, plan: Option<&Plan>) -> EventReport {
     let mut report = EventReport { schema: SCHEMA, messages: messages(pages, marker), ..EventReport::default() };
-    let (mut clear, mut unclear) = (Vec::new(), Vec::new());
+    let (mut clear, mut unclear, mut twice) = (Vec::new(), Vec::new(), Vec::new());
     for page in pages {
         add_once(&mut report.pages, page.route.clone());
         let firings = attribute(&page.recording, &page.route, marker).into_iter();
         let firings: Vec<_> = firings.map(|(control, event)| Firing { page, control, event }).collect();
-        add_controls(&mut report, page, &firings);
+        twice.extend(add_controls(&mut report, page, &firings));
+        add_page_views(&mut report, page, &firings);
         // Reasons are merged by slide, type and name, so one ambiguous firing takes the others like it along.
         let mut reasons: BTreeMap<[String; 3], BTreeSet<Reason>> = BTreeMap::new();
         let mut namesakes: BTreeMap<_, Vec<&Firing<'_>>> = BTreeMap::new();
@@ -65,7 +68,14 @@ pub fn judge(pages: &[Visited], marker: &Marker, plan: Option<&Plan>) -> EventRe
     let all = || clear.iter().chain(unclear.iter().map(|firing| &firing.0));
     report.events = events(&clear, &shared(all(), report.pages.len()));
     report.ambiguous = ambiguous(&unclear);
-    report.plan = plan.map(|plan| plan.check(&report.events, &all().map(|firing| &firing.event).collect::<Vec<_>>()));
+    if !all().any(|firing| page_views::is_one(&firing.event)) {
+        report.page_views.clear();
+    }
+    if pages.iter().any(|page| page.recording.asked_consent) && all().all(|firing| firing.control.is_none()) {
+        report.warnings.push(CONSENT_DOUBT.into());
+    }
+    let fired: Vec<_> = all().map(|firing| &firing.event).collect();
+    report.plan = plan.map(|plan| plan.check(&report, pages, &fired, &twice));
     report
 }
 
@@ -81,7 +91,7 @@ impl Firing<'_> {
 
     fn reasons(&self, is_duplicate: bool) -> impl Iterator<Item = Reason> + use<> {
         let Fired { slide, kind, name, automatic, .. } = &self.event;
-        let is_missing = |field: &String| field.is_empty() || field == "undefined";
+        let is_missing = |field: &String| field.is_empty() || field == UNDEFINED;
         let stem = name
             .trim_end_matches(|letter: char| letter.is_ascii_digit())
             .trim_end_matches(['-', '_', ' '])
@@ -91,7 +101,10 @@ impl Firing<'_> {
         let mut routes =
             std::iter::once(self.page.route.as_str()).chain(led_to.map(|url| url.fragment().unwrap_or(url.path())));
         let tests = [
-            (Reason::MissingField, [slide, kind, name].into_iter().any(is_missing)),
+            (
+                Reason::MissingField,
+                [slide, kind, name].into_iter().any(is_missing) || self.event.has_undefined_parameter(),
+            ),
             (Reason::GenericName, GENERIC_NAMES.contains(&stem.as_str())),
             (Reason::NameEqualsType, name == kind && !name.is_empty()),
             (Reason::Duplicate, is_duplicate),
@@ -101,7 +114,7 @@ impl Firing<'_> {
     }
 }
 
-fn is_slide_of(slide: &str, route: &str) -> bool {
+pub(crate) fn is_slide_of(slide: &str, route: &str) -> bool {
     let parts = |path: &str| {
         let path = path.to_lowercase();
         let path = path.trim_end_matches(".html").trim_end_matches(".htm");
@@ -116,32 +129,52 @@ fn is_slide_of(slide: &str, route: &str) -> bool {
 /// A click on a wrapper lands on the control inside it, so those two are not distinct.
 fn has_distinct_controls(firings: &[&Firing<'_>]) -> bool {
     let Some(controls) = firings.first().map(|firing| &firing.page.recording.controls) else { return false };
-    let fired: BTreeSet<usize> = firings.iter().filter_map(|firing| firing.control).collect();
+    let fired: BTreeSet<usize> =
+        firings.iter().filter(|firing| !firing.event.is_after_route).filter_map(|firing| firing.control).collect();
     let clicked = || fired.iter().filter_map(|index| controls.get(*index));
     let wrappers: BTreeSet<&String> = clicked().flat_map(|control| &control.within).collect();
     let innermost = clicked().map(|control| &control.target.selector).filter(|selector| !wrappers.contains(selector));
     innermost.collect::<BTreeSet<_>>().len() > 1
 }
 
-fn add_controls(report: &mut EventReport, page: &Visited, firings: &[Firing<'_>]) {
+/// Gives the firings that repeat another of the same click.
+fn add_controls(report: &mut EventReport, page: &Visited, firings: &[Firing<'_>]) -> Vec<Fired> {
+    let mut twice = Vec::new();
     let control =
         |target: &sitegauge_core::Target, reason| Control { page: page.route.clone(), target: target.clone(), reason };
     report.clicked += page.recording.controls.len();
     for (index, clicked) in page.recording.controls.iter().enumerate() {
         let own: Vec<&Firing<'_>> = firings.iter().filter(|firing| firing.control == Some(index)).collect();
         if own.is_empty() {
-            add_once(&mut report.untracked, control(&clicked.target, None));
+            match unreadable(&page.recording, index) {
+                Some(address) => add_once(&mut report.unreadable, control(&clicked.target, Some(address))),
+                None => add_once(&mut report.untracked, control(&clicked.target, None)),
+            }
         }
         let mut seen = BTreeSet::new();
         for firing in own.iter().filter(|firing| !firing.event.automatic) {
             if !seen.insert((firing.key(), firing.event.parameters.as_ref().map(ToString::to_string))) {
                 add_once(&mut report.fired_twice, control(&clicked.target, Some(firing.key().join(" / "))));
+                twice.push(firing.event.clone());
             }
         }
     }
     report
         .not_tested
         .extend(page.recording.not_tested.iter().map(|(target, reason)| control(target, Some(reason.clone()))));
+    twice
+}
+
+fn add_page_views(report: &mut EventReport, page: &Visited, firings: &[Firing<'_>]) {
+    let of = |control| firings.iter().filter(move |firing| firing.control == control).map(|firing| &firing.event);
+    for (index, clicked) in page.recording.controls.iter().enumerate() {
+        let Some(to) = &clicked.led_to else { continue };
+        let count = page_views::count(to, of(Some(index)), of(None));
+        if count != 1 {
+            let control = Control { page: page.route.clone(), target: clicked.target.clone(), reason: None };
+            add_once(&mut report.page_views, PageViews { control, to: page_views::route_of(to), count });
+        }
+    }
 }
 
 /// The types and names that nearly every page fires.

@@ -10,6 +10,7 @@ mod event;
 pub mod iva;
 mod judge;
 mod literal;
+mod page_views;
 mod plan;
 mod render;
 mod report;
@@ -19,7 +20,7 @@ pub use crate::console::Marker;
 pub use crate::judge::{Visited, judge};
 pub use crate::plan::Plan;
 pub use crate::report::{
-    Ambiguous, Control, Event, EventReport, Message, PlanResult, Planned, Reason, Scope, SkippedRoute,
+    Ambiguous, Control, Event, EventReport, Message, PageViews, PlanResult, Planned, Reason, Scope, SkippedRoute,
 };
 
 /// For patterns that are part of the source.

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use sitegauge_core::safety::HeldRequest;
 use sitegauge_core::text::{count, markdown as escape, printable, shorten};
 
-use crate::{Ambiguous, Control, EventReport, Planned, Scope};
+use crate::{Ambiguous, Control, EventReport, PageViews, Planned, Scope};
 
 /// How many rows of each list the short text shows.
 const SHOWN: usize = 15;
@@ -19,11 +19,19 @@ impl EventReport {
             count(self.clicked, "control"),
             count(self.pages.len(), "page")
         );
-        let plan =
-            self.plan.iter().flat_map(|plan| [(plan.missing.len(), "missing"), (plan.unplanned.len(), "unplanned")]);
+        let plan = self.plan.iter().flat_map(|plan| {
+            [
+                (plan.missing.len(), "missing"),
+                (plan.unplanned.len(), "unplanned"),
+                (plan.faulty.len(), "faulty"),
+                (plan.not_tested.len(), "of the plan not tested"),
+            ]
+        });
         let lists = [
             (self.untracked.len(), "untracked"),
             (self.fired_twice.len(), "fired twice"),
+            (self.page_views.len(), "with wrong page views"),
+            (self.unreadable.len(), "unreadable"),
             (self.not_tested.len(), "not tested"),
         ];
         line += &if self.ambiguous.is_empty() {
@@ -87,12 +95,15 @@ impl EventReport {
             rows.collect()
         };
         out += &table("### Global events", &["Type", "Name", "Element", "Pages"], events(Scope::Global));
-        out += &table("### Slide events", &["Slide", "Type", "Name", "Element", "Pages"], events(Scope::Slide));
-        let head = ["Page", "Slide", "Type", "Name", "Reasons", "Element"];
+        let unit = if self.uses_slides() { "Slide" } else { "Page" };
+        out += &table(&format!("### {unit} events"), &[unit, "Type", "Name", "Element", "Pages"], events(Scope::Slide));
+        let head =
+            ["Page", if self.uses_slides() { "Slide" } else { "Sent from" }, "Type", "Name", "Reasons", "Element"];
         out += &table("## Ambiguous events", &head, self.ambiguous.iter().map(ambiguous_row).collect());
-        out.extend(
-            self.plan_lists().map(|(title, rows)| table(&format!("## {title}"), &["Slide", "Type", "Name"], rows)),
-        );
+        for (title, rows) in self.plan_lists() {
+            let head = [unit, "Type", "Name", "Reason"].into_iter().take(rows.first().map_or(0, Vec::len));
+            out += &table(&format!("## {title}"), &head.collect::<Vec<_>>(), rows);
+        }
         for (title, rows) in self.control_lists() {
             let head = ["Page", "Label", "Selector", "Detail"].into_iter().take(rows.first().map_or(0, Vec::len));
             out += &table(&format!("## {title}"), &head.collect::<Vec<_>>(), rows);
@@ -107,25 +118,46 @@ impl EventReport {
         out
     }
 
+    /// Only an event from the console names a slide; the others have their page's route in its place.
+    fn uses_slides(&self) -> bool {
+        let mut payloads =
+            self.events.iter().map(|event| &event.payload).chain(self.ambiguous.iter().map(|event| &event.payload));
+        payloads.any(|payload| payload.get("slide").is_some())
+    }
+
     fn plan_lists(&self) -> impl Iterator<Item = (&'static str, Vec<Vec<String>>)> {
         let rows = |list: &[Planned]| {
-            list.iter().map(|row| vec![row.slide.clone(), row.kind.clone(), row.name.clone()]).collect()
+            list.iter()
+                .map(|row| [&row.slide, &row.kind, &row.name].into_iter().chain(&row.reason).cloned().collect())
+                .collect()
         };
         self.plan.iter().flat_map(move |plan| {
-            [("Missing events", rows(&plan.missing)), ("Unplanned events", rows(&plan.unplanned))]
+            [
+                ("Missing events", rows(&plan.missing)),
+                ("Unplanned events", rows(&plan.unplanned)),
+                ("Faulty events", rows(&plan.faulty)),
+                ("Planned events not tested", rows(&plan.not_tested)),
+            ]
         })
     }
 
-    fn control_lists(&self) -> [(&'static str, Vec<Vec<String>>); 3] {
+    fn control_lists(&self) -> Vec<(&'static str, Vec<Vec<String>>)> {
         let row = |Control { page, target, reason }: &Control| {
             [page, &target.label, &target.selector].into_iter().chain(reason).cloned().collect()
         };
         let lists = [
             ("Controls that fired nothing", &self.untracked),
             ("Controls that fired one event twice", &self.fired_twice),
+            ("Controls whose tracking could not be read", &self.unreadable),
             ("Controls not tested", &self.not_tested),
         ];
-        lists.map(|(title, controls)| (title, controls.iter().map(row).collect()))
+        let views = self.page_views.iter().map(|PageViews { control, to, count: sent }| {
+            row(&Control { reason: Some(format!("{} for {to}", count(*sent, "page view"))), ..control.clone() })
+        });
+        let views = ("Changes of route without exactly one page view", views.collect());
+        std::iter::once(views)
+            .chain(lists.map(|(title, controls)| (title, controls.iter().map(row).collect())))
+            .collect()
     }
 }
 

@@ -36,6 +36,12 @@ pub struct EventReport {
     pub untracked: Vec<Control>,
     /// Controls that fired one event twice.
     pub fired_twice: Vec<Control>,
+    /// Controls whose click sent what looks like tracking and could not be read.
+    #[serde(default)]
+    pub unreadable: Vec<Control>,
+    /// Changes of route that sent no page view or several, on a site that sends them.
+    #[serde(default)]
+    pub page_views: Vec<PageViews>,
     /// Controls that safe mode left alone, or that could not be clicked.
     pub not_tested: Vec<Control>,
     /// Console messages other than events.
@@ -48,11 +54,11 @@ pub struct EventReport {
 }
 
 impl EventReport {
-    /// With a plan, whether an event is missing or unplanned; without one, whether any is ambiguous.
+    /// With a plan, whether an event is missing, unplanned or faulty; without one, whether any is ambiguous.
     pub fn has_failures(&self) -> bool {
-        self.plan
-            .as_ref()
-            .map_or(!self.ambiguous.is_empty(), |plan| !plan.missing.is_empty() || !plan.unplanned.is_empty())
+        self.plan.as_ref().map_or(!self.ambiguous.is_empty(), |plan| {
+            [&plan.missing, &plan.unplanned, &plan.faulty].iter().any(|rows| !rows.is_empty())
+        })
     }
 }
 
@@ -116,7 +122,7 @@ pub struct Ambiguous {
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Reason {
-    /// It lacks a slide, a type or a name.
+    /// It lacks a slide, a type or a name, or a parameter is `undefined`.
     MissingField,
     /// Its name says nothing, such as `button1`.
     GenericName,
@@ -136,9 +142,21 @@ pub struct Control {
     pub page: String,
     /// The element.
     pub target: Target,
-    /// Why it was not tested, or which event it fired twice.
+    /// Why it was not tested, which event it fired twice, or which request could not be read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+}
+
+/// A change of route that did not send exactly one page view.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct PageViews {
+    /// What was clicked.
+    pub control: Control,
+    /// The route that it led to.
+    pub to: String,
+    /// How many page views were sent.
+    pub count: usize,
 }
 
 /// A console message, without its leading timestamp.
@@ -178,6 +196,12 @@ pub struct PlanResult {
     pub missing: Vec<Planned>,
     /// Fired, and not in the plan.
     pub unplanned: Vec<Planned>,
+    /// Fired, but twice, without a parameter, or not for each change of route.
+    #[serde(default)]
+    pub faulty: Vec<Planned>,
+    /// Not fired, and the run did not get as far as what may fire it.
+    #[serde(default)]
+    pub not_tested: Vec<Planned>,
 }
 
 /// One row of a tracking plan. The slide of a global event is `GLOBAL`.
@@ -191,4 +215,7 @@ pub struct Planned {
     pub kind: String,
     /// Its name.
     pub name: String,
+    /// Why it is faulty, or was not tested.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
 }

@@ -1,4 +1,6 @@
-//! Events in `dataLayer` pushes and in the requests of GA4, Segment, Plausible and PostHog.
+//! Events in `dataLayer` pushes and in the requests of analytics vendors.
+
+mod queries;
 
 use std::io::Read;
 
@@ -6,6 +8,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::{Map, Value, json};
 use sitegauge_core::site::is_tracker;
+use sitegauge_core::text::has_phrase;
 use url::{Url, form_urlencoded};
 
 use crate::event::Fired;
@@ -14,7 +17,12 @@ pub(crate) const GA4: &str = "ga4";
 /// The most that a compressed body may grow to.
 const BODY_BYTES: u64 = 8 << 20;
 /// Endpoints, beyond those of [`is_tracker`], that sites also proxy on their own host.
-const ENDPOINTS: [&str; 22] = [
+const ENDPOINTS: [&str; 27] = [
+    "/track/",
+    "/engage/",
+    "/2/httpapi",
+    "/matomo.php",
+    "/piwik.php",
     "/collect",
     "/api/event",
     "/v1/t",
@@ -40,6 +48,8 @@ const ENDPOINTS: [&str; 22] = [
 ];
 /// What a client must load before it sends anything.
 const CLIENT_FILES: [&str; 8] = [".js", ".mjs", ".css", ".js.gz", "/js", "/gtag/destination", "/settings", "/config"];
+const TRACKING_WORDS: [&str; 8] =
+    ["track", "tracking", "analytics", "beacon", "pixel", "metrics", "telemetry", "collect"];
 const GA4_AUTOMATIC: [&str; 13] = [
     "click",
     "page_view",
@@ -62,8 +72,13 @@ const PLAUSIBLE_AUTOMATIC: [&str; 5] =
 pub fn collects(method: &str, url: &Url) -> bool {
     let ends_with = |endings: &[&str]| endings.iter().any(|ending| url.path().ends_with(ending));
     // A site may have a page or an API of its own at such a short path.
-    let carries_data = method != "GET" || url.query_pairs().any(|(name, _)| name == "data");
-    (is_tracker(url) || (ends_with(&ENDPOINTS) && carries_data)) && !ends_with(&CLIENT_FILES)
+    let carries_data = method != "GET" || url.query_pairs().any(|(name, _)| name == "data" || name == "idsite");
+    (is_tracker(url) || queries::is_adobe(url) || (ends_with(&ENDPOINTS) && carries_data)) && !ends_with(&CLIENT_FILES)
+}
+
+/// Whether a request that was held is likely to be some analytics client's.
+pub(crate) fn looks_like_tracking(url: &Url) -> bool {
+    collects("POST", url) || has_phrase(url.path(), &TRACKING_WORDS)
 }
 
 /// The event in one `dataLayer.push`. A call of `gtag` arrives as a list; a push without `event` only sets data.
@@ -79,13 +94,31 @@ pub(crate) fn pushed(entry: &Value) -> Option<Fired> {
 /// The events in one request, which is known by its shape, since sites proxy these under any address.
 pub(crate) fn sent(url: &Url, body: &[u8]) -> Vec<Fired> {
     let text = decompressed(body);
-    let Some(json) = json_in(&text).or_else(|| json_in(url.query()?)) else { return ga4_hits(url, &text) };
+    let Some(json) = json_in(&text).or_else(|| json_in(url.query()?)) else {
+        let hit = queries::fields(url.query().unwrap_or_default(), &text);
+        return queries::matomo(&hit)
+            .or_else(|| queries::adobe(url, &hit))
+            .map_or_else(|| ga4_hits(url, &text), |event| vec![event]);
+    };
+    if let Some(requests) = json["requests"].as_array() {
+        let hits =
+            requests.iter().filter_map(Value::as_str).map(|query| queries::fields(query.trim_start_matches('?'), ""));
+        return hits.filter_map(|hit| queries::matomo(&hit)).collect();
+    }
+    if let Some(events) = json["events"].as_array().filter(|_| json.get("api_key").is_some()) {
+        return events.iter().filter_map(amplitude).collect();
+    }
     if url.path().ends_with("/mp/collect") {
         let events = json["events"].as_array().into_iter().flatten();
         return events.map(|event| ga4(&event["name"], parameters(&event["params"], |_| true), event)).collect();
     }
     let batch = json["batch"].as_array().or(json.as_array()).map_or(std::slice::from_ref(&json), Vec::as_slice);
-    batch.iter().filter_map(|item| segment(item).or_else(|| posthog(item, &json)).or_else(|| plausible(item))).collect()
+    batch
+        .iter()
+        .filter_map(|item| {
+            segment(item).or_else(|| mixpanel(url, item)).or_else(|| posthog(item, &json)).or_else(|| plausible(item))
+        })
+        .collect()
 }
 
 fn decompressed(body: &[u8]) -> String {
@@ -133,6 +166,26 @@ fn segment(item: &Value) -> Option<Fired> {
     };
     let event = Fired::of_vendor("segment", name, parameters(&item["properties"], |_| true), item);
     Some(Fired { automatic: name == &item["type"], stamp: stamp(item), ..event })
+}
+
+fn mixpanel(url: &Url, item: &Value) -> Option<Fired> {
+    let properties = &item["properties"];
+    let is_at_its_path = url.path().trim_end_matches('/').ends_with("/track");
+    properties.get("mp_lib").or(properties.get("token").filter(|_| is_at_its_path))?;
+    let is_own = |key: &str| {
+        !key.starts_with('$') && !key.starts_with("mp_") && !["token", "distinct_id", "time"].contains(&key)
+    };
+    let event = Fired::of_vendor("mixpanel", item.get("event")?, parameters(properties, is_own), item);
+    // A time in whole seconds cannot tell two clicks apart.
+    let stamp = properties["time"].as_f64().filter(|time| time.fract() != 0.0).map(|time| (time * 1000.0).round());
+    Some(Fired { automatic: event.name.starts_with('$'), stamp, ..event })
+}
+
+fn amplitude(item: &Value) -> Option<Fired> {
+    let event =
+        Fired::of_vendor("amplitude", item.get("event_type")?, parameters(&item["event_properties"], |_| true), item);
+    let automatic = ["$", "[Amplitude]", "session_"].iter().any(|start| event.name.starts_with(start));
+    Some(Fired { automatic, stamp: item["time"].as_f64(), ..event })
 }
 
 fn posthog(item: &Value, envelope: &Value) -> Option<Fired> {
@@ -199,6 +252,16 @@ mod tests {
             ("/batch/", r#"{"api_key": "k", "batch": [{"event": "$autocapture"}]}"#, "posthog:$autocapture*"),
             ("/api/orders?en=1", r#"{"event": "a", "name": "b", "userName": "c"}"#, ""),
             ("/api/orders?en=1", "", ""),
+            ("/track/", r#"data=[{"event": "a", "properties": {"token": "k"}}]"#, "mixpanel:a"),
+            (
+                "/2/httpapi",
+                r#"{"api_key": "k", "events": [{"event_type": "a"}, {"event_type": "$identify"}]}"#,
+                "amplitude:a amplitude:$identify*",
+            ),
+            ("/matomo.php?idsite=1&rec=1&e_c=b&e_a=a", "", "matomo:a"),
+            ("/matomo.php", r#"{"requests": ["?idsite=1&action_name=Home", "?idsite=1&ping=1"]}"#, "matomo:page_view*"),
+            ("/b/ss/shop/1/JS-2.27.0/s1", "pe=lnk_o&pev2=a", "adobe:a"),
+            ("/b/ss/shop/1/JS-2.27.0/s1?pageName=Home", "", "adobe:page_view*"),
         ] {
             assert_eq!(names(path, body.as_bytes()), expected, "{path}");
         }

@@ -28,6 +28,8 @@ const RELOADS: usize = 60;
 /// What to click, and what to hold back.
 pub struct Settings {
     pub selectors: Vec<String>,
+    /// Also operate menu items, switches, selects and their options.
+    pub explores: bool,
     pub viewport: Viewport,
     pub most_controls: usize,
     /// The attribute of links that navigate by script, and the one that stops them.
@@ -50,6 +52,8 @@ pub struct Recording {
     pub matched: HashSet<String>,
     /// The page before any click.
     pub snapshot: Option<Snapshot>,
+    /// It asked for consent.
+    pub asked_consent: bool,
 }
 
 /// A control that was clicked.
@@ -60,6 +64,17 @@ pub struct Clicked {
     pub within: Vec<String>,
     /// The other page that a router showed for it.
     pub led_to: Option<Url>,
+    /// Its click may have stopped short of what it does for a visitor.
+    pub obstacle: Option<Obstacle>,
+}
+
+/// What stood between a click and its result.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Obstacle {
+    /// Safe mode held its request.
+    HeldWrite,
+    /// It sends fields that were empty.
+    EmptyForm,
 }
 
 /// Why a page did something.
@@ -86,6 +101,8 @@ pub enum Content {
     /// A line, with logged objects as JSON.
     Console(String),
     DataLayer(Value),
+    /// The address changed without a load.
+    Route,
     /// A request that was held back.
     Request {
         url: Url,
@@ -126,11 +143,19 @@ struct Walk<'a> {
     known_places: HashSet<(String, String)>,
     queue: VecDeque<Pending>,
     reloads: usize,
+    /// The links that a router has been let follow. Each costs a reload, so only some are.
+    routes: HashSet<Url>,
+    most_routes: usize,
 }
 
 /// Clicks every control once, and what a click reveals before the rest. `recording` keeps what was done by then if
 /// this fails or is dropped.
-pub async fn record(visit: &Visit, settings: &Settings, recording: &mut Recording) -> Result<(), Fault> {
+pub async fn record(
+    visit: &Visit,
+    settings: &Settings,
+    most_routes: usize,
+    recording: &mut Recording,
+) -> Result<(), Fault> {
     let tab = Tab::open(visit, settings, recording).await?;
     let mut walk = Walk {
         visit,
@@ -140,6 +165,8 @@ pub async fn record(visit: &Visit, settings: &Settings, recording: &mut Recordin
         known_places: HashSet::new(),
         queue: VecDeque::new(),
         reloads: 0,
+        routes: HashSet::new(),
+        most_routes,
     };
     recording.snapshot = Some(walk.enqueue(&[], recording).await?);
     while let Some(pending) = walk.queue.pop_front() {
@@ -190,10 +217,18 @@ impl Walk<'_> {
             Aim::Covered(layer) => return Ok(Some(format!("{layer} covers it"))),
             Aim::Hidden | Aim::Disabled => return Ok(Some("it could not be brought within reach of a click".into())),
         };
-        let Clickable { found, handle: Some(element), clicked, .. } = pending.control else { return Ok(None) };
+        let Clickable { found, handle: Some(element), clicked, href, .. } = pending.control else { return Ok(None) };
+        let href = href.filter(|href| href.origin() == self.visit.request.url.origin() && self.tab.is_elsewhere(href));
+        if href.is_some_and(|href| self.routes.len() < self.most_routes && self.routes.insert(href)) {
+            self.tab.let_route().await?;
+        }
         let seen = self.tab.click(&found, &element, point, recording).await?;
+        let is_write = |(method, path): &(String, String)| {
+            self.visit.request.url.join(path).is_ok_and(|url| !(self.settings.hold)(method, &url))
+        };
+        let obstacle = seen.held.iter().any(is_write).then_some(Obstacle::HeldWrite).or(clicked.obstacle);
         let led_to = seen.address.filter(|address| seen.routed && self.tab.is_elsewhere(address));
-        recording.controls.push(Clicked { led_to: led_to.clone(), ..clicked });
+        recording.controls.push(Clicked { led_to: led_to.clone(), obstacle, ..clicked });
         if led_to.is_some() {
             self.reload(recording).await?;
         } else if seen.wrote || seen.routed || seen.control.revealed_controls > 0 {

@@ -39,7 +39,17 @@ pub fn families(list: &str) -> Vec<String> {
             _ => name.push(letter),
         }
     }
-    names.iter().chain([&name]).map(|name| name.trim().to_owned()).filter(|name| !name.is_empty()).collect()
+    let named = names.iter().chain([&name]).map(|name| name.trim()).filter(|name| !name.is_empty());
+    named.filter_map(without_loader).collect()
+}
+
+/// A font loader calls Playfair Display `__Playfair_Display_9f8e7d`, and adds a stand-in that is no font of the site's.
+fn without_loader(name: &str) -> Option<String> {
+    let parts = name.strip_prefix("__").and_then(|rest| rest.rsplit_once('_'));
+    match parts.filter(|(_, hash)| hash.len() >= 5 && hash.chars().all(|digit| digit.is_ascii_hexdigit())) {
+        Some((family, _)) => (!family.ends_with("_Fallback")).then(|| family.replace('_', " ")),
+        None => Some(name.into()),
+    }
 }
 
 /// Whether two `font-family` lists start with the same typeface.

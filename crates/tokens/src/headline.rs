@@ -11,10 +11,18 @@ use crate::tally::{Px, Rgb, Tally, color};
 use crate::{Headline, Survey, Token};
 
 const BRAND_WORDS: [&str; 4] = ["primary", "accent", "brand", "cta"];
+const TEXT_WORDS: [&str; 4] = ["text", "fg", "foreground", "body"];
+const BACKGROUND_WORDS: [&str; 2] = ["bg", "background"];
+/// With less running text than this, a page is an application's screen.
+const ENOUGH_LETTERS: f64 = 200.0;
 /// Links that nobody styled, in the light and the dark scheme.
 const UNSTYLED_LINKS: [Rgb; 2] = [[0, 0, 238], [158, 158, 255]];
 /// Under this, an action is no more than a grey outline.
 const FAINT: f64 = 3.0;
+/// Over this, it is a full-sized and vivid button on the first screen.
+const LOUD: f64 = 50.0;
+/// The chroma over which a colour is no grey.
+const VIVID: f64 = 15.0;
 
 impl Survey {
     /// Chooses the few tokens that say most about the site.
@@ -46,32 +54,39 @@ impl Survey {
         let behind = if is_largest { "" } else { ", and lies behind its cards and panels" };
         let reason = format!("covers {} of the page{behind}", percent(share));
         let confidence = by_share(self.ground.share(|fill| *fill == background).min(share * 3.0));
-        self.color_token(color(background), confidence, reason, &["bg", "background"])
+        self.color_token(color(background), confidence, reason, &BACKGROUND_WORDS)
     }
 
-    /// The colour of running text on the page's own background, or on surfaces close to it.
+    /// The colour of running text on the page's own background, or on surfaces close to it. An application has little
+    /// of that, so there its headings and labels count too.
     fn text_token(&self, background: Color) -> Option<Token<String>> {
         let on_ground = |run: &Run| run.backdrop.is_some_and(|backdrop| color(backdrop).contrast(background) < 1.4);
         let readable = || self.text.iter().filter(|vote| color(vote.0.color).contrast(background) >= 1.8);
+        let prose = readable().filter(|vote| vote.0.purpose == Purpose::Prose && on_ground(vote.0));
+        let is_sparse = prose.map(|vote| vote.1).sum::<f64>() < ENOUGH_LETTERS;
+        let counts = |run: &Run| match run.purpose {
+            Purpose::Prose => true,
+            Purpose::Heading | Purpose::Chrome => is_sparse && color(run.color).chroma() < 25.0,
+            Purpose::Link | Purpose::Code => false,
+        };
         let votes = readable().map(|(run, letters)| {
-            let weight = if run.purpose == Purpose::Prose { 1.0 } else { 0.05 };
             // Captions and notes can outnumber the text whose colour they are a muted form of.
-            let weight = weight * if run.inherits_color { 2.0 } else { 1.0 };
+            let inherited = if is_sparse { 4.0 } else { 2.0 };
+            let weight = if counts(run) { 1.0 } else { 0.05 } * if run.inherits_color { inherited } else { 1.0 };
             (run.color, letters * weight * if on_ground(run) { 1.0 } else { 0.01 })
         });
         let ink = votes.collect::<Tally<Rgb>>().winner()?;
-        let prose = readable().filter(|vote| vote.0.purpose == Purpose::Prose && on_ground(vote.0));
-        let prose: Tally<Rgb> = prose.map(|(run, letters)| (run.color, letters)).collect();
-        let (share, letters) = (prose.share(|other| *other == ink), prose.weight(&ink) as usize);
-        let reason = match letters {
+        let counted = readable().filter(|vote| counts(vote.0) && on_ground(vote.0));
+        let counted: Tally<Rgb> = counted.map(|(run, letters)| (run.color, letters)).collect();
+        let (share, letters) = (counted.share(|other| *other == ink), counted.weight(&ink));
+        let what = if is_sparse { "text, headings and labels" } else { "running text" };
+        let reason = match letters as usize {
             0 => "colours most of the text that is readable on the background, none of it running text".into(),
-            _ => format!(
-                "colours {} of the running text on the background ({})",
-                percent(share),
-                count(letters, "letter")
-            ),
+            letters => {
+                format!("colours {} of the {what} on the background ({})", percent(share), count(letters, "letter"))
+            }
         };
-        Some(self.color_token(color(ink), by_share(share), reason, &["text", "fg", "foreground", "body"]))
+        Some(self.color_token(color(ink), by_evidence(share, letters, ENOUGH_LETTERS / 2.0), reason, &TEXT_WORDS))
     }
 
     /// The loudest action of the colour that actions, links and the site's own names speak for most.
@@ -102,6 +117,10 @@ impl Survey {
     }
 
     fn accent_token(&self, call: Option<&Action>) -> Option<Token<String>> {
+        if let Some(bar) = self.app_bar().filter(|_| call.is_none_or(|call| call.color.chroma() <= VIVID)) {
+            let reason = "fills the bar at the top; no button has a colour of its own".into();
+            return Some(self.color_token(bar, Confidence::Medium, reason, &BRAND_WORDS));
+        }
         if let Some(call) = call {
             let others = self.actions.iter().filter(|action| action.color.delta_e76(call.color) < 5.0).count() - 1;
             let verb = if call.is_filled { "fills" } else { "marks" };
@@ -111,7 +130,15 @@ impl Survey {
                 .actions
                 .iter()
                 .any(|rival| rival.color.delta_e76(call.color) > 10.0 && rival.prominence > call.prominence * 0.8);
-            let confidence = if call.is_filled && !is_rivalled { Confidence::High } else { Confidence::Medium };
+            // One button proves little, unless it is large or the rest of the site agrees with it.
+            let is_borne_out = others > 0 || self.brand_support(call.color) > 1.0 || call.prominence > LOUD;
+            let is_dull =
+                call.color.chroma() <= VIVID && self.link_color().is_some_and(|link| !UNSTYLED_LINKS.contains(&link));
+            let confidence = if call.is_filled && is_borne_out && !is_rivalled && !is_dull {
+                Confidence::High
+            } else {
+                Confidence::Medium
+            };
             return Some(self.color_token(call.color, confidence, reason, &BRAND_WORDS));
         }
         let is_vivid = |rgb: &Rgb| color(*rgb).chroma() > 20.0 && Some(*rgb) != self.background();
@@ -122,6 +149,12 @@ impl Survey {
             None => (surface()?, "is the largest vivid surface"),
         };
         Some(self.color_token(color(accent), Confidence::Low, format!("{source}; no button stands out"), &BRAND_WORDS))
+    }
+
+    /// The fill of the top bar, where it has a colour.
+    fn app_bar(&self) -> Option<Color> {
+        let fill = Color::parse(self.components.get("top_bar")?.background.as_deref()?)?;
+        (fill.chroma() > VIVID && fill.delta_e76(color(self.background()?)) > 15.0).then_some(fill)
     }
 
     /// The colour of most links, where links have one of their own.
@@ -171,7 +204,12 @@ impl Survey {
                     0.0 => "has square corners",
                     _ => "has these corners",
                 };
-                (call.look.radius, Confidence::High, format!("the most prominent action, {}, {shape}", named(call)))
+                let is_sure = self.accent_token(Some(call)).is_some_and(|accent| accent.confidence == Confidence::High);
+                (
+                    call.look.radius,
+                    if is_sure { Confidence::High } else { Confidence::Medium },
+                    format!("the most prominent action, {}, {shape}", named(call)),
+                )
             }
             None => {
                 let radii: Tally<Px> = self.actions.iter().map(|action| (Px::new(action.look.radius), 1.0)).collect();
@@ -195,7 +233,12 @@ impl Survey {
             "{} of {total} paddings, margins and gaps are multiples of it; {common}px is the most common",
             percent(share)
         );
-        Some(token(unit, by_share(share - 0.15), reason, self.holder_of_length(&["spacing", "space", "spacer"], unit)))
+        Some(token(
+            unit,
+            by_evidence(share - 0.15, total, 10.0),
+            reason,
+            self.holder_of_length(&["spacing", "space", "spacer"], unit),
+        ))
     }
 
     /// Lengths coincide too often for a property to count without a fitting name.
@@ -215,6 +258,21 @@ fn token<T>(value: T, confidence: Confidence, mut reason: String, property: Opti
 
 fn named(action: &Action) -> String {
     if action.label.is_empty() { "an icon".into() } else { format!("“{}”", action.label) }
+}
+
+/// Thin evidence is never `high`, however well it agrees.
+fn by_evidence(share: f64, amount: f64, enough: f64) -> Confidence {
+    by_share(if amount < enough { share.min(0.5) } else { share })
+}
+
+/// The words by which a custom property is known to hold a colour of this role.
+pub(crate) fn hints_for<'a>(role: &'a &'a str) -> &'a [&'a str] {
+    match *role {
+        "background" => &BACKGROUND_WORDS,
+        "text" => &TEXT_WORDS,
+        "accent" => &BRAND_WORDS,
+        _ => std::slice::from_ref(role),
+    }
 }
 
 fn by_share(share: f64) -> Confidence {

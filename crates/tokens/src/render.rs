@@ -28,6 +28,8 @@ pub enum Format {
     Tailwind,
     /// A specimen and a mock page, beside the screenshot if the report has one.
     Html,
+    /// Version 2025.10 of [`Format::Dtcg`], in which colours and sizes are objects.
+    Dtcg2025,
 }
 
 impl TokenReport {
@@ -38,7 +40,8 @@ impl TokenReport {
             Format::Text => held() + &prose::text(self, false),
             Format::Terminal => held() + &prose::text(self, true),
             Format::Markdown => prose::markdown(self),
-            Format::Dtcg => dtcg::render(self),
+            Format::Dtcg => dtcg::with_strings(self),
+            Format::Dtcg2025 => dtcg::with_objects(self),
             Format::Css => theme::css(self),
             Format::Tailwind => theme::tailwind(self),
             Format::Html => html::render(self),

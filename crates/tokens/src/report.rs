@@ -54,6 +54,10 @@ pub struct TokenReport {
     /// The first screen as a PNG, if it was asked for.
     #[serde(skip)]
     pub screenshot: Option<Vec<u8>>,
+    /// The width and height at which the site was read, for the specimen's mock.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub screen: Option<(u32, u32)>,
 }
 
 /// The seven headline tokens. One without evidence is `None`.

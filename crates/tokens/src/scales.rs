@@ -83,7 +83,7 @@ impl Survey {
                 role: role.into(),
                 area_share: rounded(self.area.share(|fill| fill.is_some_and(|fill| is_near(value, fill)))),
                 text_share: rounded(self.text.share(|run| is_near(value, run.color))),
-                property: self.sheets.holder_of_color(&[role], value).map(String::from),
+                property: self.sheets.holder_of_color(crate::headline::hints_for(&role), value).map(String::from),
             }
         });
         swatches.collect()

@@ -71,6 +71,9 @@ pub async fn run(Command::Events(args): Command, context: &Context) -> Outcome {
         terminal.note(&report.summary());
     }
     report.files.iter().for_each(|file| terminal.note(&format!("Saved {}", file.display())));
-    let has_warnings = !report.ambiguous.is_empty() || !report.untracked.is_empty() || !report.fired_twice.is_empty();
+    let has_warnings = !report.ambiguous.is_empty()
+        || !report.untracked.is_empty()
+        || !report.fired_twice.is_empty()
+        || !report.page_views.is_empty();
     Ok(args.fail_on.exit(report.has_failures(), has_warnings, report.complete))
 }

@@ -19,6 +19,8 @@ enum Format {
     Text,
     Json,
     Dtcg,
+    #[value(name = "dtcg-2025")]
+    Dtcg2025,
     Css,
     Tailwind,
     #[value(alias = "markdown")]
@@ -89,12 +91,13 @@ pub async fn run(Command::Tokens(args): Command, context: &Context) -> Outcome {
         Format::Json => context.terminal.print_json(&report),
         Format::Text => print(tokens::Format::Terminal),
         Format::Dtcg => print(tokens::Format::Dtcg),
+        Format::Dtcg2025 => print(tokens::Format::Dtcg2025),
         Format::Css => print(tokens::Format::Css),
         Format::Tailwind => print(tokens::Format::Tailwind),
         Format::Md => print(tokens::Format::Markdown),
         Format::Html => print(tokens::Format::Html),
     }?;
-    if matches!(args.format, Format::Dtcg | Format::Css | Format::Tailwind) {
+    if matches!(args.format, Format::Dtcg | Format::Dtcg2025 | Format::Css | Format::Tailwind) {
         report.grade.iter().flat_map(|grade| grade.misses()).for_each(|miss| context.terminal.note(&miss.to_string()));
     }
     Ok(args.fail_on.exit(report.has_failures(), false, report.complete))

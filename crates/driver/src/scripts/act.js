@@ -48,6 +48,14 @@
       }
     },
 
+    /** @param {null} _ @param {(HTMLSelectElement | null)[]} elements */
+    chooseAnother(_, [list]) {
+      const other = [...(list?.options ?? [])].find((option) => option.value && !option.disabled && !option.selected);
+      if (!list || !other) return;
+      other.selected = true;
+      for (const type of ["input", "change"]) list.dispatchEvent(new Event(type, { bubbles: true }));
+    },
+
     /** @param {string} value @param {(HTMLElement | null)[]} elements */
     fill(value, [field]) {
       if (field instanceof HTMLSelectElement) {

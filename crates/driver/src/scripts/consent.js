@@ -39,10 +39,11 @@
     );
 
   return {
-    async find() {
+    /** @param {boolean | null} withLinks Whether a link that leads away may be the button. */
+    async find(withLinks) {
       for (const layer of layers()) {
         const buttons = dom
-          .all(BUTTONS)
+          .all(withLinks ? `${BUTTONS}, a[href]` : BUTTONS)
           .filter((button) => dom.holds(layer, button) && dom.shown(button) && labelOf(button).length < 40);
         const patterns = TOPIC.test(`${layer.textContent} ${layer.id} ${layer.className}`)
           ? [ACCEPT, UNDERSTOOD, CLOSE]

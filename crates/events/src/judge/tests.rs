@@ -113,3 +113,42 @@ fn markdown_keeps_a_name_as_text() {
         "{markdown}"
     );
 }
+
+fn push(name: &str) -> Content {
+    Content::DataLayer(json!({"event": name}))
+}
+
+#[test]
+fn each_change_of_route_sends_one_page_view() {
+    let view = || push("virtual_page_view");
+    let counts = |controls: Vec<Vec<Content>>| {
+        let mut page = page("/", controls);
+        for control in &mut page.recording.controls {
+            control.led_to = "https://example.com/next".parse().ok();
+        }
+        report(&[page]).page_views.iter().map(|views| views.count).collect::<Vec<_>>()
+    };
+    let both = vec![Content::Route, view(), request("/api/event", r#"{"n": "pageview", "u": "/next", "d": "a"}"#)];
+    assert_eq!(counts(vec![both, vec![Content::Route], vec![Content::Route, view(), view()]]), [0, 2]);
+    assert!(counts(vec![vec![Content::Route, push("nav")]]).is_empty());
+}
+
+#[test]
+fn a_planned_event_is_missing_only_if_the_run_got_as_far() {
+    let twice = vec![push("refresh"), push("refresh")];
+    let mut pages = [page("/", vec![vec![], vec![], twice, vec![push("café")], vec![request("/api/metrics", "?")]])];
+    let controls = &mut pages[0].recording.controls;
+    (controls[0].target.label, controls[1].target.label) = ("Show tips".into(), "Save".into());
+    controls[1].obstacle = Some(sitegauge_probes::events::Obstacle::HeldWrite);
+    let rows = ["/,tips_open,", "/,settings_stored,", "/far,look,", "/,refresh,", "/,cafe\u{301},size"];
+    let csv = format!("type,slide,name,parameters\n{}", rows.map(|row| format!("dataLayer,{row}\n")).concat());
+    let report = judge(&pages, &Marker::default(), Some(&Plan::parse(&csv).unwrap()));
+    let names = |rows: &[crate::Planned]| rows.iter().map(|row| row.name.as_str()).collect::<Vec<_>>().join(" ");
+    let plan = report.plan.as_ref().unwrap();
+    assert_eq!(
+        [&plan.missing, &plan.not_tested, &plan.faulty].map(|rows| names(rows)),
+        ["tips_open", "settings_stored look", "cafe\u{301} refresh"]
+    );
+    assert_eq!((report.unreadable.len(), report.untracked.len()), (1, 2));
+    assert!(!report.to_markdown().contains("Slide"));
+}

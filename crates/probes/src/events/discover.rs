@@ -8,8 +8,12 @@ use sitegauge_core::steps::Step;
 use sitegauge_core::{EngineError, NodeRef, Page, Snapshot, words};
 use sitegauge_driver::Visit;
 use sitegauge_driver::explorer::{Found, Survey};
+use url::Url;
 
-use super::{Clicked, Settings};
+use super::{Clicked, Obstacle, Settings};
+
+const EXPLORED: &str = "select, summary, input[type=submit], input[type=button], [role^=menuitem], [role=switch], \
+                        [role=combobox], [role=option]:not([aria-selected=true]), [role=treeitem]";
 
 /// A visible, enabled match of a selector.
 pub struct Clickable {
@@ -17,6 +21,7 @@ pub struct Clickable {
     /// Its element, for as long as the document that it was found in lives.
     pub handle: Option<Handle>,
     pub clicked: Clicked,
+    pub href: Option<Url>,
     pub in_dialog: bool,
     pub closes: bool,
 }
@@ -38,6 +43,10 @@ pub async fn controls(
         matched.extend(handles.first().map(|_| selector.clone()));
         chosen.extend(handles.iter().filter_map(|handle| snapshot.node_of(handle)).map(NodeRef::index));
     }
+    if settings.explores {
+        let handles = page.find_all(EXPLORED).await?;
+        chosen.extend(handles.iter().filter_map(|handle| snapshot.node_of(handle)).map(NodeRef::index));
+    }
     let survey = Survey::new(visit, page, &snapshot, via).await?;
     let is_control = |node: &NodeRef<'_>| chosen.contains(&node.index());
     let usable = survey.elements().filter(is_control).filter(|node| !node.is_disabled() && is_seen(*node));
@@ -46,17 +55,29 @@ pub async fn controls(
         Clickable {
             found: survey.found(node),
             handle: Some(node.handle()),
+            href: node.href(),
             in_dialog: node.ancestors().any(|outer| matches!(outer.role(), "dialog" | "alertdialog")),
             closes: closes(node, &target.label),
             clicked: Clicked {
                 target,
                 within: node.ancestors().filter(is_control).map(NodeRef::selector).collect(),
                 led_to: None,
+                obstacle: sends_empty_field(node).then_some(Obstacle::EmptyForm),
             },
         }
     });
     let controls = controls.collect();
     Ok((snapshot, controls))
+}
+
+/// Whether it is a button beside a text field that is empty, in a form or what serves as one.
+fn sends_empty_field(node: NodeRef<'_>) -> bool {
+    let is_empty = |field: NodeRef<'_>| {
+        field.role() == "textbox" && field.is_shown() && field.attr("value").is_none_or(str::is_empty)
+    };
+    let form = || node.ancestors().find(|outer| outer.tag() == "form" || outer.role() == "dialog");
+    let scope = || form().or_else(|| node.parent().filter(|parent| parent.tag() != "body"));
+    node.role() == "button" && scope().is_some_and(|scope| scope.descendants().take(500).any(is_empty))
 }
 
 /// A styled checkbox hides its input and is clicked where its label lies over it; a link may hold only floats.

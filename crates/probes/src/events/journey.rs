@@ -80,7 +80,7 @@ async fn collect(
     let Some((address, recording)) = recorded.pages.last_mut() else { return Ok(()) };
     let led_to = Some(tab.page().load().final_url).filter(|now| is_another_page(now, address));
     let cause = if clicked.is_some() { Cause::Control(recording.controls.len()) } else { Cause::Page };
-    recording.controls.extend(clicked.map(|target| Clicked { target, within: Vec::new(), led_to: led_to.clone() }));
+    recording.controls.extend(clicked.map(|target| Clicked { target, led_to: led_to.clone(), ..Clicked::default() }));
     tab.harvest(cause, recording).await?;
     recorded.pages.extend(led_to.map(|address| (address, Recording::default())));
     Ok(())

@@ -9,6 +9,7 @@
   const LONGEST_NOTE = 20000;
   const LONGEST_WAIT_MS = 2000;
   const DEV_TOOLBARS = "astro-dev-toolbar, nextjs-portal, #nuxt-devtools-container";
+  const LAYER_NAME = /data_?layer|(gtm|tag|event|track(ing)?|analytics)_?layer/i;
   const scope = /** @type {any} */ (window);
 
   /** @type {[kind: string, at: number, content: unknown][]} */
@@ -18,6 +19,8 @@
   /** When the last short timer that a click started is due. */
   let due = 0;
   let clicking = false;
+  /** A router may follow the next link. */
+  let letsRoute = false;
   let scripted = { gotoslide: "", navigateDisabled: "" };
 
   /** A journey follows links, so the notes that are not yet taken wait in the tab's storage for the next document. */
@@ -50,11 +53,16 @@
     });
   }
 
-  /** JSON of anything, cut down to its simple fields where it is circular or huge. @param {any} value */
-  function json(value) {
+  /**
+   * JSON of anything, cut down to its simple fields where it is circular or huge.
+   * @param {any} value @param {string | null} absent What stands for a parameter that is `undefined`.
+   */
+  function json(value, absent = null) {
     /** @type {(key: string, inner: any) => unknown} */
-    const plain = (_key, inner) =>
-      inner instanceof Node || inner instanceof Event || typeof inner === "bigint" ? String(inner) : (inner ?? null);
+    const plain = (key, inner) => {
+      if (inner === undefined) return /^(event|\d+)$/.test(key) ? null : absent;
+      return inner instanceof Node || inner instanceof Event || typeof inner === "bigint" ? String(inner) : inner;
+    };
     /** @type {typeof plain} */
     const shallow = (key, inner) => (key && typeof inner === "object" ? undefined : plain(key, inner));
     for (const replacer of [plain, shallow]) {
@@ -84,11 +92,27 @@
   function notePush(entry) {
     if (!entry || typeof entry !== "object") return;
     pushed.add(entry);
-    note("data-layer", parse(json(Symbol.iterator in entry ? [...entry] : entry)));
+    note("data-layer", parse(json(Symbol.iterator in entry ? [...entry] : entry, "undefined")));
   }
-  /** Notes what got into the list without its `push`. */
+  /** @param {any[]} list */
+  function listenTo(list) {
+    if (!layers.has(list)) {
+      layers.add(list);
+      // A tag manager puts its own `push` in place of this one, and calls it.
+      defineProperty(list, "push", { configurable: true, writable: true, value: list.push });
+      tap(list, "push", (entries) => entries.forEach(notePush));
+    }
+    for (const entry of list) if (!pushed.has(entry)) notePush(entry);
+  }
+  /** Notes what got into a list without its `push`, and finds the lists that a site has named otherwise. */
   function sweep() {
-    for (const entry of Array.isArray(scope.dataLayer) ? scope.dataLayer : []) if (!pushed.has(entry)) notePush(entry);
+    for (const name of Object.keys(window)) {
+      const list = getOwnPropertyDescriptor(window, name)?.value;
+      if (!Array.isArray(list)) continue;
+      const isStart = (/** @type {any} */ entry) => entry?.["gtm.start"] || (entry?.[0] === "js" && entry[1]?.getTime);
+      if (LAYER_NAME.test(name) || list.slice(0, 20).some(isStart)) listenTo(list);
+    }
+    if (Array.isArray(scope.dataLayer)) listenTo(scope.dataLayer);
   }
   /** @type {unknown} */
   let dataLayer;
@@ -97,14 +121,12 @@
     get: () => dataLayer,
     set(list) {
       dataLayer = list;
-      if (!Array.isArray(list) || layers.has(list)) return;
-      layers.add(list);
-      // A tag manager puts its own `push` in place of this one, and calls it.
-      defineProperty(list, "push", { configurable: true, writable: true, value: list.push });
-      tap(list, "push", (entries) => entries.forEach(notePush));
-      sweep();
+      if (Array.isArray(list)) listenTo(list);
     },
   });
+
+  for (const name of ["pushState", "replaceState"]) tap(History.prototype, name, () => void note("route", null));
+  addEventListener("popstate", () => note("route", null), true);
 
   /** @param {any} address */
   const requested = (address) =>
@@ -157,7 +179,10 @@
       if (!link?.href || link.origin !== location.origin) return;
       const staysHere =
         link.href.includes("#") && link.href.split("#")[0] === location.href.split("#")[0] && !/^#!?\//.test(link.hash);
-      if (!staysHere) event.preventDefault();
+      if (staysHere) return;
+      // Added now, it is the last to see the click, and keeps a link that no router took from leaving.
+      if (letsRoute && !link.hash) addEventListener("click", () => event.preventDefault(), { once: true });
+      else if (!letsRoute) event.preventDefault();
     },
     true,
   );
@@ -186,6 +211,11 @@
         return null;
       },
 
+      letRoute() {
+        letsRoute = true;
+        return null;
+      },
+
       followLinks() {
         followsLinks = true;
         storeNotes();
@@ -193,7 +223,7 @@
       },
 
       take() {
-        clicking = false;
+        clicking = letsRoute = false;
         sweep();
         const taken = notes.splice(0);
         storeNotes();

@@ -17,8 +17,8 @@ use sitegauge_core::steps::Step;
 use sitegauge_driver::Visit;
 use sitegauge_driver::click::{self, Aim, Seen, Watch};
 use sitegauge_driver::explorer::Found;
-use sitegauge_driver::scripts::HOOKS;
-use sitegauge_driver::steps;
+use sitegauge_driver::scripts::{ACT, HOOKS};
+use sitegauge_driver::{consent, steps};
 
 const LISTEN: &str = include_str!("listen.js");
 static LISTENER: Script = Script { name: "listener", source: include_str!("listener.js"), uses: &[] };
@@ -47,11 +47,17 @@ pub struct Tab<'a> {
 impl<'a> Tab<'a> {
     pub async fn open(visit: &'a Visit, settings: &'a Settings, recording: &mut Recording) -> Result<Self, Fault> {
         let listening = listening(visit, settings);
-        let mut page = listening.enter(&settings.viewport).await?;
+        let mut page = listening.open(&settings.viewport).await?;
         if asked_for_reload(&*page) {
-            page = listening.enter(&settings.viewport).await?;
+            page = listening.open(&settings.viewport).await?;
         }
         sitegauge_driver::require_loaded(&*page).map_err(Fault::Page)?;
+        let own = page.load().final_url;
+        recording.asked_consent |= consent::accept(&*page, visit.safe_mode.clone()).await.unwrap_or(true);
+        // A consent link that does not lead back has taken the page away.
+        if is_another_page(&page.load().final_url, &own) {
+            page = listening.enter(&settings.viewport).await?;
+        }
         let attributes = json!({"gotoslide": settings.gotoslide, "navigateDisabled": settings.navigate_disabled});
         page.call_in_frames(&LISTENER.call("prepare", attributes).in_main_world()).await?;
         let mut tab = Self::on(page, visit, settings);
@@ -81,6 +87,11 @@ impl<'a> Tab<'a> {
     /// Lets links take the page away, and keeps what is noted on the way.
     pub async fn follow_links(&self) -> Result<(), EngineError> {
         self.page.call_in_frames(&LISTENER.call("followLinks", Value::Null).in_main_world()).await.map(drop)
+    }
+
+    /// Lets a router, if there is one, follow the link that is clicked next.
+    pub async fn let_route(&self) -> Result<(), EngineError> {
+        self.page.call(&LISTENER.call("letRoute", Value::Null).in_main_world()).await.map(drop)
     }
 
     pub fn shared_page(&self) -> Arc<dyn Page> {
@@ -113,9 +124,17 @@ impl<'a> Tab<'a> {
         self.is_untouched = false;
         self.guard(control.is_allowed).await?;
         let mut watch = Watch::begin(self.page(), element, Some(point)).await?;
-        self.page.input(Input::Click(point)).await?;
+        if control.place.tag == "select" {
+            self.page.call(&ACT.call("chooseAnother", Value::Null).on(std::slice::from_ref(element))).await?;
+        } else {
+            self.page.input(Input::Click(point)).await?;
+        }
         watch.until(Duration::ZERO, PATIENCE, |_| false).await?;
         let seen = watch.seen;
+        // A route that is loaded late sends its page view when it has been drawn.
+        if seen.routed {
+            self.page.settle().await?;
+        }
         self.harvest(Cause::Control(recording.controls.len()), recording).await?;
         Ok(seen)
     }
@@ -159,6 +178,7 @@ impl<'a> Tab<'a> {
             now = now.max(taken.now);
             for (kind, at, content) in taken.notes {
                 match (kind.as_str(), content) {
+                    ("route", _) => recording.signals.push(Signal { at, content: Content::Route }),
                     ("press", _) => pressed = Some(at),
                     ("request", Value::String(url)) => self.begun.extend(url.parse().ok().map(|url| (url, at))),
                     ("console", Value::String(line)) => {

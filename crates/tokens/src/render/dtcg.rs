@@ -1,14 +1,48 @@
 //! Tokens in the Design Tokens Community Group's format.
 //!
-//! Colours and sizes are strings, since Style Dictionary 4 builds the newer objects into `[object Object]`.
+//! Colours and sizes are strings, which Style Dictionary 4 needs, or the objects of version 2025.10.
 
 use serde_json::{Value, json};
+use sitegauge_scoring::Color;
 
 use super::size_name;
 use crate::file::{Name, TokenValue};
 use crate::{Headline, TokenReport};
 
-pub fn render(report: &TokenReport) -> String {
+pub fn with_strings(report: &TokenReport) -> String {
+    format!("{:#}\n", tokens(report))
+}
+
+pub fn with_objects(report: &TokenReport) -> String {
+    let mut file = tokens(report);
+    make_objects(&mut file);
+    format!("{file:#}\n")
+}
+
+fn make_objects(part: &mut Value) {
+    match part {
+        Value::Object(entries) if entries.get("$type").is_some_and(|kind| kind == "fontFamily") => {}
+        Value::Object(entries) => entries
+            .iter_mut()
+            .filter(|entry| entry.0 != "$description" && entry.0 != "$type")
+            .for_each(|entry| make_objects(entry.1)),
+        Value::Array(items) => items.iter_mut().for_each(make_objects),
+        Value::String(text) => {
+            if let Some(pixels) = text.strip_suffix("px").and_then(|number| number.parse::<f64>().ok()) {
+                *part = json!({"value": pixels, "unit": "px"});
+            } else if let Some(color) = Color::parse(text) {
+                let rounded = |share: f64| (share * 10_000.0).round() / 10_000.0;
+                let components = color.bytes().map(|byte| rounded(f64::from(byte) / 255.0));
+                let hex = crate::tally::color(color.bytes()).hex();
+                *part =
+                    json!({"colorSpace": "srgb", "components": components, "alpha": rounded(color.alpha), "hex": hex});
+            }
+        }
+        _ => {}
+    }
+}
+
+fn tokens(report: &TokenReport) -> Value {
     let mut file = json!({});
     for swatch in &report.palette {
         file["color"][&swatch.name] = token("color", json!(swatch.value));
@@ -33,7 +67,7 @@ pub fn render(report: &TokenReport) -> String {
         });
         file["shadow"][format!("{number}")] = token("shadow", layers.collect());
     }
-    format!("{file:#}\n")
+    file
 }
 
 fn add_headline(file: &mut Value, report: &TokenReport, headline: &Headline, keep: fn(&TokenValue) -> bool) {

@@ -7,7 +7,7 @@ use sitegauge_report::shell::{Assets, Shell};
 use sitegauge_scoring::Color;
 
 use super::{css_fonts, prose};
-use crate::{Component, TokenReport};
+use crate::{Component, TokenReport, TypeStep};
 
 #[derive(Template)]
 #[template(path = "specimen.html")]
@@ -75,6 +75,16 @@ impl Specimen<'_> {
         let link = self.part("link").map_or(accent, |link| &link.color);
         let unit = tokens.spacing_unit.as_ref().map_or(8.0, |unit| unit.value);
         format!("--accent:{accent};--link:{link};--gap:{}px;", (24.0 / unit).round().max(1.0) * unit)
+    }
+
+    fn screen(&self) -> (u32, u32) {
+        self.report.screen.unwrap_or((1440, 900))
+    }
+
+    /// The headings' font from a quarter over the body's size, and the body's below.
+    fn font_of(&self, step: &TypeStep) -> String {
+        let is_large = self.part("body").is_some_and(|body| step.size >= body.font_size * 1.25);
+        self.font(if is_large && self.part("heading").is_some() { "heading" } else { "body" })
     }
 
     fn font(&self, name: &str) -> String {

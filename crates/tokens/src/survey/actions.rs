@@ -64,6 +64,7 @@ impl Action {
         let kind =
             if label.chars().filter(|letter| letter.is_alphabetic()).count() < 2 || is_state { 0.3 } else { 1.0 };
         let kind = if OTHER_BRAND.is_in(&label) { 0.3 } else { kind };
+        let kind = if floats_in_a_corner(face) { 0.05 } else { kind };
         let size = (rect.width.min(260.0) * rect.height.min(64.0)).sqrt();
         look.centered = true;
         Some(Self {
@@ -74,4 +75,11 @@ impl Action {
             look,
         })
     }
+}
+
+/// A chat or help button is pinned by itself near the bottom of the screen, in its vendor's colour.
+fn floats_in_a_corner(face: NodeRef<'_>) -> bool {
+    let screen = face.snapshot().viewport();
+    let pinned = face.self_and_ancestors().find(|outer| outer.style("position") == "fixed");
+    pinned.is_some_and(|pinned| pinned.rect().y > screen.height * 0.7 && pinned.rect().width < screen.width * 0.5)
 }
