@@ -2,8 +2,10 @@
 //
 //   node benches/whole-jobs.mjs speed FOLDER      each job as a multiple of the browser taking one screenshot
 //   node benches/whole-jobs.mjs elements          static checks on generated pages of 2,000 and 20,000 elements
+//   node benches/whole-jobs.mjs growth [KIND…]    whole audits of pages with ever more frames, states or rows
+//   node benches/whole-jobs.mjs app               the crawl of the console application, with its bugs
 //   node benches/whole-jobs.mjs crawl FOLDER N…   a static crawl of N pages
-import { spawn } from "node:child_process";
+import { execSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -66,7 +68,7 @@ async function speed(folder) {
   const url = `${String((await once(server.stdout, "data"))[0]).match(/http:\S+\//)[0]}index.html`;
   const asRoot = process.getuid() === 0 ? ["--no-sandbox"] : [];
   const floor = [...asRoot, "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--window-size=1440,900", `--screenshot=${scratch}/floor.png`, url];
-  const jobs = { static: ["audit", url, ...STATIC], audit: ["audit", url], compare: ["compare", url, url], tokens: ["tokens", url] };
+  const jobs = { static: ["audit", url, ...STATIC, "--no-explore"], audit: ["audit", url, "--no-explore"], explore: ["audit", url], compare: ["compare", url, url], tokens: ["tokens", url] };
   try {
     for (const [name, args] of Object.entries(jobs)) {
       const [times, ratios] = [[], []];
@@ -91,6 +93,50 @@ async function elements() {
   }
 }
 
+/** For each kind of page: its sizes, and its body at a size. @type {Record<string, [number[], (count: number) => string]>} */
+const GROWING = {
+  frames: [[5, 15, 50], (count) => repeat(count, (at) => `<iframe title="Plot ${at}" srcdoc="<button onclick=&quot;this.after('Booked')&quot;>Book ${at}</button>"></iframe>`)],
+  states: [[5, 15, 50], (count) => repeat(count, (at) => `<p><button onclick="d${at}.showModal()">Plot ${at}</button></p><dialog id="d${at}" aria-label="Plot ${at}"><p>Beans in row ${at}</p><button onclick="d${at}.close()">Close</button></dialog>`)],
+  rows: [[1000, 10000], (count) => `<table><tr><th>Plot<th>Action${repeat(count, (at) => `<tr><td>Plot ${at}<td><button onclick="this.textContent='Watered'">Water ${at}</button>`)}</table>`],
+};
+
+/** @param {number} count @param {(at: number) => string} part */
+const repeat = (count, part) => Array.from({ length: count }, (_, at) => part(at)).join("");
+
+/** The seconds for which any core has been busy. A killed browser's own count is lost, so this needs an idle machine. */
+function busySeconds() {
+  const [user, nice, system] = proc("stat").split(/\s+/).slice(1).map(Number);
+  return (user + nice + system) / 100;
+}
+
+/** @param {string} name @param {string[]} args */
+async function tellCost(name, args) {
+  const before = busySeconds();
+  const { seconds, own, browser, report } = await job(args, 1000);
+  const operated = report.pages.reduce((sum, page) => sum + (page.coverage?.operated ?? 0), 0);
+  const memory = `sitegauge ${own.toFixed(0)} MB, browser ${Math.max(0, ...browser).toFixed(0)} MB`;
+  console.log(`${name}: ${seconds.toFixed(1)} s, ${(busySeconds() - before).toFixed(1)} CPU s, ${operated} controls, ${report.counts.fail} failures, ${memory}`);
+}
+
+/** @param {string[]} kinds */
+async function growth(...kinds) {
+  for (const kind of kinds.length ? kinds : Object.keys(GROWING)) {
+    const [sizes, body] = GROWING[kind];
+    for (const size of sizes) {
+      const page = join(scratch, "growing.html");
+      writeFileSync(page, `<!doctype html><html lang="en"><title>Plots</title><meta name="viewport" content="width=device-width"><style>button{padding:12px}</style><main><h1>Plots</h1>${body(size)}</main>`);
+      await tellCost(`${size} ${kind}`, ["audit", page]);
+    }
+  }
+}
+
+async function app() {
+  const folder = join(import.meta.dirname, "../tests/apps/console");
+  const vite = (/** @type {string} */ command) => `cd "${folder}" && VITE_BUGS=1 npx vite ${command} --outDir "${scratch}/built"`;
+  execSync(vite("build"), { stdio: "ignore" });
+  await tellCost("console", ["audit", "--crawl", "--cookie", "sid=bench; consent=all", "--start", vite("preview --host 127.0.0.1 --port 0")]);
+}
+
 /** @param {string} folder @param {string[]} sizes */
 async function crawl(folder, ...sizes) {
   for (const size of sizes) {
@@ -103,8 +149,8 @@ async function crawl(folder, ...sizes) {
 
 const [mode, ...rest] = process.argv.slice(2);
 try {
-  const run = { speed, elements, crawl }[mode];
-  if (!run) throw new Error("give speed FOLDER, elements, or crawl FOLDER N…");
+  const run = { speed, elements, growth, app, crawl }[mode];
+  if (!run) throw new Error("give speed FOLDER, elements, growth, app, or crawl FOLDER N…");
   await run(...rest);
 } finally {
   rmSync(scratch, { recursive: true });

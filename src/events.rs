@@ -18,7 +18,7 @@ use sitegauge_events::iva::Config;
 pub use sitegauge_events::{
     Ambiguous, Control, Event, EventReport, Message, PageViews, Plan, PlanResult, Planned, Reason, Scope, SkippedRoute,
 };
-use sitegauge_events::{Marker, Visited, judge, vendors};
+use sitegauge_events::{Marker, Visited, judge};
 use sitegauge_probes::events::{Fault, JourneyRecording, Recording, Settings, record, record_journey};
 use url::Url;
 
@@ -254,7 +254,7 @@ impl Events {
             most_controls: self.most_controls.unwrap_or(MOST_CONTROLS),
             gotoslide: iva.gotoslide,
             navigate_disabled: iva.navigate_disabled,
-            hold: vendors::collects,
+            hold: sitegauge_core::tracking::collects,
         }
     }
 }
@@ -324,7 +324,7 @@ fn save(report: &EventReport, out: &Path, mut time: jiff::civil::DateTime) -> Re
     }
     let written = [("md", report.to_markdown()), ("csv", report.to_csv())].map(|(ending, text)| {
         let path = file(time, ending);
-        std::fs::write(&path, text).map_err(Error::file("write", &path))?;
+        sitegauge_site::write_whole(&path, text.as_bytes()).map_err(Error::file("write", &path))?;
         Ok(path)
     });
     written.into_iter().collect()

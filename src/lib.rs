@@ -11,7 +11,8 @@
 //! ```
 //!
 //! [`Audit`] is the builder behind that line, and [`Options`] holds what all jobs share: the engine, the traffic
-//! rules, logins, progress events and cancellation. [`compare`], [`tokens`] and [`events`] are the other three jobs.
+//! rules, logins, progress events and cancellation. [`compare`], [`tokens`] and [`events`] are the other three jobs,
+//! each behind a default feature of its name.
 //! To add a rule, implement [`check::Check`], and for facts that it lacks, [`check::Probe`]; to open pages another way, implement [`engine::Engine`].
 //! [`Settings`] sets any of them up from a `sitegauge.toml`.
 //!
@@ -19,11 +20,15 @@
 //! ends its browser.
 
 #![deny(missing_docs)]
+// Parts of what the jobs share serve only some of them.
+#![cfg_attr(not(all(feature = "compare", feature = "events", feature = "tokens")), allow(dead_code, unused_imports))]
 
 mod audit;
+#[cfg(feature = "compare")]
 pub mod compare;
 pub mod diff;
 mod error;
+#[cfg(feature = "events")]
 pub mod events;
 #[cfg(feature = "history")]
 pub mod history;
@@ -33,6 +38,7 @@ mod options;
 pub mod render;
 mod session;
 mod settings;
+#[cfg(feature = "tokens")]
 pub mod tokens;
 
 pub use async_trait::async_trait;
@@ -41,6 +47,8 @@ pub use sitegauge_core::report::Report;
 pub use sitegauge_core::steps::Step;
 pub use sitegauge_core::viewport::UnknownViewport;
 pub use sitegauge_core::{Level, Status, Viewport};
+#[doc(hidden)]
+pub use sitegauge_site::write_whole;
 pub use url::Url;
 
 pub use crate::audit::{Audit, Ignore, audit, merge};

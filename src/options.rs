@@ -1,7 +1,7 @@
 //! Settings that all four jobs share.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use serde::Serialize;
@@ -14,6 +14,13 @@ use tokio_util::sync::CancellationToken;
 
 use crate::Error;
 use crate::journeys::Journeys;
+
+/// How many files this process and its browser may have open. The first use raises that as far as is allowed, since
+/// macOS starts with 256.
+pub(crate) static OPEN_FILES: LazyLock<usize> =
+    LazyLock::new(|| rlimit::increase_nofile_limit(1 << 16).map_or(usize::MAX, |limit| limit as usize));
+/// The sockets and shared memory of one page's tabs, with room to spare.
+const FILES_OF_A_PAGE: usize = 256;
 
 /// Which engine opens pages.
 #[derive(Clone, Default)]
@@ -87,6 +94,7 @@ impl Cancel {
 pub struct Options {
     pub(crate) engine: EngineChoice,
     pub(crate) browser: Option<String>,
+    pub(crate) no_sandbox: bool,
     pub(crate) viewports: Vec<Viewport>,
     pub(crate) site: sitegauge_site::Settings,
     pub(crate) out: Option<PathBuf>,
@@ -116,9 +124,15 @@ impl Options {
 
     /// A Chromium binary, or the `ws://` address of a running one.
     ///
-    /// The default is `SITEGAUGE_BROWSER`, then `CHROME`, then a search of `PATH` and the usual places.
+    /// The default is `SITEGAUGE_BROWSER`, then `CHROME`, then the first that starts of those on `PATH`, in the usual
+    /// places and in Playwright's and Puppeteer's caches.
     pub fn browser(self, browser: impl Into<String>) -> Self {
         Self { browser: Some(browser.into()), ..self }
+    }
+
+    /// Starts the browser without its sandbox, for containers that allow none. Open only pages that you trust.
+    pub fn no_sandbox(self, no_sandbox: bool) -> Self {
+        Self { no_sandbox, ..self }
     }
 
     /// Adds a viewport. Without any, each job uses its own default.
@@ -150,6 +164,18 @@ impl Options {
     /// Accepts certificates that do not verify.
     pub fn insecure(mut self, insecure: bool) -> Self {
         self.site.insecure = insecure;
+        self
+    }
+
+    /// Also believes the certificates in this PEM or DER file: a private authority's, or a server's own.
+    pub fn ca_cert(mut self, file: impl Into<PathBuf>) -> Self {
+        self.site.ca_certs.push(file.into());
+        self
+    }
+
+    /// Reaches every host but this machine through an HTTP proxy, such as `http://name:password@proxy.example:3128`.
+    pub fn proxy(mut self, address: impl Into<String>) -> Self {
+        self.site.proxy = Some(address.into());
         self
     }
 
@@ -313,6 +339,7 @@ impl Options {
     }
 
     pub(crate) fn parallel_pages(&self) -> usize {
-        self.jobs.unwrap_or_else(|| std::thread::available_parallelism().map_or(2, usize::from).min(4)).max(1)
+        let wanted = self.jobs.unwrap_or_else(|| std::thread::available_parallelism().map_or(2, usize::from).min(4));
+        wanted.min(*OPEN_FILES / FILES_OF_A_PAGE).max(1)
     }
 }

@@ -88,7 +88,12 @@ pub fn json(result: &impl serde::Serialize) -> String {
 
 /// The JSON Schema of [`Format::Json`].
 pub fn schema() -> String {
-    sitegauge_report::json(&schemars::schema_for!(Report))
+    schema_of::<Report>()
+}
+
+#[doc(hidden)]
+pub fn schema_of<T: schemars::JsonSchema>() -> String {
+    sitegauge_report::json(&schemars::schema_for!(T))
 }
 
 /// For `sitegauge-server`, which puts a report in a frame of its own.

@@ -1,19 +1,21 @@
 //! What every job starts with: its targets made reachable, and an engine to open them.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
-use sitegauge_core::Engine;
 use sitegauge_core::safety::HeldRequest;
+use sitegauge_core::text::Setting;
+use sitegauge_core::{Engine, shortage};
 use sitegauge_driver::login::SignIn;
 use sitegauge_driver::{Budget, Heartbeat, Visit};
-use sitegauge_engine_cdp::CdpEngine;
+use sitegauge_engine_cdp::{CdpEngine, Launch};
 use sitegauge_engine_http::HttpEngine;
 use sitegauge_site::crawl::{Crawl, Leads, Walked};
 use sitegauge_site::{Entry, Servers, Site};
 use url::Url;
 
+use crate::options::OPEN_FILES;
 use crate::{EngineChoice, Error, Options, Progress};
 
 /// The watchdog stops a run that has got nowhere for this long.
@@ -36,6 +38,8 @@ pub(crate) struct Session {
     pub heartbeat: Heartbeat,
     /// The login's session for each origin.
     pub sign_ins: HashMap<url::Origin, Arc<SignIn>>,
+    /// Changes if this process runs out of files or memory.
+    shortage: tokio::sync::watch::Receiver<()>,
     _servers: Servers,
 }
 
@@ -50,6 +54,8 @@ impl Session {
 
     /// For a job that reports a failed [`Session::sign_in`] itself.
     pub async fn start_signed_out(options: &Options, targets: &[String], requires: Requires) -> Result<Self, Error> {
+        LazyLock::force(&OPEN_FILES);
+        let shortage = shortage::watch();
         let mut prepared = options.clone();
         prepared.journeys = options.journeys.prepared(&options.secrets).map_err(|error| options.redacted(error))?;
         prepared.site.signs_in = options.journeys.login.is_some();
@@ -70,7 +76,16 @@ impl Session {
             warning.iter().for_each(|warning| options.tell(Progress::Warning(warning.clone())));
             let (warnings, heartbeat) = (warning.into_iter().collect(), Heartbeat::default());
             let sign_ins = HashMap::new();
-            Ok(Self { options: options.clone(), engine, entries, warnings, heartbeat, sign_ins, _servers: servers })
+            Ok(Self {
+                options: options.clone(),
+                engine,
+                entries,
+                warnings,
+                heartbeat,
+                sign_ins,
+                shortage,
+                _servers: servers,
+            })
         };
         tokio::select! {
             session = starting => session,
@@ -97,7 +112,7 @@ impl Session {
         }
     }
 
-    /// Resolves with the reason once the run is cancelled or has stalled.
+    /// Resolves with the reason once the run is cancelled, has stalled, or lacks what it needs to measure truly.
     pub async fn stopped(&self) -> String {
         let limit = STALL.max(self.options.site.timeout.unwrap_or_default() * 2);
         let stalled = async {
@@ -105,7 +120,9 @@ impl Session {
                 tokio::time::sleep_until(self.heartbeat.last() + limit).await;
             }
         };
+        let mut notice = self.shortage.clone();
         tokio::select! {
+            _ = notice.changed() => format!("{}; raise `ulimit -n`, or lower {}", shortage::REASON, Setting("jobs")),
             () = self.options.cancel.cancelled() => "the run was cancelled".into(),
             () = stalled => format!("the run was stopped after {} s without progress", limit.as_secs()),
         }
@@ -168,9 +185,13 @@ async fn start_engine(options: &Options, requires: Requires) -> Result<(Arc<dyn 
         EngineChoice::Custom(engine) => engine.clone(),
         EngineChoice::Http => Arc::new(HttpEngine::new()),
         choice => {
-            match CdpEngine::start(options.browser.clone().or_else(from_environment).as_deref(), !options.lacks_mouse)
-                .await
-            {
+            let browser = options.browser.clone().or_else(from_environment);
+            let launch = Launch { browser, lacks_mouse: options.lacks_mouse, no_sandbox: options.no_sandbox };
+            if launch.is_remote() && (options.site.proxy.is_some() || !options.site.ca_certs.is_empty()) {
+                let (proxy, ca_cert) = (Setting("proxy"), Setting("ca-cert"));
+                return Err(Error::Input(format!("{proxy} and {ca_cert} need a browser that sitegauge starts itself")));
+            }
+            match CdpEngine::start(launch).await {
                 Ok(engine) => Arc::new(engine),
                 Err(cause) if matches!(choice, EngineChoice::Auto) && requires == Requires::Markup => {
                     let warning =

@@ -10,8 +10,11 @@ use std::path::{Path, PathBuf};
 use self::keys::{Apply, Effect, KEYS, Key};
 use self::value::Given;
 pub use self::value::Value;
+#[cfg(feature = "compare")]
 use crate::compare::Compare;
+#[cfg(feature = "events")]
 use crate::events::Events;
+#[cfg(feature = "tokens")]
 use crate::tokens::Tokens;
 use crate::{Audit, Error, Ignore, Journey, Login, Options, read_text};
 
@@ -105,6 +108,7 @@ impl Settings {
     }
 
     /// A comparison of this page, with the file's options, selector and masks.
+    #[cfg(feature = "compare")]
     pub fn compare(&self, actual: impl Into<String>) -> Result<Compare, Error> {
         let table = Some("compare");
         let job = Compare::new(actual).options(self.options_of(table)?);
@@ -112,6 +116,7 @@ impl Settings {
     }
 
     /// A reading of design tokens, with the file's targets, options and expected tokens.
+    #[cfg(feature = "tokens")]
     pub fn tokens(&self) -> Result<Tokens, Error> {
         let table = Some("tokens");
         let job = Tokens::new().options(self.options_of(table)?);
@@ -120,6 +125,7 @@ impl Settings {
     }
 
     /// An analytics audit, with the file's targets, options, selectors and plan.
+    #[cfg(feature = "events")]
     pub fn events(&self) -> Result<Events, Error> {
         let table = Some("events");
         let job = Events::new().options(self.options_of(table)?);

@@ -255,5 +255,6 @@ async fn capture(page: &dyn Page) -> Result<(Snapshot, Sheets), Error> {
     let requests = page.activity()?.requests;
     let failed = requests.iter().filter(|request| request.end != RequestEnd::Finished || request.problem().is_some());
     let sheets = SHEETS.call("read", failed.map(|request| request.url.as_str()).collect());
-    Ok(tokio::try_join!(page.snapshot(&STYLES), sheets.run(page))?)
+    let sheets = sheets.run(page).await?;
+    Ok((page.snapshot(&STYLES).await?, sheets))
 }

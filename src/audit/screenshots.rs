@@ -44,7 +44,10 @@ pub(super) fn save(out: &Path, name: &str, ending: &str, png: &[u8]) -> io::Resu
         let file = Path::new(FOLDER).join(format!("{name}{number}-{ending}.png"));
         match std::fs::File::create_new(out.join(&file)) {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => nth += 1,
-            created => return created?.write_all(png).map(|()| file),
+            created => {
+                let written = created?.write_all(png).inspect_err(|_| _ = std::fs::remove_file(out.join(&file)));
+                return written.map(|()| file);
+            }
         }
     }
 }

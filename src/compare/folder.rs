@@ -95,7 +95,7 @@ impl Folder {
             for (view, picture) in capture.views.iter_mut().zip(pictures) {
                 let file = place.join(picture_name(view.viewport.name()));
                 let png = BASE64_STANDARD.decode(picture.as_deref().unwrap_or_default()).unwrap_or_default();
-                store::write_whole(&file, &png).map_err(Error::file("write", &file))?;
+                sitegauge_site::write_whole(&file, &png).map_err(Error::file("write", &file))?;
                 view.picture = picture;
             }
         }

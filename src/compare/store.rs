@@ -10,6 +10,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sitegauge_compare::{Attempts, Comparison};
 
+use sitegauge_site::write_whole;
+
 use crate::{Error, read_text};
 
 const ATTEMPTS_VERSION: u32 = 1;
@@ -88,17 +90,6 @@ pub(super) fn decode<T: DeserializeOwned>(json: &[u8], file: &Path, latest: u32,
             _ => damaged(file, way_out),
         }),
     }
-}
-
-/// Writes beside the file and renames, so that a failed or killed run leaves what was there.
-pub(super) fn write_whole(file: &Path, bytes: &[u8]) -> std::io::Result<()> {
-    let folder = file.parent().unwrap_or(Path::new("."));
-    std::fs::create_dir_all(folder)?;
-    let mut draft = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-    draft.write_all(bytes)?;
-    draft.as_file().sync_all()?;
-    draft.persist(file)?;
-    Ok(())
 }
 
 pub(super) fn attempts_file(out: &Path, name: &str) -> Result<PathBuf, Error> {

@@ -69,7 +69,7 @@ impl Session {
         self.options.step(&url, "signing in");
         let mut visit = self.visit(&entry.site, &url);
         // The login may write, which is no reason to be counted as a visitor.
-        visit.request.hold = Some(sitegauge_events::vendors::collects);
+        visit.request.hold = Some(sitegauge_core::tracking::collects);
         visit.request.wait_for = None;
         let signed_in = SignIn::start(visit, login.steps.clone(), entry.url.clone()).await;
         signed_in.map_err(|Refused { halt, picture }| self.explain(&halt, picture.as_deref()))

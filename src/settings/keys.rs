@@ -6,8 +6,11 @@ use std::time::Duration;
 use sitegauge_site::read_pages;
 
 use super::value::{Given, Value};
+#[cfg(feature = "compare")]
 use crate::compare::Compare;
+#[cfg(feature = "events")]
 use crate::events::{Events, read_plan};
+#[cfg(feature = "tokens")]
 use crate::tokens::{Tokens, read_tokens};
 use crate::{Audit, EngineChoice, Error, Level, Options, UnknownViewport, read_targets};
 
@@ -48,6 +51,17 @@ const SHOWING_AUDITS: &[&str] = &["audit", "report", "diff", "merge"];
 /// Only a flag may give it, so that no file lets a later run write.
 pub(super) const ALLOW_WRITES: &str = "allow-writes";
 
+/// A key of a job that a feature can leave out. Without the job it is still a known key, so one file serves all builds.
+macro_rules! job_key {
+    ($feature:literal, $job:ident, $name:literal, $commands:expr, $apply:expr) => {{
+        #[cfg(feature = $feature)]
+        let effect = Effect::$job($apply);
+        #[cfg(not(feature = $feature))]
+        let effect = Effect::Command;
+        Key::new($name, $commands, effect)
+    }};
+}
+
 /// They are applied in this order, whatever the file's.
 pub(super) static KEYS: &[Key] = &[
     Key::targets("targets", |targets, given| Ok(joined(targets, [given.text()?.into()]))).list(),
@@ -58,12 +72,15 @@ pub(super) static KEYS: &[Key] = &[
     Key::options("start", OPENING_PAGES, |options, given| Ok(options.start(given.text()?, "."))),
     Key::options("engine", OPENING_PAGES, engine),
     Key::options("browser", OPENING_PAGES, |options, given| Ok(options.browser(given.text()?))),
+    Key::options("no-sandbox", OPENING_PAGES, |options, given| Ok(options.no_sandbox(given.switch()?))),
     Key::options("viewport", OPENING_PAGES, viewports).list(),
     Key::options("dark", OPENING_PAGES, |options, given| Ok(options.dark(given.switch()?))),
     Key::options("timeout", OPENING_PAGES, timeout),
     Key::options("offline", OPENING_PAGES, |options, given| Ok(options.offline(given.switch()?))),
     Key::options("public-only", OPENING_PAGES, |options, given| Ok(options.public_only(given.switch()?))),
     Key::options("insecure", OPENING_PAGES, |options, given| Ok(options.insecure(given.switch()?))),
+    Key::options("ca-cert", OPENING_PAGES, |options, given| Ok(options.ca_cert(given.path()?))).list(),
+    Key::options("proxy", OPENING_PAGES, |options, given| Ok(options.proxy(given.text()?))),
     Key::options("header", OPENING_PAGES, header).list(),
     Key::options("cookie", OPENING_PAGES, cookies).list(),
     Key::options("storage-state", OPENING_PAGES, |options, given| Ok(options.storage_state(given.path()?))),
@@ -90,26 +107,31 @@ pub(super) static KEYS: &[Key] = &[
     Key::audit("from-evidence", |audit, given| Ok(audit.replay(given.path()?))),
     Key::audit("submit-forms", |audit, given| Ok(audit.submit_forms(given.switch()?))),
     // Compare
-    Key::compare("selector", RECORDING, |job, given| Ok(job.selector(given.text()?))),
-    Key::compare("mask", RECORDING, |job, given| Ok(job.mask(given.text()?))).list(),
-    Key::compare("reload", RECORDING, |job, given| Ok(job.reload(given.switch()?))),
+    job_key!("compare", Compare, "selector", RECORDING, |job, given| Ok(job.selector(given.text()?))),
+    job_key!("compare", Compare, "mask", RECORDING, |job, given| Ok(job.mask(given.text()?))).list(),
+    job_key!("compare", Compare, "reload", RECORDING, |job, given| Ok(job.reload(given.switch()?))),
     // These came later than those of the same names above. At the top of a file they are not meant for a comparison, so
     // they count only in its table.
-    Key::compare("crawl", RECORDING, |job, given| Ok(job.crawl(given.switch()?))),
-    Key::compare("urls", RECORDING, |job, given| Ok(read_pages(given.path()?)?.into_iter().fold(job, Compare::page))),
-    Key::compare("shard", &["compare"], |job, given| part(given).map(|(index, total)| job.shard(index, total))),
-    Key::compare("name", &["compare"], |job, given| Ok(job.name(given.text()?))),
-    Key::compare("save-baseline", &["compare"], |job, given| Ok(job.save_on_pass(given.text()?))),
-    Key::compare("scale", &["compare"], scale),
+    job_key!("compare", Compare, "crawl", RECORDING, |job, given| Ok(job.crawl(given.switch()?))),
+    job_key!("compare", Compare, "urls", RECORDING, |job, given| Ok(read_pages(given.path()?)?
+        .into_iter()
+        .fold(job, Compare::page))),
+    job_key!("compare", Compare, "shard", &["compare"], |job, given| part(given)
+        .map(|(index, total)| job.shard(index, total))),
+    job_key!("compare", Compare, "name", &["compare"], |job, given| Ok(job.name(given.text()?))),
+    job_key!("compare", Compare, "save-baseline", &["compare"], |job, given| Ok(job.save_on_pass(given.text()?))),
+    job_key!("compare", Compare, "scale", &["compare"], scale),
     // Tokens
-    Key::tokens("expect", |job, given| Ok(job.expect(read_tokens(given.path()?)?))),
+    job_key!("tokens", Tokens, "expect", &["tokens"], |job, given| Ok(job.expect(read_tokens(given.path()?)?))),
     // Events
-    Key::events("plan", |job, given| Ok(job.plan(read_plan(given.path()?)?))),
-    Key::events("pattern", |job, given| Ok(job.pattern(given.text()?))),
-    Key::events("project", |job, given| Ok(job.project(given.path()?))),
-    Key::events("click", |job, given| Ok(job.click(given.text()?))).list(),
-    Key::events("click-only", click_only).list(),
-    Key::events("max-controls", |job, given| Ok(job.max_controls(given.number(1..=u32::MAX)?))),
+    job_key!("events", Events, "plan", &["events"], |job, given| Ok(job.plan(read_plan(given.path()?)?))),
+    job_key!("events", Events, "pattern", &["events"], |job, given| Ok(job.pattern(given.text()?))),
+    job_key!("events", Events, "project", &["events"], |job, given| Ok(job.project(given.path()?))),
+    job_key!("events", Events, "click", &["events"], |job, given| Ok(job.click(given.text()?))).list(),
+    job_key!("events", Events, "click-only", &["events"], click_only).list(),
+    job_key!("events", Events, "max-controls", &["events"], |job, given| Ok(
+        job.max_controls(given.number(1..=u32::MAX)?)
+    )),
     // The command's own
     Key::command("format", WITH_A_FORMAT),
     Key::command("all", SHOWING_AUDITS),
@@ -150,8 +172,11 @@ pub(super) enum Effect {
     Targets(Apply<Vec<String>>),
     Options(Apply<Options>),
     Audit(Apply<Audit>),
+    #[cfg(feature = "compare")]
     Compare(Apply<Compare>),
+    #[cfg(feature = "tokens")]
     Tokens(Apply<Tokens>),
+    #[cfg(feature = "events")]
     Events(Apply<Events>),
     /// None: the command reads it as a flag.
     Command,
@@ -172,18 +197,6 @@ impl Key {
 
     const fn audit(name: &'static str, apply: Apply<Audit>) -> Self {
         Self::new(name, &["audit"], Effect::Audit(apply))
-    }
-
-    const fn compare(name: &'static str, commands: &'static [&'static str], apply: Apply<Compare>) -> Self {
-        Self::new(name, commands, Effect::Compare(apply))
-    }
-
-    const fn tokens(name: &'static str, apply: Apply<Tokens>) -> Self {
-        Self::new(name, &["tokens"], Effect::Tokens(apply))
-    }
-
-    const fn events(name: &'static str, apply: Apply<Events>) -> Self {
-        Self::new(name, &["events"], Effect::Events(apply))
     }
 
     const fn command(name: &'static str, commands: &'static [&'static str]) -> Self {
@@ -260,12 +273,14 @@ fn part(given: Given<'_>) -> Result<(usize, usize), Error> {
 }
 
 /// Design tools write a scale as `@2x`.
+#[cfg(feature = "compare")]
 fn scale(job: Compare, given: Given<'_>) -> Result<Compare, Error> {
     let number = given.text()?.trim().trim_matches(['@', 'x', 'X', '×']).parse();
     Ok(job.scale(number.map_err(|_| given.wanted("a number, such as 2"))?))
 }
 
 /// It is a switch, or a selector that turns the switch on.
+#[cfg(feature = "events")]
 fn click_only(job: Events, given: Given<'_>) -> Result<Events, Error> {
     match given.value {
         Value::Switch(is_on) => Ok(job.click_only(*is_on)),

@@ -70,6 +70,9 @@
         if (rules) visit(rules);
         else unread.push(sheet.href ?? "");
       }
+      // A colour that is fading in is neither the old one nor the new.
+      for (const running of roots.flatMap((root) => root.getAnimations()))
+        if (running instanceof CSSTransition) running.finish();
       const schemes = `${getComputedStyle(document.documentElement).colorScheme} ${
         document.querySelector("meta[name=color-scheme]")?.getAttribute("content") ?? ""
       }`;

@@ -1,5 +1,7 @@
 //! Crawls: their order, their manners and what they share between pages.
 
+use std::io::Write;
+
 use serde_json::json;
 
 use crate::support::{Audited, Site, audit};
@@ -57,4 +59,42 @@ fn each_address_is_probed_once_a_run() {
     let site = Site::new(None, json!({"/": page, "/other": page, "/shared": Site::page("Shared")}));
     audit(&site.url("/"), "link.status", &[&site.url("/other")]).expect("link.status", "pass");
     assert_eq!(site.requests().iter().filter(|request| request.ends_with("/shared")).count(), 1);
+}
+
+#[test]
+fn a_robots_file_that_is_down_forbids_the_crawl_and_one_that_is_missing_does_not() {
+    for (status, pages) in [(500, &["/"][..]), (503, &["/"]), (404, &["/", "/a"])] {
+        let robots = json!({"status": status, "headers": {"retry-after": "0"}});
+        let site =
+            Site::new(None, json!({"/": Site::page("<a href=/a>A</a>"), "/a": Site::page("A"), "/robots.txt": robots}));
+        let report = audit(&site.url("/"), "page.load", &["--crawl"]);
+        assert_eq!(paths(&report, &site), pages);
+        assert_eq!(report.0["warnings"].to_string().contains("robots.txt could not be read"), status != 404);
+    }
+}
+
+#[test]
+fn every_part_of_a_sitemap_index_is_read_or_named() {
+    let folder = tempfile::tempdir().unwrap();
+    let listing = |page: &str| format!("<urlset><url><loc>/{page}</loc></url></urlset>");
+    for name in ["packed", "encoded"] {
+        let file = std::fs::File::create(folder.path().join(format!("{name}.xml.gz"))).unwrap();
+        flate2::write::GzEncoder::new(file, Default::default()).write_all(listing(name).as_bytes()).unwrap();
+    }
+    let parts = (0..12)
+        .map(|part| format!("part.xml?{part}"))
+        .chain(["packed.xml.gz", "encoded.xml.gz", "feed", "gone.xml"].map(String::from));
+    let index: String = parts.map(|part| format!("<sitemap><loc>/{part}</loc></sitemap>")).collect();
+    let site = Site::new(
+        Some(folder.path()),
+        json!({
+            "/": Site::page("Start"), "/sitemap.xml": {"body": format!("<sitemapindex>{index}</sitemapindex>")},
+            "/part.xml": {"body": listing("")}, "/part.xml?11": {"body": listing("twelfth")},
+            "/encoded.xml.gz": {"file": "encoded.xml.gz", "headers": {"content-encoding": "gzip"}},
+            "/feed": {"body": "<rss><channel><item><link>/news</link></item></channel></rss>"},
+        }),
+    );
+    let report = audit(&site.url("/"), "page.load", &["--crawl"]);
+    assert_eq!(paths(&report, &site), ["/", "/twelfth", "/packed", "/encoded", "/news"]);
+    assert!(report.0["warnings"].to_string().contains("gone.xml (HTTP 404)"), "{}", report.0["warnings"]);
 }

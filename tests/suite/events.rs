@@ -1,8 +1,8 @@
 //! The events job.
 
+mod applications;
 #[cfg(unix)]
 mod dev_server;
-mod applications;
 
 use serde_json::{Value, json};
 

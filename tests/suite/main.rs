@@ -16,6 +16,11 @@ mod health;
 mod journeys;
 #[cfg(target_os = "linux")]
 mod losses;
+#[cfg(target_os = "linux")]
+mod machines;
+mod networks;
+#[cfg(unix)]
+mod packages;
 mod reports;
 mod safety;
 mod source;

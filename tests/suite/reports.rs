@@ -45,7 +45,7 @@ struct Visitor {
 impl Visitor {
     async fn open(url: &str) -> Self {
         let (engine, url) = (CdpEngine::launch(None).await.unwrap(), url.parse().unwrap());
-        let rules = Rules { offline: true, public_only: false, insecure: false, targets: vec![Clone::clone(&url)] };
+        let rules = Rules { offline: true, targets: vec![Clone::clone(&url)], ..Rules::default() };
         let policy = Policy::for_target(&url, &rules, Arc::new(SystemResolver)).await.unwrap();
         let mut request = PageRequest::new(url, policy);
         request.viewport = Viewport::desktop();

@@ -11,7 +11,7 @@ use std::process::Command;
 use serde_json::Value;
 
 pub use self::site::Site;
-pub use self::tls::TlsSite;
+pub use self::tls::{Signer, TlsSite};
 
 /// The full browser, as opposed to the headless shell that is preferred where both are installed.
 pub fn full_browser() -> String {

@@ -159,7 +159,7 @@ fn style_dictionary_builds_the_dtcg_file() {
 fn an_application_has_its_accent_in_its_bar_and_thin_evidence_is_not_sure() {
     let report = read(
         "<style>body{margin:0;color:#333} header{height:60px;background:#417690} header a{color:#fff}</style>
-         <header><a href=/>Office</a></header><h1>Groups and users</h1><p style=color:#777>None available</p>
+         <header><a href=/>Office</a> <a href=/site>View site</a> <a href=/me>Account</a></header><h1>Groups and users</h1><p style=color:#777>None available</p>
          <a href=/new style='background:#747474;color:#fff;padding:8px'>Add group</a>",
     );
     assert_eq!(values(&report["tokens"], &["text", "accent"]), json!(["#333333", "#417690"]));

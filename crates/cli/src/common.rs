@@ -58,6 +58,9 @@ pub struct Common {
     /// A Chromium binary, or the ws:// address of a running one [env: SITEGAUGE_BROWSER, CHROME]
     #[arg(long, value_name = "PATH|URL", help_heading = "Browser")]
     browser: Option<String>,
+    /// Start the browser without its sandbox, for containers that allow none
+    #[arg(long, help_heading = "Browser")]
+    no_sandbox: bool,
     /// desktop, tablet, mobile, laptop, phone or WxH; repeatable
     #[arg(long, value_name = "NAME|WxH", value_delimiter = ',', help_heading = "Browser")]
     viewport: Vec<Viewport>,
@@ -80,6 +83,12 @@ pub struct Common {
     /// Accept certificates that do not verify
     #[arg(long, help_heading = "Traffic")]
     insecure: bool,
+    /// Also believe the certificates in this file, such as a private authority's; repeatable
+    #[arg(long, value_name = "FILE", help_heading = "Traffic")]
+    ca_cert: Vec<PathBuf>,
+    /// Reach every host but this machine through this HTTP proxy
+    #[arg(long, value_name = "URL", help_heading = "Traffic")]
+    proxy: Option<String>,
     /// Send this header to the target's origin; repeatable
     #[arg(long, value_name = "NAME: VALUE", help_heading = "Traffic")]
     header: Vec<String>,

@@ -5,16 +5,13 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::time::{Duration, Instant};
 
-use similar::{Algorithm, DiffOp};
+use imara_diff::{Algorithm, Diff, InternedInput};
 use sitegauge_core::{NodeRef, Point, Rect};
 
 use crate::capture::View;
 use crate::side::{Ink, Side};
 
-/// Two wholly different long pages get a rough alignment, not a long wait.
-const ALIGNMENT_TIME: Duration = Duration::from_secs(3);
 /// The most leftover boxes and pictures that are tried against each other.
 const MOST_LEFTOVERS: usize = 1500;
 
@@ -38,10 +35,12 @@ pub fn common<T: Eq + Hash>(first: &[T], second: &[T]) -> Vec<(usize, usize)> {
     if first == second {
         return (0..first.len()).zip(0..).collect();
     }
-    let deadline = Some(Instant::now() + ALIGNMENT_TIME);
-    let steps = similar::capture_diff_slices_deadline(Algorithm::Patience, first, second, deadline);
-    let equal = steps.iter().filter(|step| matches!(step, DiffOp::Equal { .. }));
-    equal.flat_map(|step| step.old_range().zip(step.new_range())).collect()
+    let mut input = InternedInput::default();
+    input.update_before(first.iter().map(Some));
+    input.update_after(second.iter().map(Some));
+    let diff = Diff::compute(Algorithm::Histogram, &input);
+    let kept = (0..first.len()).filter(|index| !diff.is_removed(*index as u32));
+    kept.zip((0..second.len()).filter(|index| !diff.is_added(*index as u32))).collect()
 }
 
 impl<'a> Pairing<'a> {

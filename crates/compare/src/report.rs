@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sitegauge_core::safety::HeldRequest;
 use sitegauge_core::{Rect, Severity, Source, Target};
 
 /// The result of a comparison. It serialises to the JSON that the command prints.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Comparison {
     /// The version of this format.
@@ -58,7 +59,7 @@ pub struct Comparison {
 }
 
 /// The result for one page of a site, with the states of its journeys.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct PageVerdict {
     /// Its address from the site's root, or a story's id.
@@ -72,7 +73,7 @@ pub struct PageVerdict {
 }
 
 /// What became of a page.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Change {
@@ -102,7 +103,7 @@ pub struct Pictures {
 }
 
 /// PASS from 90 without a high-severity mismatch, REVISE from 60, FAIL below.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
     /// The page matches its reference.
@@ -115,7 +116,7 @@ pub enum Verdict {
 }
 
 /// One of the six scored aspects.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Dimension {
@@ -145,7 +146,7 @@ impl Dimension {
 }
 
 /// One cause of difference, however many elements show it.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Mismatch {
     /// The dimension whose score it lowers.
@@ -192,7 +193,7 @@ pub struct Mismatch {
 }
 
 /// What to do after five attempts without a pass.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Escalation {
     /// The highest score of these attempts.

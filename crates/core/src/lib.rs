@@ -22,6 +22,7 @@ pub mod report;
 pub mod safety;
 pub mod secrets;
 pub mod sheet;
+pub mod shortage;
 pub mod site;
 pub mod snapshot;
 pub mod steps;

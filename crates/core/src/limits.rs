@@ -27,3 +27,9 @@ pub fn require_within(elements: usize, depth: usize) -> Result<(), crate::Engine
     }
     Ok(())
 }
+
+/// The size of an answer's headers, which is Chromium's limit.
+pub const HEADER_BYTES: usize = 256 << 10;
+
+/// The number of an answer's headers.
+pub const HEADERS: usize = 2000;

@@ -61,6 +61,10 @@ pub struct Rules {
     pub public_only: bool,
     /// Certificates are not checked.
     pub insecure: bool,
+    /// Further certificates to believe, in DER.
+    pub authorities: Vec<Vec<u8>>,
+    /// An HTTP proxy for all hosts but this machine.
+    pub proxy: Option<Url>,
     /// Every target of the run: the hosts that an offline run may contact.
     pub targets: Vec<Url>,
 }
@@ -73,6 +77,8 @@ pub struct Policy {
     target_host: String,
     target_is_private: bool,
     insecure: bool,
+    authorities: Arc<[Vec<u8>]>,
+    proxy: Option<Url>,
     resolver: Arc<dyn Resolver>,
     #[doc(hidden)]
     pub pace: Arc<crate::pace::Pace>,
@@ -119,6 +125,8 @@ impl Policy {
             target_host: plain_host(host),
             target_is_private,
             insecure: rules.insecure,
+            authorities: rules.authorities.as_slice().into(),
+            proxy: rules.proxy.clone(),
             resolver,
             pace: Arc::default(),
         };
@@ -140,7 +148,10 @@ impl Policy {
         let mut addresses = match literal_address(host) {
             Some(address) => vec![address],
             None if is_under(host, "localhost") => vec![Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()],
-            None => self.resolver.resolve(host).await.unwrap_or_default(),
+            None => {
+                let resolved = self.resolver.resolve(host).await;
+                resolved.inspect_err(|error| _ = crate::shortage::report(error)).unwrap_or_default()
+            }
         };
         if addresses.is_empty() {
             return Err(NoAddress::Unresolved(host.into()));
@@ -152,6 +163,18 @@ impl Policy {
     /// Whether the user asked for certificates not to be verified.
     pub fn is_insecure(&self) -> bool {
         self.insecure
+    }
+
+    /// The certificates that the user vouches for, in DER.
+    pub fn authorities(&self) -> &[Vec<u8>] {
+        &self.authorities
+    }
+
+    /// The HTTP proxy that the user named, unless `host` is this machine. The proxy looks the name up, so
+    /// [`NoAddress::Unresolved`] does not count for such a host.
+    pub fn proxy_for(&self, host: &str) -> Option<&Url> {
+        let is_here = is_under(host, "localhost") || literal_address(host).is_some_and(|address| address.is_loopback());
+        self.proxy.as_ref().filter(|_| !is_here)
     }
 
     fn allows_host(&self, host: &str) -> Result<(), Refusal> {

@@ -33,6 +33,51 @@ const VENDOR_FIELDS: [&[&str]; 6] = [
 ];
 /// The field that names an event in a site's own format.
 const EVENT_FIELDS: [&str; 5] = ["event", "events", "event_name", "eventName", "event_type"];
+/// Endpoints, beyond those of [`is_tracker`], that sites also proxy on their own host.
+const ENDPOINTS: [&str; 27] = [
+    "/track/",
+    "/engage/",
+    "/2/httpapi",
+    "/matomo.php",
+    "/piwik.php",
+    "/collect",
+    "/api/event",
+    "/v1/t",
+    "/v1/p",
+    "/v1/track",
+    "/v1/page",
+    "/beacon",
+    "/telemetry",
+    "/analytics/track",
+    "/analytics/event",
+    "/e/",
+    "/s/",
+    "/batch/",
+    "/capture/",
+    "/v1/b",
+    "/v1/i",
+    "/v1/g",
+    "/v1/a",
+    "/v1/s",
+    "/v1/m",
+    "/v1/batch",
+    "/v1/identify",
+];
+/// What a client must load before it sends anything.
+const CLIENT_FILES: [&str; 8] = [".js", ".mjs", ".css", ".js.gz", "/js", "/gtag/destination", "/settings", "/config"];
+
+/// Whether this request would deliver analytics.
+pub fn collects(method: &str, url: &Url) -> bool {
+    let ends_with = |endings: &[&str]| endings.iter().any(|ending| url.path().ends_with(ending));
+    // A site may have a page or an API of its own at such a short path.
+    let carries_data = method != "GET" || url.query_pairs().any(|(name, _)| name == "data" || name == "idsite");
+    (is_tracker(url) || is_adobe(url) || (ends_with(&ENDPOINTS) && carries_data)) && !ends_with(&CLIENT_FILES)
+}
+
+/// Whether it is an Adobe Analytics hit, which goes to a host of each site's own.
+pub fn is_adobe(url: &Url) -> bool {
+    url.path().contains("/b/ss/")
+}
 
 /// Whether the address belongs to analytics or advertising, whose faults are not the site's.
 pub fn is_tracker(url: &Url) -> bool {

@@ -37,10 +37,11 @@ pub struct Setup {
     pub proxy: Option<ProxyAddresses>,
 }
 
-/// WebSockets have a proxy of their own, so that they are known even when encrypted.
+/// Each kind of traffic has a proxy of its own, so that it is known before a byte is sent, and even when encrypted.
 #[derive(Debug, Clone, Copy)]
 pub struct ProxyAddresses {
-    pub web: SocketAddr,
+    pub plain: SocketAddr,
+    pub secure: SocketAddr,
     pub sockets: SocketAddr,
 }
 

@@ -39,7 +39,7 @@ pub async fn accept(page: &dyn Page, words: Arc<SafeMode>) -> Result<bool, Engin
     following.stay = false;
     page.guard(following).await?;
     page.input(Input::Click(button)).await?;
-    page.settle().await?;
+    page.follow().await?;
     page.guard(Guard::staying(Some(words))).await?;
     page.call(&CONSENT.call("makeSure", Value::Null)).await?;
     dismiss(page).await.map(|()| true)

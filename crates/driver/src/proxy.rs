@@ -1,93 +1,177 @@
 //! A SOCKS5 proxy for one browser context. Interception sees methods but not addresses or WebSockets; this sees both.
 
 use std::io;
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 
-use sitegauge_core::EngineError;
 use sitegauge_core::credentials::Credentials;
 use sitegauge_core::evidence::RequestEnd;
 use sitegauge_core::policy::NoAddress;
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use sitegauge_core::{EngineError, shortage};
+use sitegauge_net::{bridge, upstream};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinSet;
-use tokio_util::task::AbortOnDropHandle;
 use url::Url;
 
 use crate::backend::ProxyAddresses;
 use crate::monitor::Monitor;
 
 const CONNECT_DEADLINE: Duration = Duration::from_secs(10);
+/// The first byte of a TLS handshake.
+const HANDSHAKE: u8 = 0x16;
 
 /// Dropping it cuts every connection of the context.
 pub struct Proxy {
     pub addresses: ProxyAddresses,
-    _listeners: [AbortOnDropHandle<()>; 2],
+    _listeners: JoinSet<()>,
+}
+
+/// What a listener's connections carry.
+#[derive(Clone, Copy, PartialEq)]
+enum Traffic {
+    Plain,
+    Secure,
+    WebSocket,
+}
+
+/// One connection that the browser has asked for.
+struct Tunnel {
+    tab: Arc<Monitor>,
+    traffic: Traffic,
+    host: String,
+    port: u16,
 }
 
 impl Proxy {
     pub async fn start(tab: &Arc<Monitor>) -> Result<Self, EngineError> {
-        let bind = || TcpListener::bind((Ipv4Addr::LOCALHOST, 0));
-        let serve =
-            |listener, websockets| AbortOnDropHandle::new(tokio::spawn(accept(listener, tab.clone(), websockets)));
-        let starting = async {
-            let web = bind().await?;
-            let sockets = bind().await?;
-            let addresses = ProxyAddresses { web: web.local_addr()?, sockets: sockets.local_addr()? };
-            Ok(Self { addresses, _listeners: [serve(web, false), serve(sockets, true)] })
+        let mut listeners = JoinSet::new();
+        let mut listen = async |traffic| {
+            let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await;
+            let bound = listener.and_then(|listener| Ok((listener.local_addr()?, listener)));
+            let (address, listener) = bound.map_err(|error| {
+                shortage::report(&error);
+                EngineError::Failed(format!("no local port: {error}"))
+            })?;
+            listeners.spawn(accept(listener, tab.clone(), traffic));
+            Ok::<_, EngineError>(address)
         };
-        starting.await.map_err(|error: io::Error| EngineError::Failed(format!("no local port: {error}")))
+        let (plain, secure) = (listen(Traffic::Plain).await?, listen(Traffic::Secure).await?);
+        let addresses = ProxyAddresses { plain, secure, sockets: listen(Traffic::WebSocket).await? };
+        Ok(Self { addresses, _listeners: listeners })
     }
 }
 
-async fn accept(listener: TcpListener, tab: Arc<Monitor>, websockets: bool) {
+async fn accept(listener: TcpListener, tab: Arc<Monitor>, traffic: Traffic) {
     let mut tunnels = JoinSet::new();
-    while let Ok((browser, _)) = listener.accept().await {
+    loop {
+        let (mut browser, tab) = (sitegauge_net::accept(&listener).await, tab.clone());
         while tunnels.try_join_next().is_some() {}
-        tunnels.spawn(tunnel(browser, tab.clone(), websockets));
+        tunnels.spawn(async move {
+            let (host, port) = read_destination(&mut browser).await?;
+            Tunnel { tab, traffic, host, port }.run(browser).await
+        });
     }
 }
 
-async fn tunnel(mut browser: TcpStream, tab: Arc<Monitor>, websocket: bool) -> io::Result<()> {
-    browser.set_nodelay(true)?;
-    let (host, port) = read_destination(&mut browser).await?;
-    // A new WebSocket's handshake cannot be told from a message once it is encrypted, so under guard none opens.
-    let server = if websocket && tab.hold_websocket(&host, port) {
-        Err(RequestEnd::Held)
-    } else {
-        connect(&tab, &host, port).await
-    };
-    let reply = |code| [5, code, 0, 1, 0, 0, 0, 0, 0, 0];
-    let mut server = match server {
-        Ok(server) => server,
-        Err(end) => {
-            tab.update(|state| state.connection_failures.insert((host, port), end));
-            return browser.write_all(&reply(1)).await;
+impl Tunnel {
+    async fn run(self, mut browser: TcpStream) -> io::Result<()> {
+        let Self { tab, traffic, host, port } = &self;
+        let policy = &tab.request.policy;
+        // A new WebSocket's handshake cannot be told from a message once it is encrypted, so under guard none opens.
+        let is_held = *traffic == Traffic::WebSocket && tab.hold_websocket(host, *port);
+        let server = if is_held { Err(RequestEnd::Held) } else { self.connect().await };
+        let reply = |code| [5, code, 0, 1, 0, 0, 0, 0, 0, 0];
+        let mut server = match server {
+            Ok(server) => server,
+            Err(end) => {
+                tab.update(|state| state.connection_failures.insert((host.clone(), *port), end));
+                return browser.write_all(&reply(1)).await;
+            }
+        };
+        browser.write_all(&reply(0)).await?;
+        if let Some(proxy) = policy.proxy_for(host).filter(|_| *traffic == Traffic::Plain) {
+            return upstream::forward(browser, server, proxy, &self.authority()).await;
         }
-    };
-    server.set_nodelay(true)?;
-    browser.write_all(&reply(0)).await?;
-    if !websocket {
-        return tokio::io::copy_bidirectional_with_sizes(&mut browser, &mut server, 1 << 14, 1 << 16).await.map(drop);
-    }
-    let ((mut from_browser, mut to_browser), (mut from_server, mut to_server)) = (browser.split(), server.split());
-    let upstream = async {
-        let mut buffer = vec![0; 1 << 14];
-        // The browser writes its handshake in one piece.
-        let length = from_browser.read(&mut buffer).await?;
-        to_server.write_all(&signed(&buffer[..length], &tab.request.credentials, &host, port)).await?;
-        while let length @ 1.. = from_browser.read(&mut buffer).await? {
-            if !tab.hold_websocket(&host, port) {
-                to_server.write_all(&buffer[..length]).await?;
+        let mut first = [0];
+        if bridge::is_wanted(policy) && browser.peek(&mut first).await? == 1 && first == [HANDSHAKE] {
+            match bridge::to_server(server, host, policy, *traffic == Traffic::Secure).await {
+                Ok(server) => return self.relay(bridge::to_browser(browser, &server).await?, server).await,
+                // The user does not vouch for it, so the browser judges it as ever.
+                Err(_) => server = self.connect().await.map_err(|_| io::ErrorKind::NotConnected)?,
             }
         }
-        Ok(())
-    };
-    tokio::select! {
-        ended = upstream => ended,
-        ended = tokio::io::copy(&mut from_server, &mut to_browser) => ended.map(drop),
+        self.relay(browser, server).await
     }
+
+    async fn relay<B, S>(&self, mut browser: B, mut server: S) -> io::Result<()>
+    where
+        B: AsyncRead + AsyncWrite + Unpin,
+        S: AsyncRead + AsyncWrite + Unpin,
+    {
+        let Self { tab, traffic, host, port } = self;
+        if *traffic != Traffic::WebSocket {
+            let copied = tokio::io::copy_bidirectional_with_sizes(&mut browser, &mut server, 1 << 14, 1 << 16).await;
+            // Many servers close without TLS's farewell. What they sent before must still arrive.
+            return if copied.is_err() { browser.shutdown().await } else { Ok(()) };
+        }
+        let (mut from_browser, mut to_browser) = tokio::io::split(browser);
+        let (mut from_server, mut to_server) = tokio::io::split(server);
+        let sending = async {
+            let mut buffer = vec![0; 1 << 14];
+            // The browser writes its handshake in one piece.
+            let length = from_browser.read(&mut buffer).await?;
+            to_server.write_all(&signed(&buffer[..length], &tab.request.credentials, host, *port)).await?;
+            to_server.flush().await?;
+            while let length @ 1.. = from_browser.read(&mut buffer).await? {
+                if !tab.hold_websocket(host, *port) {
+                    to_server.write_all(&buffer[..length]).await?;
+                    to_server.flush().await?;
+                }
+            }
+            Ok(())
+        };
+        tokio::select! {
+            ended = sending => ended,
+            ended = tokio::io::copy(&mut from_server, &mut to_browser) => ended.map(drop),
+        }
+    }
+
+    async fn connect(&self) -> Result<TcpStream, RequestEnd> {
+        let policy = &self.tab.request.policy;
+        let server = match (policy.addresses(&self.host).await, policy.proxy_for(&self.host)) {
+            (Err(NoAddress::Refused(refusal)), _) => Err(RequestEnd::Refused(refusal.to_string())),
+            (_, Some(proxy)) => self.connect_through(proxy).await,
+            (Err(unresolved), None) => Err(RequestEnd::Failed(unresolved.to_string())),
+            (Ok(addresses), None) => connect_to_any(addresses, self.port).await,
+        };
+        server.inspect(|server| _ = server.set_nodelay(true))
+    }
+
+    /// What a proxy refuses says nothing about the site.
+    async fn connect_through(&self, proxy: &Url) -> Result<TcpStream, RequestEnd> {
+        let connecting = async {
+            match self.traffic {
+                Traffic::Plain => upstream::connect(proxy).await,
+                _ => upstream::tunnel(proxy, &self.authority()).await,
+            }
+        };
+        let connected =
+            tokio::time::timeout(CONNECT_DEADLINE, connecting).await.unwrap_or_else(|late| Err(late.into()));
+        connected.map_err(|error| {
+            shortage::report(&error);
+            RequestEnd::Refused(format!("{} gave no connection: {error}", upstream::name(proxy)))
+        })
+    }
+
+    fn authority(&self) -> String {
+        format!("{}:{}", bracketed(&self.host), self.port)
+    }
+}
+
+fn bracketed(host: &str) -> String {
+    if host.contains(':') { format!("[{host}]") } else { host.into() }
 }
 
 /// A plain WebSocket handshake with the headers that its origin gets. Interception never sees one.
@@ -105,8 +189,7 @@ fn signed(handshake: &[u8], credentials: &Credentials, host: &str, port: u16) ->
 
 /// The address of a server that the proxy was asked for.
 pub(crate) fn address(scheme: &str, host: &str, port: u16) -> Option<Url> {
-    let host = if host.contains(':') { format!("[{host}]") } else { host.into() };
-    format!("{scheme}://{host}:{port}").parse().ok()
+    format!("{scheme}://{}:{port}", bracketed(host)).parse().ok()
 }
 
 /// The greeting and the CONNECT request of RFC 1928.
@@ -128,15 +211,12 @@ async fn read_destination(browser: &mut TcpStream) -> io::Result<(String, u16)> 
     Ok((host, browser.read_u16().await?))
 }
 
-async fn connect(tab: &Monitor, host: &str, port: u16) -> Result<TcpStream, RequestEnd> {
-    let addresses = tab.request.policy.addresses(host).await.map_err(|error| match error {
-        NoAddress::Refused(refusal) => RequestEnd::Refused(refusal.to_string()),
-        unresolved => RequestEnd::Failed(unresolved.to_string()),
-    })?;
+async fn connect_to_any(addresses: Vec<IpAddr>, port: u16) -> Result<TcpStream, RequestEnd> {
     let mut cause = io::ErrorKind::TimedOut;
     for address in addresses {
         match tokio::time::timeout(CONNECT_DEADLINE, TcpStream::connect(SocketAddr::new(address, port))).await {
             Ok(Ok(server)) => return Ok(server),
+            Ok(Err(error)) if shortage::report(&error) => return Err(RequestEnd::Refused(shortage::REASON.into())),
             Ok(Err(error)) if cause != io::ErrorKind::ConnectionRefused => cause = error.kind(),
             _ => {}
         }

@@ -1,16 +1,16 @@
-//! Finding and starting a local browser, and making sure that it ends.
+//! Starting a local browser, and making sure that it ends.
 
 use std::fs::File;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
+
+use sitegauge_core::text::{Setting, shorten};
 
 use crate::profile::Profile;
 use crate::transport::Wire;
 
 const LOG: &str = "stderr.log";
-/// The headless shell starts about three times as fast as the full browser.
-const SHELLS: [&str; 2] = ["chromium-headless-shell", "chrome-headless-shell"];
 const FLAGS: &[&str] = &[
     "--headless",
     "--no-startup-window",
@@ -59,34 +59,47 @@ const FLAGS: &[&str] = &[
 const MOUSE: &str =
     "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4";
 
+/// How the browser is started.
+#[derive(Debug, Clone, Default)]
+pub struct Launch {
+    /// A program, or the `ws://` address of a running browser. Without one, this machine is searched.
+    pub browser: Option<String>,
+    /// It has only this machine's mouse, as when version 1 baselines were taken.
+    pub lacks_mouse: bool,
+    /// Root never has a sandbox, whatever this says.
+    pub no_sandbox: bool,
+}
+
+impl Launch {
+    /// Whether the browser is one that runs already.
+    pub fn is_remote(&self) -> bool {
+        self.browser.as_ref().is_some_and(|choice| choice.starts_with("ws://") || choice.starts_with("wss://"))
+    }
+}
+
 /// A running browser with its profile. Dropping it ends the one and removes the other.
 pub struct Process {
     child: Child,
+    /// Windows ends a job's processes when its last handle closes, as it does when sitegauge is killed.
+    #[cfg(windows)]
+    job: Option<win32job::Job>,
     profile: Profile,
 }
 
-/// The browser that the user chose, or the best one on this machine.
-pub fn find(choice: Option<&str>) -> Result<PathBuf, String> {
-    if let Some(choice) = choice {
-        return which::which(choice)
-            .map_err(|_| format!("{choice} is not a program; give --browser a Chromium binary"));
-    }
-    let shell = SHELLS.iter().find_map(|name| which::which(name).ok());
-    shell.or_else(|| headless_chrome::browser::default_executable().ok()).ok_or_else(|| {
-        "no Chromium or Chrome was found; install one (apt install chromium-headless-shell) or pass --browser".into()
-    })
-}
-
 impl Process {
-    pub async fn start(program: &Path, with_mouse: bool) -> io::Result<(Self, Wire)> {
+    pub async fn start(program: &Path, launch: &Launch) -> io::Result<(Self, Wire)> {
         let profile = Profile::create()?;
-        let mut command = Command::new(program);
+        let mut command = Command::new(std::path::absolute(program)?);
+        let own_key = sitegauge_net::bridge::fingerprint();
         command
             .args(FLAGS)
-            .args(with_mouse.then_some(MOUSE))
+            .args((!launch.lacks_mouse).then_some(MOUSE))
+            .args(launch.no_sandbox.then_some("--no-sandbox"))
+            .args(own_key.map(|key| format!("--ignore-certificate-errors-spki-list={key}")))
             .arg(format!("--user-data-dir={}", profile.path().display()));
-        // Its temporary files, caches and crash reports go where they are cleaned up.
-        command.env("TMPDIR", profile.path()).env("XDG_CONFIG_HOME", profile.path());
+        // Its temporary files, caches and crash reports go where they are cleaned up. It makes a socket among them, whose
+        // path may have only about 100 bytes, so that folder is named from within.
+        command.current_dir(profile.path()).env("TMPDIR", ".").env("XDG_CONFIG_HOME", profile.path());
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(File::create(profile.path().join(LOG))?);
         Self::spawn(command, profile).await
     }
@@ -113,9 +126,13 @@ impl Process {
     }
 
     /// Without a pipe, the browser says in a file where it listens.
-    #[cfg(not(unix))]
+    #[cfg(windows)]
     async fn spawn(mut command: Command, profile: Profile) -> io::Result<(Self, Wire)> {
-        let mut process = Self { child: command.arg("--remote-debugging-port=0").spawn()?, profile };
+        use std::os::windows::io::AsRawHandle;
+
+        let job = win32job::Job::create_with_limit_info(win32job::ExtendedLimitInfo::new().limit_kill_on_job_close())?;
+        let mut process = Self { child: command.arg("--remote-debugging-port=0").spawn()?, job: None, profile };
+        process.job.insert(job).assign_process(process.child.as_raw_handle() as isize)?;
         for _ in 0..1000 {
             let written = std::fs::read_to_string(process.profile.path().join("DevToolsActivePort"));
             if let Some((port, path)) = written.unwrap_or_default().split_once('\n') {
@@ -134,7 +151,15 @@ impl Process {
     pub fn last_words(&self) -> String {
         let log = std::fs::read_to_string(self.profile.path().join(LOG)).unwrap_or_default();
         let telling = log.lines().find(|line| line.contains("FATAL")).or_else(|| log.lines().next_back());
-        sitegauge_core::text::shorten(telling.unwrap_or("it exited without a message"), 300)
+        // Each line starts with a process and a time in brackets.
+        let telling = telling
+            .map(|line| line.strip_prefix('[').and_then(|line| line.split_once("] ")).map_or(line, |parts| parts.1));
+        let words = shorten(telling.unwrap_or("it exited without a message"), 800);
+        // Chromium has no exit code for this, and its advice does not always name the way out.
+        match log.to_lowercase().contains("sandbox") {
+            true => format!("{words} (where no sandbox is allowed, {} does without one)", Setting("no-sandbox")),
+            false => words,
+        }
     }
 }
 
@@ -145,6 +170,8 @@ impl Drop for Process {
         if let Ok(group) = i32::try_from(self.child.id()) {
             let _ = nix::sys::signal::killpg(nix::unistd::Pid::from_raw(group), nix::sys::signal::Signal::SIGKILL);
         }
+        #[cfg(windows)]
+        self.job.take();
         let _ = self.child.kill();
         let _ = self.child.wait();
     }

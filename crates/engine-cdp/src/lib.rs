@@ -9,6 +9,7 @@ mod browser;
 mod console;
 mod cookies;
 mod events;
+mod find;
 mod input;
 mod intercept;
 mod launch;
@@ -32,6 +33,7 @@ use sitegauge_driver::monitor::Monitor;
 use sitegauge_driver::{Driver, lock};
 
 use crate::browser::Browser;
+pub use crate::launch::Launch;
 use crate::tab::Tab;
 
 /// Opens pages in Chromium, each in a browser context of its own.
@@ -40,14 +42,12 @@ pub struct CdpEngine(Driver<Chromium>);
 impl CdpEngine {
     /// Starts the browser at a path, connects to one at a `ws://` address, or finds one on this machine.
     pub async fn launch(browser: Option<&str>) -> Result<Self, EngineError> {
-        Self::start(browser, true).await
+        Self::start(Launch { browser: browser.map(String::from), ..Launch::default() }).await
     }
 
-    /// Without a mouse of its own, a browser has this machine's, as it had when version 1 baselines were taken.
     #[doc(hidden)]
-    pub async fn start(browser: Option<&str>, with_mouse: bool) -> Result<Self, EngineError> {
-        let chromium =
-            Chromium { choice: browser.map(String::from), with_mouse, browser: tokio::sync::Mutex::default() };
+    pub async fn start(launch: Launch) -> Result<Self, EngineError> {
+        let chromium = Chromium { launch, browser: tokio::sync::Mutex::default() };
         chromium.browser().await?;
         Ok(Self(Driver::new(chromium)))
     }
@@ -78,8 +78,7 @@ impl Engine for CdpEngine {
 }
 
 struct Chromium {
-    choice: Option<String>,
-    with_mouse: bool,
+    launch: Launch,
     browser: tokio::sync::Mutex<Option<Arc<Browser>>>,
 }
 
@@ -90,14 +89,14 @@ impl Chromium {
         if let Some(browser) = slot.as_ref().filter(|browser| browser.is_alive()) {
             return Ok(browser.clone());
         }
-        Ok(slot.insert(Arc::new(Browser::start(self.choice.as_deref(), self.with_mouse).await?)).clone())
+        Ok(slot.insert(Arc::new(Browser::start(&self.launch).await?)).clone())
     }
 }
 
 #[async_trait]
 impl Backend for Chromium {
     fn is_local(&self) -> bool {
-        !self.choice.as_deref().is_some_and(browser::is_remote)
+        !self.launch.is_remote()
     }
 
     async fn open_tab(&self, monitor: Arc<Monitor>, setup: &Setup) -> Result<Box<dyn backend::Tab>, EngineError> {

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 use sitegauge_core::evidence::{Request, RequestEnd, ResourceKind};
+use sitegauge_core::text::Setting;
 use sitegauge_driver::monitor::Event;
 use url::Url;
 
@@ -64,6 +65,10 @@ fn failure(params: &Value, code: &str) -> RequestEnd {
     match code {
         // Only sitegauge blocks requests as a client.
         _ if code.contains("BLOCKED_BY_CLIENT") => RequestEnd::Held,
+        _ if code.ends_with("ERR_INSUFFICIENT_RESOURCES") => {
+            RequestEnd::Refused("the browser ran out of open files or memory".into())
+        }
+        _ if code.ends_with("ERR_UNEXPECTED_PROXY_AUTH") => RequestEnd::Refused(explain(code)),
         _ if params["canceled"] == true || code.ends_with("ERR_ABORTED") => RequestEnd::Cancelled,
         _ => RequestEnd::Failed(explain(code)),
     }
@@ -76,6 +81,8 @@ pub fn explain(code: &str) -> String {
     match name {
         "TOO_MANY_REDIRECTS" => "a redirect loop".into(),
         "INVALID_AUTH_CREDENTIALS" => "HTTP 401: it asks for a login".into(),
+        "UNEXPECTED_PROXY_AUTH" => "HTTP 407: the proxy asks for a login".into(),
+        "CERT_AUTHORITY_INVALID" => format!("a TLS error ({words}); {} names a private authority", Setting("ca-cert")),
         "EMPTY_RESPONSE" => "the server closed the connection without an answer".into(),
         "BLOCKED_BY_ORB" => "the answer is an error or another kind of file".into(),
         _ if name.starts_with("CERT_") || name.starts_with("SSL_") => format!("a TLS error ({words})"),

@@ -40,10 +40,10 @@ struct Context {
 impl Context {
     async fn create(browser: &Arc<Browser>, shared: &Arc<Shared>, setup: &Setup) -> Result<Self, EngineError> {
         let mut options = json!({"disposeOnDetach": true});
-        if let Some(ProxyAddresses { web, sockets }) = setup.proxy {
+        if let Some(ProxyAddresses { plain, secure, sockets }) = setup.proxy {
             // Chromium sends WebSockets to the `socks` entry.
             options["proxyServer"] =
-                format!("http=socks5://{web};https=socks5://{web};socks=socks5://{sockets}").into();
+                format!("http=socks5://{plain};https=socks5://{secure};socks=socks5://{sockets}").into();
             options["proxyBypassList"] = "<-loopback>".into();
         }
         let id = text(&browser.session.call::<Target::CreateBrowserContext>(options).await?["browserContextId"]);

@@ -11,9 +11,11 @@ use reqwest::header::{self, HeaderName};
 use reqwest::{Client, Method, Response};
 use sitegauge_core::credentials::{Cookie, Credentials};
 use sitegauge_core::evidence::{Fault, Load};
-use sitegauge_core::limits;
 use sitegauge_core::policy::{NoAddress, Policy};
 use sitegauge_core::safety::Safety;
+use sitegauge_core::{limits, shortage};
+use sitegauge_net::trust::{self, Also, Objection};
+use sitegauge_net::upstream;
 use url::Url;
 
 const USER_AGENT: &str = concat!("Mozilla/5.0 (compatible; sitegauge/", env!("CARGO_PKG_VERSION"), ")");
@@ -75,7 +77,7 @@ pub struct Fetcher {
     credentials: Arc<Credentials>,
     timeout: Duration,
     safety: Arc<Safety>,
-    /// Plain and secure. Loading the system's certificates is slow, so a run on `http:` alone never does.
+    /// Direct, and through the user's proxy.
     clients: [OnceLock<Result<Client, String>>; 2],
 }
 
@@ -140,7 +142,14 @@ impl Fetcher {
 
     async fn send(&self, url: &Url, ask: Ask, jar: &Jar) -> Result<Response, Box<Load>> {
         self.policy.allows(url).map_err(|refusal| Load::refused(url.clone(), refusal))?;
-        let client = self.client(url.scheme() == "https").map_err(|cause| Load::refused(url.clone(), cause))?;
+        let host = url.host_str().unwrap_or_default();
+        let proxy = self.policy.proxy_for(host);
+        if proxy.is_some()
+            && let Err(NoAddress::Refused(refusal)) = self.policy.addresses(host).await
+        {
+            return Err(Load::refused(url.clone(), refusal).into());
+        }
+        let client = self.client(proxy).map_err(|cause| Load::refused(url.clone(), cause))?;
         let mut request = client.request(if ask == Ask::Head { Method::HEAD } else { Method::GET }, url.clone());
         request = request.header(header::ACCEPT, "text/html,application/xhtml+xml,*/*;q=0.8");
         if let Some(cookies) = jar.cookies(url) {
@@ -149,23 +158,32 @@ impl Fetcher {
         for (name, value) in self.credentials.headers_for(url) {
             request = request.header(name, value);
         }
-        request.send().await.map_err(|error| failure(url, &error))
+        request.send().await.map_err(|error| match proxy {
+            Some(proxy) if error.is_connect() && trust::objection(&error).is_none() => {
+                let cause = format!("{} gave no connection: {}", upstream::name(proxy), innermost(&error));
+                Load::refused(url.clone(), cause).into()
+            }
+            _ => failure(url, &error),
+        })
     }
 
-    fn client(&self, secure: bool) -> Result<&Client, &String> {
-        let build = || {
-            Client::builder()
+    fn client(&self, proxy: Option<&Url>) -> Result<&Client, &String> {
+        let build = || -> Result<Client, Box<dyn Error>> {
+            let builder = Client::builder()
                 .user_agent(USER_AGENT)
                 .redirect(reqwest::redirect::Policy::none())
-                // A proxy would resolve names itself, out of the policy's sight.
-                .no_proxy()
-                .dns_resolver(Arc::new(PolicyResolver(self.policy.clone())))
-                .tls_built_in_root_certs(secure)
-                .danger_accept_invalid_certs(self.policy.is_insecure())
-                .build()
-                .map_err(|error| format!("no HTTP client could be made: {error}"))
+                .http1_max_headers(limits::HEADERS)
+                .http2_max_header_list_size(limits::HEADER_BYTES as u32)
+                .tls_backend_preconfigured(trust::client(&self.policy, Also::System, true)?);
+            let builder = match proxy {
+                Some(proxy) => builder.proxy(reqwest::Proxy::all(proxy.clone())?),
+                // One from the environment would resolve names out of the policy's sight, unasked.
+                None => builder.no_proxy().dns_resolver(Arc::new(PolicyResolver(self.policy.clone()))),
+            };
+            Ok(builder.build()?)
         };
-        self.clients[usize::from(secure)].get_or_init(build).as_ref()
+        let client = &self.clients[usize::from(proxy.is_some())];
+        client.get_or_init(|| build().map_err(|error| format!("no HTTP client could be made: {error}"))).as_ref()
     }
 }
 
@@ -209,8 +227,11 @@ async fn read(mut response: Response, url: Url, ask: Ask, jar: &Jar) -> Result<F
     }
     let retry_after =
         header_text(&response, header::RETRY_AFTER).and_then(|text| sitegauge_core::pace::retry_after(&text));
-    let marks = ["cf-mitigated", "x-amzn-waf-action", "x-datadome", "x-vercel-mitigated", "x-sucuri-block"];
-    let is_challenge = marks.iter().any(|name| response.headers().contains_key(HeaderName::from_static(name)));
+    let has = |name| response.headers().contains_key(HeaderName::from_static(name));
+    // DataDome marks every answer that passes through it, and refuses with a 403.
+    let is_challenge =
+        ["cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated", "x-sucuri-block"].into_iter().any(has)
+            || (has("x-datadome") && response.status() == 403);
     let pairs =
         jar.cookies(&url).map(|pairs| String::from_utf8_lossy(pairs.as_bytes()).into_owned()).unwrap_or_default();
     let cookies = pairs.split("; ").filter_map(|pair| pair.split_once('='));
@@ -219,18 +240,31 @@ async fn read(mut response: Response, url: Url, ask: Ask, jar: &Jar) -> Result<F
     Ok(Fetched { load, content_type, body, retry_after, is_challenge, cookies })
 }
 
-/// The innermost cause, which is the one that says something.
+fn causes(error: &reqwest::Error) -> impl Iterator<Item = &(dyn Error + 'static)> {
+    std::iter::successors(Some(error as &dyn Error), |cause| (*cause).source())
+}
+
+/// The innermost cause is the one that says something.
+fn innermost(error: &reqwest::Error) -> String {
+    causes(error).last().map(ToString::to_string).unwrap_or_default()
+}
+
 fn failure(url: &Url, error: &reqwest::Error) -> Box<Load> {
-    let causes = || std::iter::successors(Some(error as &dyn Error), |cause| (*cause).source());
-    let innermost = causes().last().map(ToString::to_string).unwrap_or_default();
-    let io_kind = causes().find_map(|cause| cause.downcast_ref::<std::io::Error>()).map(std::io::Error::kind);
+    let (causes, innermost) = (|| causes(error), innermost(error));
+    let io_error = causes().find_map(|cause| cause.downcast_ref::<std::io::Error>());
+    let io_kind = io_error.map(std::io::Error::kind);
     let was_dropped = matches!(io_kind, Some(ErrorKind::ConnectionReset | ErrorKind::UnexpectedEof))
         || causes().filter_map(|cause| cause.downcast_ref::<hyper::Error>()).any(hyper::Error::is_incomplete_message);
     Box::new(match (causes().find_map(|cause| cause.downcast_ref::<NoAddress>()), io_kind) {
         (Some(NoAddress::Refused(refusal)), _) => Load::refused(url.clone(), refusal),
-        _ if innermost.contains("certificate") || innermost.contains("corrupt message") => {
-            Load::failed(url.clone(), format!("a TLS error ({innermost})"))
-        }
+        _ if io_error.is_some_and(shortage::report) => Load::refused(url.clone(), shortage::REASON),
+        _ if let Some(objection) = trust::objection(error) => match objection {
+            Objection::IncompleteChain => Load::refused(
+                url.clone(),
+                "the server leaves out an intermediate certificate, which browsers fetch and sitegauge does not",
+            ),
+            Objection::Other(cause) => Load::failed(url.clone(), format!("a TLS error ({cause})")),
+        },
         (None, Some(kind)) if error.is_connect() => Load::failed(url.clone(), format!("could not connect: {kind}")),
         _ if was_dropped => Load::failed(url.clone(), innermost).of_kind(Fault::Dropped),
         _ => Load::failed(url.clone(), innermost),

@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sitegauge_core::Target;
 use sitegauge_core::safety::HeldRequest;
 
 /// A site's analytics events, and what is wrong with them.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct EventReport {
     /// The version of this format.
@@ -63,7 +64,7 @@ impl EventReport {
 }
 
 /// Whether an event belongs to what pages share, or to one page.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Scope {
@@ -74,7 +75,7 @@ pub enum Scope {
 }
 
 /// An event that can be told from every other.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Event {
     /// Whether pages share it.
@@ -97,7 +98,7 @@ pub struct Event {
 }
 
 /// An event that an analyst could not place. A missing field is empty.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Ambiguous {
     /// The route on which it fired.
@@ -118,7 +119,7 @@ pub struct Ambiguous {
 }
 
 /// Why an event is ambiguous.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Reason {
@@ -135,7 +136,7 @@ pub enum Reason {
 }
 
 /// An element on a page.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Control {
     /// The route of the page.
@@ -148,7 +149,7 @@ pub struct Control {
 }
 
 /// A change of route that did not send exactly one page view.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct PageViews {
     /// What was clicked.
@@ -160,7 +161,7 @@ pub struct PageViews {
 }
 
 /// A console message, without its leading timestamp.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Message {
     /// `error`, `warning`, `info`, `log` or `debug`.
@@ -172,7 +173,7 @@ pub struct Message {
 }
 
 /// A page of the project that was not visited.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct SkippedRoute {
     /// Its route, such as `/blog/[slug]/`.
@@ -189,7 +190,7 @@ impl SkippedRoute {
 }
 
 /// How the events differ from a tracking plan.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct PlanResult {
     /// In the plan, and never fired.
@@ -205,7 +206,7 @@ pub struct PlanResult {
 }
 
 /// One row of a tracking plan. The slide of a global event is `GLOBAL`.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Planned {
     /// The slide on which it should fire.

@@ -7,8 +7,8 @@ use std::io::Read;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::{Map, Value, json};
-use sitegauge_core::site::is_tracker;
 use sitegauge_core::text::has_phrase;
+use sitegauge_core::tracking::collects;
 use url::{Url, form_urlencoded};
 
 use crate::event::Fired;
@@ -16,38 +16,6 @@ use crate::event::Fired;
 pub(crate) const GA4: &str = "ga4";
 /// The most that a compressed body may grow to.
 const BODY_BYTES: u64 = 8 << 20;
-/// Endpoints, beyond those of [`is_tracker`], that sites also proxy on their own host.
-const ENDPOINTS: [&str; 27] = [
-    "/track/",
-    "/engage/",
-    "/2/httpapi",
-    "/matomo.php",
-    "/piwik.php",
-    "/collect",
-    "/api/event",
-    "/v1/t",
-    "/v1/p",
-    "/v1/track",
-    "/v1/page",
-    "/beacon",
-    "/telemetry",
-    "/analytics/track",
-    "/analytics/event",
-    "/e/",
-    "/s/",
-    "/batch/",
-    "/capture/",
-    "/v1/b",
-    "/v1/i",
-    "/v1/g",
-    "/v1/a",
-    "/v1/s",
-    "/v1/m",
-    "/v1/batch",
-    "/v1/identify",
-];
-/// What a client must load before it sends anything.
-const CLIENT_FILES: [&str; 8] = [".js", ".mjs", ".css", ".js.gz", "/js", "/gtag/destination", "/settings", "/config"];
 const TRACKING_WORDS: [&str; 8] =
     ["track", "tracking", "analytics", "beacon", "pixel", "metrics", "telemetry", "collect"];
 const GA4_AUTOMATIC: [&str; 13] = [
@@ -67,14 +35,6 @@ const GA4_AUTOMATIC: [&str; 13] = [
 ];
 const PLAUSIBLE_AUTOMATIC: [&str; 5] =
     ["pageview", "engagement", "Outbound Link: Click", "File Download", "Form: Submission"];
-
-/// Whether this request would deliver analytics.
-pub fn collects(method: &str, url: &Url) -> bool {
-    let ends_with = |endings: &[&str]| endings.iter().any(|ending| url.path().ends_with(ending));
-    // A site may have a page or an API of its own at such a short path.
-    let carries_data = method != "GET" || url.query_pairs().any(|(name, _)| name == "data" || name == "idsite");
-    (is_tracker(url) || queries::is_adobe(url) || (ends_with(&ENDPOINTS) && carries_data)) && !ends_with(&CLIENT_FILES)
-}
 
 /// Whether a request that was held is likely to be some analytics client's.
 pub(crate) fn looks_like_tracking(url: &Url) -> bool {

@@ -194,7 +194,9 @@ impl Walk<'_> {
             discover::controls(self.tab.page(), self.visit, self.settings, via, &mut recording.matched).await?;
         controls.retain(|Clickable { found, handle, .. }| {
             let is_new_element = handle.clone().is_some_and(|handle| self.known_elements.insert(handle));
-            let is_new_place = self.known_places.insert((found.place.structural.clone(), found.place.label.clone()));
+            // An only child becomes the first when a toast or a dialog is added after it.
+            let place = found.place.structural.replace(":nth-of-type(1)", "");
+            let is_new_place = self.known_places.insert((place, found.place.label.clone()));
             is_new_element && is_new_place
         });
         controls.sort_by_key(|control| (!control.in_dialog, control.closes));

@@ -82,6 +82,8 @@ pub struct Walked {
     over_budget: usize,
     /// Pages that were found and that robots.txt forbids.
     disallowed: HashSet<Url>,
+    /// Why robots.txt or a sitemap was not read.
+    unread: Vec<String>,
     /// Why the walk was cut short.
     pub stopped: Option<String>,
 }
@@ -95,7 +97,7 @@ impl Walked {
         let over_budget = left(self.over_budget, &format!("; {} raises the budget", Setting("max-pages")));
         let disallowed =
             left(self.disallowed.len(), ", as robots.txt asks; pages that are named as targets are visited");
-        [self.stopped.clone(), over_budget, disallowed].into_iter().flatten()
+        [self.stopped.clone(), over_budget, disallowed].into_iter().flatten().chain(self.unread.clone())
     }
 }
 
@@ -161,8 +163,9 @@ impl Crawl<'_> {
                     && site::same_site(&reached, &page.entry.url)
                     && !directions.contains_key(&reached.origin())
                 {
-                    let found = Directions::fetch(&page.entry.site, &reached).await;
+                    let mut found = Directions::fetch(&page.entry.site, &reached, self.heartbeat).await;
                     self.heartbeat.beat();
+                    walked.unread.append(&mut found.warnings);
                     for url in found
                         .sitemap
                         .iter()

@@ -4,9 +4,8 @@ use std::net::Ipv4Addr;
 use std::path::Path;
 
 use hyper::server::conn::http1;
-use hyper::service::{Service, service_fn};
+use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
-use hyper_util::service::TowerToHyperService;
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
 use tokio_util::task::AbortOnDropHandle;
@@ -23,7 +22,7 @@ impl FolderServer {
     pub async fn start(folder: &Path) -> std::io::Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
         let url = format!("http://{}/", listener.local_addr()?).parse().map_err(std::io::Error::other)?;
-        let (files, folder) = (TowerToHyperService::new(ServeDir::new(folder)), folder.to_owned());
+        let (files, folder) = (ServeDir::new(folder), folder.to_owned());
         let service = service_fn(move |mut request: hyper::Request<hyper::body::Incoming>| {
             // Static hosts answer `/about` with `about.html`, and sites that are built for them link that way.
             let path = request.uri().path();
@@ -38,18 +37,14 @@ impl FolderServer {
             {
                 *request.uri_mut() = page;
             }
-            files.call(request)
+            let answering = files.clone().try_call(request);
+            async { answering.await.inspect_err(|error| _ = sitegauge_core::shortage::report(error)) }
         });
         let task = tokio::spawn(async move {
             let mut connections = JoinSet::new();
             loop {
                 while connections.try_join_next().is_some() {}
-                // Running out of descriptors passes, and must not end up as the site's fault.
-                let Ok((stream, _)) = listener.accept().await else {
-                    tokio::time::sleep(std::time::Duration::from_millis(20)).await;
-                    continue;
-                };
-                let _ = stream.set_nodelay(true);
+                let stream = sitegauge_net::accept(&listener).await;
                 connections.spawn(http1::Builder::new().serve_connection(TokioIo::new(stream), service.clone()));
             }
         });

@@ -5,9 +5,10 @@
 pub mod crawl;
 mod credentials;
 mod dev_server;
+mod files;
 mod folder_server;
-mod input;
 pub mod links;
+mod network;
 mod reach;
 mod sitemap;
 mod storage_state;
@@ -15,7 +16,7 @@ mod target;
 
 use std::path::{Path, PathBuf};
 
-pub use crate::input::read_text;
+pub use crate::files::{read_text, write_whole};
 pub use crate::reach::{Entry, Servers, Settings, Site, reach};
 pub use crate::target::{Target, read_pages, read_targets};
 

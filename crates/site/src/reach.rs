@@ -17,7 +17,7 @@ use url::Url;
 use crate::dev_server::DevServer;
 use crate::folder_server::FolderServer;
 use crate::target::Target;
-use crate::{Error, credentials};
+use crate::{Error, credentials, network};
 
 const LINK_TIMEOUT: Duration = Duration::from_secs(15);
 
@@ -28,6 +28,8 @@ pub struct Settings {
     pub offline: bool,
     pub public_only: bool,
     pub insecure: bool,
+    pub ca_certs: Vec<PathBuf>,
+    pub proxy: Option<String>,
     pub resolver: Option<Arc<dyn Resolver>>,
     pub headers: Vec<(String, String)>,
     pub cookies: Vec<(String, String)>,
@@ -95,6 +97,8 @@ pub async fn reach(settings: &Settings, targets: &[String]) -> Result<(Vec<Entry
         offline: settings.offline,
         public_only: settings.public_only,
         insecure: settings.insecure,
+        authorities: network::authorities(&settings.ca_certs)?,
+        proxy: settings.proxy.as_deref().map(|text| network::proxy(text, settings.public_only)).transpose()?,
         targets: Vec::new(),
     };
     rules.targets = located.iter().map(|target| target.1.clone()).collect();

@@ -56,12 +56,15 @@ struct StoredItem {
 
 impl StorageState {
     pub fn read(file: &Path) -> Result<Self, Error> {
-        // The parser's own message could quote a secret.
         serde_json::from_str(&read_text(file)?).map_err(|error| {
             let (file, line) = (file.display(), error.line());
-            Error::Input(format!(
-                "{file}, line {line}: not a Playwright storage state, with \"cookies\" and \"origins\""
-            ))
+            Error::Input(match error.is_data() {
+                // Here the parser's own message could quote a secret.
+                true => {
+                    format!("{file}, line {line}: not a Playwright storage state, with \"cookies\" and \"origins\"")
+                }
+                false => format!("{file} is not valid JSON: {error}; mend it, or save the state again"),
+            })
         })
     }
 

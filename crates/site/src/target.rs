@@ -86,7 +86,7 @@ pub fn read_pages(file: impl AsRef<Path>) -> Result<Vec<String>, Error> {
 fn read_list(file: impl AsRef<Path>, check: fn(&str) -> Result<(), String>) -> Result<Vec<String>, Error> {
     let (text, name) = (read_text(&file)?, file.as_ref().display());
     let mut targets = Vec::new();
-    if text.contains("<urlset") || text.contains("<sitemapindex") {
+    if ["<urlset", "<sitemapindex", "<rss", "<feed"].iter().any(|root| text.contains(root)) {
         let sitemap =
             sitemap::parse(&text).map_err(|cause| Error::Input(format!("{name} is not a valid sitemap: {cause}")))?;
         if let Some(first) = sitemap.sitemaps.first() {

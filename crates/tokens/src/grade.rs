@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sitegauge_scoring::{Color, tokens as rules};
 
@@ -11,7 +12,7 @@ use crate::report::SCHEMA;
 use crate::tally::Tally;
 
 /// How one site's tokens did.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Grade {
     /// Matched tokens over those that have a truth; `None` when none has.
@@ -21,7 +22,7 @@ pub struct Grade {
 }
 
 /// One token that has a truth.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct TokenGrade {
     /// Its key, such as `body_font`.

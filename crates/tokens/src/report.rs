@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sitegauge_core::Confidence;
 use sitegauge_core::safety::HeldRequest;
@@ -12,7 +13,7 @@ use crate::Grade;
 pub const SCHEMA: u32 = 1;
 
 /// A site's design tokens.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct TokenReport {
     /// The version of this format.
@@ -61,7 +62,7 @@ pub struct TokenReport {
 }
 
 /// The seven headline tokens. One without evidence is `None`.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Headline {
     /// The colour of the page's background.
@@ -81,7 +82,7 @@ pub struct Headline {
 }
 
 /// A value, and why it was chosen.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Token<T> {
     /// A colour, a font family or a size.
@@ -96,7 +97,7 @@ pub struct Token<T> {
 }
 
 /// Colours that look the same, under the most used of them.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Swatch {
     /// The role, numbered where several colours share it.
@@ -115,7 +116,7 @@ pub struct Swatch {
 }
 
 /// One size of the type scale, with the weight and the line height that it most often has.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct TypeStep {
     /// The font size.
@@ -129,7 +130,7 @@ pub struct TypeStep {
 }
 
 /// One step of a scale, and how many elements use it.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Step {
     /// The length.
@@ -139,7 +140,7 @@ pub struct Step {
 }
 
 /// A box shadow, and how many elements use it.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Shadow {
     /// As CSS.
@@ -151,7 +152,7 @@ pub struct Shadow {
 }
 
 /// One layer of a shadow. Its colour may be `#rrggbbaa`.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ShadowLayer {
     /// Its colour.
@@ -169,7 +170,7 @@ pub struct ShadowLayer {
 }
 
 /// How one kind of element looks.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Component {
     /// `None` where a picture fills it.

@@ -13,14 +13,17 @@ fn extract_cases() {
 #[test]
 fn consent_by_a_link_is_followed_and_consent_that_is_held_is_doubted() {
     let button = "<button onclick=\"window.shopLayer?.at(0) && shopLayer.push({event: 'opened'})\">Open</button>";
-    let banner = |control: &str| format!("<div id=cookies style='position:fixed;inset:auto 0 0'>We use cookies. {control}</div>");
+    let banner = |control: &str| {
+        format!("<div id=cookies style='position:fixed;inset:auto 0 0'>We use cookies. {control}</div>")
+    };
     let script = "<script>if (document.cookie) { cookies.remove(); shopLayer = [{'gtm.start': 1}] }</script>";
     let page = |control| Site::page(&format!("{button}{}{script}", banner(control)));
     let agreed = json!({"status": 302, "location": "/", "headers": {"set-cookie": "consent=1"}});
     let site = Site::new(None, json!({"/": page("<a href=/agreed>Accept all</a>"), "/agreed": agreed}));
     assert_eq!(fired(&read(&site, &[])), ["opened=Open"]);
 
-    let site = Site::new(None, json!({"/": page("<form method=post action=/agreed><button>Accept all</button></form>")}));
+    let site =
+        Site::new(None, json!({"/": page("<form method=post action=/agreed><button>Accept all</button></form>")}));
     assert!(read(&site, &[])["warnings"][0].as_str().unwrap().starts_with("tracking may still be off"));
     assert!(site.requests().iter().all(|request| request == "GET /"), "{:?}", site.requests());
 }
@@ -54,8 +57,10 @@ fn the_clients_of_mixpanel_and_amplitude_are_read() {
          <button onclick=\"mixpanel.track('plot_kept', {plot: 4})\">Plot</button>
          <button onclick=\"amplitude.track('tool_chosen')\">Tool</button><button>Quiet</button>",
     );
-    let (mixpanel, amplitude) = ("mixpanel-browser/dist/mixpanel.umd.js", "@amplitude/analytics-browser/lib/scripts/amplitude-min.js");
-    let report = read(&Site::new(None, json!({"/": page, "/one.js": client(mixpanel), "/two.js": client(amplitude)})), &[]);
+    let (mixpanel, amplitude) =
+        ("mixpanel-browser/dist/mixpanel.umd.js", "@amplitude/analytics-browser/lib/scripts/amplitude-min.js");
+    let report =
+        read(&Site::new(None, json!({"/": page, "/one.js": client(mixpanel), "/two.js": client(amplitude)})), &[]);
     assert_eq!(fired(&report), ["tool_chosen=Tool", "plot_kept=Plot"]);
     assert_eq!(labels(&report["untracked"]), ["Quiet"]);
 }

@@ -3,6 +3,9 @@
 use serde_json::Value;
 
 pub fn fits(value: &Value, pattern: &Value) -> bool {
+    if let (Some(items), Some(patterns)) = (value.as_array(), pattern.as_array()) {
+        return items.len() == patterns.len() && items.iter().zip(patterns).all(|(item, pattern)| fits(item, pattern));
+    }
     let Some(pattern) = pattern.as_object() else {
         return value == pattern || value.as_f64().is_some_and(|number| Some(number) == pattern.as_f64());
     };

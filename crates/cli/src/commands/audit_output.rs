@@ -67,7 +67,7 @@ impl Formats {
 }
 
 pub fn save(file: &Path, content: &str) -> Result<(), String> {
-    let written = file.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(file, content));
+    let written = sitegauge::write_whole(file, content.as_bytes());
     written.map_err(|cause| format!("cannot write {}: {cause}", file.display()))
 }
 

@@ -23,7 +23,8 @@ const BUILD_FOLDERS: [&str; 7] = ["dist", "build", "out", "_site", "site", "publ
 
 pub fn run(context: &Context) -> Outcome {
     let text = settings_for(Path::new("."));
-    let written = std::fs::File::create_new(DEFAULT_FILE).and_then(|mut file| file.write_all(text.as_bytes()));
+    let written = std::fs::File::create_new(DEFAULT_FILE)
+        .and_then(|mut file| file.write_all(text.as_bytes()).inspect_err(|_| _ = std::fs::remove_file(DEFAULT_FILE)));
     written.map_err(|error| match error.kind() {
         ErrorKind::AlreadyExists => format!("{DEFAULT_FILE} is there already; edit it, or move it away first"),
         _ => format!("cannot write {DEFAULT_FILE}: {error}"),

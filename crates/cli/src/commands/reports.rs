@@ -28,10 +28,21 @@ pub enum Command {
     Serve(Box<servers::ServeArgs>),
     /// Offer the four jobs to a coding agent, as MCP tools on standard input and output
     Mcp(Box<servers::Jobs>),
-    /// Print the JSON Schema of the audit report
-    Schema,
+    /// Print the JSON Schema of a job's report
+    Schema {
+        #[arg(value_enum, default_value = "audit")]
+        job: Job,
+    },
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Job {
+    Audit,
+    Compare,
+    Tokens,
+    Events,
 }
 
 #[derive(clap::Args)]
@@ -92,7 +103,12 @@ pub async fn run(command: Command, context: &Context) -> Outcome {
         }
         Command::Mcp(jobs) => servers::mcp(&jobs, context).await?,
         Command::Serve(args) => servers::serve(*args, context).await?,
-        Command::Schema => context.terminal.print(&sitegauge::render::schema())?,
+        Command::Schema { job } => context.terminal.print(&match job {
+            Job::Audit => sitegauge::render::schema(),
+            Job::Compare => sitegauge::render::schema_of::<sitegauge::compare::Comparison>(),
+            Job::Tokens => sitegauge::render::schema_of::<sitegauge::tokens::TokenReport>(),
+            Job::Events => sitegauge::render::schema_of::<sitegauge::events::EventReport>(),
+        })?,
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "sitegauge", &mut script);

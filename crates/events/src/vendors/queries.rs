@@ -1,6 +1,7 @@
 //! Matomo's and Adobe's hits, which are fields of a query or a form.
 
 use serde_json::{Value, json};
+use sitegauge_core::tracking::is_adobe;
 use url::{Url, form_urlencoded};
 
 use super::parameters;
@@ -18,10 +19,6 @@ pub fn matomo(hit: &Value) -> Option<Fired> {
         Some(name) => Some(Fired::of_vendor("matomo", name, parameters(hit, is_own), hit)),
         None => hit.get("action_name").map(|_| page_view("matomo", hit)),
     }
-}
-
-pub fn is_adobe(url: &Url) -> bool {
-    url.path().contains("/b/ss/")
 }
 
 pub fn adobe(url: &Url, hit: &Value) -> Option<Fired> {

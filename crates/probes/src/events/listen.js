@@ -19,6 +19,7 @@
   /** When the last short timer that a click started is due. */
   let due = 0;
   let clicking = false;
+  let pressed = 0;
   /** A router may follow the next link. */
   let letsRoute = false;
   let scripted = { gotoslide: "", navigateDisabled: "" };
@@ -141,7 +142,8 @@
   tap(window, "setTimeout", ([callback, wait, ...rest]) => {
     if (typeof callback !== "function") return undefined;
     const started = origin ?? now();
-    if (clicking && origin === undefined && wait <= LONGEST_WAIT_MS) due = Math.max(due, started + Number(wait));
+    const end = now() + Number(wait ?? 0);
+    if (clicking && started >= pressed && end <= started + LONGEST_WAIT_MS) due = Math.max(due, end);
     const run = (/** @type {unknown[]} */ ...given) => {
       origin = started;
       // Promises that the timer settles run before this, and keep its origin.
@@ -160,7 +162,9 @@
         if (!event.isTrusted) return;
         origin = undefined;
         clicking = true;
-        if (type === "pointerdown") note("press", null);
+        if (type !== "pointerdown") return;
+        pressed = now();
+        note("press", null);
       },
       true,
     );

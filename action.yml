@@ -1,0 +1,45 @@
+name: sitegauge
+description: Audits a site in a real browser, and publishes a job summary, code scanning alerts and the HTML report
+inputs:
+  target:
+    description: A folder, a file or a URL. Without one, the targets of sitegauge.toml are audited.
+    default: ""
+  args:
+    description: Further flags, quoted as in a shell but not expanded, such as --crawl --offline
+    default: ""
+  program:
+    description: The sitegauge program. The default is the project's npm package, then PATH, then a build from source.
+    default: ""
+  sarif:
+    description: Upload to code scanning, which needs the permission security-events write
+    default: "true"
+  artifact:
+    description: The name of the uploaded reports
+    default: sitegauge
+outputs:
+  status:
+    description: The exit status. 0 is clean, 1 has failures, 2 could not run or was cut short.
+    value: ${{ steps.audit.outputs.status }}
+  folder:
+    description: Holds report.html, report.json, summary.md and audit.sarif
+    value: ${{ steps.audit.outputs.folder }}
+runs:
+  using: composite
+  steps:
+    - id: audit
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/scripts/action"
+      env:
+        INPUT_TARGET: ${{ inputs.target }}
+        INPUT_ARGS: ${{ inputs.args }}
+        INPUT_PROGRAM: ${{ inputs.program }}
+    - if: ${{ !cancelled() && steps.audit.outputs.folder }}
+      uses: actions/upload-artifact@v4
+      with:
+        name: ${{ inputs.artifact }}
+        path: ${{ steps.audit.outputs.folder }}
+    - if: ${{ !cancelled() && steps.audit.outputs.folder && inputs.sarif == 'true' }}
+      uses: github/codeql-action/upload-sarif@v4
+      with:
+        sarif_file: ${{ steps.audit.outputs.folder }}/audit.sarif
+        category: ${{ inputs.artifact }}
