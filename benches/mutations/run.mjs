@@ -1,7 +1,7 @@
 // Makes one visible change to a site at a time. Counts how often `sitegauge compare` and odiff notice it, and how
 // often sitegauge names the changed line first.
 //
-//   npm ci --prefix benches/mutations
+//   npm install --prefix benches/mutations
 //   node benches/mutations/run.mjs SITE FILE… [--changes 25] [--seed 1] [--page index.html] [--serve CMD] [--cookie A=B]
 //
 // Each FILE is a style sheet or a script in the site's folder; the page's pictures and fonts are changed too. If the

@@ -11,6 +11,7 @@ mod design;
 mod engines;
 mod events;
 mod faults;
+mod growth;
 mod guard;
 mod health;
 mod journeys;

@@ -11,7 +11,7 @@ use sitegauge_core::snapshot::Handle;
 use sitegauge_core::steps::{Place, Step};
 use sitegauge_core::{EngineError, NodeRef, Page, Snapshot, site};
 
-pub use self::stage::Stage;
+pub use self::stage::{Compartment, Stage};
 use crate::{Visit, scroll, steps};
 
 /// A control, and the way to it.

@@ -18,6 +18,15 @@ pub struct Stage {
     needs_new_contexts: bool,
 }
 
+/// A frame or a table's row. A click that changes nothing outside its own leaves the others of its series fit for use.
+#[derive(Debug, Clone)]
+pub struct Compartment {
+    /// The same for a page's frames, and for the controls in one column.
+    pub series: String,
+    /// The structural selector of the frame or the row.
+    pub selector: String,
+}
+
 struct Open {
     page: Arc<dyn Page>,
     viewport: Viewport,
@@ -27,6 +36,8 @@ struct Open {
     fates: Fates,
     is_used: bool,
     is_spoiled: bool,
+    /// The parts that are no longer in their first state, while the rest of the page is.
+    soiled: Vec<Compartment>,
 }
 
 impl Stage {
@@ -86,7 +97,8 @@ impl Stage {
         let requests = activity.requests.get(earlier..).unwrap_or_default();
         let reloads_alike = !uses_sockets && !requests.iter().any(may_store_elsewhere);
         let fates = Fates::of(requests.iter().filter(|request| !activity.is_tracker(&request.url)));
-        Ok(Open { page, viewport: viewport.clone(), reloads_alike, fates, is_used: false, is_spoiled: false })
+        let viewport = viewport.clone();
+        Ok(Open { page, viewport, reloads_alike, fates, is_used: false, is_spoiled: false, soiled: Vec::new() })
     }
 
     /// Nothing was done to the page that was last handed out.
@@ -97,6 +109,23 @@ impl Stage {
     /// The page no longer shows its first state.
     pub fn spoil(&mut self) {
         self.open.iter_mut().for_each(|open| open.is_spoiled = true);
+    }
+
+    /// Only this part of the page has left its first state.
+    pub fn soil(&mut self, compartment: &Compartment) {
+        self.open.iter_mut().for_each(|open| open.soiled.push(compartment.clone()));
+    }
+
+    pub fn is_soiled(&self) -> bool {
+        self.open.as_ref().is_some_and(|open| !open.soiled.is_empty())
+    }
+
+    /// Says where the next control lies. A soiled page serves only an untouched compartment of the same series.
+    pub fn expect(&mut self, next: Option<&Compartment>) {
+        let is_apart = |soiled: &Compartment| {
+            next.is_some_and(|next| next.series == soiled.series && next.selector != soiled.selector)
+        };
+        self.open.iter_mut().for_each(|open| open.is_spoiled |= !open.soiled.iter().all(is_apart));
     }
 
     /// What follows must not depend on anything that was done before.

@@ -118,5 +118,37 @@
     };
   }
 
-  return { message, isEmptyWrapper, stayPut, reachableLinks, animated, isPanelShown, restyledOffScreen };
+  /** The parts of the screen that change by themselves. @param {Element[]} changing What the page has changed. */
+  function movingBoxes(changing) {
+    // Changing text pushes the rest of its line.
+    const blocks = changing.map(
+      (element) =>
+        dom.lineage(element).find((outer) => !getComputedStyle(outer).display.startsWith("inline")) ?? element,
+    );
+    const playing = dom.all(
+      "canvas, video, iframe, marquee, progress, img[src*='.gif' i], svg:has(animate, animateTransform)",
+    );
+    return [...blocks, ...animated(), ...playing]
+      .filter((element) => !element.matches("html, body"))
+      .map((element) => element.getBoundingClientRect().toJSON());
+  }
+
+  /** Notes a control's row. What it returns gives that row's first parts, while the row keeps its place. @param {Element | null} control */
+  function rowAround(control) {
+    const row = control?.closest("tr, [role=row]");
+    const [parts, previous] = [new Set(row ? [row, ...row.querySelectorAll("*")] : []), row?.previousElementSibling];
+    return () => (row?.isConnected && row.previousElementSibling === previous ? parts : undefined);
+  }
+
+  return {
+    movingBoxes,
+    rowAround,
+    message,
+    isEmptyWrapper,
+    stayPut,
+    reachableLinks,
+    animated,
+    isPanelShown,
+    restyledOffScreen,
+  };
 })();

@@ -45,7 +45,7 @@
     startsUntil: 0,
   };
   const watchingSince = performance.now();
-  /** @type {{scan: Map<Element, any>, animations: Set<Animation>, links: Set<Element>, url: string, title: string, expanded: boolean, selected: boolean, hadSelection: boolean, isDark: boolean, group: Element | null, scroll: [number, number], focus: Element | null}} */
+  /** @type {{scan: Map<Element, any>, animations: Set<Animation>, links: Set<Element>, url: string, title: string, expanded: boolean, selected: boolean, hadSelection: boolean, isDark: boolean, group: Element | null, scroll: [number, number], focus: Element | null, row: () => Set<Element> | undefined}} */
   let before;
   /** The state to go back to. @type {typeof before | undefined} */
   let rest;
@@ -255,8 +255,11 @@
     };
   }
 
-  /** Whether the document is as it was when the first of the latest run of clicks was armed. */
-  async function isAtRest(/** @type {boolean} */ wasToggledBack) {
+  /**
+   * Whether the document is as it was when the first of the latest run of clicks was armed.
+   * @param {boolean} wasToggledBack @param {Set<Element>} mayDiffer
+   */
+  async function isAtRest(wasToggledBack, mayDiffer = new Set()) {
     if (!rest) return true;
     if (location.href !== rest.url && location.href.split("#")[0] === rest.url.split("#")[0])
       history.replaceState(history.state, "", rest.url);
@@ -267,6 +270,7 @@
     const [moving, earlier] = [sight.animated(), rest];
     const isOwn = (/** @type {Element} */ outer) =>
       moving.has(outer) ||
+      mayDiffer.has(outer) ||
       (restless.has(outer) && !outer.matches("html, body")) ||
       outer.matches(TOOLTIP) ||
       isStateLayer(outer) ||
@@ -353,6 +357,7 @@
         group: control?.closest(GROUP) ?? control,
         scroll: [scrollX, scrollY],
         focus: document.activeElement,
+        row: sight.rowAround(control),
       };
       rest ??= before;
       // Added again each time, so that it stays the last to see a click.
@@ -433,20 +438,7 @@
       await dom.nextFrame();
       scan.hideRipples();
       dom.finishAnimations();
-      const boxes = (/** @type {Element[]} */ elements) =>
-        elements
-          .filter((element) => !element.matches("html, body"))
-          .map((element) => element.getBoundingClientRect().toJSON());
-      const own = dom.all("*").filter((element) => restless.has(element) || touched.get(element)?.has("page"));
-      // Changing text pushes the rest of its line.
-      const blocks = own.map(
-        (element) =>
-          dom.lineage(element).find((outer) => !getComputedStyle(outer).display.startsWith("inline")) ?? element,
-      );
-      const playing = dom.all(
-        "canvas, video, iframe, marquee, progress, img[src*='.gif' i], svg:has(animate, animateTransform)",
-      );
-      return boxes([...blocks, ...sight.animated(), ...playing]);
+      return sight.movingBoxes(dom.all("*").filter((part) => restless.has(part) || touched.get(part)?.has("page")));
     },
 
     /** Whether the document is as it was at rest, once what is closing has closed. */
@@ -466,6 +458,9 @@
         await dom.pause(40);
       }
     },
+
+    /** Whether the clicks have changed nothing but the control's frame or, in the main frame, its row. */
+    isConfined: () => (!!control && window !== top) || isAtRest(false, rest?.row()),
 
     /** Whether the clicks since the page was at rest have left a class or a style changed, outside their own controls. */
     hasRestyled() {

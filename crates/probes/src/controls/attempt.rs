@@ -70,6 +70,7 @@ impl Tried {
 
 impl Attempt<'_> {
     pub async fn run(&self, stage: &mut Stage) -> Result<Tried, EngineError> {
+        stage.expect(self.compartment());
         let (page, is_fresh) = stage.page(&self.candidate.control.viewport).await?;
         let page = &*page;
         if let Some(unready) = page.unready().filter(|_| is_fresh) {
@@ -189,6 +190,11 @@ impl Attempt<'_> {
             _ if candidate.is_header => self.sort(page, control, point, &mut operation.orders).await?,
             _ => self.operate(page, control, point, NONSENSE).await?,
         };
+        // What reaches beyond its compartment may have met what earlier clicks left in theirs.
+        if stage.is_soiled() && !self.stays_inside(page, &seen).await? {
+            stage.spoil();
+            return Box::pin(self.run(stage)).await;
+        }
         if let Some(before) = before.filter(|_| seen.effects.is_empty()) {
             let after = Still::take(page).await?;
             // Without a change to the DOM, whatever looks different is the pointer's doing.
@@ -239,7 +245,9 @@ impl Attempt<'_> {
         let has_broken =
             operation.screen.is_some() && !operation.errors.is_empty() || !operation.failed_requests.is_empty();
         let is_final = is_conclusive || (self.hints.is_some() && has_answered);
-        let revealed = if is_final && !has_broken { self.revealed(page, &seen).await? } else { Revealed::default() };
+        let only = self.compartment().filter(|_| stage.is_soiled());
+        let revealed =
+            if is_final && !has_broken { self.revealed(page, &seen, only).await? } else { Revealed::default() };
         self.put_back(stage, page, Some(&seen)).await?;
         let hints = Hints { unexplained: seen.unexplained, was_covered: false, was_silent: !seen.wrote };
         Ok(Tried { outcome: Outcome::Operated(Box::new(operation)), is_conclusive, hints, revealed })

@@ -2,7 +2,7 @@
 
 use sitegauge_core::evidence::{Control, ControlKind, Outcome};
 use sitegauge_core::steps::{self, Place, Step};
-use sitegauge_driver::explorer::Found;
+use sitegauge_driver::explorer::{Compartment, Found};
 
 use super::forms::Filling;
 use super::reveal::Known;
@@ -48,6 +48,8 @@ pub struct Candidate {
     pub shape: String,
     /// The same for the controls in one column of a table.
     pub column: Option<String>,
+    /// Its frame or, failing that, its row.
+    pub compartment: Option<Compartment>,
     /// The same for neighbours.
     pub group: String,
     /// Set for a control that other pages of the site are likely to share.

@@ -1,12 +1,12 @@
 //! Finds a page's controls in a snapshot, and decides which must be left alone.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use sitegauge_core::evidence::{Control, ControlKind, Outcome, Untested};
 use sitegauge_core::steps::Place;
 use sitegauge_core::text::{has_phrase, shorten};
 use sitegauge_core::{NodeRef, Viewport, libraries, site, words};
-use sitegauge_driver::explorer::Survey;
+use sitegauge_driver::explorer::{Compartment, Survey};
 
 use super::candidate::{Action, Candidate};
 use super::forms;
@@ -63,6 +63,7 @@ impl<'a> Discovery<'a> {
         let mut found = Vec::new();
         let mut jumps: Vec<(bool, NodeRef<'_>)> = Vec::new();
         let anchors: HashSet<&str> = self.survey.snapshot.anchors().map(|anchor| anchor.0).collect();
+        let mut in_tables = HashMap::new();
         for node in self.survey.elements() {
             let kind = match kind_of(node) {
                 None => continue,
@@ -78,6 +79,9 @@ impl<'a> Discovery<'a> {
                 }
                 Some(kind) => kind,
             };
+            if self.is_one_too_many(node, &mut in_tables) {
+                continue;
+            }
             let fragment = self.jump_fragment(node).filter(|_| self.wanted.jumps && node.is_shown());
             match (self.action(node, kind), fragment) {
                 (None | Some(Action::Aim), Some(fragment)) => jumps.push((anchors.contains(fragment.as_str()), node)),
@@ -107,6 +111,16 @@ impl<'a> Discovery<'a> {
     /// A control that is only aimed at, to see whether something covers it.
     pub fn aimed_at(&self, node: NodeRef<'a>) -> Candidate {
         self.candidate(node, ControlKind::Link, Action::Aim)
+    }
+
+    /// A long table is counted as the page loads. In each later state, more of it than any budget takes is left out.
+    fn is_one_too_many(&self, node: NodeRef<'_>, in_tables: &mut HashMap<u32, usize>) -> bool {
+        let table = row_of(node).and_then(NodeRef::parent).filter(|_| !self.survey.via.is_empty());
+        table.is_some_and(|table| {
+            let count = in_tables.entry(table.index()).or_default();
+            *count += 1;
+            *count > self.survey.visit.budget.controls * 4 && !self.is_new(node)
+        })
     }
 
     fn is_new(&self, node: NodeRef<'_>) -> bool {
@@ -178,6 +192,7 @@ impl<'a> Discovery<'a> {
         let is_empty_field = |other: &NodeRef<'_>| {
             matches!(other.input_type(), "text" | "search") && other.data().is_empty() && other.is_shown()
         };
+        let column = column_of(node, kind);
         let mut candidate = Candidate {
             found: self.survey.found(node),
             undo: neighbours()
@@ -196,12 +211,8 @@ impl<'a> Discovery<'a> {
             is_new: self.is_new(node),
             is_header: kind == ControlKind::Button && column_header(node).is_some(),
             shape: format!("{kind:?} {} {}", node.tag(), node.attr("class").unwrap_or_default()),
-            column: node.self_and_ancestors().find(|outer| outer.tag() == "tr" || outer.role() == "row").map(|row| {
-                let place = node.self_and_ancestors().take_while(|part| *part != row).map(|part| {
-                    part.parent().map_or(0, |outer| outer.children().take_while(|child| *child != part).count())
-                });
-                format!("{kind:?} {:?} {:?}", row.parent().map(NodeRef::structural_selector), place.collect::<Vec<_>>())
-            }),
+            compartment: compartment_of(node, column.as_ref()),
+            column,
             group: holder.unwrap_or(node).selector(),
             shared_key: (in_furniture && !depends_on_page && kind != ControlKind::Tab).then_some(shared_key),
 
@@ -297,4 +308,25 @@ impl<'a> Discovery<'a> {
             _ => Ok(()),
         }
     }
+}
+
+fn row_of(node: NodeRef<'_>) -> Option<NodeRef<'_>> {
+    node.self_and_ancestors().find(|outer| outer.tag() == "tr" || outer.role() == "row")
+}
+
+fn column_of(node: NodeRef<'_>, kind: ControlKind) -> Option<String> {
+    let row = row_of(node)?;
+    let place = node
+        .self_and_ancestors()
+        .take_while(|part| *part != row)
+        .map(|part| part.parent().map_or(0, |outer| outer.children().take_while(|child| *child != part).count()));
+    Some(format!("{kind:?} {:?} {:?}", row.parent().map(NodeRef::structural_selector), place.collect::<Vec<_>>()))
+}
+
+fn compartment_of(node: NodeRef<'_>, column: Option<&String>) -> Option<Compartment> {
+    let (series, part) = match node.in_main_frame() {
+        true => (column?.clone(), row_of(node)?),
+        false => ("frames".into(), node.ancestors().find(|outer| matches!(outer.tag(), "iframe" | "frame"))?),
+    };
+    Some(Compartment { series, selector: part.structural_selector() })
 }

@@ -5,14 +5,35 @@ use sitegauge_core::engine::{Input, Key};
 use sitegauge_core::evidence::Effect;
 use sitegauge_core::{EngineError, Page};
 use sitegauge_driver::click::Seen;
-use sitegauge_driver::explorer::Stage;
+use sitegauge_driver::explorer::{Compartment, Stage};
 use sitegauge_driver::scripts::WATCH;
 use sitegauge_driver::steps::press_briefly;
 
 use super::attempt::Attempt;
-use super::candidate::Action;
+use super::candidate::{Action, Candidate};
 
 impl Attempt<'_> {
+    /// Where a plain quick try may leave its traces without costing a load.
+    pub fn compartment(&self) -> Option<&Compartment> {
+        let Candidate { action, found, is_header, compartment, .. } = self.candidate;
+        let is_plain = matches!(action, Action::Click) && found.via.is_empty() && !is_header && self.hints.is_none();
+        compartment.as_ref().filter(|_| is_plain)
+    }
+
+    /// Whether the click changed the document alone, and only within the control's compartment.
+    pub async fn stays_inside(&self, page: &dyn Page, seen: &Seen) -> Result<bool, EngineError> {
+        let is_in_document = seen.effects.iter().all(|effect| (Effect::Content..=Effect::Scroll).contains(effect));
+        if self.compartment().is_none() || !is_in_document || !seen.errors.is_empty() || seen.busy {
+            return Ok(false);
+        }
+        Ok(page.call_in_frames(&WATCH.call("isConfined", Value::Null)).await?.iter().all(|frame| *frame == true))
+    }
+
+    async fn leave_soiled(&self, stage: &mut Stage, page: &dyn Page) -> Result<(), EngineError> {
+        self.compartment().into_iter().for_each(|compartment| stage.soil(compartment));
+        page.call_in_frames(&WATCH.call("release", Value::Null)).await.map(drop)
+    }
+
     /// Brings the page back to its first state where that is cheap, and otherwise has it loaded again.
     pub async fn put_back(
         &self,
@@ -24,6 +45,9 @@ impl Attempt<'_> {
         if matches!(candidate.action, Action::Submit(_)) && self.wanted.submit_forms {
             stage.discard();
             return Ok(());
+        }
+        if stage.is_soiled() && operated.is_some() {
+            return self.leave_soiled(stage, page).await;
         }
         let effects = operated.map(|seen| &seen.effects);
         let has = |test: fn(&Effect) -> bool| effects.is_some_and(|effects| effects.iter().any(test));
@@ -72,9 +96,10 @@ impl Attempt<'_> {
                 restored = is_restored(false).await?;
             }
         }
-        match restored {
-            true => drop(page.call_in_frames(&WATCH.call("release", Value::Null)).await?),
-            false => stage.spoil(),
+        match operated {
+            _ if restored => drop(page.call_in_frames(&WATCH.call("release", Value::Null)).await?),
+            Some(seen) if self.stays_inside(page, seen).await? => self.leave_soiled(stage, page).await?,
+            _ => stage.spoil(),
         }
         Ok(())
     }

@@ -8,7 +8,7 @@ use sitegauge_core::evidence::{ControlKind, Effect, Manner, State, View};
 use sitegauge_core::steps::Step;
 use sitegauge_core::{EngineError, NodeRef, Page, Part, Probe, Snapshot, words};
 use sitegauge_driver::click::Seen;
-use sitegauge_driver::explorer::Survey;
+use sitegauge_driver::explorer::{Compartment, Survey};
 
 use super::attempt::Attempt;
 use super::candidate::Candidate;
@@ -70,13 +70,23 @@ pub struct Revealed {
 }
 
 impl Attempt<'_> {
-    pub async fn revealed(&self, page: &dyn Page, seen: &Seen) -> Result<Revealed, EngineError> {
+    /// With `only`, whatever is new elsewhere is what earlier clicks have left.
+    pub async fn revealed(
+        &self,
+        page: &dyn Page,
+        seen: &Seen,
+        only: Option<&Compartment>,
+    ) -> Result<Revealed, EngineError> {
         let Some(via) = self.way_to_more(seen) else { return Ok(Revealed::default()) };
         let snapshot = page.snapshot(if self.wanted.states { self.styles } else { &[] }).await?;
         let (known, mut new_part) = self.candidate.known.with(&snapshot);
         let own = page.find(&self.candidate.found.place.selector).await?.and_then(|own| snapshot.node_of(&own));
         // The control itself has the pointer and the focus on it now.
         new_part.retain(|index| own.is_none_or(|own| snapshot.node(*index).is_some_and(|node| !own.contains(node))));
+        if let Some(compartment) = only {
+            let part = page.find(&compartment.selector).await?.and_then(|part| snapshot.node_of(&part));
+            new_part.retain(|index| part.zip(snapshot.node(*index)).is_some_and(|(part, node)| part.contains(node)));
+        }
         let new_nodes = || new_part.iter().filter_map(|index| snapshot.node(*index));
         let reads_as_failure =
             |node: NodeRef<'_>| node.role() == "alert" || (node.is_text() && words::FAILURE.is_in(node.data()));
@@ -86,7 +96,8 @@ impl Attempt<'_> {
             return Ok(Revealed::default());
         }
         let survey = Survey::new(self.visit, page, &snapshot, &via).await?;
-        let candidates = self.candidates(survey, known, &new_part);
+        let mut candidates = self.candidates(survey, known, &new_part);
+        candidates.retain(|found| only.is_none_or(|part| found.found.place.structural.starts_with(&part.selector)));
         if !self.wanted.states || new_part.is_empty() {
             return Ok(Revealed { candidates, state: None });
         }
