@@ -122,12 +122,13 @@ fn pictures_are_named_or_decorative() {
     sorts(
         &image_alt::Rule,
         "<img alt=Pier><img alt=''><img role=presentation><img aria-hidden=true><svg></svg>
-         <svg role=img><title>Pier</title></svg><object data=map.html></object>",
+         <svg role=img><title>Pier</title></svg><object data=map.html title=Map></object>",
         "<img src=a.png>
          <img alt=' '>
          <img alt='' tabindex=0>
          <svg role=img></svg>
-         <object data=horn.mp3></object>",
+         <object data=horn.mp3></object>
+         <object data=map.html></object>",
     );
     sorts(
         &decorative::Rule,
