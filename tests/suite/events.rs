@@ -161,7 +161,8 @@ async fn a_report_that_cannot_be_saved_is_still_given() {
     let out = folder.path().join("out");
     let options = sitegauge::Options::new().offline(true).out(&out).on_progress(move |progress| {
         if matches!(progress, sitegauge::Progress::PageDone { .. }) {
-            std::fs::remove_dir_all(&out).unwrap();
+            // A folder that is merely gone would be made again.
+            std::fs::remove_dir_all(&out).and_then(|()| std::fs::write(&out, "")).unwrap();
         }
     });
     let report = sitegauge::events::Events::new().target(site.url("/")).options(options).run().await.unwrap();

@@ -293,7 +293,7 @@ pub mod processes {
         let (site, folder) = (slow_site(), tempfile::tempdir().unwrap());
         let (launcher, noted) = (folder.path().join("browser"), folder.path().join("profile"));
         let script = format!(
-            "#!/bin/sh\nprintf %s \"$TMPDIR\" > {}\n'{}' \"$@\"\n",
+            "#!/bin/sh\nprintf %s \"$XDG_CONFIG_HOME\" > {}\n'{}' \"$@\"\n",
             noted.display(),
             crate::support::full_browser()
         );

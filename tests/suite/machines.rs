@@ -25,7 +25,7 @@ fn program(file: &Path, script: &str) {
 fn few_open_files_are_never_the_sites_failure() {
     let folder = tempfile::tempdir().unwrap();
     let parts: String = (0..40)
-        .map(|part| format!("<script src=part.js?{part}></script><a href=part.js?link{part}>Part</a>"))
+        .map(|part| format!("<script src=part.js?{part}></script><a href=part.js?link{part}>Part</a> "))
         .collect();
     let pages = ["a.html", "b.html", "c.html", "d.html"];
     pages.iter().for_each(|page| {

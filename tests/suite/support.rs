@@ -25,6 +25,13 @@ pub fn full_browser() -> String {
     names.into_iter().find(works).expect("no full browser is installed: run scripts/install-browser both").into()
 }
 
+/// For a test's own requests. The product gives each client its TLS provider, so no default one is installed.
+#[expect(deprecated, reason = "ring is the provider that the product builds with")]
+pub fn http_client() -> reqwest::ClientBuilder {
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    reqwest::Client::builder().no_proxy()
+}
+
 /// Sends a signal, such as `INT`, to a process or, with a leading minus, to its group.
 #[cfg(unix)]
 pub fn signal(name: &str, process: &str) {

@@ -6,7 +6,7 @@ mod tests;
 use std::collections::{BTreeMap, BTreeSet};
 
 use sitegauge_core::evidence::ConsoleLevel;
-use sitegauge_probes::events::Recording;
+use sitegauge_probes::events::{Clicked, Recording};
 
 use crate::attribution::{attribute, unreadable};
 use crate::console::without_timestamp;
@@ -133,8 +133,16 @@ fn has_distinct_controls(firings: &[&Firing<'_>]) -> bool {
         firings.iter().filter(|firing| !firing.event.is_after_route).filter_map(|firing| firing.control).collect();
     let clicked = || fired.iter().filter_map(|index| controls.get(*index));
     let wrappers: BTreeSet<&String> = clicked().flat_map(|control| &control.within).collect();
-    let innermost = clicked().map(|control| &control.target.selector).filter(|selector| !wrappers.contains(selector));
-    innermost.collect::<BTreeSet<_>>().len() > 1
+    let innermost: Vec<_> = clicked().filter(|control| !wrappers.contains(&control.target.selector)).collect();
+    innermost.iter().any(|one| innermost.iter().any(|other| !is_same_control(one, other)))
+}
+
+/// Sorting and paging show a row's control again in another row.
+fn is_same_control(one: &Clicked, other: &Clicked) -> bool {
+    let column = |control: &Clicked| control.target.selector.replace(|letter: char| letter.is_ascii_digit(), "");
+    let has_moved =
+        one.found_after != other.found_after && one.target.label == other.target.label && column(one) == column(other);
+    one.target.selector == other.target.selector || has_moved
 }
 
 /// Gives the firings that repeat another of the same click.

@@ -62,6 +62,8 @@ pub struct Clicked {
     pub target: Target,
     /// The selectors of the controls around it.
     pub within: Vec<String>,
+    /// How many clicks came before it was found.
+    pub found_after: usize,
     /// The other page that a router showed for it.
     pub led_to: Option<Url>,
     /// Its click may have stopped short of what it does for a visitor.
@@ -200,7 +202,8 @@ impl Walk<'_> {
             is_new_element && is_new_place
         });
         controls.sort_by_key(|control| (!control.in_dialog, control.closes));
-        for control in controls.into_iter().rev() {
+        for mut control in controls.into_iter().rev() {
+            control.clicked.found_after = recording.controls.len();
             self.queue.push_front(Pending { control, deferred: false });
         }
         Ok(snapshot)

@@ -10,7 +10,7 @@ use sitegauge_core::evidence::{BrowserEvent, RequestEnd};
 use tempfile::TempDir;
 
 use super::{Visitor, assert_passes_own_audit, run};
-use crate::support::{Site, command};
+use crate::support::{Site, command, http_client};
 
 struct Served {
     origin: String,
@@ -65,7 +65,7 @@ impl Drop for Served {
 }
 
 fn client() -> Client {
-    Client::builder().no_proxy().redirect(Policy::none()).build().unwrap()
+    http_client().redirect(Policy::none()).build().unwrap()
 }
 
 async fn status(request: RequestBuilder) -> u16 {

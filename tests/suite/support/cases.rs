@@ -167,7 +167,7 @@ fn a_finding_must_fit_its_pattern_and_the_report_must_keep_secrets() {
 #[tokio::test]
 async fn the_site_answers_by_what_was_sent_and_its_log_is_checked() {
     let site = Site::new(None, json!({"/door": {"status": 401, "when": {"key=brass": {"status": 204}}}}));
-    let client = reqwest::Client::builder().no_proxy().build().unwrap();
+    let client = super::http_client().build().unwrap();
     let knock = || client.post(site.url("/door"));
     let mut statuses = Vec::new();
     for request in [knock().body("key=tin"), knock().body("key=brass"), knock().header("cookie", "key=brass")] {

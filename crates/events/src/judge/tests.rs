@@ -1,6 +1,6 @@
 use serde_json::json;
 use sitegauge_core::Target;
-use sitegauge_probes::events::{Cause, Clicked, Content, Signal};
+use sitegauge_probes::events::{Cause, Content, Signal};
 
 use super::*;
 
@@ -63,6 +63,11 @@ fn duplicates_take_distinct_controls_and_equal_parameters() {
     let mut nested = page("/", vec![track("home|card|flip"), track("home|card|flip")]);
     nested.recording.controls[1].within = vec!["#c0".into()];
     assert!(report(&[nested]).ambiguous.is_empty());
+    let mut sorted = page("/", vec![push(1), push(1)]);
+    sorted.recording.controls[1].found_after = 1;
+    assert!(report(std::slice::from_ref(&sorted)).ambiguous.is_empty());
+    sorted.recording.controls[1].target.label = "Another".into();
+    assert_eq!(report(&[sorted]).ambiguous.len(), 1);
 }
 
 #[test]

@@ -61,8 +61,8 @@ pub async fn controls(
             clicked: Clicked {
                 target,
                 within: node.ancestors().filter(is_control).map(NodeRef::selector).collect(),
-                led_to: None,
                 obstacle: sends_empty_field(node).then_some(Obstacle::EmptyForm),
+                ..Clicked::default()
             },
         }
     });

@@ -170,11 +170,13 @@
     );
   }
 
+  /** Until the page is prepared, the only link that is clicked is one that gives consent. */
+  let awaitsConsent = window === top;
   // A router follows a link by script unless the click was cancelled. The engine stops every other way of leaving.
   addEventListener(
     "click",
     (event) => {
-      if (followsLinks) return;
+      if (followsLinks || awaitsConsent) return;
       const path = event.composedPath().filter((node) => node instanceof Element);
       for (const marked of path.filter((node) => scripted.gotoslide && node.hasAttribute(scripted.gotoslide))) {
         marked.setAttribute(scripted.navigateDisabled, "true");
@@ -207,6 +209,7 @@
       /** @param {typeof scripted} attributes */
       prepare(attributes) {
         scripted = attributes;
+        awaitsConsent = false;
         for (const marked of document.querySelectorAll(`[${attributes.gotoslide}]`))
           marked.setAttribute(attributes.navigateDisabled, "true");
         const sheet = new CSSStyleSheet();
