@@ -282,9 +282,8 @@ impl Audit {
                 let mut asker = origins::Asker::new(&entry.site, &evidence);
                 let wanted = asker.ask(&records, &*page).await;
                 let traces = trace::trace(&records, &evidence, &*page, &entry.site).await;
-                drop(page);
                 let revisit = revisit::Revisit { visit: &visit, evidence: &evidence, out, run_id };
-                let pictured = revisit.run(&records, &wanted, &mut asker).await;
+                let pictured = revisit.run(page, &records, &wanted, &mut asker).await;
                 (traces, asker.clues, pictured)
             };
             tokio::select! {

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::path::Path;
+use std::sync::Arc;
 
 use serde_json::Value;
 use sitegauge_core::engine::Area;
@@ -9,6 +10,7 @@ use sitegauge_core::report::Record;
 use sitegauge_core::steps::{Action, Step};
 use sitegauge_core::styles::PseudoState;
 use sitegauge_core::{EngineError, Evidence, NodeRef, Page, Rect, Viewport};
+use sitegauge_driver::explorer::Stage;
 use sitegauge_driver::scripts::ACT;
 use sitegauge_driver::{Visit, steps};
 
@@ -69,9 +71,11 @@ pub(super) struct Revisit<'a> {
 impl Revisit<'_> {
     /// Gives the pictures by their records' index. `untraced` are the fingerprints that only their own state can trace.
     ///
-    /// States with failures come first. One that cannot be reached again is passed over: its findings stand without.
+    /// The `measured` page is loaded again for them. States with failures come first. One that cannot be reached
+    /// again is passed over: its findings stand without.
     pub async fn run(
         &self,
+        measured: Box<dyn Page>,
         records: &[Record],
         untraced: &HashSet<String>,
         asker: &mut Asker<'_>,
@@ -84,12 +88,19 @@ impl Revisit<'_> {
         let mut wanted: Vec<_> =
             flagged.filter(|it| self.out.is_some() || untraced.contains(&it.fingerprint)).collect();
         wanted.sort_by_key(|record| record.status);
+        let mut stage = match views.first().filter(|_| wanted.iter().any(|record| !way(record).is_empty())) {
+            Some(view) => Stage::adopt(self.visit.clone(), measured, &view.viewport).await,
+            None => Stage::new(self.visit.clone()),
+        };
         let state_of = |record: &Record| (way(record), record.scheme.is_some(), pictures::view_index(record, views));
         for _ in 0..MOST_STATES {
             let Some(&first) = wanted.first() else { break };
             let state = state_of(first);
             let here: Vec<_> = wanted.extract_if(.., |record| state_of(record) == state).collect();
-            let Ok(Some(page)) = self.open(first, &views[state.2.unwrap_or_default()].viewport).await else { continue };
+            let Ok(Some(page)) = self.open(&mut stage, first, &views[state.2.unwrap_or_default()].viewport).await
+            else {
+                continue;
+            };
             let Ok(snapshot) = page.snapshot(&[]).await else { continue };
             let mut found = Nodes::of(&here, [&snapshot]).with(&here);
             for (record, node) in found.iter().filter(|entry| entry.1.in_main_frame()).take(PICTURES_OF_A_STATE) {
@@ -103,11 +114,22 @@ impl Revisit<'_> {
         pictured
     }
 
-    async fn open(&self, record: &Record, viewport: &Viewport) -> Result<Option<Box<dyn Page>>, EngineError> {
-        let (mut visit, way) = (self.visit.clone(), way(record));
+    async fn open(
+        &self,
+        stage: &mut Stage,
+        record: &Record,
+        viewport: &Viewport,
+    ) -> Result<Option<Arc<dyn Page>>, EngineError> {
+        let way = way(record);
         // With steps, the dark theme is that of the page's own switch.
-        visit.request.dark |= record.scheme.is_some() && way.is_empty();
-        let page = visit.enter(viewport).await?;
+        let page = if way.is_empty() {
+            let mut visit = self.visit.clone();
+            visit.request.dark |= record.scheme.is_some();
+            visit.enter(viewport).await?.into()
+        } else {
+            stage.spoil();
+            stage.page(viewport).await?.0
+        };
         if !steps::replay(&*page, &way).await? {
             return Ok(None);
         }

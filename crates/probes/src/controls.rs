@@ -207,6 +207,8 @@ impl<'a> Operator<'a> {
         let take_picture = || {
             self.pictures_left.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(1)).is_ok()
         };
+        let may_be_pictured = hints.as_ref().is_some_and(Hints::may_be_pictured);
+        let pictured = may_be_pictured && matches!(candidate.action, Action::Click) && take_picture();
         let attempt = Attempt {
             candidate: &candidate,
             visit: &self.visit,
@@ -215,7 +217,7 @@ impl<'a> Operator<'a> {
             level: self.level,
             hints,
             primer: primer.as_ref(),
-            pictured: is_thorough && matches!(candidate.action, Action::Click) && take_picture(),
+            pictured,
         };
         match attempt.run(stage).await {
             Ok(mut tried) if tried.is_conclusive || is_thorough => {

@@ -1,6 +1,7 @@
 //! Finds a declaration in the Sass, Less or CSS that a sheet without a source map was built from.
 
-use std::sync::LazyLock;
+use std::collections::HashMap;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use raffia::ast::{Statement, Stylesheet};
 use raffia::{Parser, Span, Spanned, Syntax};
@@ -17,7 +18,7 @@ static SCOPING_CLASSES: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"
 const MOST_SELECTORS: usize = 200;
 
 /// A declaration as it was written.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 struct Written {
     /// With nesting resolved.
     selectors: Vec<String>,
@@ -28,6 +29,17 @@ struct Written {
     line: u32,
 }
 
+/// The declarations of each file, parsed when first needed.
+#[derive(Default)]
+pub struct Sheets(Mutex<HashMap<String, Arc<[Written]>>>);
+
+impl Sheets {
+    fn of(&self, file: &str, text: &str) -> Arc<[Written]> {
+        let mut sheets = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        sheets.entry(file.into()).or_insert_with(|| declarations(file, text).into()).clone()
+    }
+}
+
 /// The one place under the root with this declaration's selector and property.
 pub fn find(tree: &Tree, declaration: &Declaration) -> Option<Source> {
     let selectors: Vec<_> = declaration.selector.split(',').map(plain_selector).collect();
@@ -35,15 +47,15 @@ pub fn find(tree: &Tree, declaration: &Declaration) -> Option<Source> {
     let mut found = Vec::new();
     for (file, text) in tree.written(&STYLE_ENDINGS).into_iter().filter(|file| file.1.contains(&declaration.property)) {
         let is_module = file.contains(".module.") || text.contains("<style module");
-        let fits = |written: &Written| {
+        let fits = |written: &&Written| {
             let is_served = |selector: &String| {
                 selectors.contains(selector)
                     || (is_module && selectors.iter().any(|served| is_renamed(selector, served)))
             };
-            let same_rule = written.selectors.iter().any(is_served);
-            written.property == declaration.property && (same_rule || (is_variable && written.selectors.is_empty()))
+            written.property == declaration.property
+                && (written.selectors.iter().any(is_served) || (is_variable && written.selectors.is_empty()))
         };
-        found.extend(declarations(&file, &text).into_iter().filter(fits).map(|written| (file.clone(), written)));
+        found.extend(tree.sheets.of(&file, &text).iter().filter(fits).map(|written| (file.clone(), written.clone())));
     }
     let tie_breaks: [&dyn Fn(&Written) -> bool; 2] =
         [&|written| written.is_conditional != declaration.media.is_empty(), &|written| {

@@ -8,6 +8,7 @@ use sitegauge_core::text::percent_decoded;
 use url::Url;
 
 use crate::fit::Templates;
+use crate::rules::Sheets;
 
 const MOST_FILES: usize = 20_000;
 const LARGEST_SEARCHED: u64 = 1 << 20;
@@ -27,6 +28,7 @@ pub struct Tree {
     files: OnceLock<Vec<String>>,
     texts: Mutex<HashMap<String, Option<Arc<str>>>>,
     templates: OnceLock<Templates>,
+    pub(crate) sheets: Sheets,
 }
 
 /// Whether a file lies where build tools put their output, such as `dist` or `dist-staging`.
@@ -66,7 +68,13 @@ impl Lines {
 impl Tree {
     /// Nothing is read until it is needed.
     pub fn new(root: &Path) -> Self {
-        Self { root: root.into(), files: OnceLock::new(), texts: Mutex::default(), templates: OnceLock::new() }
+        Self {
+            root: root.into(),
+            files: OnceLock::new(),
+            texts: Mutex::default(),
+            templates: OnceLock::new(),
+            sheets: Sheets::default(),
+        }
     }
 
     /// The file that an address's path stands for, judged by its name and by whether `fits` holds for this line of it.

@@ -20,6 +20,7 @@ use super::forms::{self, NONSENSE, PROBE_VALUES};
 use super::media::play;
 use super::pixels::Still;
 use super::record::{needs_second_look, was_hindered};
+use super::restore::release;
 use super::reveal::Revealed;
 
 /// How long a thorough try goes on watching once nothing is known to be pending.
@@ -34,6 +35,8 @@ pub struct Hints {
     was_covered: bool,
     /// It changed nothing in the DOM.
     was_silent: bool,
+    /// It is an item that only closed its menu, which pictures of before and after would take for its effect.
+    closed_menu: bool,
 }
 
 pub struct Attempt<'a> {
@@ -59,6 +62,12 @@ pub struct Tried {
 
 fn is_under_layer(outcome: &Outcome) -> bool {
     matches!(outcome, Outcome::Covered(_) | Outcome::Untested(Untested::UnderDialog))
+}
+
+impl Hints {
+    pub fn may_be_pictured(&self) -> bool {
+        !self.closed_menu
+    }
 }
 
 impl Tried {
@@ -177,7 +186,7 @@ impl Attempt<'_> {
         was_hindered: bool,
     ) -> Result<Tried, EngineError> {
         let candidate = self.candidate;
-        let may_restyle = self.hints.as_ref().is_some_and(|hints| !hints.was_silent);
+        let may_restyle = self.hints.as_ref().is_some_and(|hints| !hints.was_silent && !hints.closed_menu);
         let is_looked_at = matches!(candidate.action, Action::Click) && (may_restyle || self.pictured);
         let before = if is_looked_at { Some(Still::take(page).await?) } else { None };
         let mut operation = Operation::default();
@@ -248,8 +257,13 @@ impl Attempt<'_> {
         let only = self.compartment().filter(|_| stage.is_soiled());
         let revealed =
             if is_final && !has_broken { self.revealed(page, &seen, only).await? } else { Revealed::default() };
-        self.put_back(stage, page, Some(&seen)).await?;
-        let hints = Hints { unexplained: seen.unexplained, was_covered: false, was_silent: !seen.wrote };
+        let closed_menu = operation.only_closed_menu;
+        // Such a page was just seen to be in its first state.
+        match closed_menu && seen.errors.is_empty() && candidate.found.via.len() == 1 {
+            true => release(page).await?,
+            false => self.put_back(stage, page, Some(&seen)).await?,
+        }
+        let hints = Hints { unexplained: seen.unexplained, was_covered: false, was_silent: !seen.wrote, closed_menu };
         Ok(Tried { outcome: Outcome::Operated(Box::new(operation)), is_conclusive, hints, revealed })
     }
 }

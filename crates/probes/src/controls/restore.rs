@@ -12,6 +12,11 @@ use sitegauge_driver::steps::press_briefly;
 use super::attempt::Attempt;
 use super::candidate::{Action, Candidate};
 
+/// Ends the watch of a try on a page that the next control may use.
+pub async fn release(page: &dyn Page) -> Result<(), EngineError> {
+    page.call_in_frames(&WATCH.call("release", Value::Null)).await.map(drop)
+}
+
 impl Attempt<'_> {
     /// Where a plain quick try may leave its traces without costing a load.
     pub fn compartment(&self) -> Option<&Compartment> {
@@ -31,7 +36,7 @@ impl Attempt<'_> {
 
     async fn leave_soiled(&self, stage: &mut Stage, page: &dyn Page) -> Result<(), EngineError> {
         self.compartment().into_iter().for_each(|compartment| stage.soil(compartment));
-        page.call_in_frames(&WATCH.call("release", Value::Null)).await.map(drop)
+        release(page).await
     }
 
     /// Brings the page back to its first state where that is cheap, and otherwise has it loaded again.
@@ -97,7 +102,7 @@ impl Attempt<'_> {
             }
         }
         match operated {
-            _ if restored => drop(page.call_in_frames(&WATCH.call("release", Value::Null)).await?),
+            _ if restored => release(page).await?,
             Some(seen) if self.stays_inside(page, seen).await? => self.leave_soiled(stage, page).await?,
             _ => stage.spoil(),
         }
