@@ -167,6 +167,18 @@ fn an_application_has_its_accent_in_its_bar_and_thin_evidence_is_not_sure() {
 }
 
 #[test]
+fn muted_prose_is_not_surely_the_text_colour() {
+    let text = |sheet: &str| {
+        let page = format!("<style>{sheet} p{{color:#6c757d}}</style><h1>Repairs</h1>{}", PROSE.repeat(8));
+        let text = &read(&page)["tokens"]["text"];
+        json!([text["value"], text["confidence"]])
+    };
+    assert_eq!(text(":root{--body-color:#212529} body{color:var(--body-color)}"), json!(["#212529", "medium"]));
+    assert_eq!(text("body{color:#212529}"), json!(["#6c757d", "medium"]));
+    assert_eq!(text("body{color:#6c757d}"), json!(["#6c757d", "high"]));
+}
+
+#[test]
 fn the_specimen_passes_an_audit_at_every_width_and_in_both_themes() {
     let site = Site::with_body(&format!(
         "<style>:root{{--a-rather-long-name-for-the-primary-colour:#0f766e}} h1{{font:56px serif}}

@@ -76,6 +76,13 @@ impl Survey {
             (run.color, letters * weight * if on_ground(run) { 1.0 } else { 0.01 })
         });
         let ink = votes.collect::<Tally<Rgb>>().winner()?;
+        // Where the body's own colour is in use and stronger, the winner may be only its muted form.
+        let mut of_body = readable().filter(|vote| vote.0.inherits_color && on_ground(vote.0)).map(|vote| vote.0.color);
+        let stronger = of_body.find(|own| color(*own).contrast(background) > color(ink).contrast(background));
+        if let Some(own) = stronger.filter(|own| self.names_as_text(*own) && !self.names_as_text(ink)) {
+            let reason = format!("is the body's colour; most running text has the fainter {}", color(ink).hex());
+            return Some(self.color_token(color(own), Confidence::Medium, reason, &TEXT_WORDS));
+        }
         let counted = readable().filter(|vote| counts(vote.0) && on_ground(vote.0));
         let counted: Tally<Rgb> = counted.map(|(run, letters)| (run.color, letters)).collect();
         let (share, letters) = (counted.share(|other| *other == ink), counted.weight(&ink));
@@ -86,7 +93,14 @@ impl Survey {
                 format!("colours {} of the {what} on the background ({})", percent(share), count(letters, "letter"))
             }
         };
-        Some(self.color_token(color(ink), by_evidence(share, letters, ENOUGH_LETTERS / 2.0), reason, &TEXT_WORDS))
+        let surest = if stronger.is_some() { Confidence::Medium } else { Confidence::High };
+        let confidence = by_evidence(share, letters, ENOUGH_LETTERS / 2.0).max(surest);
+        Some(self.color_token(color(ink), confidence, reason, &TEXT_WORDS))
+    }
+
+    /// Whether one of the site's custom properties calls this a text colour.
+    fn names_as_text(&self, ink: Rgb) -> bool {
+        self.sheets.holder_of_color(&TEXT_WORDS, color(ink)).is_some_and(|name| is_hinted(name, &TEXT_WORDS))
     }
 
     /// The loudest action of the colour that actions, links and the site's own names speak for most.
