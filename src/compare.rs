@@ -67,6 +67,8 @@ pub struct Compare {
     save_on_pass: Option<String>,
     pictures: bool,
     reload: bool,
+    /// A version 1 baseline was taken without ever opening a page anew for a width.
+    only_resizes: bool,
     crawl: bool,
     pages: Vec<String>,
     shard: Option<(usize, usize)>,
@@ -85,6 +87,7 @@ impl Compare {
             save_on_pass: None,
             pictures: false,
             reload: false,
+            only_resizes: false,
             crawl: false,
             pages: Vec::new(),
             shard: None,

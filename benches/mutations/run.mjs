@@ -183,9 +183,11 @@ for (let turn = 0; results.length < Number(flags.changes) && pools.some((pool) =
     const original = readFileSync(file);
     writeFileSync(file, change.content);
     const seen = await look(change.hover);
-    isVisible = seen.isVisible;
+    const { mismatches, score } = seen.isVisible ? await compare() : {};
+    // A chart may be caught in the middle of a move, so a miss counts only if the change shows a second time.
+    if (score === 100) originals.clear();
+    isVisible = seen.isVisible && (score < 100 || (await look(change.hover)).isVisible);
     if (isVisible) {
-      const { mismatches, score } = await compare();
       const source = mismatches[0]?.source;
       const isNamed = change.line && source?.file === change.file && source.line === change.line;
       results.push({ ...seen, isMissed: score === 100, hasLine: !!change.line, isNamed });

@@ -203,7 +203,8 @@ impl Stored {
         job.selector = job.selector.or(terms.selector.clone());
         job.options.site.dark |= terms.dark;
         job.reload |= terms.reload;
-        job.options.lacks_mouse = !terms.mouse;
+        // Only version 1 lacks a mouse.
+        (job.options.lacks_mouse, job.only_resizes) = (!terms.mouse, !terms.mouse);
         // A shard or a list keeps to its own pages.
         job.crawl |= terms.crawl && job.shard.is_none() && job.pages.is_empty();
         Ok(job)

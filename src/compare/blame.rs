@@ -53,15 +53,11 @@ pub(super) async fn add_hints(
     let mut open = Vec::new();
     for group in by_element.take(MOST_ELEMENTS) {
         let (index, state) = (group[0].view, group[0].forced);
-        let (Some(view), Some(page)) = (capture.views.get(index), actual.pages.get(index).or(actual.pages.first()))
-        else {
+        let (Some(view), Some(page)) = (capture.views.get(index), actual.pages.get(index)) else {
             continue;
         };
         let Some(node) = view.snapshot.node(group[0].node) else { continue };
-        if std::mem::replace(&mut shown, index) != index
-            && actual.pages.len() == 1
-            && page.resize(&view.viewport).await.is_err()
-        {
+        if std::mem::replace(&mut shown, index) != index && page.resize(&view.viewport).await.is_err() {
             return;
         }
         let forced = capture.states.iter().filter(|forced| Some(forced.state) == state);
@@ -88,11 +84,9 @@ pub(super) async fn add_declared(differences: &mut [Difference], reference: &Rec
     let mut shown = reference.capture.views.len().saturating_sub(1);
     for difference in differences.iter_mut().filter(is_length).take(MOST_DECLARED) {
         let index = difference.view;
-        let page = reference.pages.get(index).or(reference.pages.first());
-        let Some((view, page)) = reference.capture.views.get(index).zip(page) else { return };
+        let Some((view, page)) = reference.capture.views.get(index).zip(reference.pages.get(index)) else { return };
         let Some(node) = difference.counterpart.and_then(|node| view.snapshot.node(node)) else { continue };
-        let needs_resize = std::mem::replace(&mut shown, index) != index && reference.pages.len() == 1;
-        if needs_resize && page.resize(&view.viewport).await.is_err() {
+        if std::mem::replace(&mut shown, index) != index && page.resize(&view.viewport).await.is_err() {
             return;
         }
         let declarations = page.declarations(&node.handle()).await.unwrap_or_default();

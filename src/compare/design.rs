@@ -86,7 +86,7 @@ impl Picture {
             best.ok_or_else(|| Error::Job("no viewport fits the picture".into()))?;
         let (viewport, area) = (view.viewport.name().into(), view.area());
         let mut actual = Recorded::stored(Capture { views: vec![view], ..Default::default() });
-        actual.pages.push(page);
+        actual.pages.push(page.into());
         blame::add_hints(&mut differences.list, &actual, None, recorder).await;
         let mut comparison = judge(&differences, &actual.capture.views);
         comparison.scale = Some((scale * 100.0).round() / 100.0);

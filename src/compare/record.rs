@@ -1,6 +1,7 @@
 //! Opens a page and records it at each width.
 
 use std::collections::{BTreeSet, HashSet};
+use std::sync::Arc;
 use std::time::Duration;
 
 use base64::Engine as _;
@@ -37,8 +38,8 @@ pub(super) struct Recorder<'a> {
 #[derive(Default)]
 pub(super) struct Recorded {
     pub capture: Capture,
-    /// Still open: one for all views, or one for each.
-    pub pages: Vec<Box<dyn Page>>,
+    /// The open page of each view. Views may share one, which stands at the width of the last.
+    pub pages: Vec<Arc<dyn Page>>,
     pub warnings: Vec<String>,
     /// Selectors of what has been seen to change by itself.
     restless: BTreeSet<String>,
@@ -97,10 +98,10 @@ impl<'a> Recorder<'a> {
         let mut recorded = Recorded::default();
         let mut first = Some(first);
         for viewport in &viewports {
-            let page = match (first.take(), recorded.pages.pop_if(|_| !self.job.reload)) {
-                (Some(page), _) => page,
-                (_, Some(page)) => self.resize(&*page, viewport).await.map(|()| page)?,
-                _ => self.open(viewport).await?,
+            let page = match (first.take(), recorded.pages.last().filter(|_| !self.job.reload)) {
+                (Some(page), _) => page.into(),
+                (_, Some(page)) => self.resize(page.clone(), viewport).await?,
+                _ => self.open(viewport).await?.into(),
             };
             let view = self.picture(&*page, viewport).await?;
             note_loads(&*page, recorded.capture.loads.get_or_insert_default()).await?;
@@ -131,9 +132,10 @@ impl<'a> Recorder<'a> {
         let viewport = first.viewport.clone();
         // By the same way as the first time, since a script may keep what it measured at the start.
         let is_resized = view > 0 && !self.job.reload;
-        let page = self.open(&if is_resized { self.job.viewports().remove(0) } else { viewport.clone() }).await?;
+        let start = if is_resized { self.job.viewports().remove(0) } else { viewport.clone() };
+        let mut page: Arc<dyn Page> = self.open(&start).await?.into();
         if is_resized {
-            self.resize(&*page, &viewport).await?;
+            page = self.resize(page, &viewport).await?;
         }
         for time in WATCHED {
             if time.is_zero() || probe::run_ahead(&*page, time).await? {
@@ -173,11 +175,19 @@ impl<'a> Recorder<'a> {
         self.visit.heartbeat.beat();
     }
 
-    async fn resize(&self, page: &dyn Page, viewport: &Viewport) -> Result<(), EngineError> {
+    /// Gives the page at another width. One whose script answers with another layout, as by folding a sidebar away, is
+    /// opened anew: a visitor who arrives at that width may not get the same.
+    async fn resize(&self, page: Arc<dyn Page>, viewport: &Viewport) -> Result<Arc<dyn Page>, Error> {
         self.step("resizing");
+        let may_reopen = !self.job.only_resizes && !self.visit.is_only_looked_at();
+        probe::note_classes(&*page).await?;
         page.resize(viewport).await?;
         page.settle().await?;
-        images::load(page).await
+        if may_reopen && probe::undo_switch(&*page).await? {
+            return self.open(viewport).await.map(Arc::from);
+        }
+        images::load(&*page).await?;
+        Ok(page)
     }
 
     async fn picture(&self, page: &dyn Page, viewport: &Viewport) -> Result<View, Error> {

@@ -63,6 +63,27 @@ fn summary(report: &Value) -> Vec<String> {
 }
 
 #[test]
+fn space_at_the_end_of_a_page_counts() {
+    let project = Project::new(
+        "<main>Plots</main><footer>Garden</footer>",
+        "main { height: 900px }\nfooter { padding-bottom: «36px¦24px» }",
+    );
+    assert_eq!(project.mismatches("").0, ["layout padding-bottom site.css:2"]);
+}
+
+#[test]
+fn what_a_script_folds_away_on_a_resize_is_compared_as_it_loads() {
+    let project = Project::new(
+        "<nav>Plots</nav><h1>Garden</h1><script>onresize = () => innerWidth < 480 && document.body.classList.add('folded')</script>",
+        "h1 { color: «#a00¦#000» }\n.folded h1 { color: #000 }\n.folded nav { display: none }\n\
+         @media (max-width: 500px) { nav { font-weight: «700¦400» } }",
+    );
+    let (mut found, _) = project.mismatches(" --viewport mobile");
+    found.sort();
+    assert_eq!(found, ["color color site.css:1", "typography font-weight site.css:4"]);
+}
+
+#[test]
 fn acceptance_cases() {
     cases::run_group("compare");
 }

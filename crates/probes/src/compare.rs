@@ -47,6 +47,17 @@ pub async fn run_ahead(page: &dyn Page, time: Duration) -> Result<bool, EngineEr
     page.settle().await.map(|()| true)
 }
 
+/// Notes every element's classes, for [`undo_switch`].
+pub async fn note_classes(page: &dyn Page) -> Result<(), EngineError> {
+    page.call(&COMPARE.call("noteClasses", Value::Null)).await.map(drop)
+}
+
+/// Says whether a script has switched the whole page's layout since, by a class on `html` or `body`. If so, the noted
+/// classes are put back.
+pub async fn undo_switch(page: &dyn Page) -> Result<bool, EngineError> {
+    COMPARE.call("undoSwitch", Value::Null).run(page).await
+}
+
 /// The families of the web fonts that have loaded, and of those that failed.
 pub async fn fonts(page: &dyn Page) -> Result<[Vec<String>; 2], EngineError> {
     COMPARE.call("fonts", Value::Null).run(page).await

@@ -96,7 +96,10 @@ struct Suspect<'a> {
 pub fn differences(pairing: &Pairing<'_>, known: &[Difference]) -> Vec<Difference> {
     let mut breaks = breaks(pairing);
     let mut found = borders(pairing);
-    if breaks.is_empty() {
+    // Space after the last thing that shows moves nothing but the end of the page.
+    let ends_elsewhere =
+        pairing.same_markup && pairing.actual.view.area().height != pairing.reference.view.area().height;
+    if breaks.is_empty() && !ends_elsewhere {
         return found;
     }
     found.extend(reordered(pairing));

@@ -11,6 +11,9 @@
   /** @type {Map<string, string>} */
   const thumbnails = new Map();
 
+  /** @type {Map<Element, string | null>} */
+  let classes = new Map();
+
   /** A picture in a few pixels, if its origin lets it be read. @param {HTMLImageElement} image */
   function thumbnail(image) {
     if (!image.complete || !image.currentSrc) return undefined;
@@ -73,6 +76,17 @@
 
   return {
     nextFrame: () => dom.nextFrame(),
+
+    noteClasses() {
+      classes = new Map([...document.querySelectorAll("*")].map((element) => [element, element.getAttribute("class")]));
+    },
+
+    undoSwitch() {
+      const changed = [...classes].filter(([element, noted]) => element.getAttribute("class") !== noted);
+      if (!changed.some(([element]) => element === document.body || element === document.documentElement)) return false;
+      for (const [element, noted] of changed) element.setAttribute("class", noted ?? "");
+      return true;
+    },
 
     fonts: () =>
       ["loaded", "error"].map((status) =>
