@@ -5,7 +5,7 @@ mod nodes;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
-use sitegauge_core::evidence::{Origin, ResourceKind};
+use sitegauge_core::evidence::Origin;
 use sitegauge_core::report::Record;
 use sitegauge_core::{Evidence, NodeRef, Page, Source};
 use sitegauge_site::Site;
@@ -85,8 +85,14 @@ impl<'a> Asker<'a> {
             let Some(property) = &record.property else { continue };
             let handle = node.handle();
             let declarations = while_forced(page, record, node, page.declarations(&handle)).await.unwrap_or_default();
-            let question =
-                Question { node, property, inherited: true, changed_variables: None, expected_classes: None };
+            let question = Question {
+                node,
+                property,
+                inherited: true,
+                changed_variables: None,
+                expected_classes: None,
+                mark: None,
+            };
             if let Some(hint) = self.tracer.trace(&declarations, &question).await {
                 self.clues.sources.insert(record.fingerprint.clone(), Some(hint.source));
             }
@@ -99,13 +105,10 @@ impl<'a> Asker<'a> {
         let (records, nodes): (Vec<&Record>, Vec<_>) = asked.copied().unzip();
         let mut marks = self.tracer.astro_marks(&nodes).await.unwrap_or_default();
         if self.is_development && !nodes.is_empty() {
-            let requests = page.activity().map(|activity| activity.requests).unwrap_or_default();
-            let scripts: Vec<_> =
-                requests.iter().filter(|it| it.kind == ResourceKind::Script).map(|it| &it.url).collect();
             let handles: Vec<_> = nodes.iter().map(|node| node.handle()).collect();
             // An Astro page may hold islands of another framework.
             let mut of_astro = marks.into_iter();
-            let noted = self.tracer.marks(page, &handles, &scripts).await.into_iter();
+            let noted = self.tracer.marks(page, &handles).await.into_iter();
             marks = noted.map(|mark| mark.or(of_astro.next().flatten())).collect();
         }
         let marked = records.into_iter().zip(marks);

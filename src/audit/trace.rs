@@ -49,8 +49,14 @@ pub(super) async fn trace(records: &[Record], evidence: &Evidence, page: &dyn Pa
         let asked = join_all(here.iter().map(|entry| declarations(page, &views[0].snapshot, entry.2))).await;
         for ((_, _, target, property), answer) in here.into_iter().zip(asked) {
             let Some((node, declarations)) = answer else { continue };
-            let question =
-                Question { node, property, inherited: true, changed_variables: None, expected_classes: None };
+            let question = Question {
+                node,
+                property,
+                inherited: true,
+                changed_variables: None,
+                expected_classes: None,
+                mark: None,
+            };
             if let Some(hint) = tracer.trace(&declarations, &question).await {
                 traces.push(Trace {
                     selector: target.selector.clone(),

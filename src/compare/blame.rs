@@ -7,7 +7,7 @@ use sitegauge_compare::capture::{Rules, State, View};
 use sitegauge_core::styles::{Declaration, Hint};
 use sitegauge_core::{NodeRef, Page, Viewport};
 use sitegauge_probes::compare::force;
-use sitegauge_source::{Question, Tracer, winner};
+use sitegauge_source::{Mark, Question, Tracer, has_debug_data, winner};
 
 use super::record::{Recorded, Recorder};
 
@@ -51,6 +51,10 @@ pub(super) async fn add_hints(
     let by_element = wanted.chunk_by_mut(|a, b| (a.view, a.forced, a.node) == (b.view, b.forced, b.node));
     let mut shown = capture.views.len().saturating_sub(1);
     let mut open = Vec::new();
+    let is_development = match actual.pages.first().filter(|_| site.tree.is_some()) {
+        Some(page) => has_debug_data(&**page).await,
+        None => false,
+    };
     for group in by_element.take(MOST_ELEMENTS) {
         let (index, state) = (group[0].view, group[0].forced);
         let (Some(view), Some(page)) = (capture.views.get(index), actual.pages.get(index)) else {
@@ -69,8 +73,12 @@ pub(super) async fn add_hints(
         let _ = force(&**page, &subjects, &Vec::from_iter(state.map(State::pseudo))).await;
         let declarations = page.declarations(&node.handle()).await.unwrap_or_default();
         let _ = force(&**page, &subjects, &[]).await;
+        let mark = match is_development && node.in_main_frame() {
+            true => blame.tracer.marks(&**page, &[node.element().handle()]).await.pop().flatten(),
+            false => None,
+        };
         for difference in group.iter_mut() {
-            difference.hint = blame.hint(difference, node, &declarations).await;
+            difference.hint = blame.hint(difference, node, &declarations, mark.as_ref()).await;
         }
         recorder.visit.heartbeat.beat();
         open.extend(state.is_none().then_some((group, node, &**page)));
@@ -113,7 +121,13 @@ fn surplus<'a>(own: &'a Rules, other: &'a Rules) -> impl Iterator<Item = &'a str
 }
 
 impl Blame<'_> {
-    async fn hint(&mut self, difference: &Difference, node: NodeRef<'_>, declarations: &[Declaration]) -> Option<Hint> {
+    async fn hint(
+        &mut self,
+        difference: &Difference,
+        node: NodeRef<'_>,
+        declarations: &[Declaration],
+        mark: Option<&Mark>,
+    ) -> Option<Hint> {
         // With a page for a reference, the difference is already at the element where it starts.
         let inherited = self.variables.is_none();
         let winner = winner(declarations, difference.property, inherited);
@@ -131,6 +145,7 @@ impl Blame<'_> {
             inherited,
             changed_variables: self.variables.as_ref(),
             expected_classes: difference.expected_classes.as_deref(),
+            mark,
         };
         self.tracer.trace(declarations, &question).await
     }

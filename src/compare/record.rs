@@ -53,8 +53,10 @@ impl Recorded {
 }
 
 pub(super) async fn screenshot(page: &dyn Page, view: &View) -> Result<Vec<u8>, EngineError> {
-    page.screenshot(if view.area() == view.snapshot.viewport() { Area::Viewport } else { Area::Page(view.area()) })
-        .await
+    match view.area() == view.snapshot.viewport() {
+        true => page.screenshot(Area::Viewport).await,
+        false => probe::screenshot_beyond(page, view.area()).await,
+    }
 }
 
 impl<'a> Recorder<'a> {

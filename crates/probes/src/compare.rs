@@ -5,10 +5,10 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use sitegauge_core::engine::Script;
+use sitegauge_core::engine::{Area, Script};
 use sitegauge_core::snapshot::Handle;
 use sitegauge_core::styles::PseudoState;
-use sitegauge_core::{EngineError, Page};
+use sitegauge_core::{EngineError, Page, Rect};
 
 use sitegauge_driver::scripts::DOM;
 use sitegauge_driver::{Budget, scroll};
@@ -45,6 +45,15 @@ pub async fn run_ahead(page: &dyn Page, time: Duration) -> Result<bool, EngineEr
         return Ok(false);
     }
     page.settle().await.map(|()| true)
+}
+
+/// For a picture beyond the viewport, Chromium shrinks the page for a moment. That would start the transitions of
+/// whatever a breakpoint styles, and the picture would catch them halfway.
+pub async fn screenshot_beyond(page: &dyn Page, area: Rect) -> Result<Vec<u8>, EngineError> {
+    page.call(&COMPARE.call("switchTransitions", json!(true))).await?;
+    let picture = page.screenshot(Area::Page(area)).await;
+    page.call(&COMPARE.call("switchTransitions", json!(false))).await?;
+    picture
 }
 
 /// Notes every element's classes, for [`undo_switch`].

@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 use sitegauge_core::engine::Script;
+use sitegauge_core::evidence::ResourceKind;
 use sitegauge_core::snapshot::Handle;
 use sitegauge_core::text::percent_decoded;
 use sitegauge_core::{NodeRef, Page};
@@ -52,12 +53,14 @@ pub async fn has_debug_data(page: &dyn Page) -> bool {
 }
 
 impl Tracer<'_> {
-    /// The user's own line for each of these elements of the main frame. `scripts` are those that the page loaded.
-    pub async fn marks(&mut self, page: &dyn Page, elements: &[Handle], scripts: &[&Url]) -> Vec<Option<Mark>> {
+    /// The user's own line for each of these elements of the main frame.
+    pub async fn marks(&mut self, page: &dyn Page, elements: &[Handle]) -> Vec<Option<Mark>> {
+        let requests = page.activity().map(|activity| activity.requests).unwrap_or_default();
+        let scripts: Vec<_> = requests.iter().filter(|it| it.kind == ResourceKind::Script).map(|it| &it.url).collect();
         let call = SCRIPT.call("notes", Value::Null).on(elements).in_main_world();
         let mut marks = Vec::new();
         for notes in call.run::<Vec<Vec<Note>>>(page).await.unwrap_or_default() {
-            marks.push(self.first_own(notes, scripts).await);
+            marks.push(self.first_own(notes, &scripts).await);
         }
         marks
     }

@@ -62,6 +62,7 @@ fn names_of(property: &str) -> Vec<String> {
     let mut names = vec![camel_case(property), property.to_owned()];
     let short = SHORT_NAMES.iter().filter(|entry| entry.0 == property).flat_map(|entry| entry.1);
     names.extend(short.map(|name| (*name).to_owned()));
+    names.extend(property.ends_with("-radius").then(|| "borderRadius".into()));
     let shorthand =
         property.split('-').next().filter(|first| ["background", "padding", "margin", "border"].contains(first));
     names.extend(shorthand.map(String::from));

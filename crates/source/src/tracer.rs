@@ -12,7 +12,7 @@ use url::{Position, Url};
 use crate::cascade::{self, winner};
 use crate::maps::Served;
 use crate::tree::{self, Tree};
-use crate::{Locator, markup, rules, script_styles};
+use crate::{Locator, Mark, markup, rules, script_styles};
 
 /// Nobody writes a declaration this far along a line, so its sheet is minified and the line says too little.
 const MINIFIED_COLUMN: u32 = 200;
@@ -28,6 +28,8 @@ pub struct Question<'a> {
     pub changed_variables: Option<&'a HashSet<&'a str>>,
     /// With a page for a reference: the classes of the node's counterpart.
     pub expected_classes: Option<&'a str>,
+    /// What a dev server said of the node.
+    pub mark: Option<&'a Mark>,
 }
 
 /// Keeps one page's source maps at hand.
@@ -101,11 +103,11 @@ impl<'a> Tracer<'a> {
         let won = won.filter(|won| !won.built_in)?;
         let variable = cascade::definition(declarations, won, question.changed_variables);
         if let Some(variable) = variable
-            && let Some(hint) = self.declared(variable, question.node, Via::Variable(variable.property.clone())).await
+            && let Some(hint) = self.declared(variable, question, Via::Variable(variable.property.clone())).await
         {
             return Some(hint);
         }
-        self.declared(won, question.node, Via::Declaration).await
+        self.declared(won, question, Via::Declaration).await
     }
 
     /// The line of an `@media` rule.
@@ -117,9 +119,9 @@ impl<'a> Tracer<'a> {
         Some(Hint { source, column: place.column, via: Via::Media(condition.into()) })
     }
 
-    async fn declared(&mut self, declaration: &Declaration, node: NodeRef<'_>, via: Via) -> Option<Hint> {
+    async fn declared(&mut self, declaration: &Declaration, question: &Question<'_>, via: Via) -> Option<Hint> {
         if declaration.selector.is_empty() {
-            let owner = node.element().self_and_ancestors().nth(declaration.depth as usize)?;
+            let owner = question.node.element().self_and_ancestors().nth(declaration.depth as usize)?;
             let written =
                 owner.attr("style")?.split(';').find(|part| part.trim().starts_with(&declaration.property))?;
             return Some(Hint { source: markup::find(self.tree?, owner, written.trim())?, column: 0, via });
@@ -136,17 +138,17 @@ impl<'a> Tracer<'a> {
             Some((source, false)) => with_rule(source, declaration),
             built => {
                 let written = self.tree.and_then(|tree| rules::find(tree, declaration));
-                let written = written.or_else(|| self.in_script(declaration, node));
+                let written = written.or_else(|| self.in_script(declaration, question));
                 written.or(built.map(|built| with_rule(built.0, declaration)))?
             }
         };
         Some(Hint { source, column, via })
     }
 
-    fn in_script(&self, declaration: &Declaration, node: NodeRef<'_>) -> Option<Source> {
+    fn in_script(&self, declaration: &Declaration, question: &Question<'_>) -> Option<Source> {
         let mut locator = Locator::new(self.tree.filter(|_| script_styles::is_generated(declaration))?);
-        let owner = node.element().self_and_ancestors().nth(declaration.depth as usize)?;
-        let located = locator.locate(&owner.into(), None)?;
+        let owner = question.node.element().self_and_ancestors().nth(declaration.depth as usize)?;
+        let located = locator.locate(&owner.into(), question.mark.filter(|_| declaration.depth == 0))?;
         locator.style(&located, &declaration.property)
     }
 

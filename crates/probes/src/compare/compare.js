@@ -8,6 +8,9 @@
   const caret = new CSSStyleSheet();
   caret.replaceSync(":focus { caret-color: transparent !important }");
 
+  const instant = new CSSStyleSheet();
+  instant.replaceSync("*, ::before, ::after { transition: none !important }");
+
   /** @type {Map<string, string>} */
   const thumbnails = new Map();
 
@@ -76,6 +79,13 @@
 
   return {
     nextFrame: () => dom.nextFrame(),
+
+    /** @param {boolean} areOff */
+    async switchTransitions(areOff) {
+      if (!areOff) await dom.nextFrame();
+      const others = document.adoptedStyleSheets.filter((sheet) => sheet !== instant);
+      document.adoptedStyleSheets = areOff ? [...others, instant] : others;
+    },
 
     noteClasses() {
       classes = new Map([...document.querySelectorAll("*")].map((element) => [element, element.getAttribute("class")]));
