@@ -30,6 +30,8 @@ const FLAGS: &[&str] = &[
     "--autoplay-policy=no-user-gesture-required",
     "--force-color-profile=srgb",
     "--disable-lcd-text",
+    // Painting only the changed part of a tile can leave a stripe of what was there, as after a bar's transition.
+    "--disable-partial-raster",
     "--disable-smooth-scrolling",
     "--deny-permission-prompts",
     "--password-store=basic",

@@ -99,3 +99,13 @@ fn the_html_report_marks_every_element_and_what_is_missing() {
     let (on_actual, on_reference) = html.split_once("<figure class=\"reference\">").unwrap();
     assert_eq!([on_actual, on_reference].map(|side| side.matches("class=\"box\"").count()), [3, 1]);
 }
+
+#[test]
+fn a_bar_that_glides_between_breakpoints_is_pictured_at_rest() {
+    let css = "nav { position: fixed; top: 0; right: 0; background: #222 }\nmain { height: 2000px }\n\
+               @media (min-width: 900px) { nav { padding: 30px; background: none; transition: all 2s } }";
+    let logo = "<svg width=90 height=40><circle cx=20 cy=20 r=«18¦12» fill=teal /></svg>";
+    let (_, report) = Project::new(&format!("<nav>Plots {logo}</nav><main>{PROSE}</main>"), css).mismatches("");
+    assert_eq!(report["mismatches"].as_array().unwrap().len(), 1, "{report}");
+    assert!(report["masked"].as_array().is_none_or(Vec::is_empty), "{report}");
+}

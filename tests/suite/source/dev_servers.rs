@@ -55,6 +55,13 @@ fn react_19() {
 }
 
 #[test]
+fn a_comparison_names_the_style_of_a_component_without_words() {
+    let report = run("react19", &["compare", "/?airy", "/"], &format!("{VITE} optimize >/dev/null 2>&1; {VITE}")).0;
+    let source = &report["mismatches"][0]["source"];
+    assert!(source["file"] == "src/Rule.jsx" && source["line"] == 4, "{report}");
+}
+
+#[test]
 fn a_production_build_names_what_it_can_tell_and_nothing_else() {
     let built = tempfile::tempdir().unwrap();
     let built = format!("--outDir {}", built.path().display());
