@@ -183,10 +183,13 @@ for (let turn = 0; results.length < Number(flags.changes) && pools.some((pool) =
     const original = readFileSync(file);
     writeFileSync(file, change.content);
     const seen = await look(change.hover);
-    const { mismatches, score } = seen.isVisible ? await compare() : {};
-    // A chart may be caught in the middle of a move, so a miss counts only if the change shows a second time.
-    if (score === 100) originals.clear();
-    isVisible = seen.isVisible && (score < 100 || (await look(change.hover)).isVisible);
+    const { mismatches, score, masked = [] } = seen.isVisible ? await compare() : {};
+    isVisible = seen.isVisible;
+    // A chart may be caught in the middle of a move, so a miss counts only if the change shows in every look.
+    for (let again = 0; again < 4 && isVisible && score === 100; again++) {
+      originals.clear();
+      isVisible = (await look(change.hover)).isVisible;
+    }
     if (isVisible) {
       const source = mismatches[0]?.source;
       const isNamed = change.line && source?.file === change.file && source.line === change.line;
@@ -195,6 +198,7 @@ for (let turn = 0; results.length < Number(flags.changes) && pools.some((pool) =
       console.log(
         `${verdict}, ${mismatches.length} mismatches${seen.odiffSees ? "" : ", odiff missed"}: ${change.kind} ${change.file}:${change.line ?? ""} ${change.told}`,
       );
+      if (masked.length) console.log(`       masked: ${masked.map(({ element }) => element)}`);
       for (const other of mismatches.slice(isNamed ? 1 : 0, 3))
         console.log(
           `       ${other.target.element} ${other.property}: ${other.expected} → ${other.actual} at ${other.source?.file}:${other.source?.line}`,

@@ -48,11 +48,11 @@ pub async fn run_ahead(page: &dyn Page, time: Duration) -> Result<bool, EngineEr
 }
 
 /// For a picture beyond the viewport, Chromium shrinks the page for a moment. That would start the transitions of
-/// whatever a breakpoint styles, and the picture would catch them halfway.
+/// whatever a breakpoint styles, and may make a script fold the page as for a phone.
 pub async fn screenshot_beyond(page: &dyn Page, area: Rect) -> Result<Vec<u8>, EngineError> {
-    page.call(&COMPARE.call("switchTransitions", json!(true))).await?;
+    page.call(&COMPARE.call("numb", json!(true))).await?;
     let picture = page.screenshot(Area::Page(area)).await;
-    page.call(&COMPARE.call("switchTransitions", json!(false))).await?;
+    page.call(&COMPARE.call("numb", json!(false))).await?;
     picture
 }
 

@@ -10,6 +10,7 @@
 
   const instant = new CSSStyleSheet();
   instant.replaceSync("*, ::before, ::after { transition: none !important }");
+  const swallow = (/** @type {Event} */ event) => event.stopImmediatePropagation();
 
   /** @type {Map<string, string>} */
   const thumbnails = new Map();
@@ -80,11 +81,12 @@
   return {
     nextFrame: () => dom.nextFrame(),
 
-    /** @param {boolean} areOff */
-    async switchTransitions(areOff) {
-      if (!areOff) await dom.nextFrame();
+    /** Keeps transitions from starting and resize events from the page, or ends that. @param {boolean} isNumb */
+    async numb(isNumb) {
+      if (isNumb) addEventListener("resize", swallow, true);
+      else await dom.nextFrame().then(() => removeEventListener("resize", swallow, true));
       const others = document.adoptedStyleSheets.filter((sheet) => sheet !== instant);
-      document.adoptedStyleSheets = areOff ? [...others, instant] : others;
+      document.adoptedStyleSheets = isNumb ? [...others, instant] : others;
     },
 
     noteClasses() {
