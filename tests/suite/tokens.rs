@@ -173,7 +173,8 @@ fn muted_prose_is_not_surely_the_text_colour() {
         let text = &read(&page)["tokens"]["text"];
         json!([text["value"], text["confidence"]])
     };
-    assert_eq!(text(":root{--body-color:#212529} body{color:var(--body-color)}"), json!(["#212529", "medium"]));
+    let named = ":root{--body-color:#212529;--body-quiet-color:#6c757d} body{color:var(--body-color)}";
+    assert_eq!(text(named), json!(["#212529", "medium"]));
     assert_eq!(text("body{color:#212529}"), json!(["#6c757d", "medium"]));
     assert_eq!(text("body{color:#6c757d}"), json!(["#6c757d", "high"]));
 }

@@ -12,6 +12,7 @@ use crate::{Headline, Survey, Token};
 
 const BRAND_WORDS: [&str; 4] = ["primary", "accent", "brand", "cta"];
 const TEXT_WORDS: [&str; 4] = ["text", "fg", "foreground", "body"];
+const MUTED_WORDS: [&str; 4] = ["muted", "quiet", "secondary", "subtle"];
 const BACKGROUND_WORDS: [&str; 2] = ["bg", "background"];
 /// With less running text than this, a page is an application's screen.
 const ENOUGH_LETTERS: f64 = 200.0;
@@ -98,9 +99,10 @@ impl Survey {
         Some(self.color_token(color(ink), confidence, reason, &TEXT_WORDS))
     }
 
-    /// Whether one of the site's custom properties calls this a text colour.
+    /// Whether one of the site's custom properties calls this the colour of text, and not of muted text.
     fn names_as_text(&self, ink: Rgb) -> bool {
-        self.sheets.holder_of_color(&TEXT_WORDS, color(ink)).is_some_and(|name| is_hinted(name, &TEXT_WORDS))
+        let name = self.sheets.holder_of_color(&TEXT_WORDS, color(ink));
+        name.is_some_and(|name| is_hinted(name, &TEXT_WORDS) && !is_hinted(name, &MUTED_WORDS))
     }
 
     /// The loudest action of the colour that actions, links and the site's own names speak for most.
