@@ -207,12 +207,13 @@ pub(crate) fn reach(report: &Report) -> Option<String> {
         if sum.states.is_empty() { String::new() } else { format!(", {}", count(sum.states.len(), "further state")) };
     let dark = if sum.dark { ", a dark theme" } else { "" };
     let left = sum.unreached.iter().map(|left| {
+        let are = if left.count == 1 { "is" } else { "are" };
         let why = match left.reason.as_str() {
-            "hidden" => "stayed hidden (a journey can reach them)",
-            "unsafe" => "are left alone by safe mode (--allow lifts that)",
-            "budget" => "are over the budget (--deep raises it)",
-            "covered" => "are covered",
-            _ => "could not be tried",
+            "hidden" => "stayed hidden (a journey can reach them)".into(),
+            "unsafe" => format!("{are} left alone by safe mode (--allow lifts that)"),
+            "budget" => format!("{are} over the budget (--deep raises it)"),
+            "covered" => format!("{are} covered"),
+            _ => "could not be tried".into(),
         };
         format!("; {} {why}", left.count)
     });
