@@ -345,6 +345,18 @@ mod tests {
     }
 
     #[test]
+    fn controls_that_were_left_are_counted_by_reason() {
+        let mut run = report_of([finding("text.contrast", "pass", "#a", json!({}))]);
+        let unreached = json!([{"reason": "unsafe", "count": 1}, {"reason": "budget", "count": 2}]);
+        let coverage = json!({"controls": 7, "operated": 4, "unreached": unreached});
+        run.pages[0].coverage = Some(serde_json::from_value(coverage).unwrap());
+        let short = sitegauge_core::text::collapse(&report(&run, Length::Short));
+        for phrase in ["4 of 7 controls operated", "1 is left alone by safe mode", "2 are over the budget"] {
+            assert!(short.contains(phrase), "{phrase}: {short}");
+        }
+    }
+
+    #[test]
     fn a_run_that_proved_nothing_does_not_read_as_a_pass() {
         let mut skipped = report_of([finding("link.status", "skip", "#a", json!({}))]);
         assert!(report(&skipped, Length::Short).contains("Nothing could be tested"));
