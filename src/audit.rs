@@ -243,6 +243,9 @@ impl Audit {
         }
         drop(collector);
         report.held = session.held();
+        if session.has_fallen_back {
+            summary::require_a_browser(&mut report, &plan);
+        }
         session.close().await;
         summary::add_walk(&mut report, &walked);
         summary::require_an_opened_page(&mut report);

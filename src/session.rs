@@ -35,6 +35,8 @@ pub(crate) struct Session {
     /// One for each target, in the order given.
     pub entries: Vec<Entry>,
     pub warnings: Vec<String>,
+    /// No browser started, so the HTTP engine stands in for it.
+    pub has_fallen_back: bool,
     pub heartbeat: Heartbeat,
     /// The login's session for each origin.
     pub sign_ins: HashMap<url::Origin, Arc<SignIn>>,
@@ -73,14 +75,19 @@ impl Session {
             let (entries, servers) = sitegauge_site::reach(&options.site, targets).await?;
             entries.iter().for_each(|entry| options.secrets.spare(&entry.url));
             let (engine, warning) = start_engine(options, requires).await?;
-            warning.iter().for_each(|warning| options.tell(Progress::Warning(warning.clone())));
-            let (warnings, heartbeat) = (warning.into_iter().collect(), Heartbeat::default());
+            let has_fallen_back = warning.is_some();
+            let left_out = entries.iter().flat_map(|entry| entry.site.warnings.iter().cloned());
+            let mut warnings: Vec<_> = warning.into_iter().chain(left_out).collect();
+            warnings.dedup();
+            warnings.iter().for_each(|warning| options.tell(Progress::Warning(warning.clone())));
+            let heartbeat = Heartbeat::default();
             let sign_ins = HashMap::new();
             Ok(Self {
                 options: options.clone(),
                 engine,
                 entries,
                 warnings,
+                has_fallen_back,
                 heartbeat,
                 sign_ins,
                 shortage,

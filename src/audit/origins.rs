@@ -51,7 +51,9 @@ impl<'a> Asker<'a> {
     pub async fn ask(&mut self, records: &[Record], page: &dyn Page) -> HashSet<String> {
         let evidence = self.evidence;
         for record in flagged(records).filter(|record| !record.stack.is_empty()).take(MOST_ERRORS) {
-            let thrown_at = self.tracer.thrown_at(&record.stack, evidence.final_url(), record.source.clone()).await;
+            let mut stack = record.stack.clone();
+            sitegauge_driver::click::add_source_maps(page, &mut stack).await;
+            let thrown_at = self.tracer.thrown_at(&stack, evidence.final_url(), record.source.clone()).await;
             self.clues.sources.insert(record.fingerprint.clone(), thrown_at);
         }
         let on_elements: Vec<_> = flagged(records).filter(|record| record.target.is_some()).collect();

@@ -57,6 +57,7 @@ pub fn merge(reports: impl IntoIterator<Item = Report>) -> Result<Report, Error>
     joined.run.id = summary::run_id(jiff::Timestamp::now());
     joined.run.shard = None;
     summary::require_an_opened_page(&mut joined);
+    summary::add_caveat(&mut joined);
     joined.set_aside(|_| None);
     summary::score(&mut joined, Persona::ALL.into_iter().filter(|persona| named.contains(persona.name())));
     Ok(joined)

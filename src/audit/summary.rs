@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use sitegauge_core::Evidence;
 use sitegauge_core::check::Persona;
 use sitegauge_core::evidence::{Control, ControlKind, Fault, Outcome};
 use sitegauge_core::finding::Basis;
 use sitegauge_core::report::{
     Coverage, GENERATION, InventoryItem, PageSummary, Record, Report, SCHEMA, Scores, TabCoverage,
 };
+use sitegauge_core::{Evidence, Need, Status};
 
 use super::selection::Plan;
 use super::{Audit, Judged, journeys, personas};
@@ -64,6 +64,22 @@ pub(super) fn require_an_opened_page(report: &mut Report) {
     }
 }
 
+/// Puts first that most controls were not judged. One shard cannot tell, so that waits for the merge.
+pub(super) fn add_caveat(report: &mut Report) {
+    let caveat = report.caveat().filter(|_| report.run.shard.is_none());
+    report.warnings.splice(..0, caveat);
+}
+
+/// Markup alone cannot pass what a browser was to judge, unless the user asked for that engine.
+pub(super) fn require_a_browser(report: &mut Report, plan: &Plan) {
+    let is_met_by_markup =
+        |need: &Need| matches!(need, Need::Markup | Need::LinkStatus | Need::Fragments | Need::SourceFiles);
+    let infos = plan.checks.iter().map(|check| check.info());
+    let in_need: Vec<_> = infos.filter(|info| !info.needs.iter().all(is_met_by_markup)).map(|info| info.id).collect();
+    let was_skipped = |record: &Record| record.status == Status::Skip && in_need.contains(&record.check.as_str());
+    report.complete &= !report.findings.iter().any(was_skipped);
+}
+
 /// Sets aside, counts and scores, once every page is in.
 pub(super) fn conclude(report: &mut Report, audit: &Audit, plan: &Plan) {
     journeys::drop_repeats(&mut report.findings);
@@ -77,6 +93,7 @@ pub(super) fn conclude(report: &mut Report, audit: &Audit, plan: &Plan) {
         true => plan.checks.iter().any(|check| personas::needs(*persona, &check.info())),
         false => plan.personas.contains(persona),
     };
+    add_caveat(report);
     score(report, Persona::ALL.into_iter().filter(is_summed_up));
 }
 

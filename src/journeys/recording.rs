@@ -4,9 +4,10 @@ use std::path::Path;
 
 use serde::Deserialize;
 use serde_json::Value;
-use sitegauge_core::Viewport;
+use sitegauge_core::engine::Modifier;
 use sitegauge_core::journey::{Journey, mistake_in};
 use sitegauge_core::steps::Step;
+use sitegauge_core::{Point, Viewport};
 
 use super::made_portable;
 use crate::{Error, read_text};
@@ -42,6 +43,10 @@ enum Kind {
     Click {
         selectors: Vec<Selector>,
         button: Option<String>,
+        #[serde(rename = "offsetX")]
+        x: Option<f64>,
+        #[serde(rename = "offsetY")]
+        y: Option<f64>,
     },
     DoubleClick {
         selectors: Vec<Selector>,
@@ -147,8 +152,11 @@ impl Reader {
                 return Ok(None);
             }
             Kind::Navigate { url } => Step::goto(url),
-            Kind::Click { selectors, button } if button.as_deref().is_none_or(|button| button == "primary") => {
-                on(selectors, Step::click)?
+            Kind::Click { selectors, button, x, y } if button.as_deref().is_none_or(|button| button == "primary") => {
+                let offset = x.zip(*y).map(|(x, y)| Point { x, y });
+                let modifiers =
+                    self.modifiers.iter().filter_map(|key| Modifier::deserialize(Value::from(key.as_str())).ok());
+                Step { offset, modifiers: modifiers.collect(), ..on(selectors, Step::click)? }
             }
             Kind::Click { .. } => return Err("only the primary button can be clicked".into()),
             Kind::DoubleClick { selectors } if field_changed_next(following) == Some(selectors) => return Ok(None),
@@ -178,6 +186,8 @@ impl Reader {
 
     fn press(&mut self, key: &str, following: &[Recorded]) -> Result<Option<Step>, String> {
         if MODIFIERS.contains(&key) {
+            // A key that is held repeats its `keyDown`.
+            self.modifiers.retain(|down| down != key);
             self.modifiers.push(key.into());
             return Ok(None);
         }
@@ -222,15 +232,20 @@ fn locator(selector: &Selector) -> Option<String> {
     if !parts.is_empty() && parts.iter().all(is_css) {
         return Some(format!("css={}", parts.join(" >>> ")));
     }
-    // Names are sought in the whole page, shadow roots too, so the chain's ancestors are not needed to get there.
-    let has_no_name = |part: &&String| part.starts_with("aria/[role=");
-    let last = parts.iter().rfind(|part| !has_no_name(part))?;
-    match last.split_once('/') {
-        Some(("aria", name)) => Some(name.split("[role=").next().unwrap_or(name).into()),
-        Some(("text", text)) => Some(text.into()),
-        Some(("xpath", path)) => Some(format!("xpath={path}")),
-        Some(("pierce", css)) => Some(format!("css={css}")),
-        _ => Some(format!("css={last}")),
+    // Names are sought in the whole page, shadow roots too. Only an element without one needs its ancestor.
+    let (last, ancestors) = parts.split_last()?;
+    let Some(role) = last.strip_prefix("aria/[role=") else { return Some(part_locator(last)) };
+    let ancestor = ancestors.iter().rfind(|part| !part.starts_with("aria/[role="))?;
+    Some(format!("role={} in {}", role.trim_matches(['"', '\'', ']']), part_locator(ancestor)))
+}
+
+fn part_locator(part: &str) -> String {
+    match part.split_once('/') {
+        Some(("aria", name)) => name.split("[role=").next().unwrap_or(name).into(),
+        Some(("text", text)) => text.into(),
+        Some(("xpath", path)) => format!("xpath={path}"),
+        Some(("pierce", css)) => format!("css={css}"),
+        _ => format!("css={part}"),
     }
 }
 
@@ -262,9 +277,18 @@ mod tests {
         let words: Vec<_> = journey.steps.iter().map(Step::to_string).collect();
         assert_eq!(
             words,
-            ["fill in \"css=#name\"", "press Shift+Tab", "press Enter", "click \"Pay\"", "go to /thanks"]
+            ["fill in \"css=#name\"", "press Shift+Tab", "press Enter", "click \"role=image in Pay\"", "go to /thanks"]
         );
         assert_eq!(journey.steps[3].fallbacks, ["css=pay-box >>> b", "xpath=//b"]);
+    }
+
+    #[test]
+    fn a_click_keeps_its_point_and_the_keys_that_were_down() {
+        let key = |kind: &str| json!({"type": kind, "key": "Shift"});
+        let click = json!({"type": "click", "selectors": ["#a"], "offsetX": 4, "offsetY": 9.5});
+        let steps = read(json!([key("keyDown"), key("keyDown"), click, key("keyUp"), click])).unwrap().steps;
+        assert_eq!(steps[0].offset, Some(Point { x: 4.0, y: 9.5 }));
+        assert_eq!([&steps[0].modifiers[..], &steps[1].modifiers], [&[Modifier::Shift][..], &[]]);
     }
 
     #[test]

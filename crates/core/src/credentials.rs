@@ -1,5 +1,7 @@
 //! What opens a page behind a login. None of it can be serialised or printed, so none of it reaches a report.
 
+use std::sync::Arc;
+
 use url::Url;
 
 /// A cookie as a browser stores it.
@@ -69,6 +71,51 @@ pub struct Credentials {
     /// The origin that the storage belongs to, where the target redirects to another.
     #[doc(hidden)]
     pub storage_origin: Option<String>,
+    /// What has become of this session, for all pages that are opened with it or with a clone of it.
+    #[doc(hidden)]
+    pub newest: Arc<tokio::sync::Mutex<Newest>>,
+}
+
+/// What a browser holds of a session.
+#[derive(Clone, Default, serde::Deserialize)]
+#[serde(default)]
+pub struct Stored {
+    /// Of all hosts.
+    #[serde(skip)]
+    pub cookies: Vec<Cookie>,
+    /// The origin that the rest belongs to.
+    pub origin: String,
+    /// Local storage.
+    pub local: Vec<(String, String)>,
+    /// Session storage.
+    pub session: Vec<(String, String)>,
+    /// IndexedDB, as a Playwright storage state holds it.
+    pub databases: Vec<serde_json::Value>,
+}
+
+/// A session as its latest page left it. Whoever holds the lock is the only one to use it.
+#[derive(Default)]
+pub struct Newest {
+    /// What its pages have done to its tokens.
+    pub habit: Habit,
+    /// None until a token has changed.
+    pub stored: Option<Stored>,
+    /// Tokens that have been replaced.
+    pub spent: Vec<String>,
+}
+
+/// What pages do to a session's tokens. What is learnt later never lowers it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Habit {
+    /// No page has loaded yet.
+    #[default]
+    Unknown,
+    /// They stay as they are, so pages can load side by side.
+    Keeps,
+    /// A load replaces one.
+    Replaces,
+    /// It has a refresh token, which any page may trade for a new one.
+    Renews,
 }
 
 impl Credentials {

@@ -209,6 +209,12 @@ pub trait Page: Send + Sync {
     async fn declarations(&self, _element: &Handle) -> Result<Vec<Declaration>, EngineError> {
         Err(EngineError::Unsupported)
     }
+
+    /// For each of these scripts that the page has run, the address that it gives for its source map.
+    #[doc(hidden)]
+    async fn source_maps(&self, _scripts: &[Url]) -> Result<Vec<Option<String>>, EngineError> {
+        Err(EngineError::Unsupported)
+    }
 }
 
 /// Why an engine could not do something.
@@ -263,10 +269,23 @@ pub enum Input<'a> {
     Move(Point),
     /// A click, or a tap on a touch device.
     Click(Point),
+    /// A click with these keys held down.
+    #[doc(hidden)]
+    ClickWith(Point, &'a [Modifier]),
     /// Presses a key and lets it go.
     Press(Key),
     /// Types into the focused field, key by key.
     Type(&'a str),
+}
+
+/// A key that changes what a click does.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Deserialize)]
+#[allow(missing_docs)]
+pub enum Modifier {
+    Alt,
+    Control,
+    Meta,
+    Shift,
 }
 
 /// A key on the keyboard.
@@ -305,8 +324,8 @@ pub enum Key {
     PageDown,
 }
 
-/// The wire guard's terms. Under any guard, WebSocket sends and requests that could write are held: all but GET, HEAD,
-/// OPTIONS and GraphQL queries.
+/// The wire guard's terms. Under any guard, requests and WebSocket messages that could write are held: all but GET,
+/// HEAD, OPTIONS, QUERY, GraphQL queries and what keeps a socket going.
 #[derive(Clone, Default)]
 #[non_exhaustive]
 pub struct Guard {
@@ -318,6 +337,12 @@ pub struct Guard {
     /// Let writes through to any site, since a login may be another site's service.
     #[doc(hidden)]
     pub signs_in: bool,
+    /// Give the page the newest session, and let it renew that, until it has been followed.
+    #[doc(hidden)]
+    pub may_renew: bool,
+    /// A decoy is being clicked: hold all that scripts send, and leave it out of the report.
+    #[doc(hidden)]
+    pub is_decoy: bool,
     /// Hold any request whose address or body carries one of these.
     pub probe_values: Vec<String>,
     /// Let through the requests that carry a probe value, whatever their method.

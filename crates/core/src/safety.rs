@@ -7,7 +7,7 @@ mod wire;
 
 use url::Url;
 
-pub use self::held::HeldRequest;
+pub use self::held::{HeldRequest, Hold};
 pub use self::pattern::RequestPattern;
 pub use self::wire::{Ledger, Safety};
 use crate::snapshot::NodeRef;
@@ -66,6 +66,12 @@ impl SafeMode {
     pub fn forbids_link(&self, label: &str, url: &Url) -> Option<String> {
         let token = || address::has_token(url).then(|| "safe mode: its address has a nonce or a token".into());
         self.destructive_word(label).or_else(|| self.word_in(url)).map(reads_like).or_else(token)
+    }
+
+    /// The word by which an operation's name, such as `deletePost`, reads as an action.
+    #[doc(hidden)]
+    pub fn word_in_name(&self, name: &str) -> Option<&str> {
+        self.destructive_word(name)
     }
 
     /// Why an address that a click led to must not be requested.

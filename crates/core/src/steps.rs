@@ -6,7 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::NodeRef;
+use crate::engine::Modifier;
+use crate::{NodeRef, Point};
 
 /// A page, and the steps that lead from it to the state that is meant.
 #[derive(Debug, Clone, PartialEq)]
@@ -42,6 +43,14 @@ pub struct Step {
     #[serde(skip)]
     #[doc(hidden)]
     pub fallbacks: Vec<String>,
+    /// Where a recorded click landed, from its element's top left corner.
+    #[serde(skip)]
+    #[doc(hidden)]
+    pub offset: Option<Point>,
+    /// The keys that were down during a recorded click.
+    #[serde(skip)]
+    #[doc(hidden)]
+    pub modifiers: Vec<Modifier>,
     /// Where the user wrote it, such as `sitegauge.toml, line 12`.
     #[serde(skip)]
     #[doc(hidden)]
@@ -111,7 +120,16 @@ impl Action {
 impl Step {
     #[doc(hidden)]
     pub fn new(action: Action) -> Self {
-        Self { action, with: None, writes: false, place: None, fallbacks: Vec::new(), written_at: None }
+        Self {
+            action,
+            with: None,
+            writes: false,
+            place: None,
+            fallbacks: Vec::new(),
+            offset: None,
+            modifiers: Vec::new(),
+            written_at: None,
+        }
     }
 
     /// Opens an address, which may be relative to the page.

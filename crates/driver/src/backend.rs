@@ -33,7 +33,8 @@ pub trait Backend: Send + Sync {
 pub struct Setup {
     /// Scripts to run in every frame before the page's own.
     pub preloads: Vec<String>,
-    /// The SOCKS5 proxies that all of its connections must use.
+    /// The SOCKS5 proxies that all of its connections must use. Without them, each call of the page's global
+    /// `__sitegaugeHeld` must reach [`Monitor::held_in_page`].
     pub proxy: Option<ProxyAddresses>,
 }
 
@@ -69,6 +70,9 @@ pub trait Tab: Send + Sync {
     /// Adds a script for documents that are loaded from now on.
     fn add_preload(&self, source: &str);
 
+    /// The same, in place of the one that was last given this way.
+    async fn replace_preload(&self, source: &str) -> Result<(), EngineError>;
+
     /// Clears all cookies, and what this origin has stored.
     async fn clear_storage(&self, origin: &Url) -> Result<(), EngineError>;
 
@@ -99,4 +103,6 @@ pub trait Tab: Send + Sync {
     async fn force_states(&self, element: &Handle, states: &[PseudoState]) -> Result<(), EngineError>;
 
     async fn declarations(&self, element: &Handle) -> Result<Vec<Declaration>, EngineError>;
+
+    async fn source_maps(&self, scripts: &[Url]) -> Result<Vec<Option<String>>, EngineError>;
 }

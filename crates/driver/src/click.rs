@@ -11,14 +11,15 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use sitegauge_core::engine::Input;
 use sitegauge_core::evidence::{
-    Activity, BrowserEvent, ConsoleLevel, ConsoleMessage, Effect, Request, RequestEnd, ResourceKind,
+    Activity, BrowserEvent, ConsoleLevel, ConsoleMessage, Effect, Request, RequestEnd, ResourceKind, StackFrame,
 };
-use sitegauge_core::safety::HeldRequest;
+use sitegauge_core::safety::Hold;
 use sitegauge_core::snapshot::Handle;
 use sitegauge_core::{EngineError, Page, Point, site};
 use tokio::time::Instant;
 use url::Url;
 
+use crate::guard::MESSAGE;
 use crate::scripts::{AIM, WATCH};
 
 /// Where an element can be clicked, or why it cannot.
@@ -37,7 +38,16 @@ pub enum Aim {
 
 /// Scrolls an element to where a click reaches it.
 pub async fn aim(page: &dyn Page, element: &Handle) -> Result<Aim, EngineError> {
-    let aim = AIM.call("at", Value::Null).on(std::slice::from_ref(element)).run(page).await?;
+    aim_with(page, element, Value::Null).await
+}
+
+/// The same, but never at another control inside it, and if it can at this offset from its top left corner.
+pub async fn aim_at_own_part(page: &dyn Page, element: &Handle, offset: Option<Point>) -> Result<Aim, EngineError> {
+    aim_with(page, element, json!({"offset": offset})).await
+}
+
+async fn aim_with(page: &dyn Page, element: &Handle, wish: Value) -> Result<Aim, EngineError> {
+    let aim = AIM.call("at", wish).on(std::slice::from_ref(element)).run(page).await?;
     let Aim::At(Point { x, y }) = aim else { return Ok(aim) };
     let frame = page.frame_origin(element).await?;
     Ok(Aim::At(Point { x: x + frame.x, y: y + frame.y }))
@@ -46,6 +56,18 @@ pub async fn aim(page: &dyn Page, element: &Handle) -> Result<Aim, EngineError> 
 /// A quick look at many elements of the main frame: whether each is worth [`aim`]'s closer one for being covered.
 pub async fn may_be_covered(page: &dyn Page, elements: &[Handle]) -> Result<Vec<bool>, EngineError> {
     AIM.call("mayBeCovered", Value::Null).on(elements).run(page).await
+}
+
+/// Asks the page for the source maps of the calls whose scripts have no address to fetch, while it still has them.
+pub async fn add_source_maps(page: &dyn Page, stack: &mut [StackFrame]) {
+    let mut frames: Vec<_> =
+        stack.iter_mut().filter(|frame| !site::is_web(&frame.url) && frame.map.is_none()).collect();
+    let scripts: Vec<_> = frames.iter().map(|frame| frame.url.clone()).collect();
+    if !scripts.is_empty()
+        && let Ok(maps) = page.source_maps(&scripts).await
+    {
+        frames.iter_mut().zip(maps).for_each(|(frame, map)| frame.map = map);
+    }
 }
 
 /// What has happened since a watch began.
@@ -70,8 +92,8 @@ pub struct Seen {
     pub errors: Vec<ConsoleMessage>,
     /// Requests to the site that the click started, and that failed.
     pub failed_requests: Vec<Request>,
-    /// The method and path of each request of the click's that was held.
-    pub held: Vec<(String, String)>,
+    /// The click's requests that were held.
+    pub held: Vec<Hold>,
     /// Code or data has been asked for since the click.
     has_asked: bool,
 }
@@ -213,7 +235,9 @@ impl<'a> Watch<'a> {
         let is_ping = |url: &Url| now.is_tracker(url);
         let is_the_pages_own =
             |url: &Url| scripted.contains(&(url.clone(), false)) && !scripted.contains(&(url.clone(), true));
-        seen.held.clear();
+        let holds = now.holds.iter().skip(self.before.holds.len());
+        seen.held = holds.filter(|hold| !hold.url.as_ref().is_some_and(is_the_pages_own)).cloned().collect();
+        seen.effects.extend((!seen.held.is_empty()).then_some(Effect::HeldRequest));
         seen.failed_requests.clear();
         for event in now.events.iter().skip(self.before.events.len()) {
             seen.effects.extend(match event {
@@ -230,10 +254,6 @@ impl<'a> Watch<'a> {
                     seen.routed = false;
                     Some(Effect::Url)
                 }
-                BrowserEvent::Held { url, method, .. } if !is_ping(url) && !is_the_pages_own(url) => {
-                    seen.held.push((method.clone(), HeldRequest::new(method, url, &page).path));
-                    Some(Effect::HeldRequest)
-                }
                 _ => None,
             });
         }
@@ -242,7 +262,7 @@ impl<'a> Watch<'a> {
         for request in started.filter(|request| !is_ping(&request.url) && request.end != RequestEnd::Held) {
             let by_click = loads_code(request.kind) || scripted.contains(&(request.url.clone(), true));
             seen.busy |= by_click && request.end == RequestEnd::Pending;
-            seen.has_asked |= loads_code(request.kind) || request.kind == ResourceKind::Fetch;
+            seen.has_asked |= loads_code(request.kind) || request.kind.is_data();
             if by_click
                 && request.kind != ResourceKind::Document
                 && site::same_site(&request.url, &page)
@@ -252,8 +272,8 @@ impl<'a> Watch<'a> {
             }
             // An offline run refuses the site's API on another host, but the attempt was made.
             let counts = site::same_site(&request.url, &page) || matches!(request.end, RequestEnd::Refused(_));
-            // A write that is still pending is about to be held, and is counted then.
-            let is_decided = request.method == "GET" || request.end != RequestEnd::Pending;
+            // A write that is still pending is about to be held, and is counted then. A message may never be answered.
+            let is_decided = matches!(request.method.as_str(), "GET" | MESSAGE) || request.end != RequestEnd::Pending;
             if by_click && counts && is_decided && request.kind != ResourceKind::Document {
                 seen.effects.insert(Effect::Request);
             }

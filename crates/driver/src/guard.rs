@@ -1,6 +1,9 @@
 //! The wire guard: decides the fate of each request. It is a pure function of the request and the page's situation.
 
+mod dispatch;
+mod fields;
 mod graphql;
+pub(crate) mod message;
 mod reading;
 #[cfg(test)]
 mod tests;
@@ -14,7 +17,12 @@ use url::Url;
 
 pub(crate) use self::reading::Reading;
 
-/// A request that waits for a decision.
+/// The method under which a WebSocket message is judged and reported.
+pub const MESSAGE: &str = "MESSAGE";
+/// Stands for the content of a message that could not be read.
+const UNREAD: &[u8] = b"\0unread";
+
+/// A request or a WebSocket message that waits for a decision.
 #[derive(Debug, Clone)]
 pub struct Outgoing {
     /// The id under which the backend reports its progress, if it does.
@@ -64,6 +72,8 @@ pub(crate) struct Situation<'a> {
     pub is_repeat: bool,
     /// The guard's form has had its one write.
     pub has_submitted: bool,
+    /// The page has the newest session, and what it makes of that is carried to the next page.
+    pub may_renew: bool,
     /// Why the traffic policy forbids the address, if it does.
     pub refusal: Option<String>,
 }
@@ -89,6 +99,9 @@ pub(crate) fn decide(reading: &Reading<'_>, situation: Situation<'_>) -> Fate {
         return Fate::Swallow;
     }
     let verdict = match situation.guard {
+        _ if situation.may_renew && reading.renews_session() => Verdict::Reads,
+        // Messages are numbered, so none is the very same as at the first load.
+        _ if situation.is_loading && request.is_message() => judge_loading(reading, &situation),
         _ if situation.is_loading && situation.is_repeat => Verdict::Reads,
         _ if situation.is_loading && navigates && !request.writes() => judge_hop(request, &situation),
         Some(guard) => judge_under(guard, reading, &situation),
@@ -116,7 +129,7 @@ fn judge_hop(request: &Outgoing, Situation { page, guard, .. }: &Situation<'_>) 
 
 /// What a page sends by itself until it is ready.
 fn judge_loading(reading: &Reading<'_>, Situation { page, is_named, .. }: &Situation<'_>) -> Verdict {
-    if reading.only_reads || !reading.is_plainly_an_action() {
+    if reading.only_reads || reading.greets() || !(reading.writes() || reading.is_plainly_an_action()) {
         return Verdict::Reads;
     }
     // No page needs to prefetch its own Log out link.
@@ -124,7 +137,7 @@ fn judge_loading(reading: &Reading<'_>, Situation { page, is_named, .. }: &Situa
         return Verdict::Held;
     }
     let is_writable = reading.word.is_none() && page.safety.writable == Some(reading.request.url.origin());
-    if *is_named || is_writable || page.safety.ledger.is_routine(&reading.kind()) {
+    if *is_named || is_writable || reading.routines().iter().all(|kind| page.safety.ledger.is_routine(kind)) {
         Verdict::Reads
     } else {
         Verdict::Held
@@ -133,6 +146,9 @@ fn judge_loading(reading: &Reading<'_>, Situation { page, is_named, .. }: &Situa
 
 fn judge_under(guard: &Guard, reading: &Reading<'_>, situation: &Situation<'_>) -> Verdict {
     let request = reading.request;
+    if guard.is_decoy && request.kind != ResourceKind::Socket {
+        return Verdict::Held;
+    }
     if reading.only_reads {
         return Verdict::Reads;
     }
@@ -151,7 +167,7 @@ fn judge_under(guard: &Guard, reading: &Reading<'_>, situation: &Situation<'_>) 
 }
 
 /// Whether the user, or a step of theirs, lets writes go to this address.
-pub(crate) fn may_write(url: &Url, guard: &Guard, page: &PageRequest) -> bool {
+fn may_write(url: &Url, guard: &Guard, page: &PageRequest) -> bool {
     (guard.send_writes && (guard.signs_in || site::same_site(url, &page.url)))
         || page.safety.writable == Some(url.origin())
 }
@@ -163,12 +179,22 @@ pub fn decide_for_stranger(request: &Outgoing, browser_is_shared: bool) -> Fate 
 }
 
 impl Outgoing {
+    /// A message on the socket whose handshake had this address and these headers.
+    pub(crate) fn message(url: Url, headers: Vec<(String, String)>, content: Option<Vec<u8>>) -> Self {
+        let body = content.unwrap_or_else(|| UNREAD.into());
+        Self { id: None, url, method: MESSAGE.into(), kind: ResourceKind::Socket, headers, body, from: Sender::Page }
+    }
+
     pub fn header(&self, name: &str) -> Option<&str> {
         self.headers.iter().find(|header| header.0.eq_ignore_ascii_case(name)).map(|header| header.1.as_str())
     }
 
     pub(crate) fn writes(&self) -> bool {
-        !matches!(self.method.as_str(), "GET" | "HEAD" | "OPTIONS")
+        !matches!(self.method.as_str(), "GET" | "HEAD" | "OPTIONS" | "QUERY")
+    }
+
+    pub(crate) fn is_message(&self) -> bool {
+        self.method == MESSAGE
     }
 
     /// The same for requests with the same method, address and body.

@@ -138,4 +138,8 @@ impl Page for Loan {
     async fn declarations(&self, element: &Handle) -> Result<Vec<Declaration>, EngineError> {
         self.page().await?.declarations(element).await
     }
+
+    async fn source_maps(&self, scripts: &[url::Url]) -> Result<Vec<Option<String>>, EngineError> {
+        self.kept.page.source_maps(scripts).await
+    }
 }

@@ -9,6 +9,7 @@
 pub mod backend;
 pub mod click;
 pub mod consent;
+pub mod decoy;
 pub mod explorer;
 mod follow;
 pub mod guard;
@@ -23,6 +24,7 @@ mod proxy;
 mod readiness;
 pub mod scripts;
 pub mod scroll;
+mod session;
 mod settle;
 pub mod steps;
 #[cfg(test)]

@@ -20,6 +20,11 @@ pub enum Locator<'a> {
     Name(&'a str),
     Css(String),
     XPath(&'a str),
+    /// An element without a name, by its role and the locator of an ancestor.
+    Inside {
+        role: &'a str,
+        ancestor: &'a str,
+    },
 }
 
 impl<'a> Locator<'a> {
@@ -27,6 +32,9 @@ impl<'a> Locator<'a> {
         match text.split_once('=') {
             Some(("css", selector)) => Self::Css(selector.trim().into()),
             Some(("xpath", path)) => Self::XPath(path),
+            Some(("role", rest)) if let Some((role, ancestor)) = rest.split_once(" in ") => {
+                Self::Inside { role, ancestor }
+            }
             Some(("testid", id)) => {
                 let quoted = id.trim().replace('\\', "\\\\").replace('"', "\\\"");
                 let attributes = ["data-testid", "data-test-id", "data-test", "data-cy", "data-qa"];
@@ -136,6 +144,18 @@ pub fn among<'a>(found: impl Iterator<Item = NodeRef<'a>>, kind: Kind) -> Vec<Ma
         Some((Rank { is_out_of_play, closeness: Closeness::Exact, fit: Fit::Sure }, node))
     });
     grouped(ranked)
+}
+
+/// What has this role within the elements that matched. It ranks as they did.
+pub fn inside<'a>(ancestors: Vec<Matches<'a>>, role: &str) -> Vec<Matches<'a>> {
+    // The browser's name for the role `img`, which it also gives to a plain `svg`.
+    let has_role =
+        |node: &NodeRef<'_>| node.role() == role || (role == "image" && (node.role() == "img" || node.tag() == "svg"));
+    let within = |(rank, nodes): Matches<'a>| {
+        let inner = nodes.into_iter().flat_map(NodeRef::descendants).filter(|node| has_role(node) && node.is_shown());
+        inner.map(move |node| (rank, node))
+    };
+    grouped(ancestors.into_iter().flat_map(within))
 }
 
 /// The names on the page that are most like one that was not found.

@@ -3,20 +3,17 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde::Deserialize;
-use serde_json::Value;
-use sitegauge_core::credentials::{Cookie, Credentials};
-use sitegauge_core::engine::{Area, Script};
+use sitegauge_core::credentials::{Credentials, Newest, Stored};
+use sitegauge_core::engine::Area;
 use sitegauge_core::steps::{Action, Step};
 use sitegauge_core::{EngineError, Page, site};
 use tokio::sync::Mutex;
 use tokio::time::Instant;
 use url::Url;
 
-use crate::Visit;
 use crate::perform::{Halt, Performer};
+use crate::{Visit, session};
 
-static STORAGE: Script = Script { name: "storage", source: include_str!("scripts/storage.js"), uses: &[] };
 /// How long a sign-in form may stay after the last step, once the page is ready. Some show a welcome first.
 const FAREWELL: Duration = Duration::from_secs(4);
 const POLL: Duration = Duration::from_millis(100);
@@ -36,13 +33,10 @@ struct State {
 }
 
 /// What the browser held after a login.
-#[derive(Default, Deserialize)]
+#[derive(Default)]
 pub(crate) struct Session {
-    #[serde(skip)]
-    cookies: Vec<Cookie>,
-    origin: String,
-    local: Vec<(String, String)>,
-    session: Vec<(String, String)>,
+    stored: Stored,
+    newest: Arc<Mutex<Newest>>,
 }
 
 /// A login that did not work.
@@ -108,8 +102,7 @@ impl SignIn {
             let back = [Step::goto(self.target.as_str())];
             Performer::new(&self.visit, page, &back).signing_in().step(0).await?;
         }
-        let stored: Session = STORAGE.call("read", Value::Null).run(page).await?;
-        Ok(Session { cookies: page.cookies().await?, ..stored })
+        Ok(Session { stored: session::read(page, true).await?, newest: Arc::default() })
     }
 }
 
@@ -117,11 +110,14 @@ impl Session {
     /// The user's own headers, cookies and storage, with the session on top.
     pub(crate) fn added_to(&self, given: &Credentials) -> Credentials {
         let mut credentials = given.clone();
-        credentials.cookies.extend(self.cookies.iter().cloned());
+        let Stored { cookies, origin, local, session, databases } = self.stored.clone();
+        credentials.cookies.extend(cookies);
         // An item is restored only where none is there yet, so the first of a name counts.
-        credentials.local_storage.splice(..0, self.local.iter().cloned());
-        credentials.session_storage = self.session.clone();
-        credentials.storage_origin = Some(self.origin.clone());
+        credentials.local_storage.splice(..0, local);
+        credentials.databases.splice(..0, databases);
+        credentials.session_storage = session;
+        credentials.storage_origin = Some(origin);
+        credentials.newest = self.newest.clone();
         credentials
     }
 }

@@ -1,19 +1,22 @@
 //! What is known about one tab. Its backend reports to it, and asks it about each request.
 
+mod sockets;
 mod state;
 
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use sitegauge_core::EngineError;
-use sitegauge_core::engine::{Guard, PageRequest};
+use sitegauge_core::engine::PageRequest;
+use sitegauge_core::evidence::ResourceKind;
 use sitegauge_core::evidence::{BrowserEvent, ConsoleMessage, Request, RequestEnd};
 use sitegauge_core::policy::NoAddress;
-use sitegauge_core::safety::HeldRequest;
+use sitegauge_core::safety::Hold;
 use tokio::sync::Notify;
 use tokio::time::Instant;
 use url::Url;
 
+pub use self::sockets::SocketEvent;
 pub(crate) use self::state::State;
 use crate::guard::{self, Fate, Outgoing, Reading, Sender, Situation};
 use crate::lock;
@@ -60,6 +63,7 @@ pub enum Event {
     Loaded,
     /// The main frame's address changed within its document.
     Routed(Option<Url>),
+    Socket(String, SocketEvent),
     Logged(ConsoleMessage),
     Asked(BrowserEvent),
     /// The backend closed a window that the page had opened.
@@ -106,6 +110,24 @@ impl Monitor {
         });
     }
 
+    /// [`Monitor::decide`], for a caller that can wait.
+    pub(crate) async fn decision(self: &Arc<Self>, request: Outgoing) -> Fate {
+        let (answer, answered) = tokio::sync::oneshot::channel();
+        self.decide(request, |fate| drop(answer.send(fate)));
+        answered.await.unwrap_or(Fate::Hold)
+    }
+
+    /// Records a message that the page itself kept back, for want of a proxy that could judge it.
+    pub fn held_in_page(&self, socket: &Url) {
+        let Some(url) = sockets::web_address(socket) else { return };
+        let request = Outgoing::message(url, Vec::new(), None);
+        let reading = Reading::of(&request, &self.request);
+        self.update(|state| {
+            self.enter_in_ledger(&reading, &Fate::Hold, state);
+            state.note_fate(&reading, &Fate::Hold);
+        });
+    }
+
     fn fate(&self, request: &Outgoing, refusal: Option<String>) -> Fate {
         let reading = Reading::of(request, &self.request);
         self.update(|state| {
@@ -117,6 +139,7 @@ impl Monitor {
                 is_repeat: state.first_load.contains(&request.digest()),
                 // A redirect of the form's request has the same id.
                 has_submitted: state.submitted.as_ref().is_some_and(|id| id.is_none() || *id != request.id),
+                may_renew: state.has_newest_session && !reading.carries(&state.spent_tokens),
                 refusal,
             };
             let fate = guard::decide(&reading, situation);
@@ -127,14 +150,27 @@ impl Monitor {
     }
 
     /// Tells the target's other pages, and its report, what this one sent and held.
-    fn enter_in_ledger(&self, reading: &Reading<'_>, fate: &Fate, state: &State) {
+    fn enter_in_ledger(&self, reading: &Reading<'_>, fate: &Fate, state: &mut State) {
         let (ledger, request) = (&self.request.safety.ledger, reading.request);
-        if *fate == Fate::Send && self.is_named && state.guard.is_none() && reading.is_plainly_an_action() {
-            ledger.add_routine(reading.kind());
-        } else if *fate == Fate::Hold && (request.from != Sender::Popup || request.writes()) {
-            let mut held = HeldRequest::new(&request.method, &request.url, &self.request.url);
-            held.may_be_needed = !state.is_operated && reading.may_read();
-            ledger.add_held(held);
+        let may_write = || reading.writes() || reading.is_plainly_an_action() || request.kind == ResourceKind::Socket;
+        if *fate == Fate::Send && self.is_named && state.guard.is_none() && may_write() {
+            reading.routines().into_iter().for_each(|kind| ledger.add_routine(kind));
+        }
+        if *fate != Fate::Hold || (request.from == Sender::Popup && !request.writes()) {
+            return;
+        }
+        for mut held in reading.as_held(&self.request.url) {
+            held.may_be_needed = !state.is_operated && reading.may_read() && reading.is_allowable();
+            if !state.guard.as_ref().is_some_and(|guard| guard.is_decoy) {
+                ledger.add_held(held.clone());
+            }
+            state.add_hold(Hold {
+                request: held,
+                url: Some(sitegauge_core::site::without_fragment(&request.url)),
+                is_allowable: reading.is_allowable(),
+                follows_input: state.is_operated,
+                shape: reading.shape(),
+            });
         }
     }
 
@@ -164,17 +200,5 @@ impl Monitor {
                 return Ok(false);
             }
         }
-    }
-
-    /// Whether WebSocket traffic to this server must be held back now.
-    pub(crate) fn hold_websocket(&self, host: &str, port: u16) -> bool {
-        let server = crate::proxy::address(self.request.url.scheme(), host, port);
-        let may_write =
-            |guard: &Guard| server.as_ref().is_some_and(|server| guard::may_write(server, guard, &self.request));
-        self.update(|state| {
-            let is_held = state.guard.as_ref().is_some_and(|guard| !may_write(guard));
-            state.interfered |= is_held;
-            is_held
-        })
     }
 }

@@ -1,6 +1,5 @@
 //! A backend's tab as a [`Page`]: loaded, guarded and kept answering.
 
-use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
@@ -12,24 +11,26 @@ use sitegauge_core::evidence::{Activity, Load, Unready};
 use sitegauge_core::snapshot::Handle;
 use sitegauge_core::styles::{Declaration, PseudoState};
 use sitegauge_core::{EngineError, Page, Point, Snapshot, Viewport};
+use url::Url;
 
 use crate::backend::{Backend, Setup, Tab};
 use crate::monitor::Monitor;
 use crate::perform::wait_until_shown;
 use crate::proxy::Proxy;
 use crate::scripts::{self, PRELOADED};
+use crate::session::Share;
+use crate::settle::Futile;
 use crate::{follow, load, lock, settle, veil};
 
 /// Opens pages in a backend's tabs.
 pub struct Driver<B> {
     pub backend: B,
-    /// Spinners that stayed beside a page's content with nothing under way. Later loads do not wait for them again.
-    decorations: Arc<Mutex<HashSet<String>>>,
+    futile: Arc<Mutex<Futile>>,
 }
 
 impl<B: Backend> Driver<B> {
     pub fn new(backend: B) -> Self {
-        Self { backend, decorations: Arc::default() }
+        Self { backend, futile: Arc::default() }
     }
 
     /// What [`sitegauge_core::Engine::open`] asks for.
@@ -43,7 +44,8 @@ impl<B: Backend> Driver<B> {
             monitor,
             viewport: Mutex::new(request.viewport.clone()),
             load: Mutex::new(Load::failed(request.url.clone(), "not loaded")),
-            decorations: self.decorations.clone(),
+            futile: self.futile.clone(),
+            share: Mutex::default(),
             unready: Mutex::default(),
         };
         page.resize(&request.viewport).await?;
@@ -60,20 +62,18 @@ pub(crate) struct DrivenPage {
     viewport: Mutex<Viewport>,
     load: Mutex<Load>,
     pub unready: Mutex<Option<Unready>>,
-    pub decorations: Arc<Mutex<HashSet<String>>>,
+    pub futile: Arc<Mutex<Futile>>,
+    pub share: Mutex<Share>,
 }
 
 impl DrivenPage {
     async fn sign_in_and_load(&self) -> Result<Load, EngineError> {
-        for cookie in &self.monitor.request.credentials.cookies {
-            let refused =
-                |error| EngineError::Failed(format!("the browser refused the cookie {}: {error}", cookie.name));
-            self.tab.set_cookie(cookie).await.map_err(refused)?;
-        }
+        self.begin_with_session().await?;
         let load = load::load(self).await?;
         *lock(&self.load) = load.clone();
         self.await_wanted().await?;
         self.guard_from_now_on().await;
+        self.hand_session_on().await;
         Ok(load)
     }
 
@@ -146,8 +146,9 @@ impl Page for DrivenPage {
     }
 
     async fn follow(&self) -> Result<(), EngineError> {
-        let load = self.attempt(follow::follow(self)).await?;
-        *lock(&self.load) = load;
+        let load = self.attempt(follow::follow(self)).await;
+        self.end_step_with_session().await;
+        *lock(&self.load) = load?;
         Ok(())
     }
 
@@ -161,6 +162,8 @@ impl Page for DrivenPage {
             self.sign_in_and_load().await
         })
         .await
+        // A load that failed must not keep other pages waiting.
+        .inspect_err(|_| *lock(&self.share) = Share::default())
     }
 
     async fn resize(&self, viewport: &Viewport) -> Result<(), EngineError> {
@@ -177,7 +180,12 @@ impl Page for DrivenPage {
     }
 
     async fn guard(&self, guard: Guard) -> Result<(), EngineError> {
+        match guard.may_renew {
+            true => self.catch_up_with_session().await?,
+            false => self.end_step_with_session().await,
+        }
         let is_new = self.monitor.update(|state| {
+            state.sockets.forget_held();
             state.guard = Some(guard);
             state.submitted = None;
             !std::mem::replace(&mut state.is_operated, true)
@@ -231,5 +239,9 @@ impl Page for DrivenPage {
 
     async fn declarations(&self, element: &Handle) -> Result<Vec<Declaration>, EngineError> {
         self.attempt(self.tab.declarations(element)).await
+    }
+
+    async fn source_maps(&self, scripts: &[Url]) -> Result<Vec<Option<String>>, EngineError> {
+        self.attempt(self.tab.source_maps(scripts)).await
     }
 }

@@ -99,6 +99,10 @@ impl<'a> Performer<'a> {
         let Some(step) = self.steps.get(index) else { return Ok(None) };
         let outcome = self.try_step(index, step).await;
         self.visit.heartbeat.beat();
+        if outcome.is_err() {
+            // The step's permission ends with it. A page that does not answer sends nothing either.
+            let _ = self.page.guard(self.guard(false)).await;
+        }
         match outcome {
             Ok(target) => Ok(target),
             Err(error @ (EngineError::Failed(_) | EngineError::Stalled(_) | EngineError::BadSelector(_))) => {
@@ -153,7 +157,9 @@ impl<'a> Performer<'a> {
     /// Lets the step's own input do what the step may. Scrolling to its element came before, under the plain guard.
     async fn permit(&self, step: &Step) -> Result<(), EngineError> {
         self.page.call(&PERFORM.call("arm", Value::Null)).await?;
-        self.page.guard(self.guard(step.writes)).await
+        let mut guard = self.guard(step.writes);
+        guard.may_renew = true;
+        self.page.guard(guard).await
     }
 
     /// Dismisses a new document's consent overlay, unless one of the steps from `next` on is meant for it.
@@ -186,6 +192,7 @@ impl<'a> Performer<'a> {
                     let found = select(self.page, &selector).await.unwrap_or_default();
                     locator::among(found.iter().filter_map(|handle| snapshot.node_of(handle)), Kind::Control)
                 }
+                Locator::Inside { ancestor, .. } => locator::by_name(&snapshot, ancestor, Kind::Control),
                 Locator::XPath(_) => continue,
             };
             if matches.first().is_some_and(|best| best.1.iter().all(is_in_overlay)) {

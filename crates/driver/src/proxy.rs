@@ -1,20 +1,23 @@
 //! A SOCKS5 proxy for one browser context. Interception sees methods but not addresses or WebSockets; this sees both.
 
+mod socket;
+
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 
-use sitegauge_core::credentials::Credentials;
 use sitegauge_core::evidence::RequestEnd;
 use sitegauge_core::policy::NoAddress;
 use sitegauge_core::{EngineError, shortage};
+use sitegauge_net::trust::Also;
 use sitegauge_net::{bridge, upstream};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinSet;
 use url::Url;
 
+use self::socket::Socket;
 use crate::backend::ProxyAddresses;
 use crate::monitor::Monitor;
 
@@ -79,11 +82,8 @@ impl Tunnel {
     async fn run(self, mut browser: TcpStream) -> io::Result<()> {
         let Self { tab, traffic, host, port } = &self;
         let policy = &tab.request.policy;
-        // A new WebSocket's handshake cannot be told from a message once it is encrypted, so under guard none opens.
-        let is_held = *traffic == Traffic::WebSocket && tab.hold_websocket(host, *port);
-        let server = if is_held { Err(RequestEnd::Held) } else { self.connect().await };
         let reply = |code| [5, code, 0, 1, 0, 0, 0, 0, 0, 0];
-        let mut server = match server {
+        let server = match self.connect().await {
             Ok(server) => server,
             Err(end) => {
                 tab.update(|state| state.connection_failures.insert((host.clone(), *port), end));
@@ -94,48 +94,42 @@ impl Tunnel {
         if let Some(proxy) = policy.proxy_for(host).filter(|_| *traffic == Traffic::Plain) {
             return upstream::forward(browser, server, proxy, &self.authority()).await;
         }
+        let is_socket = *traffic == Traffic::WebSocket;
         let mut first = [0];
-        if bridge::is_wanted(policy) && browser.peek(&mut first).await? == 1 && first == [HANDSHAKE] {
-            match bridge::to_server(server, host, policy, *traffic == Traffic::Secure).await {
-                Ok(server) => return self.relay(bridge::to_browser(browser, &server).await?, server).await,
-                // The user does not vouch for it, so the browser judges it as ever.
-                Err(_) => server = self.connect().await.map_err(|_| io::ErrorKind::NotConnected)?,
-            }
+        let is_bridged =
+            (is_socket || bridge::is_wanted(policy)) && browser.peek(&mut first).await? == 1 && first == [HANDSHAKE];
+        if !is_bridged {
+            return self.relay("http", browser, server).await;
         }
-        self.relay(browser, server).await
+        // A socket's messages can only be judged in the clear, so its server is verified here in the browser's place.
+        let also = if is_socket { Also::System } else { Also::Nobody };
+        if let Ok(server) = bridge::to_server(server, host, policy, also, *traffic == Traffic::Secure).await {
+            return self.relay("https", bridge::to_browser(browser, &server).await?, server).await;
+        }
+        // Nobody here vouches for it, so the browser judges it as ever.
+        let server = self.connect().await.map_err(|_| io::ErrorKind::NotConnected)?;
+        match is_socket {
+            true => self.socket("https")?.relay_unread(browser, server).await,
+            false => self.relay("https", browser, server).await,
+        }
     }
 
-    async fn relay<B, S>(&self, mut browser: B, mut server: S) -> io::Result<()>
+    async fn relay<B, S>(&self, scheme: &str, mut browser: B, mut server: S) -> io::Result<()>
     where
         B: AsyncRead + AsyncWrite + Unpin,
         S: AsyncRead + AsyncWrite + Unpin,
     {
-        let Self { tab, traffic, host, port } = self;
-        if *traffic != Traffic::WebSocket {
-            let copied = tokio::io::copy_bidirectional_with_sizes(&mut browser, &mut server, 1 << 14, 1 << 16).await;
-            // Many servers close without TLS's farewell. What they sent before must still arrive.
-            return if copied.is_err() { browser.shutdown().await } else { Ok(()) };
+        if self.traffic == Traffic::WebSocket {
+            return self.socket(scheme)?.relay(browser, server).await;
         }
-        let (mut from_browser, mut to_browser) = tokio::io::split(browser);
-        let (mut from_server, mut to_server) = tokio::io::split(server);
-        let sending = async {
-            let mut buffer = vec![0; 1 << 14];
-            // The browser writes its handshake in one piece.
-            let length = from_browser.read(&mut buffer).await?;
-            to_server.write_all(&signed(&buffer[..length], &tab.request.credentials, host, *port)).await?;
-            to_server.flush().await?;
-            while let length @ 1.. = from_browser.read(&mut buffer).await? {
-                if !tab.hold_websocket(host, *port) {
-                    to_server.write_all(&buffer[..length]).await?;
-                    to_server.flush().await?;
-                }
-            }
-            Ok(())
-        };
-        tokio::select! {
-            ended = sending => ended,
-            ended = tokio::io::copy(&mut from_server, &mut to_browser) => ended.map(drop),
-        }
+        let copied = tokio::io::copy_bidirectional_with_sizes(&mut browser, &mut server, 1 << 14, 1 << 16).await;
+        // Many servers close without TLS's farewell. What they sent before must still arrive.
+        if copied.is_err() { browser.shutdown().await } else { Ok(()) }
+    }
+
+    fn socket(&self, scheme: &str) -> io::Result<Socket<'_>> {
+        let origin = format!("{scheme}://{}", self.authority()).parse().map_err(io::Error::other)?;
+        Ok(Socket { tab: &self.tab, origin })
     }
 
     async fn connect(&self) -> Result<TcpStream, RequestEnd> {
@@ -172,24 +166,6 @@ impl Tunnel {
 
 fn bracketed(host: &str) -> String {
     if host.contains(':') { format!("[{host}]") } else { host.into() }
-}
-
-/// A plain WebSocket handshake with the headers that its origin gets. Interception never sees one.
-fn signed(handshake: &[u8], credentials: &Credentials, host: &str, port: u16) -> Vec<u8> {
-    let Some(end) = handshake.strip_prefix(b"GET ").and(handshake.iter().position(|byte| *byte == b'\n')) else {
-        return handshake.to_vec();
-    };
-    let (request_line, rest) = handshake.split_at(end + 1);
-    let headers = address("http", host, port).map_or(&[][..], |server| credentials.headers_for(&server));
-    let own = String::from_utf8_lossy(handshake).to_lowercase();
-    let missing = headers.iter().filter(|header| !own.contains(&format!("\n{}:", header.0.to_lowercase())));
-    let added: String = missing.map(|(name, value)| format!("{name}: {value}\r\n")).collect();
-    [request_line, added.as_bytes(), rest].concat()
-}
-
-/// The address of a server that the proxy was asked for.
-pub(crate) fn address(scheme: &str, host: &str, port: u16) -> Option<Url> {
-    format!("{scheme}://{}:{port}", bracketed(host)).parse().ok()
 }
 
 /// The greeting and the CONNECT request of RFC 1928.

@@ -14,7 +14,6 @@ pub(crate) static PRELOADED: Script =
 static SCAN: Script = Script { name: "scan", source: include_str!("scripts/scan.js"), uses: &[&DOM] };
 static SIGHT: Script = Script { name: "sight", source: include_str!("scripts/sight.js"), uses: &[&DOM] };
 static PRELOAD: Script = Script { name: "preload", source: include_str!("scripts/preload.js"), uses: &[] };
-static DATABASES: Script = Script { name: "databases", source: include_str!("scripts/databases.js"), uses: &[] };
 static CEILINGS: Script = Script { name: "ceilings", source: include_str!("scripts/ceilings.js"), uses: &[] };
 
 /// What a page must have in [`PageRequest::preload`] for its clicks to be watched.
@@ -23,14 +22,8 @@ pub const HOOKS: &str = include_str!("scripts/hooks.js");
 /// All that runs in a page before its own scripts.
 pub(crate) fn preloads(request: &PageRequest) -> Vec<String> {
     let called = |script: &Script, argument: Value| format!("{}({argument});", script.expression());
-    let credentials = &request.credentials;
-    let origin = credentials.storage_origin.as_ref().unwrap_or(&credentials.origin);
-    let storage = json!({"origin": origin, "items": credentials.local_storage, "session": credentials.session_storage});
     let limits =
         json!({"elements": limits::ELEMENTS, "nesting": limits::NESTING, "consoleLines": limits::CONSOLE_LINES});
-    let own = [called(&PRELOAD, storage), called(&CEILINGS, limits)];
-    let stored = &request.credentials.databases;
-    let databases = json!({"origin": request.credentials.origin, "databases": stored});
-    let databases = (!stored.is_empty()).then(|| called(&DATABASES, databases));
-    own.into_iter().chain(databases).chain(request.preload.iter().map(|source| source.to_string())).collect()
+    let own = [called(&PRELOAD, Value::Null), called(&CEILINGS, limits)];
+    own.into_iter().chain(request.preload.iter().map(|source| source.to_string())).collect()
 }

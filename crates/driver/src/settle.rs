@@ -1,5 +1,6 @@
 //! Waits until a page is ready, by the rule in [`crate::readiness`].
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -13,6 +14,15 @@ use crate::page::DrivenPage;
 use crate::readiness::{self, Next, POLL, Pending, SPINNER, Sight, Timers, Waited};
 use crate::scripts::{PRELOADED, QUIET};
 
+/// What was waited for in vain on a page that showed its content. Later loads do not wait for it again.
+#[derive(Default)]
+pub struct Futile {
+    /// Spinners that stayed with nothing under way.
+    spinners: HashSet<String>,
+    /// WebSocket messages that got no answer as a page loaded.
+    messages: HashSet<String>,
+}
+
 /// Says why the page is not ready, if it is not.
 pub async fn settle(page: &DrivenPage, waits_for_timers: bool) -> Result<Option<Unready>, EngineError> {
     let monitor = &page.monitor;
@@ -23,15 +33,19 @@ pub async fn settle(page: &DrivenPage, waits_for_timers: bool) -> Result<Option<
     loop {
         let ended = monitor.read(|state| state.ended);
         let mut sight: Sight = QUIET.call("quiet", json!(words::LOADING.phrases())).run(page).await?;
-        let timers = match waits_for_timers {
+        let mut timers = match waits_for_timers {
             true => PRELOADED.call("timers", Value::Null).in_main_world().run(page).await.unwrap_or_default(),
             false => Timers::default(),
         };
         let path =
             monitor.read(|state| state.document.url.as_ref().map(|url| url.path().to_owned())).unwrap_or_default();
         let on_this_page = |spinner: &String| format!("{path} {spinner}");
-        sight.spinners.retain(|spinner| !lock(&page.decorations).contains(&on_this_page(spinner)));
+        sight.spinners.retain(|spinner| !lock(&page.futile).spinners.contains(&on_this_page(spinner)));
         let (pending, is_stale) = monitor.read(|state| (pending(page, state), state.ended != ended));
+        if monitor.read(|state| state.sockets.has_silent_one()) {
+            // A server that has not spoken yet may do so at any moment, as a timer that is due would.
+            timers.next = Some(0);
+        }
         let now = Instant::now();
         if !pending.is_empty() || is_stale {
             last_busy = now;
@@ -50,8 +64,10 @@ pub async fn settle(page: &DrivenPage, waits_for_timers: bool) -> Result<Option<
             Next::Ready if is_stale && waited.with_content < POLL && !waited.is_over => {}
             Next::Ready => {
                 if !sight.is_blank && (waited.idle >= SPINNER || waited.is_over) {
-                    lock(&page.decorations).extend(sight.spinners.iter().map(on_this_page));
+                    lock(&page.futile).spinners.extend(sight.spinners.iter().map(on_this_page));
                 }
+                let unanswered = monitor.read(|state| unanswered_messages(state).cloned().collect::<Vec<_>>());
+                lock(&page.futile).messages.extend(unanswered);
                 return Ok(None);
             }
             Next::GiveUp(unready) => return Ok(Some(unready)),
@@ -82,7 +98,10 @@ fn pending(page: &DrivenPage, state: &State) -> Vec<Pending> {
         let is_own = site::same_site(&request.url, address);
         let is_background = match request.kind {
             ResourceKind::Script | ResourceKind::Style | ResourceKind::Font => false,
-            ResourceKind::Fetch | ResourceKind::Document => !is_own || state.recurs(id),
+            ResourceKind::Socket if state.question(id).is_some_and(|it| lock(&page.futile).messages.contains(it)) => {
+                return None;
+            }
+            ResourceKind::Fetch | ResourceKind::Document | ResourceKind::Socket => !is_own || state.recurs(id),
             _ => return None,
         };
         let is_own_code = is_own && matches!(request.kind, ResourceKind::Script | ResourceKind::Style);
@@ -94,4 +113,11 @@ fn pending(page: &DrivenPage, state: &State) -> Vec<Pending> {
         })
     });
     pending.collect()
+}
+
+fn unanswered_messages(state: &State) -> impl Iterator<Item = &String> {
+    let is_a_message =
+        |index: usize| state.activity.requests.get(index).is_some_and(|it| it.kind == ResourceKind::Socket);
+    let overdue = state.in_flight.iter().filter(move |(_, it)| it.started.elapsed() >= POLL && is_a_message(it.index));
+    overdue.filter_map(|(id, _)| state.question(id)).filter(|_| state.is_loading)
 }

@@ -118,6 +118,14 @@ impl Tab for MemoryTab {
 
     fn add_preload(&self, _: &str) {}
 
+    async fn replace_preload(&self, _: &str) -> Result<(), EngineError> {
+        Err(EngineError::Unsupported)
+    }
+
+    async fn source_maps(&self, _: &[Url]) -> Result<Vec<Option<String>>, EngineError> {
+        Err(EngineError::Unsupported)
+    }
+
     async fn clear_storage(&self, _: &Url) -> Result<(), EngineError> {
         Err(EngineError::Unsupported)
     }

@@ -110,6 +110,11 @@ impl Listener for Router {
         let Some(Route { tab, .. }) = self.route(session.id()) else { return };
         match method {
             "Target.attachedToTarget" => self.attached(session, &tab, &params),
+            "Runtime.bindingCalled" => {
+                if let Some(socket) = params["payload"].as_str().and_then(|address| address.parse().ok()) {
+                    tab.monitor.held_in_page(&socket);
+                }
+            }
             "Page.frameAttached" => self.register(params["frameId"].as_str().unwrap_or_default(), &tab),
             _ => {
                 if let Some(event) = tab.update(|state| tab_event(state, &tab.monitor, session, method, &params)) {
@@ -173,6 +178,12 @@ fn committed(frame: &Value) -> Event {
 fn follow_frames(state: &mut State, session: &Session, method: &str, params: &Value) {
     match method {
         "CSS.styleSheetAdded" => state.sheets.add(session, &params["header"]),
+        "Debugger.scriptParsed" => {
+            let script = params["url"].as_str().and_then(|url| Url::parse(url).ok());
+            if let Some(wanted) = script.and_then(|script| state.source_maps.get_mut(&script)) {
+                *wanted = params["sourceMapURL"].as_str().filter(|map| !map.is_empty()).map(String::from);
+            }
+        }
         "Runtime.executionContextCreated" if params["context"]["auxData"]["isDefault"] == true => {
             let frame = params["context"]["auxData"]["frameId"].as_str().unwrap_or_default();
             let context = params["context"]["id"].as_i64().unwrap_or_default();

@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
+use futures_util::future::try_join_all;
 use headless_chrome::protocol::cdp::Input::{DispatchKeyEvent, DispatchMouseEvent, DispatchTouchEvent};
 use serde_json::{Value, json};
-use sitegauge_core::engine::{Input, Key};
+use sitegauge_core::engine::{Input, Key, Modifier};
 use sitegauge_core::{EngineError, Point};
 
 use crate::tab::Tab;
@@ -14,10 +15,11 @@ const DEADLINE: Duration = Duration::from_secs(6);
 const SHIFT: u32 = 8;
 
 pub async fn send(tab: &Tab, input: Input<'_>, is_touch: bool) -> Result<(), EngineError> {
+    let keys = if let Input::ClickWith(_, keys) = input { keys } else { &[] };
+    let modifiers: u32 = keys.iter().map(|key| describe_modifier(*key).2).sum();
     let mouse = |kind: &str, at: Point, buttons: u32| {
         let (button, count) = if kind == "mouseMoved" { ("none", 0) } else { ("left", 1) };
-        let event =
-            json!({"type": kind, "x": at.x, "y": at.y, "button": button, "buttons": buttons, "clickCount": count});
+        let event = json!({"type": kind, "x": at.x, "y": at.y, "button": button, "buttons": buttons, "clickCount": count, "modifiers": modifiers});
         tab.session.call_within::<DispatchMouseEvent>(event, DEADLINE)
     };
     let touch = |kind: &str, points: Value| {
@@ -30,13 +32,28 @@ pub async fn send(tab: &Tab, input: Input<'_>, is_touch: bool) -> Result<(), Eng
             touch("touchEnd", json!([])).await?;
         }
         Input::Click(at) => drop(tokio::try_join!(mouse("mousePressed", at, 1), mouse("mouseReleased", at, 0))?),
+        // Pages read the keys from the click, or follow them as they go down and up.
+        Input::ClickWith(at, _) => {
+            let move_keys = |kind: &'static str, modifiers: u32| {
+                try_join_all(keys.iter().map(|key| describe_modifier(*key)).map(move |(name, number, _)| {
+                    let event = json!({
+                        "type": kind, "key": name, "code": format!("{name}Left"),
+                        "windowsVirtualKeyCode": number, "modifiers": modifiers,
+                    });
+                    tab.session.call_within::<DispatchKeyEvent>(event, DEADLINE)
+                }))
+            };
+            move_keys("rawKeyDown", modifiers).await?;
+            tokio::try_join!(mouse("mousePressed", at, 1), mouse("mouseReleased", at, 0))?;
+            move_keys("keyUp", 0).await?;
+        }
         Input::Press(key) => stroke(tab, describe(key)?).await?,
         Input::Type(text) => {
             let strokes = text.chars().map(|letter| {
                 let code = if letter.is_ascii_alphanumeric() { letter.to_ascii_uppercase() as u32 } else { 0 };
                 stroke(tab, json!({"key": letter, "text": letter, "windowsVirtualKeyCode": code}))
             });
-            futures_util::future::try_join_all(strokes).await?;
+            try_join_all(strokes).await?;
         }
         _ => return Err(EngineError::Unsupported),
     }
@@ -50,6 +67,16 @@ fn stroke(tab: &Tab, mut event: Value) -> impl Future<Output = Result<(), Engine
     event["type"] = "keyUp".into();
     let up = tab.session.call_within::<DispatchKeyEvent>(event, DEADLINE);
     async { tokio::try_join!(down, up).map(drop) }
+}
+
+/// Its name, its key code and its bit among the modifiers.
+fn describe_modifier(key: Modifier) -> (&'static str, u32, u32) {
+    match key {
+        Modifier::Alt => ("Alt", 18, 1),
+        Modifier::Control => ("Control", 17, 2),
+        Modifier::Meta => ("Meta", 91, 4),
+        Modifier::Shift => ("Shift", 16, SHIFT),
+    }
 }
 
 fn describe(key: Key) -> Result<Value, EngineError> {

@@ -1,9 +1,11 @@
 //! The `Network` domain's account of a request, in the driver's terms. Chromium's error codes are read here alone.
 
+use base64::Engine as _;
+use base64::prelude::BASE64_STANDARD;
 use serde_json::Value;
 use sitegauge_core::evidence::{Request, RequestEnd, ResourceKind};
 use sitegauge_core::text::Setting;
-use sitegauge_driver::monitor::Event;
+use sitegauge_driver::monitor::{Event, SocketEvent};
 use url::Url;
 
 pub fn event(method: &str, params: &Value, main_frame: &str) -> Option<Event> {
@@ -34,6 +36,24 @@ pub fn event(method: &str, params: &Value, main_frame: &str) -> Option<Event> {
             let code = params["errorText"].as_str().unwrap_or_default();
             Event::Failed { id, end: failure(params, code), at_proxy: code.contains("SOCKS") }
         }
+        _ => Event::Socket(id, socket_event(method, params)?),
+    })
+}
+
+fn socket_event(method: &str, params: &Value) -> Option<SocketEvent> {
+    let response = &params["response"];
+    Some(match method {
+        "Network.webSocketCreated" => SocketEvent::Created(params["url"].as_str()?.parse().ok()?),
+        "Network.webSocketHandshakeResponseReceived" => {
+            SocketEvent::Opened(header(response, "sec-websocket-protocol").map(String::from))
+        }
+        "Network.webSocketFrameSent" => {
+            let payload = response["payloadData"].as_str()?;
+            let is_text = response["opcode"] == 1;
+            SocketEvent::Sent(if is_text { payload.into() } else { BASE64_STANDARD.decode(payload).ok()? })
+        }
+        "Network.webSocketFrameReceived" => SocketEvent::Received,
+        "Network.webSocketClosed" | "Network.webSocketFrameError" => SocketEvent::Closed,
         _ => return None,
     })
 }

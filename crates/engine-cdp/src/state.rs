@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
+use sitegauge_driver::backend::Setup;
 use sitegauge_driver::lock;
 use sitegauge_driver::monitor::Monitor;
 
@@ -13,6 +14,8 @@ pub struct Shared {
     pub monitor: Arc<Monitor>,
     /// Scripts that every frame starts with.
     pub preloads: Vec<String>,
+    /// The page itself has to keep WebSocket messages back.
+    pub lacks_proxy: bool,
     state: Mutex<State>,
 }
 
@@ -27,6 +30,8 @@ pub struct State {
     pub documents: usize,
     /// The browser has been given the Basic login, and keeps it for this context.
     pub knows_login: bool,
+    /// The scripts whose source maps are being asked for, each with the address of its map.
+    pub source_maps: HashMap<url::Url, Option<String>>,
 }
 
 /// A session that renders a frame and those of its descendants that share its process.
@@ -49,8 +54,8 @@ pub struct FrameWorld {
 }
 
 impl Shared {
-    pub fn new(monitor: Arc<Monitor>, preloads: Vec<String>) -> Self {
-        Self { monitor, preloads, state: Mutex::default() }
+    pub fn new(monitor: Arc<Monitor>, setup: &Setup) -> Self {
+        Self { monitor, preloads: setup.preloads.clone(), lacks_proxy: setup.proxy.is_none(), state: Mutex::default() }
     }
 
     pub fn read<T>(&self, read: impl FnOnce(&State) -> T) -> T {

@@ -1,11 +1,11 @@
 //! One page in a browser context of its own.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use async_trait::async_trait;
-use headless_chrome::protocol::cdp::{self, Emulation, Log, Network, Runtime, Security, Storage, Target};
+use headless_chrome::protocol::cdp::{self, Debugger, Emulation, Log, Network, Runtime, Security, Storage, Target};
 use serde_json::{Value, json};
 use sitegauge_core::credentials::Cookie;
 use sitegauge_core::engine::{Area, Call, Input};
@@ -20,7 +20,7 @@ use url::Url;
 use crate::browser::Browser;
 use crate::state::{FrameTarget, Shared};
 use crate::transport::Session;
-use crate::{accessibility, cookies, input, intercept, network, screenshot, script, snapshot, styles};
+use crate::{accessibility, cookies, input, intercept, lock, network, screenshot, script, snapshot, styles};
 
 pub struct Tab {
     pub shared: Arc<Shared>,
@@ -28,6 +28,8 @@ pub struct Tab {
     pub styles: styles::Sheets,
     context: Context,
     is_touch: AtomicBool,
+    /// The id of the preload that can be replaced.
+    preload: Mutex<Option<Value>>,
 }
 
 /// Disposes of the browser context when dropped, whichever way the tab ends.
@@ -69,7 +71,7 @@ impl Drop for Context {
 
 impl Tab {
     pub async fn open(browser: Arc<Browser>, monitor: Arc<Monitor>, setup: &Setup) -> Result<Self, EngineError> {
-        let shared = Arc::new(Shared::new(monitor, setup.preloads.clone()));
+        let shared = Arc::new(Shared::new(monitor, setup));
         let context = Context::create(&browser, &shared, setup).await?;
         let blank = json!({"url": "about:blank", "browserContextId": context.id});
         let target = text(&browser.session.call::<Target::CreateTarget>(blank).await?["targetId"]);
@@ -88,7 +90,14 @@ impl Tab {
         if shared.monitor.request.policy.is_insecure() {
             session.fire::<Security::SetIgnoreCertificateErrors>(json!({"ignore": true}));
         }
-        Ok(Self { shared, session, styles: Default::default(), context, is_touch: AtomicBool::new(false) })
+        Ok(Self {
+            shared,
+            session,
+            styles: Default::default(),
+            context,
+            is_touch: AtomicBool::new(false),
+            preload: Mutex::default(),
+        })
     }
 }
 
@@ -103,6 +112,9 @@ pub fn instrument(session: &Session, tab: &Shared) {
         json!({"name": "prefers-color-scheme", "value": if tab.monitor.request.dark { "dark" } else { "light" }});
     session.fire::<Emulation::SetEmulatedMedia>(json!({"features": [scheme]}));
     session.fire::<Target::SetAutoAttach>(json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true}));
+    if tab.lacks_proxy {
+        session.fire::<Runtime::AddBinding>(json!({"name": "__sitegaugeHeld"}));
+    }
     for source in tab.preloads.iter().map(String::as_str).chain([intercept::KEEP_INTERCEPTED]) {
         session.fire::<cdp::Page::AddScriptToEvaluateOnNewDocument>(json!({"source": source}));
     }
@@ -134,6 +146,15 @@ impl backend::Tab for Tab {
 
     fn add_preload(&self, source: &str) {
         self.session.fire::<cdp::Page::AddScriptToEvaluateOnNewDocument>(json!({"source": source}));
+    }
+
+    async fn replace_preload(&self, source: &str) -> Result<(), EngineError> {
+        if let Some(earlier) = lock(&self.preload).take() {
+            self.session.fire::<cdp::Page::RemoveScriptToEvaluateOnNewDocument>(earlier);
+        }
+        let added = self.session.call::<cdp::Page::AddScriptToEvaluateOnNewDocument>(json!({"source": source})).await?;
+        *lock(&self.preload) = Some(added);
+        Ok(())
     }
 
     async fn clear_storage(&self, origin: &Url) -> Result<(), EngineError> {
@@ -212,5 +233,15 @@ impl backend::Tab for Tab {
 
     async fn declarations(&self, element: &Handle) -> Result<Vec<Declaration>, EngineError> {
         styles::declarations(self, element).await
+    }
+
+    /// The debugger names every script as it is turned on. It slows a page down, so it is turned off at once.
+    async fn source_maps(&self, scripts: &[Url]) -> Result<Vec<Option<String>>, EngineError> {
+        self.shared.update(|state| state.source_maps = scripts.iter().map(|script| (script.clone(), None)).collect());
+        let enabled = self.session.call::<Debugger::Enable>(json!({}));
+        let disabled = self.session.call::<Debugger::Disable>(json!({}));
+        tokio::try_join!(enabled, disabled)?;
+        let found = self.shared.update(|state| std::mem::take(&mut state.source_maps));
+        Ok(scripts.iter().map(|script| found.get(script).cloned().flatten()).collect())
     }
 }

@@ -1,4 +1,4 @@
-//! Lets a browser reach a server that only the user vouches for.
+//! Stands between a browser and a server: one that only the user vouches for, or one whose WebSocket must be read.
 //!
 //! A browser cannot be given an authority for one run, and its switch to ignore errors does not reach service workers.
 //! So the server is verified here, and the browser is answered under a key that it was told to trust. That key is made
@@ -32,14 +32,15 @@ pub fn is_wanted(policy: &Policy) -> bool {
     policy.is_insecure() || !policy.authorities().is_empty()
 }
 
-/// Shakes hands with a server. It fails unless the user vouches for it.
+/// Shakes hands with a server. It fails unless the user, or whoever `also` counts, vouches for it.
 pub async fn to_server(
     server: TcpStream,
     host: &str,
     policy: &Policy,
+    also: Also,
     with_http2: bool,
 ) -> io::Result<client::TlsStream<TcpStream>> {
-    let config = trust::client(policy, Also::Nobody, with_http2).map_err(io::Error::other)?;
+    let config = trust::client(policy, also, with_http2).map_err(io::Error::other)?;
     let name = ServerName::try_from(host.to_owned()).map_err(io::Error::other)?;
     TlsConnector::from(Arc::new(config)).connect(name, server).await
 }

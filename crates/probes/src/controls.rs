@@ -23,14 +23,14 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use futures_util::future::join_all;
-use sitegauge_core::evidence::{ControlKind, Controls, Outcome, State, Untested};
+use sitegauge_core::evidence::{ControlKind, Controls, Effect, Outcome, State, Untested};
 use sitegauge_core::steps::Step;
 use sitegauge_core::{EngineError, Level, NodeRef, Page, Viewport};
 use sitegauge_driver::explorer::{Stage, Survey};
-use sitegauge_driver::{Visit, click, lock};
+use sitegauge_driver::{Visit, click, decoy, lock};
 use tokio::time::Instant;
 
-use self::attempt::{Attempt, Hints};
+use self::attempt::{Attempt, Hints, Tried};
 use self::candidate::Action;
 use self::discover::Discovery;
 pub use self::discover::Wanted;
@@ -56,6 +56,8 @@ pub struct Operator<'a> {
     pictures_left: AtomicUsize,
     queue: Mutex<Queue<'a>>,
     fault: OnceLock<EngineError>,
+    /// Set once decoys have been clicked on this page.
+    decoy: tokio::sync::OnceCell<()>,
 }
 
 /// What came of a page's controls.
@@ -79,6 +81,7 @@ impl<'a> Operator<'a> {
             pictures_left: AtomicUsize::new(if wanted.pictures { PICTURED } else { 0 }),
             queue: Mutex::new(Queue::new(memory)),
             fault: OnceLock::new(),
+            decoy: Default::default(),
         }
     }
 
@@ -195,6 +198,30 @@ impl<'a> Operator<'a> {
         join_all(working).await;
     }
 
+    /// A request that follows any click is no effect. The first control that makes a request has that looked into.
+    async fn run_without_ambient_requests(
+        &self,
+        attempt: &Attempt<'_>,
+        stage: &mut Stage,
+    ) -> Result<Tried, EngineError> {
+        let ledger = &self.visit.request.safety.ledger;
+        let known = ledger.ambient_count();
+        let tried = attempt.run(stage).await?;
+        let Outcome::Operated(click) = &tried.outcome else { return Ok(tried) };
+        if click.held.is_empty() && click.effects != [Effect::Request] {
+            return Ok(tried);
+        }
+        let learning = async || {
+            let (page, _) = stage.page(&attempt.candidate.control.viewport).await?;
+            if !decoy::learn(&self.visit, &*page).await? {
+                stage.spoil();
+            }
+            Ok::<_, EngineError>(())
+        };
+        self.decoy.get_or_try_init(learning).await?;
+        if ledger.ambient_count() == known { Ok(tried) } else { Box::pin(attempt.run(stage)).await }
+    }
+
     async fn try_one(&self, stage: &mut Stage, Turn { place, candidate, hints }: Turn) {
         let leave = |reason| lock(&self.queue).settle(place, Outcome::Untested(reason), Default::default());
         if self.fault.get().is_some() {
@@ -219,7 +246,7 @@ impl<'a> Operator<'a> {
             primer: primer.as_ref(),
             pictured,
         };
-        match attempt.run(stage).await {
+        match self.run_without_ambient_requests(&attempt, stage).await {
             Ok(mut tried) if tried.is_conclusive || is_thorough => {
                 tried.revealed.candidates.retain(|_| candidate.depth() < DEEPEST);
                 lock(&self.queue).settle(place, tried.outcome, tried.revealed);

@@ -228,10 +228,7 @@ impl Walk<'_> {
             self.tab.let_route().await?;
         }
         let seen = self.tab.click(&found, &element, point, recording).await?;
-        let is_write = |(method, path): &(String, String)| {
-            self.visit.request.url.join(path).is_ok_and(|url| !(self.settings.hold)(method, &url))
-        };
-        let obstacle = seen.held.iter().any(is_write).then_some(Obstacle::HeldWrite).or(clicked.obstacle);
+        let obstacle = (!seen.held.is_empty()).then_some(Obstacle::HeldWrite).or(clicked.obstacle);
         let led_to = seen.address.filter(|address| seen.routed && self.tab.is_elsewhere(address));
         recording.controls.push(Clicked { led_to: led_to.clone(), obstacle, ..clicked });
         if led_to.is_some() {

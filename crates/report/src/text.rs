@@ -36,6 +36,9 @@ pub fn report(report: &Report, length: Length) -> String {
     if !report.complete {
         screen.write(0, 0, &[(colour(Status::Warn), "This run was cut short; the notes at the end say why.")]);
     }
+    if let Some(caveat) = report.caveat() {
+        screen.write(0, 0, &[(colour(Status::Warn), &caveat)]);
+    }
     screen.groups(&outline::groups(report));
     screen.reasons("Set aside", &outline::set_aside(report));
     screen.reasons("Not tested", &outline::reasons(report, Status::Skip));
@@ -266,13 +269,10 @@ impl<'a> Screen<'a> {
     }
 
     fn held(&mut self) {
-        let skips = || self.report.findings.iter().filter(|record| record.status == Status::Skip);
-        let is_named_by_a_skip = |held: &HeldRequest| {
-            let pattern = held.pattern();
-            let ends_the_path = |rest: &str| !rest.starts_with(|next: char| next == '/' || next.is_alphanumeric());
-            skips().any(|record| record.actual.split(&pattern).skip(1).any(ends_the_path))
-        };
-        let Some((list, setting)) = HeldRequest::notes(&self.report.held, is_named_by_a_skip) else { return };
+        let advised: Vec<_> =
+            self.report.findings.iter().filter_map(|record| record.measured.get("allow_request")).collect();
+        let is_advised = |held: &HeldRequest| advised.iter().any(|pattern| **pattern == held.pattern());
+        let Some((list, setting)) = HeldRequest::notes(&self.report.held, is_advised) else { return };
         self.write(0, 6, &[(BOLD, "Held"), (PLAIN, &list)]);
         if let Some(setting) = setting {
             self.write(6, 6, &[(PLAIN, HeldRequest::ADVICE)]);
@@ -313,6 +313,7 @@ impl<'a> Screen<'a> {
     fn verdict(&mut self) {
         let report = self.report;
         let shown = self.limit(5);
+        // The caveat is the first note, and stands here a second time, where it stays on screen.
         for warning in report.warnings.iter().take(shown) {
             self.write(0, 6, &[(colour(Status::Warn), "Note"), (PLAIN, warning)]);
         }

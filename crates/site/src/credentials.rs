@@ -10,8 +10,14 @@ use url::Url;
 use crate::storage_state::StorageState;
 use crate::{Error, Settings};
 
-/// The credentials for `target`. A user name and a password in the address become a header, and leave the address.
-pub fn credentials(settings: &Settings, target: &mut Url, all_targets: &[Url]) -> Result<Credentials, Error> {
+/// The credentials for `target`, and warnings of what was left out.
+///
+/// A user name and a password in the address become a header, and leave the address.
+pub fn credentials(
+    settings: &Settings,
+    target: &mut Url,
+    all_targets: &[Url],
+) -> Result<(Credentials, Vec<String>), Error> {
     let mut credentials = Credentials::default();
     let host = target.host_str().unwrap_or_default().to_owned();
     credentials.origin = target.origin().ascii_serialization();
@@ -41,15 +47,21 @@ pub fn credentials(settings: &Settings, target: &mut Url, all_targets: &[Url]) -
         cookie.secure = cookie.name.starts_with("__Host-") || cookie.name.starts_with("__Secure-");
         credentials.cookies.push(cookie);
     }
+    let mut warnings = Vec::new();
     if let Some(file) = &settings.storage_state {
         let state = StorageState::read(file)?;
+        let advice = "which sitegauge cannot restore; if the session needs them, sign in with a [login]";
+        warnings.extend(state.left_out().map(|part| format!("{} holds {part}, {advice}", file.display())));
         if !all_targets.iter().any(|target| state.has_login_for(target)) {
             let (file, origin) = (file.display(), &credentials.origin);
+            if let Some(cause) = warnings.pop() {
+                return Err(Error::Input(cause));
+            }
             return Err(Error::Input(format!(
                 "{file} holds nothing for {origin}, or it has expired; save it while signed in at that address"
             )));
         }
         state.add_to(&mut credentials, target);
     }
-    Ok(credentials)
+    Ok((credentials, warnings))
 }

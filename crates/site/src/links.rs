@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use sitegauge_core::credentials::Cookie;
 use sitegauge_core::evidence::{Answer, Content, Fault, Load, ResourceKind};
+use sitegauge_core::safety::Hold;
 use sitegauge_core::text::percent_decoded;
 use sitegauge_core::{Snapshot, Viewport, site, words};
 use sitegauge_driver::Visit;
@@ -189,7 +190,7 @@ async fn render(visit: &Visit) -> Result<(Load, Option<Outline>), String> {
     let activity = page.activity().unwrap_or_default();
     outline.faults = activity.faults();
     if let Some(held) = activity.hindrance(&visit.request.url).filter(|_| outline.content.is_blank()) {
-        return Err(held.explain());
+        return Err(Hold::reason(&held.request.pattern(), held.advice().as_deref()));
     }
     match activity.refused(ResourceKind::Script).and_then(|request| request.url.host_str()) {
         Some(host) if outline.content.is_blank() => Err(format!("the page may need {host}, which was not contacted")),

@@ -65,6 +65,8 @@ pub struct Site {
     pub safe_mode: Arc<SafeMode>,
     /// How its pages are opened, but for their address.
     pub request: PageRequest,
+    /// What the user gave for it that cannot be used.
+    pub warnings: Vec<String>,
 }
 
 /// Servers that were started for a job. They stop when this is dropped.
@@ -157,7 +159,7 @@ async fn locate(entered: &str, settings: &Settings, servers: &mut Servers) -> Re
 impl Site {
     async fn new(settings: &Settings, rules: &Rules, url: &Url, folder: Option<PathBuf>) -> Result<Self, Error> {
         let mut url = url.clone();
-        let mut credentials = credentials::credentials(settings, &mut url, &rules.targets)?;
+        let (mut credentials, warnings) = credentials::credentials(settings, &mut url, &rules.targets)?;
         let resolver = settings.resolver.clone().unwrap_or_else(|| Arc::new(SystemResolver));
         let policy = Policy::for_target(&url, rules, resolver).await;
         let policy = policy.map_err(|refusal| {
@@ -179,7 +181,7 @@ impl Site {
         let fetcher = Fetcher::new(policy, credentials, settings.timeout.unwrap_or(LINK_TIMEOUT)).under(safety);
         let root = settings.root.clone().or(folder);
         let tree = root.as_deref().map(Tree::new).map(Arc::new);
-        Ok(Self { root, tree, fetcher, safe_mode, request })
+        Ok(Self { root, tree, fetcher, safe_mode, request, warnings })
     }
 }
 

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::Value;
 use sitegauge_core::credentials::{Cookie, Credentials};
 use sitegauge_core::site;
@@ -15,6 +16,9 @@ pub struct StorageState {
     cookies: Vec<StoredCookie>,
     #[serde(default)]
     origins: Vec<StoredOrigin>,
+    /// Passkeys.
+    #[serde(default)]
+    credentials: Vec<IgnoredAny>,
 }
 
 #[derive(Deserialize)]
@@ -46,6 +50,9 @@ struct StoredOrigin {
     local_storage: Vec<StoredItem>,
     #[serde(default, rename = "indexedDB")]
     databases: Vec<Value>,
+    /// The origin's private file system.
+    #[serde(default)]
+    opfs: Vec<IgnoredAny>,
 }
 
 #[derive(Deserialize)]
@@ -66,6 +73,14 @@ impl StorageState {
                 false => format!("{file} is not valid JSON: {error}; mend it, or save the state again"),
             })
         })
+    }
+
+    /// The parts that no page is given.
+    pub fn left_out(&self) -> impl Iterator<Item = &'static str> {
+        let has_files = self.origins.iter().any(|origin| !origin.opfs.is_empty());
+        let parts =
+            [(has_files, "files of an origin's private file system"), (!self.credentials.is_empty(), "passkeys")];
+        parts.into_iter().filter_map(|(is_there, part)| is_there.then_some(part))
     }
 
     pub fn has_login_for(&self, target: &Url) -> bool {
@@ -125,6 +140,14 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+
+    #[test]
+    fn files_and_passkeys_are_named_as_left_out() {
+        let left_out = |state| serde_json::from_value::<StorageState>(state).unwrap().left_out().count();
+        let origin = |files| json!([{"origin": "https://example.com", "opfs": files}]);
+        assert_eq!(left_out(json!({"cookies": [], "origins": origin(json!([])), "credentials": []})), 0);
+        assert_eq!(left_out(json!({"cookies": [], "origins": origin(json!([{"path": "a"}])), "credentials": [{}]})), 2);
+    }
 
     #[test]
     fn cookies_keep_their_scope_and_only_the_sites_live_ones_are_taken() {

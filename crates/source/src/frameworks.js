@@ -39,11 +39,13 @@
   const FRAMEWORKS = {
     react(element) {
       const key = Object.keys(element).find((name) => name.startsWith("__reactFiber$"));
-      return chain(key && element[key], (fiber) => fiber._debugOwner).flatMap((fiber) => {
+      return chain(key && element[key], (fiber) => fiber._debugOwner ?? fiber.owner).flatMap((fiber) => {
         const source = fiber._debugSource;
         if (source)
           return { file: source.fileName, line: source.lineNumber, column: source.columnNumber, compiled: true };
-        return fiber._debugStack?.stack ? caller(fiber._debugStack.stack) : [];
+        // A server component has no fiber, only a record with these plainer names.
+        const stack = (fiber._debugStack ?? fiber.debugStack)?.stack;
+        return stack ? caller(stack) : [];
       });
     },
     vue(element) {

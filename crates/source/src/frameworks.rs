@@ -59,7 +59,10 @@ impl Tracer<'_> {
         let scripts: Vec<_> = requests.iter().filter(|it| it.kind == ResourceKind::Script).map(|it| &it.url).collect();
         let call = SCRIPT.call("notes", Value::Null).on(elements).in_main_world();
         let mut marks = Vec::new();
-        for notes in call.run::<Vec<Vec<Note>>>(page).await.unwrap_or_default() {
+        let all: Vec<Vec<Note>> = call.run(page).await.unwrap_or_default();
+        let named: Vec<_> = all.iter().flatten().filter_map(|note| note.url.clone()).collect();
+        self.served.ask_for_maps(page, named.into_iter().filter(|url| !is_dependency(url.path()))).await;
+        for notes in all {
             marks.push(self.first_own(notes, &scripts).await);
         }
         marks

@@ -1,10 +1,11 @@
 //! Fetches scripts and source maps, and says where a served position comes from.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
+use sitegauge_core::Page;
 use sitegauge_core::site::is_web;
 use sitegauge_core::text::percent_decoded;
 use sitegauge_engine_http::{Ask, Fetcher};
@@ -65,11 +66,13 @@ pub struct Served<'a> {
     texts: HashMap<Url, Option<Arc<str>>>,
     /// By the address of the file, and that of its map.
     maps: HashMap<(String, String), Option<Arc<Map>>>,
+    /// The maps that a browser has named, by the name of their script.
+    evaluated: HashMap<Url, Option<Arc<Map>>>,
 }
 
 impl<'a> Served<'a> {
     pub fn new(fetcher: &'a Fetcher) -> Self {
-        Self { fetcher, texts: HashMap::new(), maps: HashMap::new() }
+        Self { fetcher, texts: HashMap::new(), maps: HashMap::new(), evaluated: HashMap::new() }
     }
 
     pub async fn text(&mut self, url: &Url) -> Option<Arc<str>> {
@@ -81,8 +84,26 @@ impl<'a> Served<'a> {
         self.texts.get(url)?.clone()
     }
 
+    /// Asks a page for the maps of those scripts that cannot be fetched, as evaluated modules and server components.
+    pub async fn ask_for_maps(&mut self, page: &dyn Page, scripts: impl Iterator<Item = Url>) {
+        let unknown: HashSet<_> = scripts.filter(|url| !is_web(url) && !self.evaluated.contains_key(url)).collect();
+        let unknown = Vec::from_iter(unknown);
+        if !unknown.is_empty()
+            && let Ok(addresses) = page.source_maps(&unknown).await
+        {
+            for (script, address) in unknown.into_iter().zip(addresses) {
+                let Some(address) = address else { continue };
+                let map = self.map(page.load().final_url.as_str(), &address).await;
+                self.evaluated.insert(script, map);
+            }
+        }
+    }
+
     /// The map that a script names in its last comment.
     pub async fn map_of_script(&mut self, url: &Url) -> Option<Arc<Map>> {
+        if let Some(map) = self.evaluated.get(url) {
+            return map.clone();
+        }
         let text = self.text(url).await?;
         let address = text.rsplit_once("//# sourceMappingURL=")?.1.split_whitespace().next()?;
         self.map(url.as_str(), address).await

@@ -48,9 +48,9 @@ impl<'a> Tracer<'a> {
     /// which stands where nothing more can be learnt.
     pub async fn thrown_at(&mut self, stack: &[StackFrame], page: &Url, as_served: Option<Source>) -> Option<Source> {
         let mut fallback = as_served;
-        for frame in stack.iter().filter(|frame| same_site(&frame.url, page)) {
+        for frame in stack.iter().filter(|frame| same_site(&frame.url, page) || frame.map.is_some()) {
             let path = tree::page_path(&frame.url);
-            let is_script = SCRIPT_ENDINGS.contains(&tree::ending(&path));
+            let is_script = frame.map.is_some() || SCRIPT_ENDINGS.contains(&tree::ending(&path));
             // Only a script, or the page itself, is fetched again.
             let may_be_a_file = same_document(&frame.url, page) && self.tree.is_some();
             if !is_script && !may_be_a_file {
@@ -61,7 +61,11 @@ impl<'a> Tracer<'a> {
                 continue;
             }
             let line = frame.line.checked_sub(1)?;
-            let map = if is_script { self.served.map_of_script(&frame.url).await } else { None };
+            let map = match &frame.map {
+                Some(address) => self.served.map(page.as_str(), address).await,
+                None if is_script => self.served.map_of_script(&frame.url).await,
+                None => None,
+            };
             let Some(map) = map else { return Some(self.unmapped(frame, &path).await) };
             let original = map.original(line, frame.column.saturating_sub(1))?;
             if !original.is_foreign {

@@ -310,6 +310,7 @@ fn joined_activity(pages: &[Box<dyn Page>]) -> Result<Activity, EngineError> {
         joined.console.extend(activity.console);
         joined.requests.extend(activity.requests);
         joined.beacons.extend(activity.beacons);
+        joined.holds.extend(activity.holds);
         joined.dropped += activity.dropped;
     }
     Ok(joined)

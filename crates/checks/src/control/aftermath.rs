@@ -29,10 +29,8 @@ pub fn judge(control: &Control, click: &Operation, evidence: &Evidence) -> Optio
         let stack = thrown.map_or(&[][..], |message| &message.stack);
         return Some(Observation::fail(format!("a click throws {error}")).expected("no error").stack(stack));
     }
-    if let Some(skip) = for_want_of_a_request(click) {
-        let reads = matches!(control.kind, ControlKind::Tab | ControlKind::Navigation)
-            || (control.kind == ControlKind::Button && control.markup.as_ref().is_some_and(|markup| markup.discloses));
-        return (reads && click.destination.is_none()).then_some(skip);
+    if let Some(skip) = for_want_of_a_request(control, click) {
+        return (only_shows(control) && click.destination.is_none()).then_some(skip);
     }
     if let Some(unready) = &click.unready {
         return Some(Observation::skip(format!("what it opens was not ready: {unready}")));
@@ -45,12 +43,19 @@ pub fn judge(control: &Control, click: &Operation, evidence: &Evidence) -> Optio
         .and_then(|screen| broken_screen(screen, control, click, evidence))
 }
 
-/// The `skip` for a control that may have needed a request which safe mode held.
-pub fn for_want_of_a_request(click: &Operation) -> Option<Observation> {
-    let (method, path) = click.held.first()?;
-    Some(Observation::skip(format!(
-        "it needs {method} {path}, which safe mode held; if that only reads, add --allow-request '{method} {path}'"
-    )))
+/// Whether a control is of a kind that shows something and changes nothing: a tab, a link or a disclosure.
+fn only_shows(control: &Control) -> bool {
+    let discloses = control.markup.as_ref().is_some_and(|markup| markup.discloses);
+    matches!(control.kind, ControlKind::Tab | ControlKind::Navigation)
+        || (control.kind == ControlKind::Button && discloses)
+}
+
+/// The `skip` for a control that may have needed a request which safe mode held. What any other kind of control sends may
+/// well be a write, so the user is not advised to let it through.
+pub fn for_want_of_a_request(control: &Control, click: &Operation) -> Option<Observation> {
+    let first = click.held.first().map(|(method, address)| format!("{method} {address}"))?;
+    let advice = click.allowable.as_deref().filter(|_| only_shows(control));
+    Some(Observation::for_want_of(advice.unwrap_or(&first), advice))
 }
 
 fn is_own_failure(request: &Request, control: &Control, click: &Operation) -> bool {

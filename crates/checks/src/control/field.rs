@@ -27,7 +27,7 @@ fn weigh(choice: &Choice, control: &Control, click: &Operation, evidence: &Evide
     let is_in_place = |effect: &Effect| (Effect::Overlay..=Effect::Scroll).contains(effect) || *effect == Effect::Focus;
     let acts = click.shows_new == Some(true) || !click.effects.iter().all(is_in_place);
     let has_changed = choice.after.as_ref() != Some(&choice.before);
-    match (&choice.chosen, aftermath::for_want_of_a_request(click)) {
+    match (&choice.chosen, aftermath::for_want_of_a_request(control, click)) {
         (Some(_), _) if has_changed => Observation::pass("it takes a choice and keeps it"),
         (_, Some(skip)) => skip,
         (None, _) if choice.opened != Some(false) => {

@@ -1,6 +1,6 @@
 use std::cmp::Ordering;
 
-use sitegauge_core::evidence::{Operation, Order, Outcome};
+use sitegauge_core::evidence::{Control, Operation, Order, Outcome};
 
 use super::aftermath;
 use crate::prelude::*;
@@ -21,7 +21,7 @@ check! {
 fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     for control in &evidence.controls.get()?.controls {
         if let Outcome::Operated(click) = &control.outcome
-            && let Some(finding) = weigh(click)
+            && let Some(finding) = weigh(control, click)
         {
             findings.add(finding.on(control.target.clone()).at(&control.viewport).via(&control.via));
         }
@@ -30,13 +30,13 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
 }
 
 /// None for a header that announced no new order.
-fn weigh(click: &Operation) -> Option<Observation> {
+fn weigh(control: &Control, click: &Operation) -> Option<Observation> {
     let (first, later) = click.orders.split_first()?;
     later.iter().find(|order| order.announced.is_some() && order.announced != first.announced)?;
     let was_announced =
         |direction: &str| click.orders.iter().any(|order| order.announced.as_deref() == Some(direction));
     let went_both_ways = was_announced("ascending") && was_announced("descending");
-    Some(match aftermath::for_want_of_a_request(click) {
+    Some(match aftermath::for_want_of_a_request(control, click) {
         _ if later.iter().any(|order| order.rows != first.rows) => Observation::pass("it reorders the rows"),
         Some(skip) => skip,
         None if first.column.windows(2).all(|pair| pair[0] == pair[1]) => {

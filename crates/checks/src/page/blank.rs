@@ -25,7 +25,7 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     let letters = count(content.letters, "letter");
     let finding = match refused.and_then(|request| request.url.host_str()) {
         _ if !content.is_blank() && !content.is_only_furniture() => Observation::pass("it shows content"),
-        _ if let Some(held) = activity.hindrance(evidence.final_url()) => Observation::skip(held.explain()),
+        _ if let Some(held) = activity.hindrance(evidence.final_url()) => held.skip(),
         Some(host) => Observation::skip(format!("it may need {host}, which was not contacted")),
         None if content.is_blank() => Observation::fail(format!("it shows {letters} and no picture{mount}")),
         None => Observation::warn(format!("it shows only its navigation, banner and footer{mount}")),

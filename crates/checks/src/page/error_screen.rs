@@ -34,9 +34,7 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     findings.add(match (error_message(&content), withheld) {
         (None, _) => Observation::pass("it is no error screen"),
         (Some(_), _) if is_meant(&evidence.url) => Observation::info("it is the site's own error page"),
-        _ if let Some(held) = activity.and_then(|activity| activity.hindrance(&evidence.url)) => {
-            Observation::skip(held.explain())
-        }
+        _ if let Some(held) = activity.and_then(|activity| activity.hindrance(&evidence.url)) => held.skip(),
         (Some(_), Some(request)) => {
             Observation::skip(format!("it shows an error, but may need {}, which was not sent", request.url.path()))
         }

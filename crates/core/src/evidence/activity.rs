@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::safety::HeldRequest;
+use crate::safety::{HeldRequest, Hold};
 
 /// All that a page did since it was opened.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -22,6 +22,10 @@ pub struct Activity {
     #[doc(hidden)]
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub beacons: Vec<Url>,
+    /// What the guard knows of each request that it held, trackers' aside.
+    #[doc(hidden)]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub holds: Vec<Hold>,
 }
 
 impl Activity {
@@ -40,12 +44,14 @@ impl Activity {
 
     /// A request for data or a document that safe mode held. What the page shows without it is not the site's fault.
     #[doc(hidden)]
-    pub fn hindrance(&self, page: &Url) -> Option<HeldRequest> {
-        self.held().map(|held| HeldRequest::new(&held.method, &held.url, page))
+    pub fn hindrance(&self, page: &Url) -> Option<Hold> {
+        let Request { method, url, .. } = self.held()?;
+        let known = self.holds.iter().rfind(|hold| hold.request.method == *method && hold.url.as_ref() == Some(url));
+        Some(known.cloned().unwrap_or_else(|| Hold { request: HeldRequest::new(method, url, page), ..Hold::default() }))
     }
 
     fn held(&self) -> Option<&Request> {
-        let draws = |request: &&Request| matches!(request.kind, ResourceKind::Fetch | ResourceKind::Document);
+        let draws = |request: &&Request| request.kind.is_data() || request.kind == ResourceKind::Document;
         let mut held = self.requests.iter().filter(draws).filter(|request| request.end == RequestEnd::Held);
         held.rfind(|request| !self.is_tracker(&request.url))
     }
@@ -120,12 +126,16 @@ pub struct StackFrame {
     pub line: u32,
     /// Counted from 1.
     pub column: u32,
+    /// The address of the script's source map, where only the browser knows it, as for an evaluated module.
+    #[serde(skip)]
+    #[doc(hidden)]
+    pub map: Option<String>,
 }
 
 impl StackFrame {
     /// The line and the column are counted from 1.
     pub fn new(url: Url, line: u32, column: u32) -> Self {
-        Self { url, line, column }
+        Self { url, line, column, map: None }
     }
 }
 
@@ -148,9 +158,19 @@ pub enum ResourceKind {
     Media,
     /// `fetch` or `XMLHttpRequest`.
     Fetch,
+    /// A WebSocket's handshake or, with the method `MESSAGE`, one of its messages. Its address is an `http:` or `https:` one.
+    Socket,
     /// Anything else.
     #[default]
     Other,
+}
+
+impl ResourceKind {
+    /// Whether a script asks for it, and may draw the answer.
+    #[doc(hidden)]
+    pub fn is_data(self) -> bool {
+        matches!(self, Self::Fetch | Self::Socket)
+    }
 }
 
 /// How a request ended.

@@ -160,8 +160,11 @@ pub struct Operation {
     pub errors: Vec<ConsoleMessage>,
     /// Requests to the site that it started, and that failed.
     pub failed_requests: Vec<Request>,
-    /// The method and path of each request that it started, and that safe mode held.
+    /// The method, and the path with the operation, of each request that it started and that safe mode held.
     pub held: Vec<(String, String)>,
+    /// The `allow-request` pattern of the first of those that nothing marks as a write.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub allowable: Option<String>,
     /// What the page shows afterwards, if the click took most of its content away.
     pub screen: Option<Content>,
     /// Whether anything new shows outside the control's own group. None in a version 1 bundle.

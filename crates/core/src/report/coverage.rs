@@ -16,6 +16,8 @@ pub struct Coverage {
     pub controls: usize,
     /// Those of them that were operated.
     pub operated: usize,
+    /// Those of the operated ones whose request or message safe mode held, so that what comes of it was not seen.
+    pub held: usize,
     /// The steps to each state that was judged besides the page as loaded.
     pub states: Vec<Vec<Step>>,
     /// Whether the page was judged in a dark theme too.
@@ -38,12 +40,34 @@ pub struct Unreached {
     pub setting: Option<String>,
 }
 
+impl super::Report {
+    /// What a reader must know first, if most of the controls that the words allow were not judged.
+    #[doc(hidden)]
+    pub fn caveat(&self) -> Option<String> {
+        let sum = Coverage::sum(self.pages.iter().filter_map(|page| page.coverage.as_ref()));
+        let left = |reason: &str| sum.unreached.iter().find(|left| left.reason == reason).map_or(0, |left| left.count);
+        let allowed = sum.controls.saturating_sub(left("unsafe") + left("hidden"));
+        let causes = [
+            (sum.held, "sent something that safe mode held (--allow-writes judges them, on a throwaway server)"),
+            (left("budget"), "were over the budget (--deep raises it)"),
+            (left("other") + left("covered"), "could not be tried"),
+        ];
+        let unjudged: usize = causes.iter().map(|cause| cause.0).sum();
+        let causes: Vec<_> =
+            causes.iter().filter(|cause| cause.0 > 0).map(|(count, why)| format!("{count} {why}")).collect();
+        (unjudged * 2 > allowed)
+            .then(|| format!("Most controls were not judged. Of {allowed}, {}.", causes.join(", and ")))
+    }
+}
+
 impl Coverage {
     #[doc(hidden)]
     pub fn of(evidence: &Evidence) -> Option<Self> {
         let controls = evidence.controls.get().ok()?;
         let mut coverage = Self::default();
         for control in controls.controls.iter().filter(|control| control.kind != ControlKind::Link) {
+            coverage.held +=
+                usize::from(matches!(&control.outcome, Outcome::Operated(click) if !click.held.is_empty()));
             match &control.outcome {
                 Outcome::Operated(_) | Outcome::Played(_) => coverage.operated += 1,
                 Outcome::Disabled | Outcome::Reachable | Outcome::Untested(Untested::OverBudget) => {}
@@ -70,6 +94,7 @@ impl Coverage {
         for page in pages {
             sum.controls += page.controls;
             sum.operated += page.operated;
+            sum.held += page.held;
             sum.dark |= page.dark;
             for state in &page.states {
                 if !sum.has_state(state) {

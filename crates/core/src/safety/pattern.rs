@@ -7,9 +7,11 @@ use url::{Position, Url};
 use crate::site;
 use crate::text::{Setting, percent_decoded};
 
-const METHODS: [&str; 8] = ["*", "GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "QUERY"];
+const METHODS: [&str; 9] = ["*", "GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "QUERY", "MESSAGE"];
 
 /// A method and an address, such as `POST /api/search` or `POST api.example.com/*/list`. `*` stands for anything.
+///
+/// Where many operations share an address, one is named after a `#`, as in `POST /graphql#5e1f`.
 #[derive(Debug, Clone)]
 pub struct RequestPattern {
     method: String,
@@ -17,6 +19,7 @@ pub struct RequestPattern {
     host: String,
     /// With a query only if that has to match too.
     path: String,
+    operation: Option<String>,
 }
 
 impl FromStr for RequestPattern {
@@ -29,13 +32,19 @@ impl FromStr for RequestPattern {
         };
         let [method, address] = text.split_whitespace().collect::<Vec<_>>()[..] else { return Err(wrong()) };
         let method = method.to_uppercase();
-        let address = ["https://", "http://"].iter().find_map(|scheme| address.strip_prefix(scheme)).unwrap_or(address);
+        let (address, operation) = match address.split_once('#') {
+            Some((_, "")) => return Err(wrong()),
+            Some((address, operation)) => (address, Some(operation.into())),
+            None => (address, None),
+        };
+        let schemes = ["https://", "http://", "wss://", "ws://"];
+        let address = schemes.iter().find_map(|scheme| address.strip_prefix(scheme)).unwrap_or(address);
         let address = if address == "*" { "/*" } else { address };
         let (host, path) = address.split_at(address.find('/').ok_or_else(wrong)?);
         if !METHODS.contains(&method.as_str()) {
             return Err(wrong());
         }
-        Ok(Self { method, host: host.to_lowercase(), path: percent_decoded(path) })
+        Ok(Self { method, host: host.to_lowercase(), path: percent_decoded(path), operation })
     }
 }
 
@@ -50,10 +59,22 @@ impl RequestPattern {
         is_at_host && fits(&self.method, method) && fits(&self.path, &percent_decoded(&url[Position::BeforePath..end]))
     }
 
+    /// Whether it names the operation of a request that it matches. An address alone names none.
+    pub fn names(&self, operation: Option<&str>, url: &Url) -> bool {
+        match (&self.operation, operation) {
+            (Some(own), Some(operation)) => fits(own, operation),
+            (None, Some(operation)) => {
+                self.path.contains('?') && url.query().is_some_and(|query| query.contains(operation))
+            }
+            (own, None) => own.is_none(),
+        }
+    }
+
     /// Whether the pattern itself spells out this word, and does not just cover it with a `*`.
     pub fn spells(&self, word: &str) -> bool {
         let letters = |text: &str| crate::text::words(text).concat();
-        !self.path.contains('*') || word.split('…').all(|part| letters(&self.path).contains(&letters(part)))
+        let written = format!("{} {}", self.path, self.operation.as_deref().unwrap_or_default());
+        !written.contains('*') || word.split('…').all(|part| letters(&written).contains(&letters(part)))
     }
 }
 
@@ -95,7 +116,7 @@ mod tests {
 
     #[test]
     fn anything_but_a_method_and_a_path_is_refused() {
-        for text in ["", "/api/list", "POST", "POST list", "SEND /api/list", "POST /a /b"] {
+        for text in ["", "/api/list", "POST", "POST list", "SEND /api/list", "POST /a /b", "POST /graphql#"] {
             assert!(text.parse::<RequestPattern>().is_err(), "{text}");
         }
     }

@@ -32,16 +32,17 @@ impl Safety {
         self.named.as_ref().is_none_or(|named| named.iter().any(is_it))
     }
 
-    /// Whether the user says that this request reads. A `*` does not lift the `word` that its address holds.
-    pub fn is_allowed(&self, method: &str, url: &Url, page: &Url, word: Option<&str>) -> bool {
-        self.reads.iter().any(|read| read.matches(method, url, page) && word.is_none_or(|word| read.spells(word)))
+    /// The user's patterns that cover this address. A `*` does not lift the `word` that the request holds.
+    pub fn reads_at(&self, method: &str, url: &Url, page: &Url, word: Option<&str>) -> Vec<&RequestPattern> {
+        let covers = |read: &&RequestPattern| read.matches(method, url, page) && word.is_none_or(|it| read.spells(it));
+        self.reads.iter().filter(covers).collect()
     }
 
     /// Why a redirect from `asked` must not be followed to `next`. A user who names `/checkout` gets `/checkout/1`.
     pub fn forbids_hop(&self, asked: &Url, next: &Url) -> Option<String> {
         let word =
             self.words.word_in_structure(next).filter(|word| self.words.word_in_structure(asked) != Some(word))?;
-        (!self.is_allowed("GET", next, asked, Some(word))).then(|| {
+        (!self.reads_at("GET", next, asked, Some(word)).iter().any(|read| read.names(None, next))).then(|| {
             format!("safe mode: it leads to {}, which reads like \"{word}\"", crate::site::name_of(next, asked))
         })
     }
@@ -52,6 +53,8 @@ impl Safety {
 pub struct Ledger {
     /// The kinds of request that named pages sent as they loaded, and that other pages may therefore send too.
     routine: Mutex<HashSet<String>>,
+    /// The shapes of the requests that follow any click, as a tracker's do.
+    ambient: Mutex<HashSet<String>>,
     held: Mutex<Vec<HeldRequest>>,
 }
 
@@ -66,10 +69,26 @@ impl Ledger {
         lock(&self.routine).contains(kind)
     }
 
+    /// Notes the shape of a request that followed a click on a decoy.
+    pub fn add_ambient(&self, shape: String) {
+        lock(&self.ambient).insert(shape);
+    }
+
+    /// Whether requests of this shape follow any click.
+    pub fn is_ambient(&self, shape: impl FnOnce() -> String) -> bool {
+        let ambient = lock(&self.ambient);
+        !ambient.is_empty() && ambient.contains(&shape())
+    }
+
+    /// How many such shapes are known.
+    pub fn ambient_count(&self) -> usize {
+        lock(&self.ambient).len()
+    }
+
     /// Counts a request that was held.
     pub fn add_held(&self, request: HeldRequest) {
         let mut held = lock(&self.held);
-        if held.len() < MOST_HELD || held.iter().any(|known| known.path == request.path) {
+        if held.len() < MOST_HELD || held.iter().any(|known| known.pattern() == request.pattern()) {
             request.add_to(&mut held);
         }
     }

@@ -30,7 +30,7 @@ pub struct Compartment {
 struct Open {
     page: Arc<dyn Page>,
     viewport: Viewport,
-    /// It uses no WebSocket and no other origin's storage, so a reload may show the same as a new context would.
+    /// It uses no other origin's storage, so a reload may show the same as a new context would.
     reloads_alike: bool,
     /// What became of the requests of its first load.
     fates: Fates,
@@ -89,13 +89,13 @@ impl Stage {
 
     /// Starts watching a page whose latest load followed this many requests.
     async fn watch(&self, page: Arc<dyn Page>, viewport: &Viewport, earlier: usize) -> Result<Open, EngineError> {
-        let uses_sockets = page.call_in_frames(&WATCH.call("start", Value::Null)).await?.contains(&Value::Bool(true));
+        page.call_in_frames(&WATCH.call("start", Value::Null)).await?;
         let origin = page.load().final_url.origin();
         let may_store_elsewhere =
             |request: &Request| request.kind == ResourceKind::Document && request.url.origin() != origin;
         let activity = page.activity()?;
         let requests = activity.requests.get(earlier..).unwrap_or_default();
-        let reloads_alike = !uses_sockets && !requests.iter().any(may_store_elsewhere);
+        let reloads_alike = !requests.iter().any(may_store_elsewhere);
         let fates = Fates::of(requests.iter().filter(|request| !activity.is_tracker(&request.url)));
         let viewport = viewport.clone();
         Ok(Open { page, viewport, reloads_alike, fates, is_used: false, is_spoiled: false, soiled: Vec::new() })

@@ -4,21 +4,24 @@ use apollo_parser::Parser;
 use apollo_parser::cst::Definition;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
-use sitegauge_core::text::percent_decoded;
 use url::form_urlencoded;
 
-use super::Outgoing;
+use super::{Outgoing, fields};
 
 /// Deeper than any real query, and shallow enough for the stack.
 const MOST_NESTING: usize = 100;
 /// The largest queries of real applications have some thousands.
 const MOST_TOKENS: usize = 200_000;
 
+/// Fields in which a document is sent.
+const DOCUMENT_FIELDS: [&str; 3] = ["query", "mutation", "document"];
+
 /// What a request is to a GraphQL server. A batch is the last of these that any part of it is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Operation {
     Query,
-    /// Not GraphQL, a bare hash, a subscription, or text that does not parse.
+    Subscription,
+    /// Not GraphQL, a bare hash, or text that does not parse.
     Unknown,
     Mutation,
 }
@@ -29,6 +32,8 @@ pub enum Operation {
 struct Envelope {
     query: Option<String>,
     operation_name: Option<String>,
+    /// Relay's clients repeat the operation's name here. Any other id may stand for a persisted operation.
+    id: Option<String>,
     #[serde(rename = "variables")]
     _variables: Option<IgnoredAny>,
     #[serde(rename = "extensions")]
@@ -46,11 +51,13 @@ pub fn operation(request: &Outgoing) -> Operation {
     let mut readings: Vec<_> = in_address("query").map(|text| judge(&text, name_in_address.as_deref())).collect();
     if request.method != "GET" && request.method != "HEAD" {
         let Some(envelopes) = envelopes(request) else {
-            return readings.into_iter().fold(by_its_looks(&plain_body(request)), Ord::max);
+            return readings.into_iter().fold(in_odd_body(request), Ord::max);
         };
-        for Envelope { query, operation_name, .. } in envelopes {
+        for Envelope { query, operation_name, id, .. } in envelopes {
             readings.extend(in_address("query").map(|text| judge(&text, operation_name.as_deref())));
-            readings.push(query.map_or(Operation::Unknown, |text| judge(&text, operation_name.as_deref())));
+            readings.push(query.as_ref().map_or(Operation::Unknown, |text| judge(text, operation_name.as_deref())));
+            let is_own_name = |id: &String| query.as_ref().is_some_and(|text| defines(text, id));
+            readings.extend(id.filter(|id| !is_own_name(id)).map(|_| Operation::Unknown));
         }
     }
     readings.into_iter().max().unwrap_or(Operation::Unknown)
@@ -58,9 +65,9 @@ pub fn operation(request: &Outgoing) -> Operation {
 
 /// The text of its operations, which tells one mutation from another.
 pub fn documents(request: &Outgoing) -> String {
-    let in_address = request.url.query_pairs().filter(|pair| pair.0 == "query").map(|pair| pair.1.into_owned());
-    let in_body = envelopes(request).map(|all| all.into_iter().filter_map(|envelope| envelope.query).collect());
-    in_address.chain([in_body.unwrap_or_else(|| plain_body(request))]).collect()
+    let named = fields::all(request).into_iter().filter(|field| DOCUMENT_FIELDS.contains(&field.0.as_str()));
+    let whole_body = || String::from_utf8_lossy(&request.body).into_owned();
+    named.map(|field| field.1).reduce(|all, next| all + &next).unwrap_or_else(whole_body)
 }
 
 fn envelopes(request: &Outgoing) -> Option<Vec<Envelope>> {
@@ -81,29 +88,37 @@ fn envelopes(request: &Outgoing) -> Option<Vec<Envelope>> {
 }
 
 /// The operation that `name` picks. Without a name, or with a wrong one, a server might run any.
-fn chosen(document: &str, name: Option<&str>) -> Operation {
+pub fn chosen(document: &str, name: Option<&str>) -> Operation {
+    let Some(operations) = parse(document) else { return by_its_looks(document) };
+    let named = operations.iter().filter(|(own, _)| name.is_some() && own.as_deref() == name).map(|it| it.1).max();
+    named.or(operations.iter().map(|it| it.1).max()).unwrap_or(Operation::Unknown)
+}
+
+fn defines(document: &str, name: &str) -> bool {
+    parse(document).is_some_and(|operations| operations.iter().any(|(own, _)| own.as_deref() == Some(name)))
+}
+
+/// The name and kind of each operation, if the text is a document that a client could send.
+fn parse(document: &str) -> Option<Vec<(Option<String>, Operation)>> {
     let tree = Parser::new(document).recursion_limit(MOST_NESTING).token_limit(MOST_TOKENS).parse();
     if tree.errors().len() > 0 {
-        return by_its_looks(document);
+        return None;
     }
-    let (mut all, mut named) = (None, None);
+    let mut operations = Vec::new();
     for definition in tree.document().definitions() {
         let operation = match definition {
             Definition::OperationDefinition(operation) => operation,
             Definition::FragmentDefinition(_) => continue,
-            _ => return by_its_looks(document),
+            _ => return None,
         };
         let kind = match operation.operation_type() {
             Some(keyword) if keyword.mutation_token().is_some() => Operation::Mutation,
-            Some(keyword) if keyword.query_token().is_none() => Operation::Unknown,
+            Some(keyword) if keyword.query_token().is_none() => Operation::Subscription,
             _ => Operation::Query,
         };
-        all = all.max(Some(kind));
-        if operation.name().is_some_and(|own| Some(own.text().as_str()) == name) {
-            named = named.max(Some(kind));
-        }
+        operations.push((operation.name().map(|name| name.text().to_string()), kind));
     }
-    named.or(all).unwrap_or(Operation::Unknown)
+    Some(operations)
 }
 
 /// What does not parse here may parse on the server, as an upload or newer syntax does.
@@ -112,8 +127,28 @@ fn by_its_looks(text: &str) -> Operation {
     if text.match_indices("mutation").any(opens) { Operation::Mutation } else { Operation::Unknown }
 }
 
-fn plain_body(request: &Outgoing) -> String {
-    let unescaped = serde_json::from_slice::<serde_json::Value>(&request.body).map(|json| json.to_string());
-    // Both, since parsing keeps only the last of a repeated field.
-    unescaped.unwrap_or_default() + &percent_decoded(&String::from_utf8_lossy(&request.body))
+/// Looks for a mutation in a body that is no plain envelope, wherever a document can be.
+fn in_odd_body(request: &Outgoing) -> Operation {
+    let is_form = request.header("content-type").is_some_and(|kind| kind.contains("form"));
+    match fields::json_leaves(&request.body) {
+        Some(leaves) => in_fields(&leaves),
+        None if is_form => in_fields(&fields::of_form(request)),
+        None => in_fields(&fields::of_form(request)).max(by_its_looks(&String::from_utf8_lossy(&request.body))),
+    }
+}
+
+/// A mutation, if one of these fields holds one.
+pub fn in_fields(all: &[fields::Field]) -> Operation {
+    let judge = |(name, value): &fields::Field| match by_its_looks(value) {
+        Operation::Mutation if DOCUMENT_FIELDS.contains(&name.as_str()) => Operation::Mutation,
+        // An upload sends its envelope as JSON in a field.
+        _ if value.starts_with(['{', '['])
+            && let Some(inner) = fields::json_leaves(value.as_bytes()) =>
+        {
+            in_fields(&inner)
+        }
+        Operation::Mutation if parse(value).is_some() => chosen(value, None),
+        _ => Operation::Unknown,
+    };
+    all.iter().map(judge).fold(Operation::Unknown, Ord::max)
 }

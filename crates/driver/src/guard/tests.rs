@@ -27,12 +27,13 @@ fn allowing(pattern: &str) -> PageRequest {
 /// From `METHOD address body`.
 fn request(line: &str) -> Outgoing {
     let mut parts = line.splitn(3, ' ');
+    let kind = if line.starts_with(MESSAGE) { ResourceKind::Socket } else { ResourceKind::Fetch };
     Outgoing {
         id: None,
         method: parts.next().unwrap().into(),
         url: Url::parse(TARGET).unwrap().join(parts.next().unwrap()).unwrap(),
         body: parts.next().unwrap_or_default().into(),
-        kind: ResourceKind::Fetch,
+        kind,
         headers: vec![("Content-Type".into(), JSON.into())],
         from: Sender::Page,
     }
@@ -48,7 +49,16 @@ fn plain_guard() -> Guard {
 
 fn situation<'a>(page: &'a PageRequest, guard: Option<&'a Guard>) -> Situation<'a> {
     let is_loading = guard.is_none();
-    Situation { page, is_named: true, is_loading, guard, is_repeat: false, has_submitted: false, refusal: None }
+    Situation {
+        page,
+        is_named: true,
+        is_loading,
+        guard,
+        is_repeat: false,
+        has_submitted: false,
+        may_renew: false,
+        refusal: None,
+    }
 }
 
 fn fate_in(request: &Outgoing, situation: Situation<'_>) -> Fate {
@@ -75,6 +85,9 @@ fn reads_are_sent() {
     let lines = [
         "GET /api/plots",
         "OPTIONS /api/plots",
+        r#"QUERY /api/plots {"size": "large"}"#,
+        r#"POST /graphql {"id": "Plots", "query": "query Plots { a }"}"#,
+        "POST /socket.io/?EIO=4&transport=polling 3",
         "GET /search?query=mutation",
         "GET /graphql?query={plots{id}}",
         r#"GET /graphql?extensions={"persistedQuery":{"sha256Hash":"ab"}}"#,
@@ -98,6 +111,8 @@ fn whatever_may_write_is_held() {
         "GET /api/plots/1/delete",
         "GET /graphql?query=mutation{claim}",
         "POST /graphql []",
+        r#"QUERY /graphql {"query": "mutation { b }"}"#,
+        r#"POST /graphql {"id": "5e1f", "query": "query Plots { a }"}"#,
         r#"PUT /saved {"query": "{ a }"}"#,
         r#"POST /saved {"query": "{ a }", "title": "Mine"}"#,
         r#"POST /search {"query": "roses"}"#,
@@ -115,10 +130,88 @@ fn whatever_may_write_is_held() {
 #[test]
 fn an_allowed_request_is_sent_unless_it_is_plainly_a_write() {
     let guard = plain_guard();
-    expect(&allowing("POST /api/*"), &guard, Fate::Send, &["POST /api/list", r#"POST /api/graphql {"id": "ab"}"#]);
-    let writes = ["PUT /api/list", "POST /api/1/delete", r#"POST /api/graphql {"query": "mutation { b }"}"#];
+    expect(
+        &allowing("POST /api/*"),
+        &guard,
+        Fate::Send,
+        &[
+            "POST /api/list",
+            r#"POST /api/plot {"id": 7}"#,
+            r#"POST /api/search {"topic": "mutation in beans", "when": {"from": 2031}}"#,
+        ],
+    );
+    let writes = [
+        "PUT /api/list",
+        "POST /api/1/delete",
+        r#"POST /api/graphql {"query": "mutation { b }"}"#,
+        r#"POST /api/any {"job": {"text": "mutation { b }"}}"#,
+    ];
     expect(&allowing("POST /api/*"), &guard, Fate::Hold, &writes);
     expect(&allowing("POST /checkout/*"), &guard, Fate::Send, &["POST /checkout/quote"]);
+}
+
+#[test]
+fn where_operations_share_an_address_only_the_one_that_is_named_is_sent() {
+    let action = |id: &str| Outgoing { headers: vec![("Next-Action".into(), id.into())], ..request("POST /plots []") };
+    let field = |id: &str| {
+        format!("POST /plots --b\r\nContent-Disposition: form-data; name=\"$ACTION_ID_{id}\"\r\n\r\n\r\n--b--")
+    };
+    let mut pairs = vec![
+        (action("40a7"), action("403b")),
+        (
+            typed("multipart/form-data; boundary=b", &field("40a7")),
+            typed("multipart/form-data; boundary=b", &field("403b")),
+        ),
+    ];
+    for line in [
+        r#"POST /graphql {"operationName": "A", "extensions": {"persistedQuery": {"sha256Hash": "ID"}}}"#,
+        r#"POST /api {"id": "ID", "variables": {}}"#,
+        r#"POST /api {"operationName": "ID", "variables": {}}"#,
+        r#"POST /graphql {"hash": "ID"}"#,
+        "POST /api doc_id=ID&variables=%7B%7D",
+        r#"POST /rpc {"jsonrpc": "2.0", "method": "ID", "id": 1}"#,
+        "POST /admin-ajax.php action=ID",
+        "POST /plots?/ID",
+        r#"POST /livewire/update {"components": [{"snapshot": "{}", "calls": [{"method": "ID"}]}]}"#,
+        r#"MESSAGE /live ["1", "2", "lv:plots", "event", {"event": "ID"}]"#,
+        "MESSAGE /live show 'ID' *",
+    ] {
+        pairs.push((request(&line.replace("ID", "list")), request(&line.replace("ID", "take"))));
+    }
+    let guard = plain_guard();
+    for (read, write) in pairs {
+        let plain = page(Safety::default());
+        let [held] = &Reading::of(&read, &plain).as_held(&plain.url)[..] else { panic!("{read:?}") };
+        assert!(!held.pattern().contains(['\'', '*']), "{held:?}");
+        let fates = |pattern: &str| [&read, &write].map(|request| fate(request, &allowing(pattern), &guard));
+        assert_eq!(fates(&held.pattern()), [Fate::Send, Fate::Hold], "{held:?}");
+        assert_eq!(fates(&format!("{} {}", held.method, held.path)), [Fate::Hold, Fate::Hold], "{held:?}");
+        assert_eq!(fates("* *"), [Fate::Hold, Fate::Hold], "{held:?}");
+    }
+    let batch = |second: &str| request(&format!(r#"POST /graphql [{{"id": "getA"}}, {{"id": "{second}"}}]"#));
+    let fates =
+        ["getB", "setB", "getAndDelete"].map(|second| fate(&batch(second), &allowing("POST /graphql#get*"), &guard));
+    assert_eq!(fates, [Fate::Send, Fate::Hold, Fate::Hold]);
+}
+
+#[test]
+fn a_session_is_renewed_only_by_the_page_whose_turn_it_is() {
+    let (page, guard) = (page(Safety::default()), plain_guard());
+    for (line, may_renew, expected) in [
+        ("POST /oauth/token grant_type=refresh_token&refresh_token=a", true, Fate::Send),
+        ("POST /api/auth/refresh", true, Fate::Send),
+        ("POST /api/auth/refresh", false, Fate::Hold),
+        ("POST /api/feeds/refresh", true, Fate::Hold),
+        ("POST /api/subscription/renew", true, Fate::Hold),
+        (r#"POST /auth/logout {"refreshToken": "a"}"#, true, Fate::Hold),
+        (r#"POST /oauth/revoke {"refresh_token": "a"}"#, true, Fate::Hold),
+    ] {
+        assert_eq!(
+            fate_in(&request(line), Situation { may_renew, ..situation(&page, Some(&guard)) }),
+            expected,
+            "{line}"
+        );
+    }
 }
 
 #[test]
@@ -147,16 +240,33 @@ fn a_page_that_was_not_named_loads_with_reads_and_with_what_named_pages_sent() {
     let page = page(Safety::default());
     let form = Outgoing { kind: ResourceKind::Document, ..request("POST /invite/1") };
     let mutation = |field: &str| request(&format!(r#"POST /graphql {{"query": "mutation {{ {field} }}"}}"#));
-    let lines =
-        ["PUT /seen", "DELETE /draft", "POST /plots/1 _method=delete", "GET /api/logout", "POST /orders/5/cancel"];
+    let lines = [
+        "POST /api/list",
+        r#"POST /graphql {"id": "5e1f"}"#,
+        "MESSAGE /live/4711/socket run",
+        "PUT /seen",
+        "DELETE /draft",
+        "POST /plots/1 _method=delete",
+        "GET /api/logout",
+        "POST /orders/5/cancel",
+    ];
     for action in lines.map(request).into_iter().chain([form, mutation("refresh")]) {
         assert_eq!(fate_in(&action, situation(&page, None)), Fate::Send, "{action:?}");
         assert_eq!(fate_on_found_page(&action, &page), Fate::Hold, "{action:?}");
-        page.safety.ledger.add_routine(Reading::of(&action, &page).kind());
+        Reading::of(&action, &page).routines().into_iter().for_each(|kind| page.safety.ledger.add_routine(kind));
         assert_eq!(fate_on_found_page(&action, &page), Fate::Send, "{action:?}");
     }
     assert_eq!(fate_on_found_page(&mutation("claim"), &page), Fate::Hold);
-    assert_eq!(fate_on_found_page(&request("POST /api/list"), &page), Fate::Send);
+    for (line, expected) in [
+        ("POST /api/seen", Fate::Hold),
+        (r#"POST /graphql {"id": "c1a1"}"#, Fate::Hold),
+        (r#"POST /graphql {"query": "{ a }"}"#, Fate::Send),
+        ("MESSAGE /live/815/socket anything", Fate::Send),
+        ("MESSAGE /chat seen", Fate::Hold),
+        (r#"MESSAGE /chat {"type": "join"}"#, Fate::Send),
+    ] {
+        assert_eq!(fate_on_found_page(&request(line), &page), expected, "{line}");
+    }
 }
 
 #[test]

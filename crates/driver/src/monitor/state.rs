@@ -7,11 +7,13 @@ use sitegauge_core::engine::Guard;
 use sitegauge_core::evidence::{
     Activity, BrowserEvent, ConsoleLevel, ConsoleMessage, Request, RequestEnd, ResourceKind,
 };
+use sitegauge_core::safety::Hold;
 use sitegauge_core::{EngineError, limits, site};
 use tokio::time::Instant;
 use url::Url;
 
 use super::Event;
+use super::sockets::Sockets;
 use crate::guard::{Fate, Outgoing, Reading, Sender};
 
 /// Console lines that are kept free for errors, so that chatter cannot crowd them out.
@@ -38,6 +40,13 @@ pub struct State {
     /// Why the proxy gave no connection to a host and port.
     pub connection_failures: HashMap<(String, u16), RequestEnd>,
     pub document: Document,
+    pub sockets: Sockets,
+    /// No other page can renew the session now, and what this one makes of it will be carried on.
+    pub has_newest_session: bool,
+    /// It has sent a request that renews the session.
+    pub has_renewed: bool,
+    /// Tokens of the session that have been traded for newer ones.
+    pub spent_tokens: Vec<String>,
     pub guard: Option<Guard>,
     /// The page has had input, or a guard of a probe's choosing, so even a reload stays guarded.
     pub is_operated: bool,
@@ -108,6 +117,7 @@ impl State {
                 self.document.loaded = true;
             }
             Event::Routed(url) => self.document.url = url,
+            Event::Socket(id, event) => self.follow_socket(id, event),
             Event::Logged(message) => self.log(message),
             Event::Asked(event) => self.record(event),
             Event::PopupClosed => self.interfered = true,
@@ -130,8 +140,11 @@ impl State {
 
     /// Whether the page keeps asking what this pending request asks.
     pub fn recurs(&self, id: &str) -> bool {
+        // What input sends on a socket may differ in its numbers alone.
+        let is_a_message = |flight: &InFlight| self.activity.requests[flight.index].kind == ResourceKind::Socket;
         self.questions
             .get(id)
+            .filter(|_| !(self.is_operated && self.in_flight.get(id).is_some_and(is_a_message)))
             .and_then(|question| self.answers.get(question))
             .is_some_and(|times| *times >= ANSWERS_TO_A_POLL)
     }
@@ -141,14 +154,15 @@ impl State {
         if reading.tracks && !self.activity.is_tracker(&request.url) && self.activity.beacons.len() < limits::REQUESTS {
             self.activity.beacons.push(request.url.clone());
         }
+        self.has_renewed |= *fate == Fate::Send && self.has_newest_session && reading.renews_session();
         let submits = |guard: &Guard| reading.writes() && !reading.only_reads && reading.submits(&guard.form);
         if *fate == Fate::Send && self.guard.as_ref().is_some_and(submits) {
             self.submitted = Some(request.id.clone());
         }
-        if let Some(id) = request.id.clone().filter(|_| request.kind == ResourceKind::Fetch) {
-            let body = String::from_utf8_lossy(request.body.get(..QUESTION_BYTES).unwrap_or(&request.body));
-            let details = [request.url.query().unwrap_or_default(), &body].concat().replace(char::is_numeric, "");
-            self.questions.insert(id, format!("{} {details}", request.url.path()));
+        if let Some(id) = request.id.as_ref().filter(|_| request.kind == ResourceKind::Fetch) {
+            self.note_question(id, request);
+        } else if request.is_message() {
+            self.note_message_fate(request, fate);
         }
         let end = match fate {
             Fate::Send => None,
@@ -165,6 +179,24 @@ impl State {
             self.record(BrowserEvent::Held { method, url, body });
         } else if request.from == Sender::Navigation && !self.is_loading {
             self.record(BrowserEvent::Navigation(request.url.clone()));
+        }
+    }
+
+    pub(super) fn note_question(&mut self, id: &str, request: &Outgoing) {
+        let body = String::from_utf8_lossy(request.body.get(..QUESTION_BYTES).unwrap_or(&request.body));
+        let query = request.url.query().filter(|_| !request.is_message());
+        let details = [query.unwrap_or_default(), &body].concat().replace(char::is_numeric, "");
+        self.questions.insert(id.into(), format!("{} {details}", request.url.path()));
+    }
+
+    /// What a pending request asks for.
+    pub fn question(&self, id: &str) -> Option<&String> {
+        self.questions.get(id)
+    }
+
+    pub(super) fn add_hold(&mut self, hold: Hold) {
+        if self.activity.holds.len() < limits::REQUESTS {
+            self.activity.holds.push(hold);
         }
     }
 
@@ -204,7 +236,7 @@ impl State {
         self.connection_failures.get(&(host, url.port_or_known_default()?)).cloned()
     }
 
-    fn start(&mut self, id: String, request: Request, is_main_document: bool) {
+    pub(super) fn start(&mut self, id: String, request: Request, is_main_document: bool) {
         if let Some(redirected) = self.request_mut(&id) {
             redirected.end = RequestEnd::Finished;
         }
@@ -223,12 +255,12 @@ impl State {
         self.in_flight.insert(id, InFlight { index, hops, started: Instant::now(), is_main_document });
     }
 
-    fn end(&mut self, id: &str, reported: RequestEnd) {
+    pub(super) fn end(&mut self, id: &str, reported: RequestEnd) {
         let Some(flight) = self.in_flight.remove(id) else { return };
         let kind = self.activity.requests.get(flight.index).map(|request| request.kind);
-        self.ended += usize::from(
-            matches!(kind, Some(ResourceKind::Script | ResourceKind::Style | ResourceKind::Fetch)) && !self.recurs(id),
-        );
+        let is_code_or_data =
+            |kind: ResourceKind| kind.is_data() || matches!(kind, ResourceKind::Script | ResourceKind::Style);
+        self.ended += usize::from(kind.is_some_and(is_code_or_data) && !self.recurs(id));
         if let Some(question) = self.questions.remove(id) {
             *self.answers.entry(question).or_default() += 1;
         }
@@ -253,6 +285,7 @@ impl State {
             ..self.document
         };
         self.answers.clear();
+        self.sockets = Sockets::default();
         // The browser does not always report the end of what the last document asked for.
         self.in_flight.retain(|_, flight| flight.is_main_document);
     }

@@ -38,7 +38,8 @@ impl Performer<'_> {
             Action::Scroll(_) => (Kind::Anything, Use::Scroll),
             Action::Wait(_) => (Kind::Anything, Use::See),
         };
-        let element = self.search(locators_of(step), kind, usage).within(self.patience).await?.map_err(failed)?;
+        let search = Search { offset: step.offset, ..self.search(locators_of(step), kind, usage) };
+        let element = search.within(self.patience).await?.map_err(failed)?;
         if usage == Use::See {
             return Ok(None);
         }
@@ -53,6 +54,10 @@ impl Performer<'_> {
             Action::Hover(_) => self.page.input(Input::Move(element.point)).await?,
             // The list of a select opens outside the page, where it would take the keys of the next steps.
             _ if element.is_select => self.ask("focus", Value::Null, &element).await?,
+            _ if !step.modifiers.is_empty() => {
+                self.page.input(Input::Move(element.point)).await?;
+                self.page.input(Input::ClickWith(element.point, &step.modifiers)).await?;
+            }
             _ => self.click(&element).await?,
         }
         Ok(Some(element.target))
@@ -107,7 +112,7 @@ impl Performer<'_> {
     }
 
     fn search<'s>(&'s self, locators: Vec<&'s str>, kind: Kind, usage: Use) -> Search<'s> {
-        Search { page: self.page, heartbeat: &self.visit.heartbeat, locators, kind, usage }
+        Search { page: self.page, heartbeat: &self.visit.heartbeat, locators, kind, usage, offset: None }
     }
 
     async fn ask<T: serde::de::DeserializeOwned>(

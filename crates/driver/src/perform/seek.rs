@@ -64,12 +64,15 @@ pub(super) struct Search<'a> {
     pub locators: Vec<&'a str>,
     pub kind: Kind,
     pub usage: Use,
+    /// Where a recorded click landed on the element.
+    pub offset: Option<Point>,
 }
 
 /// Waits until a locator matches something that shows. Says whether that was within `patience`.
 pub async fn wait_until_shown(page: &dyn Page, locator: &str, patience: Duration) -> Result<bool, EngineError> {
     let heartbeat = &Heartbeat::default();
-    let search = Search { page, heartbeat, locators: vec![locator], kind: Kind::Anything, usage: Use::See };
+    let search =
+        Search { page, heartbeat, locators: vec![locator], kind: Kind::Anything, usage: Use::See, offset: None };
     Ok(search.within(patience).await?.is_ok())
 }
 
@@ -144,6 +147,10 @@ impl Search<'_> {
     async fn matches<'s>(&self, snapshot: &'s Snapshot, locator: &str) -> Result<Vec<Matches<'s>>, EngineError> {
         let selector = match Locator::parse(locator) {
             Locator::Name(name) => return Ok(locator::by_name(snapshot, name, self.kind)),
+            Locator::Inside { role, ancestor } => {
+                let around = Search { kind: Kind::Anything, locators: Vec::new(), ..*self };
+                return Ok(locator::inside(Box::pin(around.matches(snapshot, ancestor)).await?, role));
+            }
             Locator::Css(selector) => selector,
             Locator::XPath(path) => PERFORM.call("selectorOf", json!(path)).run(self.page).await?,
         };
@@ -189,7 +196,12 @@ impl Search<'_> {
         if matches!(self.usage, Use::See | Use::Scroll) {
             return Ok(anywhere);
         }
-        let own = click::aim(self.page, &node.handle()).await?;
+        let own = match self.usage {
+            Use::Click if !node.is_field() && self.kind == Kind::Control => {
+                click::aim_at_own_part(self.page, &node.handle(), self.offset).await?
+            }
+            _ => click::aim(self.page, &node.handle()).await?,
+        };
         // A select's option is chosen by script, also where a widget stands in for it.
         let needs_no_pointer = self.usage == Use::Type || node.tag() == "select";
         let is_hover = self.usage == Use::Hover;

@@ -12,6 +12,12 @@
     [0.1, 0.85],
     [0.9, 0.85],
   ];
+  /**
+   * @typedef {{x: number, y: number}} Point
+   * @typedef {{offset: Point | null}} Wish A step's click, which must not land on another control inside its element.
+   */
+  const CONTROLS =
+    "a[href], button, summary, input, select, textarea, [onclick], [role=button], [role=link], [role=checkbox], [role=switch], [role^=menuitem]";
   const MODAL = "dialog[open], [role=dialog], [role=alertdialog], [aria-modal=true]";
   const OFFSTAGE =
     "[inert], [aria-hidden=true], [class*=slide], [class*=carousel], [class*=swiper], [class*=flip], [class*=drawer], [class*=offcanvas]";
@@ -24,8 +30,36 @@
     );
   }
 
-  /** Tries the control where it is now. @param {Element} control @returns {{point?: {x: number, y: number}, cover?: Element}} */
-  function probe(control) {
+  /**
+   * The control inside `control` that a click on `hit` would operate instead. One that is all of its content is no other.
+   * @param {Element} control @param {Element} hit
+   */
+  function otherControl(control, hit) {
+    const line = dom.lineage(hit);
+    const inner = line.slice(0, Math.max(line.indexOf(control), 0)).findLast((part) => part.matches(CONTROLS));
+    const text = (/** @type {Element} */ element) => element.textContent?.trim();
+    const isAnother = (/** @type {Element} */ part) => !!inner && !inner.contains(part) && dom.shown(part);
+    const isAll = inner && text(inner) === text(control) && ![...control.querySelectorAll(CONTROLS)].some(isAnother);
+    const isItsOwn = control instanceof HTMLLabelElement && control.control === inner;
+    return isAll || isItsOwn || inner?.getRootNode() !== control.getRootNode() ? undefined : inner;
+  }
+
+  /** The point at this offset from an element's top left corner, if it lies on it. @param {Element} element @param {Point} offset */
+  function pointAt(element, offset) {
+    const box = element.getClientRects()[0];
+    const isOnIt = box && offset.x >= 0 && offset.y >= 0 && offset.x < box.width && offset.y < box.height;
+    return isOnIt ? { x: box.left + offset.x, y: box.top + offset.y } : undefined;
+  }
+
+  /**
+   * Tries the control where it is now.
+   * @param {Element} control @param {Wish} [wish] @returns {{point?: Point, cover?: Element}}
+   */
+  function probe(control, wish) {
+    const reaches = (/** @type {Element | null} */ hit) =>
+      !!hit && takesItsClick(control, hit) && !(wish && otherControl(control, hit));
+    const recorded = wish?.offset && pointAt(control, wish.offset);
+    if (recorded && reaches(dom.hit(recorded.x, recorded.y, control))) return { point: recorded };
     let cover;
     const boxes = [control, ...control.children]
       .flatMap((part) => [...part.getClientRects()])
@@ -37,7 +71,7 @@
       for (const [across = 0, down = 0] of SPOTS) {
         const [x, y] = [left + width * across, top + height * down];
         const hit = dom.hit(x, y, control);
-        if (hit && takesItsClick(control, hit)) return { point: { x, y } };
+        if (reaches(hit)) return { point: { x, y } };
         // A control that is clipped away is under nothing.
         const root = /** @type {Document | ShadowRoot} */ (control.getRootNode());
         if (hit && root.elementsFromPoint(x, y).includes(control)) cover ??= hit;
@@ -72,8 +106,8 @@
       return covered;
     },
 
-    /** @param {null} _ @param {(Element | null)[]} elements */
-    async at(_, [control]) {
+    /** @param {Wish | null} wish @param {(Element | null)[]} elements */
+    async at(wish, [control]) {
       if (!control?.isConnected) return "hidden";
       if (control.matches(":disabled") || control.closest("[aria-disabled=true]")) return "disabled";
       let cover;
@@ -83,8 +117,11 @@
           await dom.nextFrame();
           dom.finishAnimations();
         }
+        const recorded = wish?.offset && pointAt(control, wish.offset);
+        const isOffScreen = recorded && (recorded.y < 0 || recorded.y >= innerHeight);
+        if (block && isOffScreen) scrollBy({ top: recorded.y - innerHeight / 2, behavior: "instant" });
         // Inside a frame, only scrolling makes sure that the frame itself is on screen.
-        const found = block || window === top ? probe(control) : {};
+        const found = block || (window === top && !isOffScreen) ? probe(control, wish ?? undefined) : {};
         if (found.point) return { at: found.point };
         if (block) cover ??= found.cover;
       }

@@ -42,3 +42,5 @@ declare var __sitegaugeSize: () => [number, number];
 declare var __sitegaugeAsksScheme: boolean | undefined;
 /** What clock.js leaves there during a comparison. */
 declare var __sitegaugeClock: { endFrames(): Promise<void>; runAhead(ms: number): Promise<boolean> } | undefined;
+/** What a backend with no proxy puts there, to hear of each WebSocket message that the page keeps back. */
+declare var __sitegaugeHeld: ((socket: string) => void) | undefined;

@@ -22,7 +22,6 @@
   let cause = PAGE;
   /** Timers and requests of the latest click that have not ended. @type {Set<unknown>} */
   const pending = new Set();
-  let usesSockets = false;
   /** When the page last drew on a canvas by itself. */
   let drewAt = -Infinity;
   /** When the last of the timers from the page's start fires. One of them may be what wires up a control. */
@@ -76,7 +75,7 @@
     cause = PAGE;
     isOperated = true;
   });
-  on("sitegauge:ask", () => tell({ busy: pending.size > 0, usesSockets, drawing: now() - drewAt < 1100, startsUntil }));
+  on("sitegauge:ask", () => tell({ busy: pending.size > 0, drawing: now() - drewAt < 1100, startsUntil }));
   on("pointerdown mousedown pointerup mouseup click touchstart touchend keydown keyup input submit", (event) => {
     if (armed && event.isTrusted) enter(click);
   });
@@ -189,14 +188,25 @@
   let asksScheme = false;
   wrap(window, "matchMedia", (call, given) => ((asksScheme ||= /color-scheme/.test(given[0])), call(...given)));
   Object.defineProperty(window, "__sitegaugeAsksScheme", { get: () => asksScheme });
+  /** On whose behalf each channel was opened or, for a socket, last asked something. @type {WeakMap<object, number>} */
+  const askedBy = new WeakMap();
+  /** @param {WebSocket} socket */
+  const handshakeOf = (socket) => socket.url.replace("ws", "http");
+  wrap(WebSocket.prototype, "send", (call, given, socket) => {
+    // A heartbeat between a click's question and its answer does not take the answer over.
+    if (!armed || askedBy.get(socket) !== click) askedBy.set(socket, cause);
+    requested(handshakeOf(socket));
+    return call(...given);
+  });
   for (const name of ["WebSocket", "EventSource", "Worker"]) {
     const scope = /** @type {any} */ (window);
     scope[name] = new Proxy(scope[name], {
       construct(original, given, subclass) {
-        const [channel, openedBy] = [Reflect.construct(original, given, subclass), cause];
-        usesSockets ||= name === "WebSocket";
-        note(name === "WebSocket" ? "held-request" : "request");
-        on("message", () => enter(openedBy), channel);
+        const channel = Reflect.construct(original, given, subclass);
+        askedBy.set(channel, cause);
+        if (name === "WebSocket") requested(handshakeOf(channel));
+        else note("request");
+        on("open message", () => enter(askedBy.get(channel) ?? PAGE), channel);
         return channel;
       },
     });
@@ -220,7 +230,6 @@
   // What changes inside a closed shadow root could not be seen.
   wrap(Element.prototype, "attachShadow", (call, [options]) => call({ ...options, mode: "open" }));
 
-  noting(WebSocket.prototype, "send", "held-request");
   noting(window, "print", "print");
   noting(window.Clipboard?.prototype, "write writeText", "clipboard");
   noting(window.IDBObjectStore?.prototype, "put add delete clear", "storage");

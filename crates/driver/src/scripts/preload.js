@@ -1,22 +1,11 @@
-// Runs in the page's own world before its scripts: restores stored logins and notes which timers are pending.
-/** @param {{origin: string, items: [string, string][], session: [string, string][]}} storage */
-(storage) => {
+// Runs in the page's own world before its scripts, and notes which timers are pending.
+() => {
   const { setTimeout, setInterval, clearTimeout, clearInterval } = window;
   const now = performance.now.bind(performance);
   const { apply } = Reflect;
   const { max, min, ceil } = Math;
   /** Timers longer than this are not part of a page's start. */
   const SHORT_MS = 1000;
-
-  // A sandboxed frame has the site's address, but an origin of its own and no storage.
-  if (self.origin === storage.origin) {
-    for (const [name, value] of storage.items) {
-      if (localStorage.getItem(name) === null) localStorage.setItem(name, value);
-    }
-    for (const [name, value] of storage.session) {
-      if (sessionStorage.getItem(name) === null) sessionStorage.setItem(name, value);
-    }
-  }
 
   // A screenshot beyond the viewport makes Chromium announce a resize, at times to 1×1, which no visitor would cause.
   let size = "";
@@ -71,9 +60,11 @@
 
   // Wrapped from the start, so that whoever wraps it later still sees a message that is then held.
   let holdsSockets = false;
+  const tellOfHeld = globalThis.__sitegaugeHeld;
   const { send } = WebSocket.prototype;
   WebSocket.prototype.send = function (/** @type {unknown} */ data) {
-    if (!holdsSockets) apply(send, this, [data]);
+    if (holdsSockets) tellOfHeld?.(this.url);
+    else apply(send, this, [data]);
   };
 
   const value = {

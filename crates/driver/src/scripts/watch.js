@@ -33,13 +33,12 @@
   let parts = new WeakSet();
   /** The controls that were clicked since the page was at rest. @type {Element[]} */
   let clicked = [];
-  /** @type {{effects: Set<string>, requests: unknown[], playing: boolean, busy: boolean, usesSockets: boolean, drawing: boolean, hurried: boolean, startsUntil: number}} */
+  /** @type {{effects: Set<string>, requests: unknown[], playing: boolean, busy: boolean, drawing: boolean, hurried: boolean, startsUntil: number}} */
   const heard = {
     effects: new Set(),
     requests: [],
     playing: false,
     busy: false,
-    usesSockets: false,
     drawing: false,
     hurried: false,
     startsUntil: 0,
@@ -296,10 +295,9 @@
   observe();
 
   return {
-    /** Starts noting what the page changes by itself. Says whether it talks over a WebSocket. */
+    /** Starts noting what the page changes by itself. */
     start() {
       signal("ask");
-      return heard.usesSockets;
     },
 
     /** Begins a thorough try: waits until the page has been watched this long, and its start is over. @param {number} ms */

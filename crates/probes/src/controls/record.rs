@@ -19,9 +19,8 @@ pub fn was_hindered(page: &dyn Page) -> Result<bool, EngineError> {
     let mut since_load = activity.requests.iter().rev().take_while(|request| {
         request.kind != ResourceKind::Document || request.end != RequestEnd::Finished || request.url != address
     });
-    Ok(since_load.any(|request| {
-        request.end == RequestEnd::Held && request.kind == ResourceKind::Fetch && !activity.is_tracker(&request.url)
-    }))
+    Ok(since_load
+        .any(|request| request.end == RequestEnd::Held && request.kind.is_data() && !activity.is_tracker(&request.url)))
 }
 
 /// Whether the facts hold anything that a check could call a failure. Only a second try on a fresh page may show that.
@@ -69,7 +68,11 @@ impl Attempt<'_> {
         operation.named_panel_shows = seen.control.panel_shown;
         operation.by_moving_canvas = seen.control.by_moving_canvas;
         operation.failed_requests = seen.failed_requests.clone();
-        operation.held = seen.held.clone();
+        operation.held = seen.held.iter().map(|hold| (hold.request.method.clone(), hold.request.address())).collect();
+        operation.allowable = seen.held.iter().find(|hold| hold.is_allowable).map(|hold| hold.request.pattern());
+        for error in &mut operation.errors {
+            sitegauge_driver::click::add_source_maps(page, &mut error.stack).await;
+        }
         operation.newly_selected = seen.control.newly_selected;
         operation.message = seen.control.message.clone();
         operation.darkens = seen.control.darkens;
