@@ -1,19 +1,22 @@
 //! Runs the small sites under `tests/cases`, whose README gives the format.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
+use regex::Regex;
 use serde_json::{Value, json};
 
 use super::pattern::{fits, holds_text};
 use super::{Run, Site, job_with_environment, repository};
 
 /// A mistyped key would check nothing, so any other is an error.
-const KEYS: [&str; 12] = [
+const KEYS: [&str; 13] = [
     "why",
     "run",
     "only",
     "env",
     "routes",
+    "take_advice",
     "expect",
     "report",
     "never_reported",
@@ -42,9 +45,13 @@ fn misses(folder: &Path) -> Vec<String> {
         assert!(KEYS.contains(&key.as_str()), "{}: a case has no key '{key}'", folder.display());
     }
     let site = Site::new(Some(folder), case["routes"].clone());
-    let run = run_command(&case, &site, folder);
+    let mut run = run_command(&case, &site, folder, &[]);
+    if case["take_advice"] == true {
+        run = run_command(&case, &site, folder, &advice(&run.json()));
+    }
     let report = run.json();
-    let mut misses = report_misses(&case, &report);
+    let mut misses = unknown_ids(&case, &sources(folder));
+    misses.extend(report_misses(&case, &report));
     misses.extend(traffic_misses(&case, &site));
     if !case["exit"].as_i64().map_or(matches!(run.exit, 0 | 1), |exit| exit == i64::from(run.exit)) {
         misses.push(format!("exit status {}: {}", run.exit, report["warnings"]));
@@ -52,17 +59,42 @@ fn misses(folder: &Path) -> Vec<String> {
     misses
 }
 
-fn run_command(case: &Value, site: &Site, folder: &Path) -> Run {
+fn run_command(case: &Value, site: &Site, folder: &Path, flags: &[String]) -> Run {
     let mut arguments: Vec<&str> = texts(&case["run"]).collect();
     if arguments.is_empty() {
         arguments = vec!["audit", "{url}/"];
     }
     arguments.extend(case["only"].as_str().into_iter().flat_map(|only| ["--only", only]));
     let filled = |argument: &&str| argument.replace("{url}", &site.url("")).replace("{dir}", folder.to_str().unwrap());
-    let arguments: Vec<String> = arguments.iter().map(filled).collect();
+    let arguments: Vec<String> = arguments.iter().map(filled).chain(flags.iter().cloned()).collect();
     let environment: Vec<_> =
         entries(&case["env"]).map(|(name, value)| (name.as_str(), value.as_str().unwrap())).collect();
     job_with_environment(&arguments.iter().map(String::as_str).collect::<Vec<_>>(), &environment)
+}
+
+/// The `--allow-request` flags that a report's findings tell the user to add.
+fn advice(report: &Value) -> Vec<String> {
+    let flag = Regex::new("--allow-request '([^']+)'").unwrap();
+    let said = report["findings"].as_array().unwrap().iter().filter_map(|finding| finding["actual"].as_str());
+    let advised = said.flat_map(|text| flag.captures_iter(text)).map(|found| format!("--allow-request={}", &found[1]));
+    advised.collect::<BTreeSet<_>>().into_iter().collect()
+}
+
+/// The text of all files in a case's folder. That of `case.json` holds the bodies of its routes.
+fn sources(folder: &Path) -> String {
+    let read = |path: &Path| match path.is_dir() {
+        true => sources(path),
+        false => String::from_utf8_lossy(&std::fs::read(path).unwrap()).into_owned(),
+    };
+    folder.read_dir().unwrap().map(|entry| read(&entry.unwrap().path())).collect()
+}
+
+/// Nothing is ever found on an element that is not there, which must not count as `clean`.
+fn unknown_ids(case: &Value, sources: &str) -> Vec<String> {
+    let attribute = Regex::new(r#"[\s.]id\s*=\s*\\?["']?([\w-]+)"#).unwrap();
+    let is_written = |id: &str| attribute.captures_iter(sources).any(|found| &found[1] == id);
+    let wanted = case["expect"].as_array().into_iter().flatten().filter_map(|wanted| wanted["id"].as_str());
+    wanted.filter(|id| !is_written(id)).map(|id| format!("no page has an element with the id '{id}'")).collect()
 }
 
 fn report_misses(case: &Value, report: &Value) -> Vec<String> {
@@ -103,14 +135,20 @@ fn finding_miss(report: &Value, wanted: &Value) -> Option<String> {
         return Some(format!("wanted {wanted}, but {check} did not run"));
     }
     let mut pattern = json!({"check": check});
-    if let Some(id) = wanted["id"].as_str() {
-        pattern["target"] = json!({"selector": {"$ends": format!("#{id}")}});
-    }
     if let Some(page) = wanted.get("page") {
+        if !fits(&report["pages"], &json!({"$has": [{"url": {"$ends": page}}]})) {
+            return Some(format!("wanted {wanted}, but that page was not visited"));
+        }
         pattern["page"] = json!({"$ends": page});
     }
-    let found: Vec<&Value> =
+    let mut found: Vec<&Value> =
         report["findings"].as_array().unwrap().iter().filter(|finding| fits(finding, &pattern)).collect();
+    if let Some(id) = wanted["id"].as_str() {
+        let on_element = json!({"target": {"selector": {"$ends": format!("#{id}")}}});
+        // A check that skipped a whole page has not found any of its elements clean.
+        let skips_page = |finding: &Value| finding["status"] == "skip" && finding["target"].is_null();
+        found.retain(|finding| fits(finding, &on_element) || (wanted["status"] == "clean" && skips_page(finding)));
+    }
     let one_fits = |pattern: &Value| found.iter().any(|finding| fits(finding, pattern));
     let has_ratio = |ratio: f64| one_fits(&json!({"measured": {"ratio": {"$between": [ratio - 0.1, ratio + 0.1]}}}));
     let is_met = has_status(&found, wanted["status"].as_str().unwrap())
@@ -133,7 +171,7 @@ pub fn has_status(found: &[&Value], wanted: &str) -> bool {
         "flagged" => flagged,
         "pass" => has("pass") && !flagged,
         "skip" | "info" => has(wanted) && found.iter().all(|finding| finding["status"] == wanted),
-        "clean" => !flagged,
+        "clean" => !flagged && !has("skip"),
         "no-fail" => !has("fail"),
         unknown => panic!("no such status: {unknown}"),
     }
@@ -154,6 +192,28 @@ fn a_check_that_did_not_run_is_not_clean() {
         assert_eq!(finding_miss(&report, &json!({"check": "page.load", "status": status})), None);
         assert!(finding_miss(&report, &json!({"check": "page.lode", "status": status})).is_some());
     }
+}
+
+#[test]
+fn what_was_skipped_or_is_not_there_is_not_clean() {
+    let skips = json!([
+        {"check": "a.b", "status": "skip", "page": "/one", "target": {"selector": "#far"}},
+        {"check": "a.b", "status": "skip", "page": "/two"},
+    ]);
+    let report = json!({"run": {"checks": ["a.b"]}, "pages": [{"url": "/one"}, {"url": "/two"}], "findings": skips});
+    let is_clean =
+        |page, id| finding_miss(&report, &json!({"check": "a.b", "status": "clean", "page": page, "id": id})).is_none();
+    assert!(is_clean("/one", "near"));
+    assert!(!is_clean("/one", "far") && !is_clean("/two", "near") && !is_clean("/three", "near"));
+    let is_known = |id| unknown_ids(&json!({"expect": [{"id": id}]}), "<p id=near data-id='far'>").is_empty();
+    assert_eq!(["near", "nea", "far"].map(is_known), [true, false, false]);
+}
+
+#[test]
+fn each_piece_of_advice_is_taken_once() {
+    let finding = json!({"actual": "add --allow-request 'POST /a' or --allow-request 'POST /b'"});
+    let report = json!({"findings": [finding, finding, {"actual": null}]});
+    assert_eq!(advice(&report), ["--allow-request=POST /a", "--allow-request=POST /b"]);
 }
 
 #[test]
