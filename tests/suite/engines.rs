@@ -206,3 +206,15 @@ fn a_remote_browser_is_used_guarded_and_left_running() {
     assert!(site.requests().iter().all(|request| request.starts_with("GET ")));
     assert!(browser.0.try_wait().unwrap().is_none());
 }
+
+#[test]
+fn a_run_that_fell_back_to_markup_passes_only_what_markup_can_tell() {
+    let site = Site::with_body("<h1>Plots</h1><p>We look after sixty plots.</p><a href=/>Home</a><button>Map</button>");
+    let run = |only: &str, flag: &str| {
+        let run = crate::support::job(&["audit", &site.url("/"), "--only", only, flag]);
+        (run.exit == 0, run.json()["complete"] == true)
+    };
+    assert_eq!(run("link.status,control.button", "--browser=./none"), (false, false));
+    assert_eq!(run("link.status,a11y.title", "--browser=./none"), (true, true));
+    assert_eq!(run("link.status,control.button", "--engine=http"), (true, true));
+}

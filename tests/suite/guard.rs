@@ -1,5 +1,8 @@
 //! The ways in which a run could write without a click, and logins that arrive as a browser would send them.
 
+mod advice;
+mod sockets;
+
 use serde_json::{Value, json};
 
 use crate::support::{Run, Site, audit, cases, command, full_browser, job};

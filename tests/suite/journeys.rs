@@ -1,6 +1,7 @@
 //! Logins and journeys, in all four jobs.
 
 mod login;
+mod rotation;
 mod steps;
 
 use std::path::Path;

@@ -160,7 +160,7 @@ impl Monitor {
             return;
         }
         for mut held in reading.as_held(&self.request.url) {
-            held.may_be_needed = !state.is_operated && reading.may_read() && reading.is_allowable();
+            held.may_be_needed = state.guard.is_none() && reading.may_read() && reading.is_allowable();
             if !state.guard.as_ref().is_some_and(|guard| guard.is_decoy) {
                 ledger.add_held(held.clone());
             }

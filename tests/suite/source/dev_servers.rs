@@ -94,3 +94,27 @@ fn astro() {
     let events = run("astro", &["events", "--project", "."], ASTRO).0;
     assert_eq!((&events["pages"], &events["events"][0]["name"]), (&json!(["/", "/about/team/"]), &json!("water")));
 }
+
+/// Its modules are evaluated, and its server components run elsewhere, so only the browser knows their maps.
+#[test]
+fn next_with_webpack() {
+    let out = tempfile::tempdir().unwrap();
+    let start = "node ../../node_modules/next/dist/bin/next dev --webpack --hostname 127.0.0.1 --port 0";
+    let mut command = command(&tool("apps/next"));
+    command.args([
+        "audit",
+        "--start",
+        start,
+        "--offline",
+        "--format",
+        "json",
+        "--viewport",
+        "desktop",
+        "--timeout",
+        "90",
+    ]);
+    command.args(["--only", "control.button", "--out"]).arg(out.path()).env("NEXT_TELEMETRY_DISABLED", "1");
+    let report = Audited(Run::of(&mut command).json());
+    assert_eq!(line(&report, "control.button", "Harvest", "source"), "app/Panels.jsx:38");
+    assert_eq!(line(&report, "control.button", "Water", "written_at"), "app/page.jsx:22");
+}

@@ -30,8 +30,54 @@ impl TlsSite {
     }
 
     /// It is valid for 127.0.0.1 and `shop.test`. `/worker.js` is an empty script.
-    #[expect(deprecated, reason = "ring lacks post-quantum key exchange, which a test on loopback does not need")]
     pub fn signed_by(signer: Signer, body: &str) -> Self {
+        let (config, authority) = Self::identity(signer);
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let (port, page) = (listener.local_addr().unwrap().port(), Arc::<str>::from(body));
+        std::thread::spawn(move || {
+            for connection in listener.incoming().flatten() {
+                let mut stream = StreamOwned::new(ServerConnection::new(config.clone()).unwrap(), connection);
+                let page = page.clone();
+                std::thread::spawn(move || {
+                    let mut request = [0; 8192];
+                    let length = stream.read(&mut request)?;
+                    let is_script = request[..length].starts_with(b"GET /worker.js");
+                    let (kind, body) = if is_script { ("javascript", "") } else { ("html", &*page) };
+                    let head =
+                        format!("Content-Type: text/{kind}\r\nConnection: close\r\nContent-Length: {}", body.len());
+                    stream.write_all(format!("HTTP/1.1 200 OK\r\n{head}\r\n\r\n{body}").as_bytes())
+                });
+            }
+        });
+        Self { url: format!("https://127.0.0.1:{port}/"), port, authority }
+    }
+
+    /// The whole of another site, its WebSockets too, under a private authority's certificate.
+    pub fn in_front_of(site: &super::Site) -> Self {
+        let (config, authority) = Self::identity(Signer::PrivateAuthority);
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        listener.set_nonblocking(true).unwrap();
+        let port = listener.local_addr().unwrap().port();
+        let behind = ("127.0.0.1", site.port);
+        let serving = async move {
+            let listener = tokio::net::TcpListener::from_std(listener).unwrap();
+            while let Ok((connection, _)) = listener.accept().await {
+                let accepted = tokio_rustls::TlsAcceptor::from(config.clone()).accept(connection);
+                tokio::spawn(async move {
+                    let mut site = tokio::net::TcpStream::connect(behind).await?;
+                    tokio::io::copy_bidirectional(&mut accepted.await?, &mut site).await
+                });
+            }
+        };
+        std::thread::spawn(|| {
+            tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(serving)
+        });
+        Self { url: format!("https://127.0.0.1:{port}/"), port, authority }
+    }
+
+    /// A server's settings, and the certificate that makes it believed.
+    #[expect(deprecated, reason = "ring lacks post-quantum key exchange, which a test on loopback does not need")]
+    fn identity(signer: Signer) -> (Arc<ServerConfig>, Vec<u8>) {
         let mut own = CertificateParams::new(["127.0.0.1".into(), "shop.test".into()]).unwrap();
         let (key, mut root) = (KeyPair::generate().unwrap(), CertificateParams::default());
         root.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
@@ -52,23 +98,6 @@ impl TlsSite {
                 .with_single_cert(vec![certificate.der().clone()], PrivatePkcs8KeyDer::from(key.serialize_der()).into())
                 .unwrap(),
         );
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let (port, page) = (listener.local_addr().unwrap().port(), Arc::<str>::from(body));
-        std::thread::spawn(move || {
-            for connection in listener.incoming().flatten() {
-                let mut stream = StreamOwned::new(ServerConnection::new(config.clone()).unwrap(), connection);
-                let page = page.clone();
-                std::thread::spawn(move || {
-                    let mut request = [0; 8192];
-                    let length = stream.read(&mut request)?;
-                    let is_script = request[..length].starts_with(b"GET /worker.js");
-                    let (kind, body) = if is_script { ("javascript", "") } else { ("html", &*page) };
-                    let head =
-                        format!("Content-Type: text/{kind}\r\nConnection: close\r\nContent-Length: {}", body.len());
-                    stream.write_all(format!("HTTP/1.1 200 OK\r\n{head}\r\n\r\n{body}").as_bytes())
-                });
-            }
-        });
-        Self { url: format!("https://127.0.0.1:{port}/"), port, authority }
+        (config, authority)
     }
 }

@@ -1,3 +1,5 @@
+use sitegauge_core::evidence::Unready;
+
 use crate::prelude::*;
 
 check! {
@@ -6,7 +8,7 @@ check! {
     /// It is ready when its own requests and scripts have answered, its DOM is quiet, and no spinner, skeleton or
     /// `aria-busy` stands in for its content. While something of its own is under way it gets the whole time-out;
     /// with nothing under way, a spinner gets 4 s. Otherwise this warns and names what was pending, and the checks
-    /// that need the page's content are skipped.
+    /// that need the page's content are skipped. A page that waits for a request which safe mode held is skipped too.
     "page.ready",
     needs: &[Need::Activity],
     severity: Severity::High,
@@ -16,8 +18,13 @@ check! {
 }
 
 fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
+    let held = evidence.activity.get().ok().and_then(|activity| activity.hindrance(evidence.final_url()));
     for (viewport, unready) in evidence.unready.get()? {
-        findings.add(Observation::warn(unready.to_string()).expected("its content").at(viewport));
+        let finding = match (unready, &held) {
+            (Unready::Spinner(_) | Unready::Absent(_), Some(held)) => held.skip(),
+            _ => Observation::warn(unready.to_string()).expected("its content"),
+        };
+        findings.add(finding.at(viewport));
     }
     if findings.is_empty() {
         findings.add(Observation::pass("it became ready"));

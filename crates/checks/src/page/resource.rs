@@ -1,8 +1,9 @@
 use std::collections::HashSet;
 
-use sitegauge_core::evidence::{Request, RequestEnd, ResourceKind};
+use sitegauge_core::evidence::{Content, Request, RequestEnd, ResourceKind};
 use sitegauge_core::site;
 use sitegauge_core::text::count;
+use sitegauge_core::words::FAILURE;
 
 use crate::prelude::*;
 
@@ -11,7 +12,8 @@ check! {
     ///
     /// Fails for a script, style sheet, font or image from any host, and for a fetch from the site's own, that did
     /// not. Preflights, ads, trackers and the browser's own favicon request are ignored. A fetch answered with 401
-    /// or 403 only warns, since a page may ask who is signed in.
+    /// or 403 only warns, since a page may ask who is signed in. A request that safe mode held is skipped, if the
+    /// page tells of a failure.
     "page.resource",
     needs: &[Need::Activity, Need::Scroll],
     severity: Severity::High,
@@ -51,6 +53,10 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
         } else if let RequestEnd::Refused(reason) = &request.end {
             findings.add(Observation::skip(reason).subject(reason));
         }
+    }
+    let tells_of_a_failure = || evidence.markup().is_ok_and(|page| FAILURE.is_in(&Content::of(page).text));
+    if let Some(held) = activity.hindrance(page).filter(|_| tells_of_a_failure()) {
+        findings.add(held.skip().subject(held.request.pattern()));
     }
     if findings.iter().all(|finding| !finding.status().is_flagged()) {
         // A page that was not seen to its end may ask for more.

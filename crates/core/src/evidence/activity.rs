@@ -42,18 +42,18 @@ impl Activity {
         crate::site::is_tracker(url) || self.beacons.contains(url)
     }
 
-    /// A request for data or a document that safe mode held. What the page shows without it is not the site's fault.
+    /// The first request for data or a document that safe mode held. What the page shows without it is not the site's fault.
     #[doc(hidden)]
     pub fn hindrance(&self, page: &Url) -> Option<Hold> {
         let Request { method, url, .. } = self.held()?;
-        let known = self.holds.iter().rfind(|hold| hold.request.method == *method && hold.url.as_ref() == Some(url));
+        let known = self.holds.iter().find(|hold| hold.request.method == *method && hold.url.as_ref() == Some(url));
         Some(known.cloned().unwrap_or_else(|| Hold { request: HeldRequest::new(method, url, page), ..Hold::default() }))
     }
 
     fn held(&self) -> Option<&Request> {
         let draws = |request: &&Request| request.kind.is_data() || request.kind == ResourceKind::Document;
         let mut held = self.requests.iter().filter(draws).filter(|request| request.end == RequestEnd::Held);
-        held.rfind(|request| !self.is_tracker(&request.url))
+        held.find(|request| !self.is_tracker(&request.url))
     }
 
     /// A request for code or data that sitegauge refused or held, which the page may have needed.

@@ -26,7 +26,7 @@ pub struct HeldRequest {
     pub operation: Option<String>,
     /// How often it was held.
     pub count: usize,
-    /// It may only read, and the page asked for it before any input, so the page may lack a part.
+    /// It may only read, and the page asked for it as it loaded, so the page may lack a part.
     pub may_be_needed: bool,
 }
 
@@ -69,14 +69,14 @@ impl HeldRequest {
         let named = held.iter().take(NAMED).map(|request| format!("{} ×{}", request.pattern(), request.count));
         let more = (held.len() > NAMED).then(|| format!("and {} more", held.len() - NAMED));
         let list = named.chain(more).reduce(|list, next| format!("{list}, {next}"))?;
-        let missed: Vec<_> = held.iter().filter(|request| request.may_be_needed || is_missed(request)).collect();
+        let missed: Vec<_> = held.iter().filter(|request| is_missed(request)).collect();
         Some((list, (!missed.is_empty()).then(|| Self::setting(missed))))
     }
 
-    /// [`HeldRequest::notes`] as lines of plain text.
+    /// [`HeldRequest::notes`] as lines of plain text, for a job with no finding to say what was missed.
     #[doc(hidden)]
     pub fn lines(held: &[Self]) -> Vec<String> {
-        let Some((list, setting)) = Self::notes(held, |_| false) else { return Vec::new() };
+        let Some((list, setting)) = Self::notes(held, |request| request.may_be_needed) else { return Vec::new() };
         let advice = setting.map(|setting| format!("{} {setting}", Self::ADVICE));
         std::iter::once(format!("Safe mode held {list}")).chain(advice).collect()
     }
