@@ -136,7 +136,7 @@ impl Monitor {
                 is_named: self.is_named,
                 is_loading: state.is_loading,
                 guard: state.guard.as_ref(),
-                is_repeat: state.first_load.contains(&request.digest()),
+                is_repeat: state.first_load.contains(&reading.digest()),
                 // A redirect of the form's request has the same id.
                 has_submitted: state.submitted.as_ref().is_some_and(|id| id.is_none() || *id != request.id),
                 may_renew: state.has_newest_session && !reading.carries(&state.spent_tokens),

@@ -145,6 +145,11 @@ impl<'a> Reading<'a> {
         }
     }
 
+    /// The same for the very same request. Two server actions may differ in a header alone.
+    pub fn digest(&self) -> (u64, Vec<String>) {
+        (self.request.digest(), self.operations.clone())
+    }
+
     /// The same for requests that differ in their values alone.
     pub fn shape(&self) -> String {
         let names: std::collections::BTreeSet<_> = fields::all(self.request).into_iter().map(|field| field.0).collect();

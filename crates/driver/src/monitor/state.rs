@@ -53,7 +53,7 @@ pub struct State {
     /// The id of the one write that the guard's form has sent.
     pub submitted: Option<Option<String>>,
     /// Digests of what the page sent as it first loaded. A reload may send the same, as a new context would.
-    pub first_load: HashSet<u64>,
+    pub first_load: HashSet<(u64, Vec<String>)>,
     /// The driver is loading the page, so navigations of the main frame are followed.
     pub is_loading: bool,
     /// sitegauge has held a request or closed a popup, which the page may trip over.
@@ -170,7 +170,7 @@ impl State {
             Fate::Hold | Fate::Swallow | Fate::Stay => Some(RequestEnd::Held),
         };
         if end.is_none() && self.guard.is_none() && self.first_load.len() < limits::REQUESTS {
-            self.first_load.insert(request.digest());
+            self.first_load.insert(reading.digest());
         }
         self.verdicts.extend(request.id.clone().zip(end));
         if matches!(fate, Fate::Hold | Fate::Swallow) && (request.from != Sender::Popup || request.writes()) {
