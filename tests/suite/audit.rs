@@ -21,3 +21,13 @@ fn operate_cases() {
 fn link_cases() {
     cases::run_group("links");
 }
+
+#[test]
+fn outside_cases() {
+    cases::run_group("outside");
+}
+
+#[test]
+fn live_cases() {
+    cases::run_group("live");
+}

@@ -1,8 +1,10 @@
 //! Knows a tracker by its host, by a vendor's own endpoint, or by what it is sent.
 
-use serde_json::Value;
+mod body;
+
 use url::Url;
 
+pub use self::body::{json_in, text_of};
 use crate::evidence::ResourceKind;
 use crate::words;
 
@@ -71,12 +73,21 @@ pub fn collects(method: &str, url: &Url) -> bool {
     let ends_with = |endings: &[&str]| endings.iter().any(|ending| url.path().ends_with(ending));
     // A site may have a page or an API of its own at such a short path.
     let carries_data = method != "GET" || url.query_pairs().any(|(name, _)| name == "data" || name == "idsite");
-    (is_tracker(url) || is_adobe(url) || (ends_with(&ENDPOINTS) && carries_data)) && !ends_with(&CLIENT_FILES)
+    (is_tracker(url) || (ends_with(&ENDPOINTS) && carries_data)) && !ends_with(&CLIENT_FILES)
 }
 
 /// Whether it is an Adobe Analytics hit, which goes to a host of each site's own.
 pub fn is_adobe(url: &Url) -> bool {
     url.path().contains("/b/ss/")
+}
+
+/// Whether it is a call of Adobe's Web SDK. A site may choose the host, and another start of the path than `/ee`.
+pub fn is_adobe_edge(url: &Url) -> bool {
+    let Some((start, action)) = url.path().rsplit_once("/v1/") else { return false };
+    let is_usual_start = start.split('/').any(|part| part == "ee");
+    let names_datastream = url.query_pairs().any(|(name, _)| name == "configId");
+    let sends_events = matches!(action, "interact" | "collect");
+    (sends_events && (is_usual_start || names_datastream)) || (is_usual_start && names_datastream)
 }
 
 /// Whether the address belongs to analytics or advertising, whose faults are not the site's.
@@ -88,6 +99,8 @@ pub fn is_tracker(url: &Url) -> bool {
     HOSTS.lines().any(under)
         || VENDOR_PATHS.iter().any(|ending| path.ends_with(ending))
         || VENDOR_PARAMETERS.iter().any(|names| names.iter().all(has))
+        || is_adobe(url)
+        || is_adobe_edge(url)
 }
 
 /// Whether a request only reports what a visitor does.
@@ -95,7 +108,7 @@ pub fn is_tracker(url: &Url) -> bool {
 /// A path such as `/api/analytics` may be the site's own data. It counts only when an event is sent there, or when the
 /// answer cannot be read, as with a beacon or a pixel.
 pub fn is_tracking(url: &Url, method: &str, kind: ResourceKind, body: &[u8]) -> bool {
-    let json: Value = serde_json::from_slice(body).unwrap_or_default();
+    let json = json_in(&text_of(body)).unwrap_or_default();
     let event = json.get(0).or(json.pointer("/batch/0")).unwrap_or(&json);
     let is_vendors = VENDOR_FIELDS.iter().any(|fields| fields.iter().all(|field| event.pointer(field).is_some()));
     let is_one_way = match kind {
@@ -108,6 +121,10 @@ pub fn is_tracking(url: &Url, method: &str, kind: ResourceKind, body: &[u8]) -> 
 
 #[cfg(test)]
 mod tests {
+    use std::io::Write;
+
+    use base64::prelude::{BASE64_STANDARD, Engine};
+
     use super::*;
 
     #[test]
@@ -120,12 +137,34 @@ mod tests {
             ("/s", "POST", Fetch, r#"{"batch": [{"type": "track", "anonymousId": "a"}]}"#, true),
             ("/api/track", "POST", Fetch, r#"{"event": "share"}"#, true),
             ("/analytics/event", "POST", Other, "", true),
+            ("/b/ss/shop/1/JS-2.27.0/s1", "POST", Fetch, "", true),
+            ("/ee/irl1/v1/interact?configId=a&requestId=b", "POST", Fetch, "{}", true),
+            ("/ee/v1/privacy/set-consent?configId=a&requestId=b", "POST", Fetch, "{}", true),
+            ("/data/v1/collect?configId=a&requestId=b", "POST", Other, "{}", true),
+            ("/ee/v1/orders", "POST", Fetch, "{}", false),
+            ("/api/v1/interact", "POST", Fetch, "{}", false),
+            ("/api/v1/builds?configId=a&requestId=b", "POST", Fetch, "{}", false),
             ("/api/analytics", "GET", Fetch, "", false),
             ("/api/analytics", "POST", Fetch, r#"{"from": "2031-01-01"}"#, false),
             ("/api/bookings", "POST", Fetch, r#"{"event": "Seed swap"}"#, false),
         ] {
             let url = Url::parse("https://example.com").unwrap().join(address).unwrap();
             assert_eq!(is_tracking(&url, method, kind, body.as_bytes()), expected, "{address} {body}");
+        }
+    }
+
+    #[test]
+    fn a_payload_is_judged_inside_its_wrapping() {
+        let url = Url::parse("https://example.com/ingest/e/").unwrap();
+        let event = r#"{"api_key": "k", "batch": [{"event": "$autocapture", "properties": {"distinct_id": "1"}}]}"#;
+        for (json, expected) in [(event, true), (r#"{"plot": 7}"#, false)] {
+            let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+            gzip.write_all(json.as_bytes()).unwrap();
+            let mut form = url::form_urlencoded::Serializer::new(String::new());
+            let form = form.append_pair("data", &BASE64_STANDARD.encode(json)).finish();
+            for body in [gzip.finish().unwrap(), form.into_bytes()] {
+                assert_eq!(is_tracking(&url, "POST", ResourceKind::Fetch, &body), expected, "{json}");
+            }
         }
     }
 }

@@ -3,6 +3,8 @@
 use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 
+use crate::vendors::{GA4, GA4_FIELDS};
+
 pub const UNDEFINED: &str = "undefined";
 
 /// An event as a page sent it.
@@ -37,9 +39,10 @@ impl Fired {
     /// Whether it carries this parameter with a value.
     pub fn carries(&self, name: &str) -> bool {
         let given = self.parameters.as_ref().unwrap_or(&self.payload);
-        ["", "ep.", "epn."]
-            .iter()
-            .any(|prefix| !["", UNDEFINED].contains(&field(&given[format!("{prefix}{name}")]).as_str()))
+        let prefixed = ["", "ep.", "epn."].map(|prefix| &given[format!("{prefix}{name}")]);
+        let renamed = GA4_FIELDS.iter().filter(|(long, _)| self.kind == GA4 && *long == name);
+        let mut values = prefixed.into_iter().chain(renamed.map(|(_, short)| &self.payload[short]));
+        values.any(|value| !["", UNDEFINED].contains(&field(value).as_str()))
     }
 
     /// Whether a parameter was `undefined` in the page's script.

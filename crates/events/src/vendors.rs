@@ -1,21 +1,33 @@
 //! Events in `dataLayer` pushes and in the requests of analytics vendors.
 
 mod queries;
+mod xdm;
 
-use std::io::Read;
-
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
 use serde_json::{Map, Value, json};
 use sitegauge_core::text::has_phrase;
-use sitegauge_core::tracking::collects;
+use sitegauge_core::tracking::{collects, is_adobe_edge, json_in, text_of};
 use url::{Url, form_urlencoded};
 
 use crate::event::Fired;
 
 pub(crate) const GA4: &str = "ga4";
-/// The most that a compressed body may grow to.
-const BODY_BYTES: u64 = 8 << 20;
+/// Parameters that a GA4 hit carries under a name of its own. The items are `pr1`, `pr2` and so on.
+pub(crate) const GA4_FIELDS: [(&str, &str); 14] = [
+    ("currency", "cu"),
+    ("items", "pr1"),
+    ("page_location", "dl"),
+    ("page_referrer", "dr"),
+    ("page_title", "dt"),
+    ("language", "ul"),
+    ("screen_resolution", "sr"),
+    ("user_id", "uid"),
+    ("campaign_content", "cc"),
+    ("campaign_id", "ci"),
+    ("campaign_medium", "cm"),
+    ("campaign_name", "cn"),
+    ("campaign_source", "cs"),
+    ("campaign_term", "ck"),
+];
 const TRACKING_WORDS: [&str; 8] =
     ["track", "tracking", "analytics", "beacon", "pixel", "metrics", "telemetry", "collect"];
 const GA4_AUTOMATIC: [&str; 13] = [
@@ -53,13 +65,16 @@ pub(crate) fn pushed(entry: &Value) -> Option<Fired> {
 
 /// The events in one request, which is known by its shape, since sites proxy these under any address.
 pub(crate) fn sent(url: &Url, body: &[u8]) -> Vec<Fired> {
-    let text = decompressed(body);
+    let text = text_of(body);
     let Some(json) = json_in(&text).or_else(|| json_in(url.query()?)) else {
         let hit = queries::fields(url.query().unwrap_or_default(), &text);
         return queries::matomo(&hit)
             .or_else(|| queries::adobe(url, &hit))
             .map_or_else(|| ga4_hits(url, &text), |event| vec![event]);
     };
+    if is_adobe_edge(url) {
+        return json["events"].as_array().into_iter().flatten().filter_map(xdm::event).collect();
+    }
     if let Some(requests) = json["requests"].as_array() {
         let hits =
             requests.iter().filter_map(Value::as_str).map(|query| queries::fields(query.trim_start_matches('?'), ""));
@@ -81,20 +96,6 @@ pub(crate) fn sent(url: &Url, body: &[u8]) -> Vec<Fired> {
         .collect()
 }
 
-fn decompressed(body: &[u8]) -> String {
-    let mut plain = Vec::new();
-    let is_gzip = flate2::read::GzDecoder::new(body).take(BODY_BYTES).read_to_end(&mut plain).is_ok();
-    String::from_utf8_lossy(if is_gzip { &plain } else { body }).into_owned()
-}
-
-/// JSON as it is, or as PostHog wraps it: in Base64, which may be the `data` field of a form.
-fn json_in(text: &str) -> Option<Value> {
-    let field = form_urlencoded::parse(text.as_bytes()).find(|pair| pair.0 == "data").map(|pair| pair.1);
-    let mut forms = [Some(text), field.as_deref()].into_iter().flatten();
-    let parse = |bytes: &[u8]| serde_json::from_slice(bytes).ok();
-    forms.find_map(|form| parse(form.as_bytes()).or_else(|| parse(&BASE64_STANDARD.decode(form).ok()?)))
-}
-
 /// A hit's query holds what its events share, and each line of its body is one event.
 fn ga4_hits(url: &Url, body: &str) -> Vec<Fired> {
     let lines = body.lines().filter(|line| !line.is_empty()).chain(body.trim().is_empty().then_some(""));
@@ -103,7 +104,8 @@ fn ga4_hits(url: &Url, body: &str) -> Vec<Fired> {
         let hit: Value = pairs.map(|(key, value)| (key.into_owned(), value.into_owned())).collect();
         let is_ga4 = url.path().ends_with("/g/collect") || (hit["v"] == "2" && hit.get("tid").is_some());
         let is_own = |key: &str| {
-            key.starts_with("ep.")
+            key == "cu"
+                || key.starts_with("ep.")
                 || key.starts_with("epn.")
                 || (key.starts_with("pr") && key.ends_with(char::is_numeric))
         };
@@ -186,6 +188,8 @@ fn stamp(item: &Value) -> Option<f64> {
 mod tests {
     use std::io::Write;
 
+    use base64::prelude::{BASE64_STANDARD, Engine};
+
     use super::*;
 
     fn names(path: &str, body: &[u8]) -> String {
@@ -225,6 +229,40 @@ mod tests {
         ] {
             assert_eq!(names(path, body.as_bytes()), expected, "{path}");
         }
+    }
+
+    #[test]
+    fn a_ga4_hit_carries_some_parameters_under_short_names() {
+        let carried = |query: &str| {
+            let events = sent(&format!("https://example.com/g/collect?en=a&{query}").parse().unwrap(), b"");
+            ["currency", "items", "value", "page_title"].map(|name| events[0].carries(name))
+        };
+        assert_eq!(carried("cu=GBP&pr1=idspade~qt1&epn.value=24&dt=Tools"), [true; 4]);
+        assert_eq!(carried("cu=undefined&ep.item_list_name=Tools&dt="), [false; 4]);
+        assert!(!pushed(&json!({"event": "a", "cu": "GBP"})).unwrap().carries("currency"));
+    }
+
+    #[test]
+    fn reads_adobes_web_sdk() {
+        let link = json!({"webInteraction": {"name": "rules"}});
+        let variables = json!({"analytics": {"customDimensions": {"eVars": {"eVar3": "a"}, "props": {"prop4": "b"}}}});
+        let body = json!({"events": [
+            {"xdm": {"eventType": "web.webinteraction.linkClicks", "web": link, "_experience": variables, "_shop": {"plot": 7}}},
+            {"xdm": {"eventType": "web.webpagedetails.pageViews", "web": link}},
+            {"xdm": {"eventType": "commerce.purchases", "web": {"webPageDetails": {"URL": "/"}}}},
+            {"xdm": {"eventType": "decisioning.propositionFetch"}},
+            {"data": {"__adobe": {"analytics": {"linkName": "map", "eVar1": "c", "events": "event2"}}}},
+            {"data": {"__adobe": {"analytics": {"pageName": "Home"}}}},
+            {"query": {}},
+        ]});
+        let path = "/ee/v1/interact?configId=a";
+        assert_eq!(
+            names(path, body.to_string().as_bytes()),
+            "adobe:rules adobe:page_view* adobe:commerce.purchases adobe:decisioning.propositionFetch* adobe:map adobe:page_view*"
+        );
+        let events = sent(&format!("https://example.com{path}").parse().unwrap(), body.to_string().as_bytes());
+        assert_eq!(events[0].parameters, Some(json!({"v3": "a", "c4": "b", "_shop": {"plot": 7}})));
+        assert_eq!(events[4].parameters, Some(json!({"v1": "c", "events": "event2"})));
     }
 
     #[test]

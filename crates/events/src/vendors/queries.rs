@@ -22,16 +22,18 @@ pub fn matomo(hit: &Value) -> Option<Fired> {
 }
 
 pub fn adobe(url: &Url, hit: &Value) -> Option<Fired> {
-    // Its variables are numbered: `v1` is an eVar and `c1` a prop.
-    let is_own =
-        |key: &str| key == "events" || key.strip_prefix(['v', 'c']).is_some_and(|rest| rest.parse::<u8>().is_ok());
     match hit.get("pev2") {
         _ if !is_adobe(url) => None,
-        Some(name) => Some(Fired::of_vendor("adobe", name, parameters(hit, is_own), hit)),
+        Some(name) => Some(Fired::of_vendor("adobe", name, parameters(hit, is_adobe_variable), hit)),
         None => hit.get("pe").is_none().then(|| page_view("adobe", hit)),
     }
 }
 
-fn page_view(vendor: &str, hit: &Value) -> Fired {
+/// Adobe's variables are numbered: `v1` is an eVar and `c1` a prop.
+pub fn is_adobe_variable(key: &str) -> bool {
+    key == "events" || key.strip_prefix(['v', 'c']).is_some_and(|rest| rest.parse::<u8>().is_ok())
+}
+
+pub fn page_view(vendor: &str, hit: &Value) -> Fired {
     Fired { automatic: true, ..Fired::of_vendor(vendor, &json!("page_view"), json!({}), hit) }
 }
