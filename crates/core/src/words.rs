@@ -7,6 +7,9 @@ mod lists;
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
 pub use self::lists::*;
 use crate::text::words;
 
@@ -26,22 +29,33 @@ const LANGUAGES: [&str; 9] = [
 #[derive(Debug, Clone, Default)]
 pub struct List {
     name: &'static str,
+    is_also_in_ascii: bool,
     phrases: OnceLock<Vec<String>>,
 }
 
 impl List {
     const fn named(name: &'static str) -> Self {
-        Self { name, phrases: OnceLock::new() }
+        Self { name, is_also_in_ascii: false, phrases: OnceLock::new() }
+    }
+
+    /// For words that are looked for in addresses, which mostly do without accents.
+    const fn also_in_ascii(mut self) -> Self {
+        self.is_also_in_ascii = true;
+        self
     }
 
     /// A list of the user's own entries.
     pub fn of(entries: &[String]) -> Self {
-        Self { name: "", phrases: parse(entries.iter().map(String::as_str)).into() }
+        Self { phrases: parse(entries.iter().map(String::as_str)).into(), ..Self::default() }
     }
 
     /// The entries, in lower case with one space between words.
     pub fn phrases(&self) -> &[String] {
-        self.phrases.get_or_init(|| parse(LANGUAGES.iter().flat_map(|file| section(file, self.name))))
+        self.phrases.get_or_init(|| {
+            let written = parse(LANGUAGES.iter().flat_map(|file| section(file, self.name)));
+            let in_ascii = written.iter().filter(|_| self.is_also_in_ascii).flat_map(|phrase| ascii_spellings(phrase));
+            in_ascii.chain(written.iter().cloned()).collect::<BTreeSet<_>>().into_iter().collect()
+        })
     }
 
     /// The first entry that `text` holds as whole words.
@@ -89,6 +103,14 @@ fn parse<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<String> {
     let plain = |entry: &str| entry.split('…').map(|part| words(part).join(" ")).collect::<Vec<_>>().join("…");
     let entries = lines.flat_map(|line| line.split(',')).map(plain);
     entries.filter(|entry| !entry.is_empty()).collect::<BTreeSet<_>>().into_iter().collect()
+}
+
+/// A phrase without its accents, and with its umlauts spelt out.
+fn ascii_spellings(phrase: &str) -> impl Iterator<Item = String> {
+    let phrase = phrase.replace('ß', "ss");
+    let bare = phrase.nfd().filter(|letter| !is_combining_mark(*letter)).collect();
+    let spelt_out = phrase.replace('ä', "ae").replace('ö', "oe").replace('ü', "ue");
+    [bare, spelt_out].into_iter().filter(|spelling: &String| spelling.split('…').all(str::is_ascii))
 }
 
 #[cfg(test)]

@@ -69,16 +69,19 @@ impl SafeMode {
         let [first, rest @ ..] = &name_words[..] else { return None };
         let is_short = rest.len() <= 1;
         let item_verb = || ITEM_VERB.whole(name).filter(|_| acts_on_item);
-        let on_holder = || match rest {
-            [holder] if HOLDER.whole(holder).is_some() => leading_verb(first),
-            [verb] if HOLDER.whole(first).is_some() => leading_verb(verb),
+        let is_holder = |word: &str| HOLDER.whole(word).is_some();
+        // A small word may come with it, and German and Dutch put the verb last: `zur-merkliste-hinzufuegen`.
+        let on_holder = || match &name_words[..] {
+            [verb, holder] | [verb, _, holder] if is_holder(holder) => leading_verb(verb),
+            [holder, verb] | [_, holder, verb] if is_holder(holder) => leading_verb(verb),
             _ => None,
         };
+        let beside_noun = || name_words.iter().find_map(|word| VERB.whole(word));
         let has_object = is_called || acts_on_item || after.is_some_and(is_id);
         VERB.whole(name)
             .or_else(item_verb)
             .or_else(on_holder)
-            .or_else(|| VERB.whole(first).filter(|_| is_short && has_object))
+            .or_else(|| beside_noun().filter(|_| is_short && has_object))
             .or_else(|| self.run_on_verb(first).filter(|_| is_called && is_short))
     }
 
@@ -138,6 +141,24 @@ mod tests {
             /delete-my-whole-account /add-red-socks-to-cart /bestellung/5/stornieren /login?next=/a&action=logout";
         for address in addresses.split_whitespace() {
             assert!(is_action(address), "{address}");
+        }
+    }
+
+    #[test]
+    fn the_milder_verbs_count_in_every_language_with_or_without_accents() {
+        let addresses = "/beitraege/7/archivieren /termine/3/bestätigen /termine/3/bestaetigen /termine/3/bestatigen \
+            /warenkorb/hinzufuegen /zur-merkliste-hinzufuegen /bestellung-stornieren/5 /index.php?aktion=archivieren \
+            /panier/ajouter /ajouter-aux-favoris /comptes/2/desactiver /messages/4/marquer-comme-lu /carrito/anadir \
+            /pedidos/5/aprobar /ver.php?accion=archivar /carrinho/adicionar /avisos/9/arquivar /ver?acao=curtir \
+            /carrello/aggiungi /articoli/7/archivia /winkelwagen/toevoegen /berichten/7/archiveren \
+            /記事/7/アーカイブ /カート/追加 /文章/7/归档 /购物车/添加";
+        for address in addresses.split_whitespace() {
+            assert!(is_action(address), "{address}");
+        }
+        let pages = "/archiv/2026 /artikel/7/bearbeiten /produits/ajouter /panier /articles/7/archives /archivo/2026 \
+            /pedidos/5/editar /carrinho /pubblica-amministrazione?p=2 /approvazione.php /berichten/7/archief /アーカイブ /归档";
+        for address in pages.split_whitespace() {
+            assert!(!is_action(address), "{address}");
         }
     }
 

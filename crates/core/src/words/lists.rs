@@ -3,21 +3,21 @@
 use super::List;
 
 /// Never clicked, submitted, crawled or fetched.
-pub static DESTRUCTIVE: List = List::named("destructive");
+pub static DESTRUCTIVE: List = List::named("destructive").also_in_ascii();
 /// Destructive as a whole label, and harmless within one: "Check out our blog".
 pub static DESTRUCTIVE_ALONE: List = List::named("destructive-alone");
 /// Class names of icons that stand in for a destructive label.
 pub static DESTRUCTIVE_ICON: List = List::named("destructive-icon");
 /// Verbs that make an address an action: as a part of its path, the start of a script's name, or a parameter.
-pub static VERB: List = List::named("verb");
+pub static VERB: List = List::named("verb").also_in_ascii();
 /// Verbs that do so only after an id or a holder, or as the value of an action parameter: `/posts/7/archive`.
-pub static ITEM_VERB: List = List::named("item-verb");
+pub static ITEM_VERB: List = List::named("item-verb").also_in_ascii();
 /// What a visitor has just one of, so that it needs no id: `/cart/add`.
-pub static HOLDER: List = List::named("holder");
+pub static HOLDER: List = List::named("holder").also_in_ascii();
 /// Endings that turn a verb into another word: `purchases.php`.
 pub static WORD_ENDING: List = List::named("word-ending");
 /// Parameters whose value says what to do.
-pub static ACTION_PARAMETER: List = List::named("action-parameter");
+pub static ACTION_PARAMETER: List = List::named("action-parameter").also_in_ascii();
 /// Parameters that say where to go afterwards.
 pub static RETURN_PARAMETER: List = List::named("return-parameter");
 /// Whole names of parameters that hold a CSRF token.
@@ -90,6 +90,10 @@ pub static VAGUE_LINK: List = List::named("vague-link");
 pub static STATUS: List = List::named("status");
 /// Controls that stop what moves or sounds.
 pub static PAUSE: List = List::named("pause");
+/// Sliders that set how loud a sound is.
+pub static VOLUME: List = List::named("volume");
+/// Buttons that turn a sound down.
+pub static QUIETER: List = List::named("quieter");
 /// A recording's words in writing.
 pub static TRANSCRIPT: List = List::named("transcript");
 /// Whole text alternatives that describe nothing.
