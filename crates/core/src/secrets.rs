@@ -3,32 +3,24 @@
 //! They are hidden in a job's results, after judging. Hiding them in the page's own text and addresses would change
 //! what is judged and where a crawl goes.
 
+mod escapes;
+mod spellings;
+
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use url::{Url, form_urlencoded};
+use url::Url;
+
+use self::spellings::Spelling;
 
 /// It is valid in every part of an address.
 const MARK: &str = "***";
 /// A value of fewer characters, such as `1`, is in every report anyway.
 const SHORTEST: usize = 3;
-/// A value of fewer characters turns up inside other words by chance, so it counts only as a whole word.
-const DISTINCTIVE: usize = 8;
-/// What `encodeURIComponent` escapes.
-const COMPONENT: &AsciiSet = &NON_ALPHANUMERIC
-    .remove(b'-')
-    .remove(b'_')
-    .remove(b'.')
-    .remove(b'!')
-    .remove(b'~')
-    .remove(b'*')
-    .remove(b'\'')
-    .remove(b'(')
-    .remove(b')');
 /// How a PNG file starts in Base64. Its letters spell short words by chance.
 const PNG_IN_BASE64: &str = "iVBORw0KGgo";
 
@@ -59,7 +51,7 @@ impl Secrets {
         }
     }
 
-    /// The values as a page would show them.
+    /// The values as they were given.
     pub fn values(&self) -> Vec<String> {
         let known = self.known();
         let is_secret = |value: &&String| !known.targets.iter().any(|target| target.contains(*value));
@@ -90,40 +82,20 @@ impl Secrets {
         })
     }
 
-    /// Each value as it may be written in text, an address, JSON or markup. The longest come first.
-    fn spellings(&self) -> Vec<String> {
-        let mut all: Vec<String> = self.values().iter().flat_map(|value| spellings_of(value)).collect();
-        all.sort_by(|first, second| (Reverse(first.len()), first).cmp(&(Reverse(second.len()), second)));
-        all.dedup();
-        all
+    /// Each value as a page may show it, encoded or not. The longest come first.
+    pub fn texts(&self) -> Vec<String> {
+        let mut texts: Vec<_> = self.spellings().into_iter().map(|spelling| spelling.text).collect();
+        texts.sort_by_key(|text| Reverse(text.len()));
+        texts
+    }
+
+    fn spellings(&self) -> BTreeSet<Spelling> {
+        self.values().iter().flat_map(|value| Spelling::all_of(value)).collect()
     }
 
     fn known(&self) -> MutexGuard<'_, Known> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
-}
-
-fn spellings_of(value: &str) -> Vec<String> {
-    let as_json = Value::from(value).to_string();
-    let mut spellings = vec![
-        value.into(),
-        crate::text::collapse(value),
-        value.to_lowercase(),
-        value.to_uppercase(),
-        utf8_percent_encode(value, COMPONENT).to_string(),
-        form_urlencoded::byte_serialize(value.as_bytes()).collect(),
-        as_json[1..as_json.len() - 1].into(),
-        value.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;"),
-    ];
-    // An address escapes other characters in its path than in its query.
-    if let Ok(mut address) = Url::parse("http://host/") {
-        address.set_path(value);
-        address.set_query(Some(value));
-        spellings.push(address.path().trim_start_matches('/').into());
-        spellings.extend(address.query().map(String::from));
-    }
-    spellings.retain(|spelling| spelling.chars().count() >= SHORTEST);
-    spellings
 }
 
 /// Says whether anything changed.
@@ -142,44 +114,31 @@ fn hide_in_json(json: &mut Value, hide: &dyn Fn(&str) -> String) -> bool {
     inner.into_iter().fold(false, |has_changed, item| hide_in_json(item, hide) | has_changed)
 }
 
-fn hide(text: &str, spellings: &[String]) -> String {
-    let mut text = text.to_owned();
-    for spelling in spellings {
-        if text.contains(spelling) {
-            text = hide_whole(&text, spelling);
-        }
-        if text.contains('…') {
-            text = hide_cut_off(&text, spelling);
-        }
-    }
-    text
-}
-
-fn hide_whole(text: &str, secret: &str) -> String {
-    let is_distinctive = secret.chars().count() >= DISTINCTIVE;
-    let is_letter = |letter: char| letter.is_ascii_alphanumeric();
+fn hide(text: &str, spellings: &BTreeSet<Spelling>) -> String {
+    let find = |text: &str| spellings.iter().flat_map(|spelling| spelling.places_in(text)).collect();
+    let mut places = escapes::find_under(text, &find);
+    places.sort_by_key(|place| place.start);
     let mut hidden = String::new();
     let mut read = 0;
-    for (start, _) in text.match_indices(secret) {
-        let end = start + secret.len();
-        if is_distinctive || !(text[..start].ends_with(is_letter) || text[end..].starts_with(is_letter)) {
-            hidden.extend([&text[read..start], MARK]);
-            read = end;
+    for place in places {
+        // Places that overlap share one mark.
+        if let Some(before) = text.get(read..place.start) {
+            hidden.extend([before, MARK]);
         }
+        read = read.max(place.end);
     }
     hidden + &text[read..]
 }
 
-/// A long label is shortened with an ellipsis, which may fall in the middle of a secret.
-fn hide_cut_off(text: &str, secret: &str) -> String {
-    let starts = secret.char_indices().skip(SHORTEST + 1).map(|(end, _)| format!("{}…", &secret[..end]));
-    starts.fold(text.to_owned(), |text, start| text.replace(&start, &format!("{MARK}…")))
-}
-
 #[cfg(test)]
 mod tests {
+    use base64::engine::GeneralPurpose;
+    use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
+
     use super::*;
     use crate::Status;
+
+    const ENGINES: [&GeneralPurpose; 2] = [&BASE64_STANDARD, &BASE64_URL_SAFE_NO_PAD];
 
     fn knowing(value: &str) -> Secrets {
         let secrets = Secrets::default();
@@ -199,6 +158,49 @@ mod tests {
             ("Your password is Rhu ba…", "Your password is ***…"),
         ] {
             assert_eq!(secrets.hide_in_text(text), hidden);
+        }
+    }
+
+    #[test]
+    fn a_secret_is_hidden_whatever_an_encoder_escapes_and_however_often() {
+        let secrets = knowing("é/spade & fork's🌱");
+        for spelt in [
+            "%c3%a9%2fspade%20%26%20fork%27s%f0%9f%8c%b1",
+            "%C3%A9/spade%20&%20fork's%F0%9F%8C%B1",
+            "%25C3%25A9%252Fspade%2B%2526%2Bfork%2527s%25F0%259F%258C%25B1",
+            r"\u00e9\/spade \u0026 fork\u0027s\ud83c\udf31",
+            r"\\u00E9\\/spade & fork's\\uD83C\\uDF31",
+            "%5Cu00e9%5C%2Fspade%20%26%20fork's🌱",
+            "&#233;&#x2F;spade &amp; fork&#39;s🌱",
+        ] {
+            assert_eq!(secrets.hide_in_text(&format!(r"5% \n?a={spelt}&b=%20")), r"5% \n?a=***&b=%20", "{spelt}");
+        }
+    }
+
+    #[test]
+    fn a_secret_is_hidden_in_base64_at_every_alignment() {
+        for secret in ["spade>>>fork???42", "secret", "grüne \"Gabel\""] {
+            let secrets = knowing(secret);
+            assert_eq!(secrets.hide_in_text(&format!("key {}.", BASE64_STANDARD.encode(secret))), "key ***.");
+            for (user, engine) in ["ann:", "anne:", "annie:"].iter().flat_map(|user| ENGINES.map(|it| (user, it))) {
+                let encoded = engine.encode(format!("{user}{secret}:end"));
+                for text in [encoded.replace('+', "%2B").replace('/', "%2F"), encoded.clone()] {
+                    let hidden = secrets.hide_in_text(&text);
+                    let (before, after) = hidden.split_once(MARK).unwrap();
+                    let shown = crate::text::percent_decoded(&[before, after].concat()).replace('=', "").len();
+                    assert!(before.starts_with("YW5u") && shown <= (user.len() + 4) * 8 / 6 + 3, "{hidden}");
+                }
+            }
+        }
+        let secrets = knowing("grüne \"Gabel\"");
+        assert_eq!(secrets.hide_in_text("Z3L8bmUgIkdhYmVsIg=="), MARK, "as btoa writes it");
+        assert!(secrets.hide_in_text(&BASE64_STANDARD.encode(r#"{"key":"grüne \"Gabel\""}"#)).contains(MARK));
+    }
+
+    proptest::proptest! {
+        #[test]
+        fn text_without_a_secret_stays_as_it_is(text in r"(%[0-9a-fA-F]{0,2}|\\[ux]?[d0-9]{0,4}|&#?x?[0-9]{0,3};?|[é…+🌱])*") {
+            proptest::prop_assert_eq!(knowing("rhubarb-42").hide_in_text(&text), text);
         }
     }
 

@@ -10,7 +10,7 @@ use crate::scripts::DOM;
 static VEIL: Script = Script { name: "veil", source: include_str!("scripts/veil.js"), uses: &[&DOM] };
 
 pub async fn screenshot(page: &DrivenPage, area: Area) -> Result<Vec<u8>, EngineError> {
-    let secrets = page.monitor.request.secrets.values();
+    let secrets = page.monitor.request.secrets.texts();
     if secrets.is_empty() {
         return page.tab.screenshot(area).await;
     }
