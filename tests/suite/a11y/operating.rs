@@ -42,6 +42,85 @@ fn what_the_pointer_shows_is_tried_with_the_keyboard_too() {
 }
 
 #[test]
+fn arrow_keys_reach_a_tooltip_only_where_they_move_the_focus() {
+    let widget = |id: &str, role: &str, first: &str, keys: &str| {
+        format!(
+            "<div role={role} {keys}>{first}<button id={id} class='tool {id}' tabindex=-1>Bow <span class=tip>The front</span></button></div>"
+        )
+    };
+    let roving = |key: &str| format!("onkeydown=\"event.key == '{key}' && event.target.previousSibling.focus()\"");
+    let body = [
+        "<style>.tip { display: none } .tool:hover .tip, .tool:focus .tip { display: inline }</style>".into(),
+        widget("across", "toolbar", "<button>Aft</button>", &roving("ArrowLeft")),
+        widget("down", "menu", "<button>Aft</button>", &roving("ArrowUp")),
+        widget("stuck", "toolbar", "<button>Aft</button>", ""),
+        widget("closed", "toolbar", "<button tabindex=-1>Aft</button>", &roving("ArrowLeft")),
+        widget(
+            "risky",
+            "tablist",
+            "<button role=tab>Delete</button>",
+            "onkeydown=\"event.key == 'ArrowRight' && fetch('/arrow')\"",
+        ),
+    ];
+    let site = Site::with_body(&format!("{PROSE}{}", body.concat()));
+    audit(&site.url("/"), "a11y.hover-content", &["--viewport", "desktop"])
+        .expect("a11y.hover-content", "across=clean down=clean stuck=fail closed=fail risky=clean");
+    assert!(!site.requests().contains(&"GET /arrow".into()));
+}
+
+#[test]
+fn an_error_that_is_read_out_must_say_which_field_it_is_about() {
+    let form = |id: &str, region: &str, words: &str| {
+        format!(
+            "<div><form id={id} onsubmit=\"event.preventDefault(); {id}Note.textContent = '{words}'\"><p id={id}Note {region}></p>\
+             <label>Name <input></label><label>Pier <input></label><button>Ask</button></form></div>"
+        )
+    };
+    let forms = [
+        form("polite", "aria-live=polite", "Enter your name"),
+        form("vague", "role=alert", "There is an error"),
+        form("muted", "role=status aria-live=off", "Enter your name"),
+    ];
+    sorts("a11y.form-errors", &forms.concat(), "polite=pass vague=warn muted=warn");
+    let beside = "<div><form id=beside onsubmit=\"event.preventDefault(); this[0].insertAdjacentHTML('afterend', '<b role=alert>Required</b>')\">\
+        <input aria-label=Name><input aria-label=Pier><button>Ask</button></form></div>";
+    sorts(
+        "a11y.form-errors",
+        &(form("thanks", "role=status", "Your name is on our list") + beside),
+        "thanks=skip beside=pass",
+    );
+}
+
+#[test]
+fn a_diagram_may_be_cut_off_but_an_emoji_excuses_no_text() {
+    let clipped = |id: &str, role: &str, start: &str| {
+        format!(
+            "<div id={id} {role} style=overflow:hidden;white-space:nowrap>{start} The north pier lies a mile from the south pier, past the lighthouse</div>"
+        )
+    };
+    let body = [clipped("map", "role=img", ""), clipped("card", "", "<span role=img aria-label=Star>*</span>")];
+    sorts("a11y.reflow", &body.concat(), "map=clean card=warn");
+}
+
+#[test]
+fn only_a_volume_control_that_can_be_used_answers_for_a_sound() {
+    let folder = crate::support::repository("tests/cases/outside/sound-volume-control");
+    for (control, status) in [
+        ("<div role=slider tabindex=0 aria-label=Lautstärke aria-valuenow=5>5</div>", "warn"),
+        ("<button>Volume down</button>", "warn"),
+        (
+            "<input type=range aria-label=Price><button>Volume 2</button><input type=range aria-label=Volume disabled>",
+            "fail",
+        ),
+    ] {
+        let page = Site::page(&format!("{PROSE}{control}<audio id=horn src=tone.wav autoplay loop></audio>"));
+        let site = Site::new(Some(&folder), json!({"/": page}));
+        audit(&site.url("/"), "a11y.motion", &["--viewport", "desktop"])
+            .expect("a11y.motion", &format!("horn={status}"));
+    }
+}
+
+#[test]
 fn tab_follows_the_screen() {
     let body = "<p style=overflow:hidden><a href=/a style=float:right>One</a> <a id=floated href=/b style=float:right>Two</a>\
         <section><div><div style=display:flex;flex-direction:column-reverse><button>Low</button><button id=above>High</button></div></div></section>\

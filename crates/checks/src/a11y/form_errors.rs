@@ -1,14 +1,16 @@
-use sitegauge_core::evidence::access::AccessNeed;
+use sitegauge_core::evidence::access::{AccessNeed, FormTrial};
 use sitegauge_core::finding::Basis;
+use sitegauge_core::words::FORM_ERROR;
 
 use super::quoted;
 use crate::prelude::*;
 
 check! {
-    /// A form that is sent empty says what is wrong in text that is tied to the field.
+    /// A form that is sent empty says what is wrong in text that is tied to the field, or in an alert.
     ///
     /// Up to three forms are sent with their empty fields, and no request gets out. Marking a field with no new words
-    /// fails. Words that no field points at, and that lie in no label, warn. The browser's own validation passes.
+    /// fails. Words pass if a field points at them, if they lie in its label, or if an alert or a live region reads them
+    /// out and they name the field or lie beside it. Other words warn. The browser's own validation passes.
     ///
     /// - Bad: an empty field gets `class="invalid"` and a red border
     /// - Good: it also gets `aria-describedby="error"`, and `<p id="error">Enter your name</p>` shows
@@ -27,7 +29,10 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
             Err(reason) => Observation::skip(reason.to_string()),
             Ok((trial, _)) if trial.is_native => Observation::pass("the browser says what is wrong"),
             Ok((trial, Some(_))) if trial.is_tied => Observation::pass("its message is tied to the field"),
-            Ok((trial, Some(message))) if trial.marks_field || sitegauge_core::words::FORM_ERROR.is_in(message) => {
+            Ok((trial, _)) if trial.announcement.as_ref().is_some_and(|words| is_error(trial, words)) => {
+                Observation::pass("an alert or a live region says what is wrong")
+            }
+            Ok((trial, Some(message))) if is_error(trial, message) => {
                 Observation::warn(format!("{} is tied to no field", quoted(message)))
                     .cause("an error is tied to no field")
                     .wcag("3.3.1")
@@ -40,4 +45,9 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
         findings.extend(snapshot.node(*index).map(|form| finding.on(form).basis(&[Basis::Interaction])));
     }
     Ok(())
+}
+
+/// A form that takes empty fields answers too, with its thanks.
+fn is_error(trial: &FormTrial, words: &str) -> bool {
+    trial.marks_field || FORM_ERROR.is_in(words)
 }

@@ -8,7 +8,7 @@ check! {
     /// What the pointer shows, the focus shows too; it can be pointed at, and dismissed where it covers something.
     ///
     /// The pointer is really moved to one of each kind of element that a style rule or its attributes give a tooltip or a
-    /// menu. It fails if the keyboard has no way there at all, and warns of the rest.
+    /// menu. It fails if neither Tab nor a widget's arrow keys lead there, and warns of the rest.
     ///
     /// - Bad: `.term:hover .tip { display: block }` on a `span`
     /// - Good: `.term:is(:hover, :focus) .tip { display: block }` on a `button`, and Escape hides it

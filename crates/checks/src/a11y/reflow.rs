@@ -7,8 +7,8 @@ use crate::prelude::*;
 check! {
     /// No text is lost at 320 px, at 200% text size or with WCAG's wider spacing, and at 320 px none needs sideways scrolling.
     ///
-    /// Text that the page scrolls sideways for fails; tables, code and drawings may. Text that a box newly cuts off warns,
-    /// unless it ends in an ellipsis.
+    /// Text that the page scrolls sideways for fails; tables, grids, code and what has a picture's role may. Text that a
+    /// box newly cuts off warns, unless it ends in an ellipsis.
     ///
     /// - Bad: `.card { width: 480px; height: 60px; overflow: hidden }`
     /// - Good: `.card { max-width: 480px; min-height: 60px }`

@@ -128,6 +128,8 @@ pub struct FormTrial {
     pub message: Option<String>,
     /// A new text describes a field, lies in its label or links to it.
     pub is_tied: bool,
+    /// The start of the new text in alerts and live regions, if that says which field it is about.
+    pub announcement: Option<String>,
 }
 
 /// What is lost under one of WCAG's strains on a layout.

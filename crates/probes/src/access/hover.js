@@ -4,6 +4,21 @@
   const SCRIPTED =
     "[onmouseover], [onmouseenter], [data-tooltip], [data-tippy-content], [data-toggle=tooltip], [data-bs-toggle=tooltip], [data-bs-trigger~=hover]";
   const STOPS = "a[href], button, input, select, textarea, summary, [tabindex]";
+  /** Widgets that may have one tab stop, from which the arrow keys reach the other items. */
+  const COMPOSITES = [
+    "toolbar",
+    "tablist",
+    "menu",
+    "menubar",
+    "listbox",
+    "radiogroup",
+    "tree",
+    "treegrid",
+    "grid",
+    "group",
+  ]
+    .map((role) => `[role~=${role}]`)
+    .join();
   const REVEALING = ["display", "visibility", "opacity", "left", "max-height", "content"];
   /** Libraries wait a moment before they show a tooltip, or take it away. */
   const PATIENCE_MS = 350;
@@ -12,6 +27,8 @@
   let before = new Set();
   /** What the pointer brought up. Libraries make it anew each time, so its words stand for it. */
   let words = "";
+  /** What was last given the focus. @type {Element | undefined} */
+  let item;
 
   /** @param {Element} element */
   const ownWords = (element) =>
@@ -99,6 +116,31 @@
     }
   }
 
+  /** @param {Element | null} part @returns {part is HTMLElement} */
+  const isFocusable = (part) =>
+    !!part?.matches(STOPS) && !part.matches(":disabled") && part.checkVisibility({ visibilityProperty: true });
+
+  /** @param {Element} part */
+  const isTabStop = (part) => isFocusable(part) && part.tabIndex >= 0;
+
+  /** The composite widget around an element, if Tab leads into it. @param {Element} item */
+  const widgetOf = (item) =>
+    dom
+      .lineage(item)
+      .find(
+        (outer) =>
+          outer !== item &&
+          outer.matches(COMPOSITES) &&
+          dom.all(STOPS).some((stop) => dom.holds(outer, stop) && isTabStop(stop)),
+      );
+
+  /** The element at a trigger that keys may lead to. @param {Element | null | undefined} trigger */
+  function stopAt(trigger) {
+    const near = trigger ? [trigger, ...trigger.querySelectorAll(STOPS), trigger.closest(STOPS)] : [];
+    const focusable = near.filter(isFocusable);
+    return { focusable, stop: focusable.find(isTabStop) ?? focusable.find(widgetOf) };
+  }
+
   return {
     markTriggers() {
       if (window !== top) return 0;
@@ -163,14 +205,26 @@
       return shows();
     },
 
-    /** Whether anything there takes the focus, and whether that says that a press opens it. @param {null} _ @param {(Element | null)[]} elements */
+    /** Focuses it, and says which keys would lead there. @param {null} _ @param {(Element | null)[]} elements */
     focus(_, [trigger]) {
-      const near = trigger ? [trigger, ...trigger.querySelectorAll(STOPS), trigger.closest(STOPS)] : [];
-      const stops = /** @type {HTMLElement[]} */ (near).filter(
-        (part) => part?.matches(STOPS) && part.tabIndex >= 0 && part.checkVisibility({ visibilityProperty: true }),
-      );
-      stops[0]?.focus({ preventScroll: true });
-      return [stops.length > 0, stops.some((stop) => stop.matches("[aria-expanded], [aria-haspopup], summary"))];
+      const { stop, focusable } = stopAt(trigger);
+      if (!stop) return null;
+      // A widget may make an item its tab stop as soon as that has the focus.
+      const needsArrows = !isTabStop(stop);
+      stop.focus({ preventScroll: true });
+      const opens = (/** @type {HTMLElement} */ part) =>
+        (part === stop || isTabStop(part)) && part.matches("[aria-expanded], [aria-haspopup], summary");
+      item = stop;
+      return { needsArrows, saysItOpens: focusable.some(opens) };
+    },
+
+    /** Whether the focus has gone from there to another item of the same widget. */
+    async hasMovedOn() {
+      const widget = item && widgetOf(item);
+      const hasMoved = () =>
+        !!widget && dom.all(":focus").some((it) => dom.holds(widget, it)) && !item?.matches(":focus");
+      await soon(hasMoved);
+      return hasMoved();
     },
 
     rest() {

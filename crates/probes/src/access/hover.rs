@@ -1,5 +1,6 @@
 //! Points at elements that show more under the pointer, and tries what they show.
 
+use serde::Deserialize;
 use serde_json::Value;
 use sitegauge_core::engine::{Input, Key, Script};
 use sitegauge_core::evidence::access::HoverTrial;
@@ -10,6 +11,15 @@ use super::{MARKS, Subject, keys, one_of_each};
 
 static POINTING: Script = Script { name: "pointing", source: include_str!("hover.js"), uses: &[&DOM, &MARKS] };
 const KINDS: usize = 5;
+
+/// The element at a trigger that takes the focus.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Stop {
+    /// Tab passes it by, but leads into the toolbar, menu or other widget that it is an item of.
+    needs_arrows: bool,
+    says_it_opens: bool,
+}
 
 pub async fn try_each(subject: Subject<'_>) -> Result<Vec<(u32, HoverTrial)>, EngineError> {
     if subject.page.load().problem().is_some() || subject.snapshot.viewport().width <= 820.0 {
@@ -25,7 +35,7 @@ pub async fn try_each(subject: Subject<'_>) -> Result<Vec<(u32, HoverTrial)>, En
     Ok(trials)
 }
 
-/// None if the pointer shows nothing.
+/// None if the pointer shows nothing, or if safe mode forbids trying the keys.
 async fn try_one(subject: Subject<'_>, trigger: NodeRef<'_>) -> Result<Option<HoverTrial>, EngineError> {
     let point_at = |point| subject.page.input(Input::Move(point));
     let shows = |wanted: bool| subject.call::<bool>(&POINTING, "shows", wanted, trigger);
@@ -50,9 +60,40 @@ async fn try_one(subject: Subject<'_>, trigger: NodeRef<'_>) -> Result<Option<Ho
     }
     // Libraries show a tooltip only for a focus that came by keyboard.
     subject.page.input(Input::Press(Key::Tab)).await?;
-    let [takes_focus, says_it_opens] = subject.call(&POINTING, "focus", Value::Null, trigger).await?;
-    trial.takes_focus = takes_focus;
-    trial.shows_on_focus = says_it_opens || (takes_focus && shows(true).await?);
+    let mut stop = focus(subject, trigger).await?;
+    if stop.as_ref().is_some_and(|stop| stop.needs_arrows) {
+        if has_forbidden_choice(subject, trigger) {
+            return subject.call::<Value>(&POINTING, "rest", Value::Null, trigger).await.map(|_| None);
+        }
+        stop = if arrows_move(subject, trigger).await? { focus(subject, trigger).await? } else { None };
+    }
+    if let Some(stop) = stop {
+        trial.takes_focus = true;
+        trial.shows_on_focus = stop.says_it_opens || shows(true).await?;
+    }
     subject.call::<Value>(&POINTING, "rest", Value::Null, trigger).await?;
     Ok(Some(trial))
+}
+
+async fn focus(subject: Subject<'_>, trigger: NodeRef<'_>) -> Result<Option<Stop>, EngineError> {
+    subject.call(&POINTING, "focus", Value::Null, trigger).await
+}
+
+/// Whether an arrow key takes the focus from a trigger to another item of its widget.
+async fn arrows_move(subject: Subject<'_>, trigger: NodeRef<'_>) -> Result<bool, EngineError> {
+    for key in [Key::Right, Key::Left, Key::Down, Key::Up] {
+        subject.page.input(Input::Press(key)).await?;
+        if subject.call(&POINTING, "hasMovedOn", Value::Null, trigger).await? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// In these widgets an arrow key also chooses the item that it moves to.
+fn has_forbidden_choice(subject: Subject<'_>, trigger: NodeRef<'_>) -> bool {
+    let widget =
+        trigger.self_and_ancestors().find(|outer| matches!(outer.role(), "tablist" | "radiogroup" | "listbox"));
+    let is_item = |node: &NodeRef<'_>| matches!(node.role(), "tab" | "radio" | "option");
+    widget.is_some_and(|widget| widget.descendants().filter(is_item).any(|item| keys::refusal(subject, item).is_some()))
 }

@@ -4,13 +4,25 @@
   /** A glyph does not fill its line's box, so this share of the box may be lost with no harm. */
   const LEADING = 0.25;
   const MOST_INSIDE = 40;
-  const TWO_DIMENSIONS = "table, pre, svg, math, [role=grid], [role=table], [role=toolbar]";
+  /** WCAG 1.4.10 excepts these, and diagrams. */
+  const TWO_DIMENSIONS =
+    "table, pre, svg, math, [role~=grid], [role~=treegrid], [role~=table], [role~=toolbar], [role~=math]";
+  /** What says that it is a picture, whatever it is drawn with. */
+  const PICTURES = "[role~=img], [role~=image], [role~=graphics-document], [role~=graphics-object]";
+  /** A picture no wider than this is an icon or an emoji. */
+  const ICON = 64;
   /** The values of WCAG 1.4.12. */
   const WIDER_SPACING = `* { line-height: 1.5 !important; letter-spacing: 0.12em !important; word-spacing: 0.16em !important }
     p { margin-bottom: 2em !important }`;
 
   /** @param {string} overflow */
   const clips = (overflow) => overflow === "hidden" || overflow === "clip";
+
+  /** @param {Element} element */
+  const isDiagram = (element) => element.matches(PICTURES) && element.getBoundingClientRect().width > ICON;
+
+  /** @param {Element} element */
+  const needsTwoDimensions = (element) => element.matches(TWO_DIMENSIONS) || isDiagram(element);
 
   /** Whether its overflow is the viewport's. @param {Element} element */
   const isViewport = (element) =>
@@ -150,7 +162,7 @@
     const range = document.createRange();
     const isFree = (/** @type {Element} */ outer) => {
       const { overflowX, position } = getComputedStyle(outer);
-      return isViewport(outer) || (overflowX === "visible" && position !== "fixed" && !outer.matches(TWO_DIMENSIONS));
+      return isViewport(outer) || (overflowX === "visible" && position !== "fixed" && !needsTwoDimensions(outer));
     };
     const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
     while (walker.nextNode()) {
@@ -189,8 +201,11 @@
 
     markNarrow() {
       losses.clear();
+      const isExcepted = (/** @type {Element} */ box) =>
+        dom.lineage(box).some(isDiagram) ||
+        [...box.querySelectorAll(`${TWO_DIMENSIONS}, ${PICTURES}`)].some(needsTwoDimensions);
       noteCuts(
-        clippers().filter((box) => !box.querySelector(TWO_DIMENSIONS)),
+        clippers().filter((box) => !isExcepted(box)),
         "narrow",
       );
       const { element, loss } = stickingOut() ?? {};

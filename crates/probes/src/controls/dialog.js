@@ -4,6 +4,7 @@
   /** Libraries move the focus when their opening or closing animation would have ended. */
   const PATIENCE_MS = 700;
   const STOPS = "a[href], button, input, select, textarea, summary, [tabindex]";
+  const LANDMARKS = "main, nav, [role~=main], [role~=navigation]";
 
   function focused() {
     let element = document.activeElement;
@@ -13,8 +14,10 @@
 
   /** A dialog's focus guards and its container lie in the fixed layer around it. @param {Element} dialog */
   function holdsFocus(dialog) {
-    const isLayer = (/** @type {Element} */ outer) =>
-      getComputedStyle(outer).position === "fixed" && !outer.querySelector("main, nav");
+    // An app may live in a fixed frame too, which has landmarks besides any in the dialog.
+    const isPage = (/** @type {Element} */ outer) =>
+      [...outer.querySelectorAll(LANDMARKS)].some((landmark) => !dom.holds(dialog, landmark));
+    const isLayer = (/** @type {Element} */ outer) => getComputedStyle(outer).position === "fixed" && !isPage(outer);
     const element = focused();
     return !!element && dom.holds(dom.lineage(dialog).findLast(isLayer) ?? dialog, element);
   }
