@@ -8,6 +8,7 @@ mod command;
 mod compare;
 mod crawl;
 mod design;
+mod dev_tools;
 mod engines;
 mod events;
 mod faults;

@@ -48,5 +48,48 @@ pub fn is_made_up_id(id: &str) -> bool {
         || id.starts_with("_r_")
 }
 
+/// The outermost elements of tools that a development build adds to a page, as simple selectors.
+///
+/// Overlays that only show errors, such as `vite-error-overlay`, are not among them: they say that the page is broken.
+pub const DEV_TOOLS: [&str; 22] = [
+    "nextjs-portal",
+    "#__next-build-watcher",
+    "#__next-build-indicator",
+    "#__next-prerender-indicator",
+    "astro-dev-toolbar",
+    "#nuxt-devtools-container",
+    "#nuxt-devtools-anchor",
+    "nuxt-devtools-inspect-panel",
+    "vite-devtools-dock-embedded",
+    "#__vue-devtools-container__",
+    "#vue-inspector-container",
+    "#svelte-inspector-host",
+    "#react-scan-root",
+    // TanStack Query, old and new, TanStack Router, and the panel that holds them all.
+    ".ReactQueryDevtools",
+    ".tsqd-parent-container",
+    ".tsqd-transitions-container",
+    ".TanStackRouterDevtools",
+    ".TanStackRouterDevtoolsPanel",
+    "[data-testid=tanstack_devtools]",
+    // The debug bars of Django, Symfony and Laravel.
+    "#djDebug",
+    ".sf-toolbar",
+    ".phpdebugbar",
+];
+/// The dialog in which Next.js shows an error, which lies in the same shadow root as its tools.
+pub const DEV_TOOL_ERROR: &str = "[data-nextjs-dialog], [data-nextjs-dialog-overlay]";
+
+/// Whether an element with this tag and these attributes is one of [`DEV_TOOLS`].
+pub fn is_dev_tool(tag: &str, attributes: &[(String, String)]) -> bool {
+    let value_of = |name: &str| attributes.iter().find(|pair| pair.0 == name).map_or("", |pair| &pair.1);
+    DEV_TOOLS.iter().any(|selector| match selector.split_at(1) {
+        ("#", id) => value_of("id") == id,
+        (".", class) => value_of("class").split_whitespace().any(|own| own == class),
+        ("[", test) => test.trim_end_matches(']').split_once('=').is_some_and(|(name, value)| value_of(name) == value),
+        _ => tag == *selector,
+    })
+}
+
 /// Classes that make an element look like a button: Bootstrap's, Bulma's and a common hand-written one.
 pub const BUTTON_CLASSES: [&str; 3] = ["btn", "button", "cta"];

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use sitegauge_core::engine::{PageRequest, Script};
-use sitegauge_core::limits;
+use sitegauge_core::{libraries, limits};
 
 pub static DOM: Script = Script { name: "dom", source: include_str!("scripts/dom.js"), uses: &[] };
 pub static ACT: Script = Script { name: "act", source: include_str!("scripts/act.js"), uses: &[&DOM] };
@@ -15,6 +15,7 @@ static SCAN: Script = Script { name: "scan", source: include_str!("scripts/scan.
 static SIGHT: Script = Script { name: "sight", source: include_str!("scripts/sight.js"), uses: &[&DOM] };
 static PRELOAD: Script = Script { name: "preload", source: include_str!("scripts/preload.js"), uses: &[] };
 static CEILINGS: Script = Script { name: "ceilings", source: include_str!("scripts/ceilings.js"), uses: &[] };
+static DEV_TOOLS: Script = Script { name: "dev_tools", source: include_str!("scripts/dev_tools.js"), uses: &[] };
 
 /// What a page must have in [`PageRequest::preload`] for its clicks to be watched.
 pub const HOOKS: &str = include_str!("scripts/hooks.js");
@@ -24,6 +25,7 @@ pub(crate) fn preloads(request: &PageRequest) -> Vec<String> {
     let called = |script: &Script, argument: Value| format!("{}({argument});", script.expression());
     let limits =
         json!({"elements": limits::ELEMENTS, "nesting": limits::NESTING, "consoleLines": limits::CONSOLE_LINES});
-    let own = [called(&PRELOAD, Value::Null), called(&CEILINGS, limits)];
+    let dev_tools = json!({"tools": libraries::DEV_TOOLS, "error": libraries::DEV_TOOL_ERROR});
+    let own = [called(&PRELOAD, Value::Null), called(&CEILINGS, limits), called(&DEV_TOOLS, dev_tools)];
     own.into_iter().chain(request.preload.iter().map(|source| source.to_string())).collect()
 }

@@ -4,7 +4,7 @@ use encoding_rs::{Encoding, UTF_8};
 use scraper::{Html, Node as Parsed};
 use sitegauge_core::snapshot::{Frame, Node};
 use sitegauge_core::text::collapse;
-use sitegauge_core::{EngineError, Snapshot, limits};
+use sitegauge_core::{EngineError, Snapshot, libraries, limits};
 use url::Url;
 
 use crate::fetch::Body;
@@ -58,8 +58,10 @@ pub fn parse_html(html: &str, url: &Url) -> Result<Snapshot, EngineError> {
             Parsed::Text(text) => drop(snapshot.add_node(Node::text(parent, &**text))),
             Parsed::Element(element) => {
                 let attributes = element.attrs().map(|(name, value)| (name.into(), value.into())).collect();
-                let index = snapshot.add_node(Node::element(parent, element.name(), attributes));
-                if !matches!(element.name(), "script" | "style" | "template" | "noscript" | "iframe") {
+                let node = Node::element(parent, element.name(), attributes);
+                let is_dev_tool = libraries::is_dev_tool(&node.tag, &node.attributes);
+                let index = snapshot.add_node(node);
+                if !is_dev_tool && !matches!(element.name(), "script" | "style" | "template" | "noscript" | "iframe") {
                     waiting.extend(parsed.children().rev().map(|child| (child, Some(index))));
                 }
             }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use sitegauge_core::snapshot::{DomPlace, Frame, Layout, Node, NodeKind};
-use sitegauge_core::{Point, Rect, Snapshot};
+use sitegauge_core::{Point, Rect, Snapshot, libraries};
 
 use super::reply::{Captured, Document, FlatDom, Text};
 use super::{Metrics, Piece};
@@ -88,7 +88,12 @@ impl<'a> Assembler<'a> {
             let (key, bounds) = (node.key, layout.as_ref().map(|layout| layout.rect).unwrap_or_default());
             let may_own_frame = matches!(node.tag.as_str(), "iframe" | "frame" | "object" | "embed");
             node.layout = layout;
+            // The driver has hidden it. Its content is left out too, since even hidden links are followed.
+            let is_dev_tool = node.layout.is_none() && libraries::is_dev_tool(&node.tag, &node.attributes);
             let index = self.snapshot.add_node(node);
+            if is_dev_tool {
+                continue;
+            }
             added[at] = Some(index);
             if self.places.contains_key(&piece) {
                 by_key.insert(key, index);

@@ -8,7 +8,6 @@
   const MOST_NOTES = 5000;
   const LONGEST_NOTE = 20000;
   const LONGEST_WAIT_MS = 2000;
-  const DEV_TOOLBARS = "astro-dev-toolbar, nextjs-portal, #nuxt-devtools-container";
   const LAYER_NAME = /data_?layer|(gtm|tag|event|track(ing)?|analytics)_?layer/i;
   const scope = /** @type {any} */ (window);
 
@@ -206,14 +205,15 @@
 
   defineProperty(scope, "__sitegaugeEvents", {
     value: {
-      /** @param {typeof scripted} attributes */
-      prepare(attributes) {
+      /** @param {{attributes: typeof scripted, devTools: string[]}} given */
+      prepare({ attributes, devTools }) {
         scripted = attributes;
         awaitsConsent = false;
         for (const marked of document.querySelectorAll(`[${attributes.gotoslide}]`))
           marked.setAttribute(attributes.navigateDisabled, "true");
+        // These stay hidden even when they show an error, which would cover the controls.
         const sheet = new CSSStyleSheet();
-        sheet.replaceSync(`${DEV_TOOLBARS} { display: none !important }`);
+        sheet.replaceSync(`${devTools} { display: none !important }`);
         document.adoptedStyleSheets.push(sheet);
         return null;
       },

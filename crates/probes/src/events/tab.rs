@@ -59,7 +59,8 @@ impl<'a> Tab<'a> {
             page = listening.enter(&settings.viewport).await?;
         }
         let attributes = json!({"gotoslide": settings.gotoslide, "navigateDisabled": settings.navigate_disabled});
-        page.call_in_frames(&LISTENER.call("prepare", attributes).in_main_world()).await?;
+        let given = json!({"attributes": attributes, "devTools": sitegauge_core::libraries::DEV_TOOLS});
+        page.call_in_frames(&LISTENER.call("prepare", given).in_main_world()).await?;
         let mut tab = Self::on(page, visit, settings);
         tab.guard(false).await?;
         tab.harvest(if recording.causes.is_empty() { Cause::Page } else { Cause::Replay }, recording).await?;
