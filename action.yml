@@ -11,7 +11,7 @@ inputs:
     description: The sitegauge program. The default is the project's npm package, then PATH, then a build from source.
     default: ""
   sarif:
-    description: Upload to code scanning, which needs the permission security-events write
+    description: Upload to code scanning, which needs the permissions security-events write and actions read. A refused upload only warns.
     default: "true"
   artifact:
     description: The name of the uploaded reports
@@ -34,12 +34,18 @@ runs:
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_PROGRAM: ${{ inputs.program }}
     - if: ${{ !cancelled() && steps.audit.outputs.folder }}
-      uses: actions/upload-artifact@v4
+      uses: actions/upload-artifact@v7
       with:
         name: ${{ inputs.artifact }}
         path: ${{ steps.audit.outputs.folder }}
-    - if: ${{ !cancelled() && steps.audit.outputs.folder && inputs.sarif == 'true' }}
+    - id: sarif
+      if: ${{ !cancelled() && steps.audit.outputs.folder && inputs.sarif == 'true' }}
+      # A private repository may have no code scanning, which says nothing about the site.
+      continue-on-error: true
       uses: github/codeql-action/upload-sarif@v4
       with:
         sarif_file: ${{ steps.audit.outputs.folder }}/audit.sarif
         category: ${{ inputs.artifact }}
+    - if: ${{ !cancelled() && steps.sarif.outcome == 'failure' }}
+      shell: bash
+      run: echo "::warning::Code scanning did not take the results. Check the job's permissions, or set the input sarif to false."

@@ -11,19 +11,26 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # The oldest Ubuntu, so that the program runs with an old glibc too.
-        os: [ubuntu-22.04, ubuntu-22.04-arm, macos-15, macos-15-intel, windows-2022]
+        os: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel, windows-2022]
     runs-on: ${{ matrix.os }}
     defaults:
       run:
         shell: bash
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
+      - uses: actions/checkout@v6
+      - uses: actions/setup-node@v6
         with:
           node-version: 22
-      - run: rustup toolchain install 1.95 --profile minimal
-      - run: cargo +1.95 build --release --locked --bin sitegauge
+      - name: Build in an old Debian, so that the program runs with glibc 2.31 too
+        if: runner.os == 'Linux'
+        run: >-
+          docker run --rm --user "$(id -u):$(id -g)" --volume "$PWD:/source" --workdir /source rust:1.95-bullseye
+          cargo build --release --locked --bin sitegauge
+      - name: Build
+        if: runner.os != 'Linux'
+        run: |
+          rustup toolchain install 1.95 --profile minimal
+          cargo +1.95 build --release --locked --bin sitegauge
       - run: npm ci
       - run: node npm/pack.mjs "target/release/$PROGRAM" packed
         env:
@@ -38,7 +45,7 @@ jobs:
           npx sitegauge --version
       - name: Audit the demo site
         # GitHub's Arm runners for Linux have no browser.
-        if: matrix.os != 'ubuntu-22.04-arm'
+        if: matrix.os != 'ubuntu-24.04-arm'
         uses: ./
         with:
           target: examples/demo-site
@@ -46,7 +53,7 @@ jobs:
           program: ${{ runner.temp }}/project/node_modules/.bin/sitegauge
           sarif: "false"
           artifact: demo-${{ matrix.os }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: npm-${{ matrix.os }}
           path: packed
@@ -57,7 +64,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           pattern: npm-*
           path: parts

@@ -71,16 +71,18 @@ fn result(record: &Record, root: &str) -> Value {
     if let Some(selector) = wording::selector(record) {
         location["logicalLocations"] = json!([{"kind": "element", "fullyQualifiedName": selector}]);
     }
+    let mut fingerprints = json!({"sitegauge/v1": record.fingerprint});
+    // GitHub follows an alert from commit to commit by this key alone. Its upload works the key out for a file of the
+    // repository, and warns of any other value there.
+    if source.file.contains("://") {
+        fingerprints["primaryLocationLineHash"] = format!("{}:1", record.fingerprint).into();
+    }
     json!({
         "ruleId": record.check,
         "level": if record.status == Status::Fail { "error" } else { "warning" },
         "message": message(&wording::description(record)),
         "locations": [location],
-        // GitHub follows an alert from commit to commit by this key alone.
-        "partialFingerprints": {
-            "primaryLocationLineHash": format!("{}:1", record.fingerprint),
-            "sitegauge/v1": record.fingerprint,
-        },
+        "partialFingerprints": fingerprints,
         "properties": {"page": record.page, "viewports": record.viewports, "severity": record.severity},
     })
 }
@@ -123,7 +125,12 @@ mod tests {
         assert_eq!((results.len(), &results[1]["level"]), (MOST_RESULTS, &json!("warning")));
         let expected = json!({"artifactLocation": {"uri": "web/a.html"}, "region": {"startLine": 7}});
         assert_eq!(results[0]["locations"][0]["physicalLocation"], expected);
-        assert_eq!(results[0]["partialFingerprints"]["primaryLocationLineHash"], "a.b#new:1");
+        assert_eq!(results[0]["partialFingerprints"], json!({"sitegauge/v1": "a.b#new"}));
+        let without_file = &results[1]["partialFingerprints"];
+        assert_eq!(
+            without_file["primaryLocationLineHash"],
+            format!("{}:1", without_file["sitegauge/v1"].as_str().unwrap())
+        );
     }
 
     #[test]
