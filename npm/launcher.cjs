@@ -24,9 +24,10 @@ function program() {
   }
 }
 
-const child = spawn(program(), process.argv.slice(2), { stdio: "inherit" });
 // A terminal sends Ctrl-C to the program as well, which takes a second one to mean "do not wait for the report".
 process.on("SIGINT", () => process.stdin.isTTY || process.stderr.isTTY || child.kill("SIGINT"));
-process.on("SIGTERM", () => child.kill("SIGTERM"));
+for (const signal of /** @type {const} */ (["SIGTERM", "SIGHUP"])) process.on(signal, () => child.kill(signal));
+// It starts last, so that no signal can end the launcher and leave the program running.
+const child = spawn(program(), process.argv.slice(2), { stdio: "inherit" });
 child.on("error", (error) => stop(`sitegauge did not start (${error.message}); on Linux it needs glibc`));
 child.on("exit", (code, signal) => process.exit(code ?? 128 + (signal ? constants.signals[signal] : 0)));

@@ -1,9 +1,13 @@
 //! The npm packages and the GitHub Action, used as a project would.
 
+use std::io::{BufRead, BufReader};
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
-use crate::support::{Run, repository};
+use serde_json::json;
+
+use crate::support::{Run, repository, signal};
 
 const PROGRAM: &str = env!("CARGO_BIN_EXE_sitegauge");
 
@@ -43,6 +47,56 @@ fn the_npm_packages_run_each_job_and_type_its_report() {
     typed += "// @ts-expect-error\nexport const wrong: import('sitegauge').audit.Status = 'broken';";
     std::fs::write(project.join("reports.ts"), typed).unwrap();
     succeed(project, &path("node_modules/.bin/tsc"), &["--strict", "--noEmit", "--module", "nodenext", "reports.ts"]);
+}
+
+#[test]
+fn a_project_that_installs_as_documented_can_be_installed_on_any_platform() {
+    let folder = tempfile::tempdir().unwrap();
+    let [source, packed, project] = ["source", "packed", "project"].map(|name| folder.path().join(name));
+    for made in [&source, &packed, &project] {
+        std::fs::create_dir(made).unwrap();
+    }
+    let own = succeed(&source, "node", &["--print", "process.platform"]).trim().to_owned();
+    for manifest in [
+        json!({"name": format!("@sitegauge/{own}-x64"), "version": "0.1.0", "os": [own]}),
+        json!({"name": "@sitegauge/win32-x64", "version": "0.1.0", "os": ["win32"]}),
+        json!({"name": "sitegauge", "version": "0.1.0", "optionalDependencies": {"@sitegauge/win32-x64": "0.1.0"}}),
+    ] {
+        std::fs::write(source.join("package.json"), manifest.to_string()).unwrap();
+        succeed(&source, "npm", &["pack", "--pack-destination", "../packed"]);
+    }
+    std::fs::write(project.join("package.json"), "{}").unwrap();
+    let manual = std::fs::read_to_string(repository("docs/install.md")).unwrap();
+    for line in manual.lines().filter(|line| line.starts_with("npm install")) {
+        succeed(&project, "sh", &["-c", &format!("npm_config_offline=true {line}")]);
+    }
+    for platform in ["win32", &own] {
+        succeed(&project, "npm", &["ci", "--offline", "--os", platform]);
+        let installed = project.join("node_modules/@sitegauge").read_dir().unwrap();
+        let installed: Vec<_> = installed.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        assert_eq!(installed, [format!("{platform}-x64")]);
+        assert!(project.join("node_modules/sitegauge").exists());
+    }
+}
+
+#[test]
+fn the_launcher_passes_signals_on_and_waits_for_the_program() {
+    let folder = tempfile::tempdir().unwrap();
+    let platform = succeed(folder.path(), "node", &["--print", "`${process.platform}-${process.arch}`"]);
+    let program = folder.path().join(format!("node_modules/@sitegauge/{}/bin/sitegauge", platform.trim()));
+    std::fs::create_dir_all(program.parent().unwrap()).unwrap();
+    let script =
+        "#!/bin/sh\ntrap 'exit 11' HUP\ntrap 'exit 12' TERM\necho ready\nfor _ in $(seq 100); do sleep 0.1; done";
+    std::fs::write(&program, script).unwrap();
+    std::fs::set_permissions(&program, std::fs::Permissions::from_mode(0o755)).unwrap();
+    let copy = folder.path().join("launcher.cjs");
+    std::fs::copy(repository("npm/launcher.cjs"), &copy).unwrap();
+    for (name, exit) in [("HUP", 11), ("TERM", 12)] {
+        let mut launcher = Command::new("node").arg(&copy).stdout(Stdio::piped()).spawn().unwrap();
+        BufReader::new(launcher.stdout.take().unwrap()).read_line(&mut String::new()).unwrap();
+        signal(name, &launcher.id().to_string());
+        assert_eq!(launcher.wait().unwrap().code(), Some(exit), "{name}");
+    }
 }
 
 #[test]

@@ -114,7 +114,8 @@ async fn cancel_on_signal(cancel: Cancel) -> std::io::Result<()> {
         tokio::select! {
             _ = tokio::signal::ctrl_c() => {}
             _ = terminate.recv() => {}
-            _ = hang_up.recv() => {}
+            // A terminal that closes tells both this program and a launcher, which passes it on.
+            _ = hang_up.recv(), if !cancel.is_cancelled() => {}
         }
         #[cfg(not(unix))]
         tokio::signal::ctrl_c().await?;
