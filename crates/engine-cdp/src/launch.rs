@@ -16,6 +16,9 @@ const FLAGS: &[&str] = &[
     "--no-startup-window",
     "--no-first-run",
     "--no-default-browser-check",
+    // On Windows, Chrome when elevated and Edge would start again, and the process that is watched would exit.
+    "--do-not-de-elevate",
+    "--edge-skip-compat-layer-relaunch",
     "--disable-gpu",
     // Two processes fewer to start and to talk to, with `NetworkServiceInProcess2`.
     "--in-process-gpu",
