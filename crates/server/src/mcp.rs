@@ -6,6 +6,7 @@ mod arguments;
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
@@ -30,6 +31,8 @@ use crate::Setup;
 
 /// The longest reply, in characters.
 const REPLY: usize = 12_000;
+/// The longest time between two notes of progress, also while a job waits for its turn or for a page.
+const SILENCE: Duration = Duration::from_secs(5);
 
 /// Text for the agent. An error is text too, so that the agent can act on it.
 type Reply = Result<String, String>;
@@ -82,12 +85,13 @@ struct Tools {
     last: Arc<Mutex<Option<LastAudit>>>,
 }
 
+// A job may sign in and store its run, so it is not read-only. Safe mode keeps it from being destructive.
 #[tool_router]
 impl Tools {
     /// Opens a page in a real browser, operates its links and controls safely, and lists what to fix: dead buttons,
     /// broken links, script errors, contrast, accessibility, layout and design. Each place has its file, line
     /// and fingerprint. After a change, call `recheck`.
-    #[tool(annotations(title = "Audit a site", read_only_hint = true))]
+    #[tool(annotations(title = "Audit a site", read_only_hint = false, destructive_hint = false))]
     async fn audit(&self, Parameters(given): Parameters<AuditArguments>, call: Call) -> Reply {
         let look =
             Look { viewports: given.viewports, root: given.root.clone(), dark: given.dark, steps: given.steps.clone() };
@@ -116,7 +120,7 @@ impl Tools {
 
     /// Measures findings of the last audit again, much faster than a new audit, and says of each whether it is fixed,
     /// still there or not tested.
-    #[tool(annotations(title = "Recheck findings", read_only_hint = true))]
+    #[tool(annotations(title = "Recheck findings", read_only_hint = false, destructive_hint = false))]
     async fn recheck(&self, Parameters(given): Parameters<RecheckArguments>, call: Call) -> Reply {
         let earlier = self.earlier(given.run).await?;
         self.run(
@@ -152,7 +156,7 @@ impl Tools {
 
     /// Compares a page with a reference page, a design picture or a stored baseline, and lists each difference with
     /// the CSS to change and its source line. Repeat after each change until the verdict is PASS.
-    #[tool(annotations(title = "Compare a page with its reference", read_only_hint = true))]
+    #[tool(annotations(title = "Compare a page with its reference", read_only_hint = false, destructive_hint = false))]
     async fn compare(&self, Parameters(given): Parameters<CompareArguments>, call: Call) -> Reply {
         let look = Look { viewports: given.viewports, root: given.root, dark: given.dark, steps: given.steps };
         self.run(call, look, async |options| {
@@ -166,7 +170,7 @@ impl Tools {
 
     /// Reads the design tokens that a page really uses: colours, fonts, type scale, spacing, radii and shadows.
     /// With `expect`, lists the tokens that differ from a token file.
-    #[tool(annotations(title = "Read design tokens", read_only_hint = true))]
+    #[tool(annotations(title = "Read design tokens", read_only_hint = false, destructive_hint = false))]
     async fn tokens(&self, Parameters(given): Parameters<TokensArguments>, call: Call) -> Reply {
         self.run(call, Look { steps: given.steps, ..Look::default() }, async |options| {
             let job = Tokens::new().target(given.target).options(options.crawl(given.crawl));
@@ -179,7 +183,7 @@ impl Tools {
 
     /// Clicks through a page with analytics requests held back, and lists the events that are ambiguous, missing
     /// from a plan or fired twice, and the controls that fire nothing.
-    #[tool(annotations(title = "Audit analytics events", read_only_hint = true))]
+    #[tool(annotations(title = "Audit analytics events", read_only_hint = false, destructive_hint = false))]
     async fn events(&self, Parameters(given): Parameters<EventsArguments>, call: Call) -> Reply {
         self.run(call, Look { steps: given.steps, ..Look::default() }, async |options| {
             let job = Events::new().target(given.target).options(options.crawl(given.crawl));
@@ -233,7 +237,7 @@ impl Tools {
     where
         Job: Future<Output = Result<String, Error>>,
     {
-        let (step, mut steps) = watch::channel(String::new());
+        let (step, mut steps) = watch::channel(String::from("waiting to start"));
         let options = look.apply(self.setup.options.clone().served())?.on_progress(move |progress| {
             if let Progress::Step { page, step: name, .. } = progress {
                 step.send_replace(format!("{name} {page}"));
@@ -243,10 +247,13 @@ impl Tools {
             let _turn = self.turn.lock().await;
             Box::pin(job(options)).await
         };
-        // Clients give up on a silent call, often after a minute.
+        // Clients give up on a call, often after a minute. Some count that from the last note of progress.
         let tell = async {
             let mut told = 0.0;
-            while let (Some(token), Ok(())) = (call.meta.get_progress_token(), steps.changed().await) {
+            while let Some(token) = call.meta.get_progress_token() {
+                if let Ok(Err(_job_has_ended)) = tokio::time::timeout(SILENCE, steps.changed()).await {
+                    break;
+                }
                 told += 1.0;
                 let step = steps.borrow_and_update().clone();
                 let _ = call.peer.notify_progress(ProgressNotificationParam::new(token, told).with_message(step)).await;

@@ -73,6 +73,11 @@ fn an_agent_can_fix_measure_and_fix_with_all_four_tools() {
     let listed = client.request("tools/list", json!({}));
     let names: Vec<_> = listed["tools"].as_array().unwrap().iter().map(|tool| tool["name"].as_str().unwrap()).collect();
     assert_eq!(names, ["audit", "compare", "events", "finding", "recheck", "tokens"]);
+    for tool in listed["tools"].as_array().unwrap() {
+        let only_reads = tool["name"] == "finding";
+        let hints = &tool["annotations"];
+        assert!(hints["readOnlyHint"] == only_reads && (only_reads || hints["destructiveHint"] == false), "{tool}");
+    }
 
     let audit = json!({"target": ".", "only": ["text.contrast"], "viewports": ["desktop"]});
     let compare = json!({"actual": ".", "reference": "design.html", "viewports": ["desktop"]});
@@ -102,6 +107,23 @@ fn a_cancelled_call_makes_way_for_the_next() {
     assert!(client.call("tokens", json!({"target": "ftp://localhost"})).starts_with("error: "));
     assert!(client.server.wait().unwrap().success());
     assert!(!folder.path().join(".sitegauge/history.db").exists(), "the audit ran to its end");
+}
+
+#[test]
+fn progress_goes_on_while_a_page_keeps_a_job_waiting() {
+    let folder = tempfile::tempdir().unwrap();
+    let slow = Site::new(None, json!({"/": {"hang": true}}));
+    let mut client = Client::start(folder.path());
+    let call = json!({"name": "audit", "arguments": {"target": slow.url("/")}, "_meta": {"progressToken": 1}});
+    client.send(json!({"id": 9, "method": "tools/call", "params": call}));
+    let mut steps = Vec::new();
+    while !matches!(&steps[..], [.., first, second, third] if first == second && second == third) {
+        let note = client.receive();
+        assert_eq!(note["method"], "notifications/progress", "the job ended in silence: {note}");
+        steps.push(note["params"]["message"].clone());
+    }
+    client.send(json!({"method": "notifications/cancelled", "params": {"requestId": 9}}));
+    assert!(client.server.wait().unwrap().success());
 }
 
 #[test]
