@@ -3,11 +3,11 @@
 //   node benches/whole-jobs.mjs speed FOLDER      each job as a multiple of the browser taking one screenshot
 //   node benches/whole-jobs.mjs elements          static checks on generated pages of 2,000 and 20,000 elements
 //   node benches/whole-jobs.mjs growth [KIND…]    whole audits of pages with ever more frames, states or rows
-//   node benches/whole-jobs.mjs app               the crawl of the console application, with its bugs
+//   node benches/whole-jobs.mjs app [NAME…]       crawls of the applications in tests/apps: bugs found, false failures and cost
 //   node benches/whole-jobs.mjs crawl FOLDER N…   a static crawl of N pages
 import { execSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
@@ -116,6 +116,7 @@ async function tellCost(name, args) {
   const operated = report.pages.reduce((sum, page) => sum + (page.coverage?.operated ?? 0), 0);
   const memory = `sitegauge ${own.toFixed(0)} MB, browser ${Math.max(0, ...browser).toFixed(0)} MB`;
   console.log(`${name}: ${seconds.toFixed(1)} s, ${(busySeconds() - before).toFixed(1)} CPU s, ${operated} controls, ${report.counts.fail} failures, ${memory}`);
+  return report;
 }
 
 /** @param {string[]} kinds */
@@ -130,11 +131,34 @@ async function growth(...kinds) {
   }
 }
 
-async function app() {
-  const folder = join(import.meta.dirname, "../tests/apps/console");
-  const vite = (/** @type {string} */ command) => `cd "${folder}" && VITE_BUGS=1 npx vite ${command} --outDir "${scratch}/built"`;
-  execSync(vite("build"), { stdio: "ignore" });
-  await tellCost("console", ["audit", "--crawl", "--cookie", "sid=bench; consent=all", "--start", vite("preview --host 127.0.0.1 --port 0")]);
+/** Whether a failure is that of an entry in `bugs.json`. @param {any} failure @param {any} bug */
+function names(failure, bug) {
+  const paths = [failure.page, ...(failure.also_on ?? [])].map((page) => new URL(page).pathname);
+  const isItsPage = (/** @type {string} */ path) => path === bug.page || (bug.page !== "/" && path.startsWith(bug.page ?? ""));
+  const isItsElement = (failure.target?.label ?? "").toLowerCase().includes((bug.label ?? "").toLowerCase());
+  return bug.checks.some((/** @type {string} */ check) => failure.check.startsWith(check)) && paths.some(isItsPage) && isItsElement;
+}
+
+/** @param {string[]} chosen */
+async function app(...chosen) {
+  for (const name of chosen.length ? chosen : ["console", "library"]) {
+    const folder = join(import.meta.dirname, "../tests/apps", name);
+    const truth = JSON.parse(readFileSync(join(folder, "bugs.json"), "utf8"));
+    if (!existsSync(join(folder, "node_modules"))) execSync("npm ci", { cwd: folder, stdio: "ignore" });
+    const failures = async (/** @type {number} */ bugs) => {
+      const vite = (/** @type {string} */ command) => `cd "${folder}" && VITE_BUGS=${bugs} npx vite ${command} --outDir "${scratch}/${name}${bugs}"`;
+      execSync(vite("build"), { stdio: "ignore" });
+      const crawl = ["audit", "--crawl", "--cookie", "sid=bench; consent=all", "--start", vite("preview --host 127.0.0.1 --port 0")];
+      const { findings } = await tellCost(`${name}, ${bugs ? "with its bugs" : "clean"}`, crawl);
+      return findings.filter((/** @type {any} */ finding) => finding.status === "fail");
+    };
+    const [buggy, clean] = [await failures(1), await failures(0)];
+    const missed = truth.bugs.filter((/** @type {any} */ bug) => !buggy.some((/** @type {any} */ failure) => names(failure, bug)));
+    const untrue = clean.filter((/** @type {any} */ failure) => !truth.known.some((/** @type {any} */ known) => names(failure, known)));
+    console.log(`${name}: found ${truth.bugs.length - missed.length} of ${truth.bugs.length}, ${untrue.length} false`);
+    for (const bug of missed) console.log(`  missed: ${bug.name}`);
+    for (const { check, page, target, actual } of untrue) console.log(`  false: ${check} on ${page}, "${target?.label}": ${actual}`);
+  }
 }
 
 /** @param {string} folder @param {string[]} sizes */

@@ -15,7 +15,8 @@ use std::fmt::Display;
 use std::path::Path;
 
 use serde::Deserialize;
-use sitegauge_core::report::{Record, SCHEMA};
+pub use sitegauge_audit::find;
+use sitegauge_core::report::SCHEMA;
 pub use sitegauge_report::diff::{Diff, Fate, Recheck, Rechecked, apply_baseline, baseline_file};
 
 use crate::{Error, Report, read_text};
@@ -37,21 +38,5 @@ pub(crate) fn parse_report(json: &str, name: &dyn Display) -> Result<Report, Err
         Version { schema } => Err(Error::Input(format!(
             "{name} has report format {schema}, and this sitegauge reads up to {SCHEMA}; update sitegauge"
         ))),
-    }
-}
-
-/// The failure or warning that has this fingerprint, or the only one whose fingerprint starts so.
-pub fn find<'a>(report: &'a Report, fingerprint: &str) -> Result<&'a Record, Error> {
-    let start = fingerprint.trim().trim_matches(['[', ']']).to_lowercase();
-    let all = report.findings.iter().chain(report.ignored.iter().map(|ignored| &ignored.finding));
-    let mut found = all.filter(|record| record.status.is_flagged() && record.fingerprint.starts_with(&start));
-    let start = start.escape_debug();
-    match (found.next(), found.next()) {
-        (Some(only), None) => Ok(only),
-        (None, _) => Err(Error::Input(format!(
-            "run {} has no failure or warning with the fingerprint '{start}'; take one from that run's report",
-            report.run.id
-        ))),
-        _ => Err(Error::Input(format!("several fingerprints start with '{start}'; give more of it"))),
     }
 }

@@ -12,19 +12,20 @@ mod project;
 
 use std::path::{Path, PathBuf};
 
-use sitegauge_core::Viewport;
+use sitegauge_core::recording::Recording;
 use sitegauge_core::text::{Setting, percent_decoded};
+use sitegauge_core::{EngineError, Viewport};
 use sitegauge_events::iva::Config;
 pub use sitegauge_events::{
     Ambiguous, Control, Event, EventReport, Message, PageViews, Plan, PlanResult, Planned, Reason, Scope, SkippedRoute,
 };
 use sitegauge_events::{Marker, Visited, judge};
-use sitegauge_probes::events::{Fault, JourneyRecording, Recording, Settings, record, record_journey};
+use sitegauge_probes::events::{JourneyRecording, Settings, record, record_journey};
 use url::Url;
 
-use crate::journeys::JourneyNotes;
-use crate::session::{Requires, Session};
 use crate::{Error, Journey, Options, Progress, read_text};
+use sitegauge_job::journeys::JourneyNotes;
+use sitegauge_job::session::{Requires, Session};
 use sitegauge_site::Entry;
 use sitegauge_site::crawl::Leads;
 
@@ -146,10 +147,10 @@ impl Events {
         let (iva, mut warnings) = root.map(project::iva_config).unwrap_or_default();
         let settings = self.settings(iva);
         let (mut pages, mut complete, mut bad_selector) = (Vec::new(), true, None);
-        let keep = |(entry, visited, fault): (Entry, Option<Visited>, Option<Fault>)| {
+        let keep = |(entry, visited, fault): (Entry, Option<Visited>, Option<EngineError>)| {
             match fault {
-                Some(Fault::Selector(selector)) => bad_selector = Some(selector),
-                Some(Fault::Page(cause)) => {
+                Some(EngineError::BadSelector(selector)) => bad_selector = Some(selector),
+                Some(cause) => {
                     complete &= visited.is_none() && session.entries.iter().all(|target| target.url != entry.url);
                     warnings.push(format!(
                         "{} was not {}: {cause}",
@@ -263,14 +264,14 @@ async fn visit(
     session: &Session,
     settings: &Settings,
     entry: Entry,
-) -> ((Entry, Option<Visited>, Option<Fault>), Leads) {
+) -> ((Entry, Option<Visited>, Option<EngineError>), Leads) {
     session.options.step(&entry.url, "clicking");
     let (visit, mut recording) = (session.visit(&entry.site, &entry.url), Recording::default());
     let is_target = session.entries.iter().any(|target| target.url == entry.url);
     let most_routes = if is_target { MOST_ROUTES.0 } else { MOST_ROUTES.1 };
     let fault = tokio::select! {
         recorded = record(&visit, settings, most_routes, &mut recording) => recorded.err(),
-        reason = session.stopped() => Some(Fault::Page(reason)),
+        reason = session.stopped() => Some(EngineError::Failed(reason)),
     };
     let snapshot = recording.snapshot.take();
     let routes =

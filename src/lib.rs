@@ -23,20 +23,14 @@
 // Parts of what the jobs share serve only some of them.
 #![cfg_attr(not(all(feature = "compare", feature = "events", feature = "tokens")), allow(dead_code, unused_imports))]
 
-mod audit;
 #[cfg(feature = "compare")]
 pub mod compare;
 pub mod diff;
-mod error;
 #[cfg(feature = "events")]
 pub mod events;
 #[cfg(feature = "history")]
 pub mod history;
-mod input;
-mod journeys;
-mod options;
 pub mod render;
-mod session;
 mod settings;
 #[cfg(feature = "tokens")]
 pub mod tokens;
@@ -51,16 +45,14 @@ pub use sitegauge_core::{Level, Status, Viewport};
 pub use sitegauge_site::write_whole;
 pub use url::Url;
 
-pub use crate::audit::{Audit, Ignore, audit, merge};
-pub use crate::error::Error;
-pub use crate::input::read_targets;
-#[doc(hidden)]
-pub use crate::input::read_text;
-pub use crate::journeys::read_recording;
-pub use crate::options::{Cancel, EngineChoice, Options, Progress};
 pub use crate::settings::Settings;
 #[doc(hidden)]
 pub use crate::settings::{Entry as SettingEntry, Value as SettingValue};
+pub use sitegauge_audit::{Audit, Ignore, audit, merge};
+pub use sitegauge_job::journeys::read_recording;
+#[doc(hidden)]
+pub use sitegauge_job::read_text;
+pub use sitegauge_job::{Cancel, EngineChoice, Error, Options, Progress, read_targets};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
@@ -87,15 +79,12 @@ pub mod check {
     };
     pub use sitegauge_scoring::Color;
 
-    /// What each built-in check says about itself.
-    pub fn built_in() -> Vec<CheckInfo> {
-        sitegauge_checks::all().map(|check| check.info()).collect()
-    }
+    pub use sitegauge_audit::built_in;
 
     /// The built-in checks with this id or family. An unknown one is an error that suggests the nearest.
     pub fn find(id: &str) -> Result<Vec<CheckInfo>, crate::Error> {
         let mut all = built_in();
-        crate::audit::require_known(id, &all)?;
+        sitegauge_audit::require_known(id, &all)?;
         all.retain(|info| info.matches(id));
         Ok(all)
     }

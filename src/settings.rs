@@ -7,6 +7,8 @@ mod value;
 
 use std::path::{Path, PathBuf};
 
+use sitegauge_job::Place;
+
 use self::keys::{Apply, Effect, KEYS, Key};
 use self::value::Given;
 pub use self::value::Value;
@@ -62,20 +64,6 @@ pub struct Entry {
 struct Rule {
     ignore: Ignore,
     check: Option<(String, Place)>,
-}
-
-/// A file and a line; nothing for what was given on the command line.
-#[derive(Clone, Default)]
-pub struct Place(Option<String>);
-
-impl Place {
-    /// The error, saying where its cause stands.
-    pub fn blame(&self, error: Error) -> Error {
-        match &self.0 {
-            Some(place) => Error::Input(format!("{place}: {error}")),
-            None => error,
-        }
-    }
 }
 
 impl Settings {

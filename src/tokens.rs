@@ -23,9 +23,9 @@ pub use sitegauge_tokens::{
 use sitegauge_tokens::{STYLES, Sheets, Survey};
 
 pub use self::grading::{Grading, read_tokens};
-use crate::journeys::JourneyNotes;
-use crate::session::{Requires, Session};
 use crate::{Error, Journey, Options, Progress};
+use sitegauge_job::journeys::JourneyNotes;
+use sitegauge_job::session::{Requires, Session};
 use sitegauge_site::Entry;
 use sitegauge_site::crawl::Leads;
 

@@ -62,8 +62,7 @@ fn focus_shows_by_any_means_that_is_really_painted() {
         <button id=scripted onfocus=\"lamp.className='lit'\" onblur=\"lamp.className=''\">Five</button>
         <div><p id=lamp>Lamp</p></div><div style=height:3000px></div>
         <p><a id=low href=/a>Six</a></p><p><a id=bare href=/a>Seven</a></p>";
-    // Deep mode doubles the time for pictures, which a busy machine needs.
-    let report = audit(&Site::with_body(page).url("/"), "a11y.focus-visible", &["--deep"]);
+    let report = audit_body(page, "a11y.focus-visible");
     report.expect("a11y.focus-visible", "white=fail away=fail lost=fail bare=fail");
     let passed = report.findings("a11y.focus-visible", "").into_iter().find(|finding| finding["status"] == "pass");
     assert_eq!(passed.unwrap()["measured"]["count"], 5);

@@ -119,3 +119,17 @@ fn tokens_are_those_of_both_themes() {
     assert_eq!(colors("tokens"), ["#ffffff", "#212121", "#4338ca"]);
     assert_eq!(colors("dark"), ["#121212", "#ffffff", "#a5b4fc"]);
 }
+
+#[test]
+fn events_completes_the_wizard_with_no_journey() {
+    let report = run(0, &format!("events /setup --allow-writes {SIGNED_IN}"), "").json();
+    assert!(report["events"].to_string().contains("setup_complete"), "{report}");
+}
+
+#[test]
+fn a_crawl_for_a_comparison_reaches_every_route() {
+    let report = run(0, &format!("compare / / --crawl --viewport desktop {SIGNED_IN}"), "").json();
+    let paths = report["pages"].as_array().unwrap().iter().map(|page| page["path"].as_str().unwrap());
+    let routes: std::collections::BTreeSet<_> = paths.map(|path| path.replace(char::is_numeric, "")).collect();
+    assert_eq!(routes.len(), truth()["routes"], "{routes:?}");
+}

@@ -11,6 +11,7 @@ mod design;
 mod dev_tools;
 mod engines;
 mod events;
+mod examples;
 mod faults;
 mod growth;
 mod guard;

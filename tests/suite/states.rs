@@ -119,3 +119,52 @@ fn text_under_a_tinting_layer_is_judged_under_the_pointer() {
     let body = format!("<style>{style}</style>{PROSE}<a href=/><i></i><b id=pale>Opening hours</b></a>");
     audit_body(&body, "text.contrast").expect("text.contrast", "pale=fail");
 }
+
+#[test]
+fn the_pointer_reflow_and_graphics_passes_find_faults_in_a_dialog() {
+    let body = format!(
+        "<style>#tip i {{ display: none }} #tip:hover i {{ display: inline }}</style>{PROSE}
+         <button onclick=box.showModal()>Rules</button><dialog id=box aria-label=Rules>
+         <p><span id=tip>Deposit <i>is paid back</i></span></p>
+         <label>Plot <input id=faint style='border: 1px solid #eee'></label>
+         <p id=cut style='width: 30vw; overflow: hidden; white-space: nowrap'>Keep every path clear of hoses.</p></dialog>"
+    );
+    let report = audit_body(&body, "a11y.hover-content,a11y.reflow,a11y.non-text-contrast");
+    for (check, id) in [("a11y.hover-content", "tip"), ("a11y.reflow", "cut"), ("a11y.non-text-contrast", "faint")] {
+        report.expect(check, &format!("{id}=flagged"));
+        assert_eq!(report.findings(check, id)[0]["via"], json!([{"click": "Rules"}]), "{check}");
+    }
+}
+
+#[test]
+fn a_dialog_and_its_controls_cost_no_load_and_the_trace_says_so() {
+    let body = format!(
+        "{PROSE}<button onclick=box.showModal()>Rules</button><dialog id=box aria-label=Rules>
+         <button id=more onclick='fees.hidden = !fees.hidden'>Fees</button><p id=fees hidden>Ten pounds</p>
+         <button onclick=box.close()>Close</button></dialog>"
+    );
+    let site = Site::with_body(&body);
+    let folder = tempfile::tempdir().unwrap();
+    let flags = ["--only=control.button", "--trace=trace.json", "--offline", "--format=json"];
+    let report = Audited(Run::of(command(folder.path()).args(["audit", &site.url("/")]).args(flags)).json());
+    report.expect("control.button", "more=pass");
+    let trace: Vec<serde_json::Value> =
+        serde_json::from_slice(&std::fs::read(folder.path().join("trace.json")).unwrap()).unwrap();
+    let count = |name: &str| trace.iter().filter(|event| event["name"] == name && event["ph"] == "b").count();
+    assert_eq!((count("load"), count("try")), (3, 3));
+    assert_eq!(site.requests(), ["GET /"; 3]);
+}
+
+#[test]
+fn findings_do_not_depend_on_the_number_of_pages() {
+    let pair = |at| {
+        format!(
+            "<p><button id=dead{at}>Plot {at}</button><details><summary>Row {at}</summary><button>Sow</button></details>"
+        )
+    };
+    let site = Site::with_body(&(0..12).map(pair).collect::<String>());
+    let findings = |jobs| audit(&site.url("/"), "control.button", &["--jobs", jobs]).0["findings"].clone();
+    let alone = findings("1");
+    assert_eq!(alone.as_array().unwrap().iter().filter(|finding| finding["status"] == "fail").count(), 24);
+    assert_eq!(findings("16"), alone);
+}

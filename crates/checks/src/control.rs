@@ -7,6 +7,7 @@ pub(crate) mod excuses;
 mod field;
 mod menu;
 mod nav;
+pub(crate) mod second_try;
 mod sort;
 mod tab;
 

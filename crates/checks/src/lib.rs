@@ -37,6 +37,7 @@ mod page;
 mod testing;
 mod text;
 
+pub use crate::control::second_try::wants_second_try;
 pub use crate::design::source::{TERMS as SOURCE_TERMS, suspects as source_suspects};
 
 /// What nearly every check uses.

@@ -52,7 +52,7 @@ fn innermost<'a>(command: &'a Command, matches: &'a ArgMatches) -> (&'a Command,
 /// A flag's key in the file. Of the positional arguments, only the targets have one.
 fn key_of(flag: &Arg) -> Option<&str> {
     flag.get_long()
-        .filter(|name| !matches!(*name, "config" | "help" | "version"))
+        .filter(|name| !matches!(*name, "config" | "verbose" | "trace" | "help" | "version"))
         .or((flag.get_id() == "targets").then_some("targets"))
 }
 

@@ -3,6 +3,7 @@
 mod commands;
 mod common;
 mod config;
+mod logging;
 mod negation;
 mod terminal;
 
@@ -30,6 +31,8 @@ struct Cli {
     /// Settings file; --no-SWITCH, as in --no-crawl, turns off what it turns on [default: sitegauge.toml]
     #[arg(long, global = true, value_name = "FILE", display_order = 900)]
     config: Option<std::path::PathBuf>,
+    #[command(flatten)]
+    logging: logging::Args,
 }
 
 #[derive(Subcommand)]
@@ -86,6 +89,7 @@ async fn main() -> ExitCode {
 
 async fn run(terminal: Terminal) -> Outcome {
     let (cli, settings) = config::parse_arguments::<Cli>()?;
+    let _trace = logging::start(&cli.logging)?;
     let cancel = Cancel::new();
     let shown_on = terminal.clone();
     let wired = Options::new().cancel_with(cancel.clone()).on_progress(move |progress| shown_on.show(progress));

@@ -15,6 +15,7 @@ use serde_json::Value;
 pub use self::coverage::{Coverage, Unreached};
 pub use self::judging::{judge, stable_hash};
 pub use self::problems::Problem;
+pub use self::states::faulted_in;
 use crate::check::FixOrder;
 use crate::evidence::state_name;
 use crate::finding::Basis;

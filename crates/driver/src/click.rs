@@ -170,7 +170,7 @@ impl<'a> Watch<'a> {
         let started = Instant::now();
         let mut last_busy = started;
         loop {
-            self.look().await?;
+            crate::clock::wait("what a click does", self.look()).await?;
             if self.seen.busy {
                 last_busy = Instant::now();
             }

@@ -9,8 +9,8 @@ use sitegauge_core::{EngineError, Page};
 
 use crate::Visit;
 use crate::click::{self, Aim, Watch};
+use crate::clock::CLICK_WORK;
 use crate::scripts::WATCH;
-use crate::steps::PATIENCE;
 
 static DECOY: Script = Script { name: "decoy", source: include_str!("scripts/decoy.js"), uses: &[] };
 const SELECTOR: &str = "[data-sitegauge-decoy]";
@@ -29,10 +29,10 @@ pub async fn learn(visit: &Visit, page: &dyn Page) -> Result<bool, EngineError> 
         {
             let mut watch = Watch::begin(page, &decoy, None).await?;
             page.input(Input::Click(point)).await?;
-            watch.until(Duration::ZERO, PATIENCE, |seen| seen.effects.contains(&Effect::HeldRequest)).await?;
+            watch.until(Duration::ZERO, CLICK_WORK, |seen| seen.effects.contains(&Effect::HeldRequest)).await?;
             is_untouched &= watch.seen.effects.is_empty();
             watch.seen.held.into_iter().for_each(|hold| visit.request.safety.ledger.add_ambient(hold.shape));
-            page.call_in_frames(&WATCH.call("release", Value::Null)).await?;
+            page.call_in_frames(&WATCH.call("rest", Value::Null)).await?;
         }
         page.call(&DECOY.call("remove", Value::Null)).await?;
     }

@@ -7,14 +7,10 @@ use sitegauge_core::evidence::{Load, RequestEnd};
 use sitegauge_core::{EngineError, Page, site};
 use tokio::time::Instant;
 
+use crate::clock::{LOAD_EVENT, REPORTING};
 use crate::monitor::State;
 use crate::page::DrivenPage;
 use crate::perform::PERFORM;
-
-/// How long a slow picture or frame may put off the load event.
-const LOAD_EVENT: Duration = Duration::from_secs(4);
-/// How long the browser may take to report a navigation that the page has begun.
-const REPORTING: Duration = Duration::from_secs(2);
 
 /// Waits until the page is ready and on its way nowhere, and says how its document arrived.
 pub async fn follow(page: &DrivenPage) -> Result<Load, EngineError> {
@@ -23,7 +19,8 @@ pub async fn follow(page: &DrivenPage) -> Result<Load, EngineError> {
     let deadline = Instant::now() + timeout;
     let is_leaving = |state: &State| state.in_flight.values().any(|flight| flight.is_main_document);
     loop {
-        let has_document = monitor.wait(deadline, |state| state.document.parsed && !is_leaving(state)).await?;
+        let has_document =
+            monitor.wait("the next document", deadline, |state| state.document.parsed && !is_leaving(state)).await?;
         if !has_document || Instant::now() > deadline + timeout {
             page.tab.stop_loading();
             return Err(EngineError::Failed(format!("the next page did not load in {} s", timeout.as_secs())));
@@ -31,7 +28,9 @@ pub async fn follow(page: &DrivenPage) -> Result<Load, EngineError> {
         let before = monitor.read(|state| state.document.clone());
         let has_moved =
             |state: &State| state.document.commits != before.commits || state.document.request != before.request;
-        monitor.wait(Instant::now() + LOAD_EVENT, |state| state.document.loaded || has_moved(state)).await?;
+        monitor
+            .wait("the load event", Instant::now() + LOAD_EVENT, |state| state.document.loaded || has_moved(state))
+            .await?;
         let settled = page.settle().await;
         let has_set_off = match settled {
             Ok(()) => PERFORM.call("takeLeaving", Value::Null).run(page).await.unwrap_or(true),
@@ -40,7 +39,7 @@ pub async fn follow(page: &DrivenPage) -> Result<Load, EngineError> {
             Err(error) => return Err(error),
         };
         let patience = if has_set_off { REPORTING } else { Duration::ZERO };
-        if !monitor.wait(Instant::now() + patience, has_moved).await? {
+        if !monitor.wait("a navigation that has begun", Instant::now() + patience, has_moved).await? {
             return Ok(monitor.read(|state| load_of(state, page.load())));
         }
     }

@@ -1,16 +1,16 @@
-//! The rules for visiting a page, whatever the browser: what may be sent, when a page is ready, and how to get to a
-//! state of it and back.
+//! The rules for visiting a page, whatever the browser: what may be sent, when a page is ready, and how a step is
+//! carried out.
 //!
-//! Below, [`Driver`] makes an engine out of a browser's [`backend::Backend`]. Above, [`Visit`] and [`explorer`] work
+//! Below, [`Driver`] makes an engine out of a browser's [`backend::Backend`]. Above, [`Visit`] and the steps work
 //! on the pages of any engine.
 //!
 //! Internal to `sitegauge`, with no stability promise of its own.
 
 pub mod backend;
 pub mod click;
+pub mod clock;
 pub mod consent;
 pub mod decoy;
-pub mod explorer;
 mod follow;
 pub mod guard;
 mod kept;
@@ -38,7 +38,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use crate::kept::ONLY_LOOKED_AT;
 pub use crate::page::Driver;
-pub use crate::visit::{Budget, Heartbeat, Visit, require_loaded};
+pub use crate::visit::{Budget, Visit, require_loaded};
+pub use sitegauge_core::Heartbeat;
 
 /// Locks a mutex even after a panic elsewhere, which leaves these plain maps and lists usable.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

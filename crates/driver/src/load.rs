@@ -1,23 +1,19 @@
 //! Loading a page, following redirects by header, markup or script.
 
-use std::time::Duration;
-
 use serde_json::Value;
 use sitegauge_core::evidence::{Load, Request, RequestEnd, ResourceKind, Unready};
 use sitegauge_core::{EngineError, Page, limits, pace, site};
 use tokio::time::Instant;
+use tracing::{Instrument, debug_span};
 use url::Url;
 
 use crate::backend::Navigation;
+use crate::clock::{LOAD_EVENT, REPORTING};
 use crate::lock;
 use crate::monitor::State;
 use crate::page::DrivenPage;
 use crate::scripts::{PRELOADED, QUIET};
 
-/// How long a slow picture or frame may put off the load event.
-const LOAD_EVENT: Duration = Duration::from_secs(4);
-/// How long the browser may take to report what it has already done.
-const REPORTING: Duration = Duration::from_secs(2);
 /// A longer document is held to the limits before any time is spent on it.
 const SIZED_UP_BYTES: usize = 100_000;
 /// More documents than this in a row are a reload loop.
@@ -37,7 +33,7 @@ pub async fn load(page: &DrivenPage) -> Result<Load, EngineError> {
     let mut retries = 0..pace::RETRIES;
     loop {
         let said_before = page.monitor.read(|state| state.activity.console.len());
-        let load = load_once(page).await?;
+        let load = load_once(page).instrument(debug_span!("load", url = page.monitor.request.url.path())).await?;
         let Some((refused, retry_after)) = page.monitor.update(|state| state.refusal.take()) else { return Ok(load) };
         if page.monitor.request.policy.pace.back_off(&refused.url, retry_after) && retries.next().is_some() {
             leave(page).await?;
@@ -86,7 +82,7 @@ async fn arrive(page: &DrivenPage) -> Result<Option<Problem>, EngineError> {
         Ok(Navigation::Download) => return Ok(Some(Problem::NotTried("it is a file to download, not a page".into()))),
         Ok(Navigation::Failed(cause)) => {
             let ended = |state: &State| state.main_request().is_some_and(|request| request.end != RequestEnd::Pending);
-            monitor.wait(Instant::now() + REPORTING, ended).await?;
+            monitor.wait("the failed request's end", Instant::now() + REPORTING, ended).await?;
             return Ok(Some(monitor.read(|state| why_not_loaded(state, &cause))));
         }
         Err(EngineError::Stalled(_)) => {
@@ -106,15 +102,18 @@ async fn arrive(page: &DrivenPage) -> Result<Option<Problem>, EngineError> {
             limits::require_within(elements, depth)?;
         }
         let replaced = |state: &State| state.document.commits != commits;
-        monitor.wait(Instant::now() + LOAD_EVENT, |state| state.document.loaded || replaced(state)).await?;
+        monitor
+            .wait("the load event", Instant::now() + LOAD_EVENT, |state| state.document.loaded || replaced(state))
+            .await?;
         let settled = page.settle().await;
         let leaving = |state: &State| state.in_flight.values().any(|flight| flight.is_main_document);
-        monitor.wait(deadline, |state| replaced(state) || !leaving(state)).await?;
+        monitor.wait("a redirect", deadline, |state| replaced(state) || !leaving(state)).await?;
         match settled {
             _ if monitor.read(replaced) => {}
             Err(EngineError::Stalled(_)) => return Ok(Some(Problem::Failed("a script freezes the page".into()))),
             // A call is cut off when the document is swapped, which can be reported a moment later.
-            Err(EngineError::Failed(_)) if monitor.wait(Instant::now() + REPORTING, replaced).await? => {}
+            Err(EngineError::Failed(_))
+                if monitor.wait("the next document", Instant::now() + REPORTING, replaced).await? => {}
             Err(EngineError::Failed(_)) => return Ok(None),
             settled => return settled.map(|()| None),
         }
@@ -127,7 +126,7 @@ async fn parsed(page: &DrivenPage, deadline: Instant) -> Result<Option<Problem>,
     let too_large = |state: &State| state.document.bytes > limits::DOCUMENT_BYTES;
     let looping = |state: &State| state.document.commits > MOST_DOCUMENTS;
     let is_parsed = |state: &State| state.document.commits > 0 && state.document.parsed;
-    if !monitor.wait(deadline, |state| is_parsed(state) || too_large(state) || looping(state)).await? {
+    if !monitor.wait("the document", deadline, |state| is_parsed(state) || too_large(state) || looping(state)).await? {
         page.tab.stop_script();
         let blocker = monitor.read(|state| blocker(state, &monitor.request.url));
         let seconds = monitor.request.timeout.as_secs();
@@ -179,6 +178,6 @@ async fn leave(page: &DrivenPage) -> Result<(), EngineError> {
     let monitor = &page.monitor;
     monitor.update(|state| state.document.parsed = false);
     page.tab.navigate("about:blank", monitor.request.timeout).await?;
-    monitor.wait(Instant::now() + REPORTING, |state| state.document.parsed).await?;
+    monitor.wait("the blank page", Instant::now() + REPORTING, |state| state.document.parsed).await?;
     Ok(())
 }

@@ -12,11 +12,10 @@ use tokio::time::Instant;
 use url::Url;
 
 use crate::perform::{Halt, Performer};
-use crate::{Visit, session};
+use crate::{Visit, clock, session};
 
 /// How long a sign-in form may stay after the last step, once the page is ready. Some show a welcome first.
 const FAREWELL: Duration = Duration::from_secs(4);
-const POLL: Duration = Duration::from_millis(100);
 
 /// A login that has been done.
 pub struct SignIn {
@@ -134,6 +133,6 @@ async fn stays_on_the_form(page: &dyn Page, form_page: &Url) -> Result<bool, Eng
         if Instant::now() >= deadline {
             return Ok(true);
         }
-        tokio::time::sleep(POLL).await;
+        clock::pause("the sign-in form to go", clock::BETWEEN_LOOKS).await;
     }
 }

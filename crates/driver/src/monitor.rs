@@ -19,7 +19,7 @@ use url::Url;
 pub use self::sockets::SocketEvent;
 pub(crate) use self::state::State;
 use crate::guard::{self, Fate, Outgoing, Reading, Sender, Situation};
-use crate::lock;
+use crate::{clock, lock};
 
 /// Something that happened in a tab. Requests are named by ids of the backend's choosing.
 #[derive(Debug)]
@@ -103,7 +103,7 @@ impl Monitor {
         }
         let monitor = self.clone();
         tokio::spawn(async move {
-            tokio::time::sleep(turn).await;
+            clock::pause("the host's pace", turn).await;
             let lookup = monitor.request.policy.addresses(request.url.host_str().unwrap_or_default()).await;
             let refusal = lookup.err().filter(|error| matches!(error, NoAddress::Refused(_)));
             answer(monitor.fate(&request, refusal.map(|refusal| refusal.to_string())));
@@ -190,13 +190,18 @@ impl Monitor {
     }
 
     /// Waits until `holds` does, and says whether that was before the deadline.
-    pub(crate) async fn wait(&self, deadline: Instant, holds: impl Fn(&State) -> bool) -> Result<bool, EngineError> {
+    pub(crate) async fn wait(
+        &self,
+        reason: &'static str,
+        deadline: Instant,
+        holds: impl Fn(&State) -> bool,
+    ) -> Result<bool, EngineError> {
         loop {
             let changed = self.changed.notified();
             if self.read(|state| state.gone.clone().map_or_else(|| Ok(holds(state)), Err))? {
                 return Ok(true);
             }
-            if tokio::time::timeout_at(deadline, changed).await.is_err() {
+            if clock::wait(reason, tokio::time::timeout_at(deadline, changed)).await.is_err() {
                 return Ok(false);
             }
         }

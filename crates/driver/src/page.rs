@@ -175,6 +175,9 @@ impl Page for DrivenPage {
         if !matches!(input, Input::Move(_)) && self.monitor.read(|state| !state.is_operated) {
             self.guard(self.plain_guard()).await?;
         }
+        if !matches!(input, Input::Move(_)) {
+            self.monitor.update(|state| state.prompted = Some(tokio::time::Instant::now()));
+        }
         let is_touch = lock(&self.viewport).is_touch();
         self.attempt(self.tab.input(input, is_touch)).await
     }

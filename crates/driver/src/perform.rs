@@ -13,9 +13,9 @@ use sitegauge_core::steps::{Action, Step};
 use sitegauge_core::{EngineError, NodeRef, Page, Point, Target, site};
 
 pub use self::seek::wait_until_shown;
-use crate::explorer::select;
 use crate::locator::{self, Kind, Locator};
 use crate::scripts::DOM;
+use crate::steps::select;
 use crate::{Visit, consent};
 
 pub(crate) static PERFORM: Script =

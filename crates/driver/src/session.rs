@@ -11,8 +11,8 @@ use sitegauge_core::{EngineError, Page};
 use tokio::sync::OwnedMutexGuard;
 
 use self::tokens::Tokens;
-use crate::lock;
 use crate::page::DrivenPage;
+use crate::{clock, lock};
 
 static STORAGE: Script = Script { name: "storage", source: include_str!("scripts/storage.js"), uses: &[] };
 /// How many spent tokens are remembered. Only a page that is still open can send one.
@@ -111,7 +111,7 @@ impl DrivenPage {
         let own = lock(&self.share).turn.take();
         let mut newest = match own {
             Some(turn) => turn,
-            None => credentials.newest.clone().lock_owned().await,
+            None => clock::wait("its turn with the session", credentials.newest.clone().lock_owned()).await,
         };
         if given.has_refresh_token() {
             newest.habit = Habit::Renews;

@@ -8,11 +8,11 @@ use sitegauge_core::evidence::{ResourceKind, Unready};
 use sitegauge_core::{EngineError, site, words};
 use tokio::time::Instant;
 
-use crate::lock;
 use crate::monitor::State;
 use crate::page::DrivenPage;
 use crate::readiness::{self, Next, POLL, Pending, SPINNER, Sight, Timers, Waited};
 use crate::scripts::{PRELOADED, QUIET};
+use crate::{clock, lock};
 
 /// What was waited for in vain on a page that showed its content. Later loads do not wait for it again.
 #[derive(Default)]
@@ -32,7 +32,8 @@ pub async fn settle(page: &DrivenPage, waits_for_timers: bool) -> Result<Option<
     let mut for_timers = Duration::ZERO;
     loop {
         let ended = monitor.read(|state| state.ended);
-        let mut sight: Sight = QUIET.call("quiet", json!(words::LOADING.phrases())).run(page).await?;
+        let mut sight: Sight =
+            clock::wait("a quiet document", QUIET.call("quiet", json!(words::LOADING.phrases())).run(page)).await?;
         let mut timers = match waits_for_timers {
             true => PRELOADED.call("timers", Value::Null).in_main_world().run(page).await.unwrap_or_default(),
             false => Timers::default(),
@@ -77,12 +78,15 @@ pub async fn settle(page: &DrivenPage, waits_for_timers: bool) -> Result<Option<
                         && self::pending(page, state).iter().all(|request| request.is_background)
                         && state.ended != ended
                 };
-                monitor.wait((now + longest).min(deadline), is_calm).await?;
+                monitor
+                    .wait("requests, or content in place of a spinner", (now + longest).min(deadline), is_calm)
+                    .await?;
             }
             Next::Timers(wait) => {
                 for_timers += wait;
                 // The page does the waiting, so that its timers have fired by then, however busy the machine is.
-                QUIET.call("pause", json!(wait.as_millis())).run::<()>(page).await?;
+                clock::wait("the timers of its start", QUIET.call("pause", json!(wait.as_millis())).run::<()>(page))
+                    .await?;
             }
         }
     }

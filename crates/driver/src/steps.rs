@@ -9,10 +9,9 @@ use sitegauge_core::steps::{Action, Place, Step};
 use sitegauge_core::{EngineError, Page};
 
 use crate::click::{self, Aim, Seen, Watch};
+use crate::clock::CLICK_WORK;
 use crate::scripts::ACT;
-
-/// The longest wait for the timers and requests that a click started.
-pub const PATIENCE: Duration = Duration::from_secs(3);
+use crate::{Visit, scroll};
 
 /// Carries out the steps that revealed something before. Says whether each could be.
 pub async fn replay(page: &dyn Page, steps: &[Step]) -> Result<bool, EngineError> {
@@ -76,7 +75,7 @@ async fn press_until<'a>(
     let Aim::At(point) = click::aim(page, &element).await? else { return Ok(None) };
     let mut watch = Watch::begin(page, &element, None).await?;
     page.input(Input::Click(point)).await?;
-    watch.until(Duration::ZERO, PATIENCE, enough).await?;
+    watch.until(Duration::ZERO, CLICK_WORK, enough).await?;
     Ok(Some(watch))
 }
 
@@ -84,4 +83,21 @@ async fn press_until<'a>(
 pub async fn fill(page: &dyn Page, field: &Place, value: &str) -> Result<bool, EngineError> {
     let Some(field) = find_again(page, field).await? else { return Ok(false) };
     page.call(&ACT.call("fill", json!(value)).on(&[field])).await.map(|_| true)
+}
+
+/// Every element that a user's selector matches. With ` >>> ` in it, that is one at most.
+pub async fn select(page: &dyn Page, selector: &str) -> Result<Vec<Handle>, EngineError> {
+    match selector.contains(" >>> ") {
+        true => page.find(selector).await.map(Vec::from_iter),
+        false => page.find_all(selector).await,
+    }
+}
+
+/// Finds a control again, scrolling through the page if it is drawn only on the way.
+pub async fn relocate(visit: &Visit, page: &dyn Page, place: &Place) -> Result<Option<Handle>, EngineError> {
+    if let Some(found) = find_again(page, place).await? {
+        return Ok(Some(found));
+    }
+    scroll::scroll_through(page, &visit.budget).await?;
+    find_again(page, place).await
 }

@@ -1,13 +1,12 @@
 //! Opening one address as often as probes need it fresh.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use sitegauge_core::engine::PageRequest;
 use sitegauge_core::evidence::Unready;
 use sitegauge_core::safety::SafeMode;
-use sitegauge_core::{Engine, EngineError, Page, Viewport, site};
-use tokio::time::Instant;
+use sitegauge_core::{Engine, EngineError, Heartbeat, Page, Viewport, site};
 use url::Url;
 
 use crate::consent;
@@ -45,28 +44,8 @@ impl Budget {
             hover_targets: count(15, 75),
             hover_time: seconds(5, 10),
             focus_stops: count(30, 100),
-            focus_time: seconds(3, 6),
+            focus_time: seconds(60, 90),
         }
-    }
-}
-
-/// When the run last got anywhere. The watchdog reads it.
-#[derive(Debug, Clone)]
-pub struct Heartbeat(Arc<Mutex<Instant>>);
-
-impl Default for Heartbeat {
-    fn default() -> Self {
-        Self(Arc::new(Mutex::new(Instant::now())))
-    }
-}
-
-impl Heartbeat {
-    pub fn beat(&self) {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Instant::now();
-    }
-
-    pub fn last(&self) -> Instant {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Ties each event to the control whose click caused it.
 
-use sitegauge_probes::events::{Cause, Content, Recording};
+use sitegauge_core::recording::{Cause, Content, Recording};
 
 use crate::event::Fired;
 use crate::{Marker, page_views, vendors};

@@ -6,7 +6,7 @@ mod tests;
 use std::collections::{BTreeMap, BTreeSet};
 
 use sitegauge_core::evidence::ConsoleLevel;
-use sitegauge_probes::events::{Clicked, Recording};
+use sitegauge_core::recording::{Clicked, Recording};
 
 use crate::attribution::{attribute, unreadable};
 use crate::console::without_timestamp;

@@ -27,10 +27,12 @@ static MARKS: Script = Script { name: "marks", source: include_str!("access/mark
 
 /// One open page, and the snapshot whose indices name its elements.
 #[derive(Clone, Copy)]
-struct Subject<'a> {
-    visit: &'a Visit,
-    page: &'a dyn Page,
-    snapshot: &'a Snapshot,
+pub(crate) struct Subject<'a> {
+    pub visit: &'a Visit,
+    pub page: &'a dyn Page,
+    pub snapshot: &'a Snapshot,
+    /// The nodes to keep to, in order. None for the whole page.
+    pub part: Option<&'a [u32]>,
 }
 
 /// Collects what `needs` ask for, on a page that nothing else operates.
@@ -51,7 +53,7 @@ impl Probe for AccessProbe<'_> {
 
 /// The passes run from the one that changes the page least to the one that changes it most.
 async fn collect(visit: &Visit, page: &dyn Page, snapshot: &Snapshot, needs: &[AccessNeed]) -> Access {
-    let subject = Subject { visit, page, snapshot };
+    let subject = Subject { visit, page, snapshot, part: None };
     let pass = Passes { visit, needs, possible: snapshot.has_layout() };
     let mut access = Access::default();
     (access.tree, access.modal, access.scrollers, access.linked_page) = tokio::join!(
@@ -90,6 +92,17 @@ async fn collect(visit: &Visit, page: &dyn Page, snapshot: &Snapshot, needs: &[A
     access
 }
 
+/// Runs one pass on what a state adds to its page. Says whether it resized the page or pointed at anything.
+pub(crate) async fn in_state(subject: Subject<'_>, need: AccessNeed, access: &mut Access) -> bool {
+    match need {
+        AccessNeed::Graphics => access.graphics = graphics::measure(subject, &[]).await.into(),
+        AccessNeed::Reflow => access.reflow = reflow::losses(subject).await.into(),
+        AccessNeed::HoverContent => access.hover_trials = hover::try_each(subject).await.into(),
+        _ => {}
+    }
+    need == AccessNeed::Reflow || access.hover_trials.get().is_ok_and(|trials| !trials.is_empty())
+}
+
 struct Passes<'a> {
     visit: &'a Visit,
     needs: &'a [AccessNeed],
@@ -108,6 +121,10 @@ impl Passes<'_> {
 }
 
 impl<'a> Subject<'a> {
+    fn holds(self, node: NodeRef<'_>) -> bool {
+        self.part.is_none_or(|part| part.binary_search(&node.index()).is_ok())
+    }
+
     /// Calls a function that has an answer or `null` for each element, once in each frame.
     async fn ask<T: DeserializeOwned>(
         self,
@@ -165,7 +182,8 @@ impl<'a> Subject<'a> {
 
     /// The elements of the snapshot that a selector matches now.
     async fn matching(self, selector: &str) -> Result<Vec<NodeRef<'a>>, EngineError> {
-        Ok(self.page.find_all(selector).await?.iter().filter_map(|handle| self.snapshot.node_of(handle)).collect())
+        let found = self.page.find_all(selector).await?;
+        Ok(found.iter().filter_map(|handle| self.snapshot.node_of(handle)).filter(|node| self.holds(*node)).collect())
     }
 }
 

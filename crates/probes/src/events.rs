@@ -1,29 +1,37 @@
-//! Clicks through a page without leaving it, and records what it says and sends, and when.
+//! The events job's probe for controls: it clicks each, and records what the page says and sends, and when.
 
 mod discover;
 mod journey;
 mod tab;
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::time::Duration;
 
-use serde_json::Value;
+use async_trait::async_trait;
 use sitegauge_core::engine::{Input, Key};
-use sitegauge_core::evidence::ConsoleMessage;
+use sitegauge_core::evidence::{Outcome, Untested};
+use sitegauge_core::recording::{Cause, Clicked, Obstacle, Recording};
 use sitegauge_core::snapshot::Handle;
-use sitegauge_core::{EngineError, Snapshot, Target, Viewport};
-use url::Url;
-
-use self::discover::Clickable;
-pub use self::journey::{JourneyRecording, record_journey};
-use self::tab::Tab;
 use sitegauge_core::steps::Step;
 use sitegauge_core::text::Setting;
+use sitegauge_core::{EngineError, Page, Snapshot, Viewport};
 use sitegauge_driver::Visit;
 use sitegauge_driver::click::Aim;
 use sitegauge_driver::steps::find_again;
+use sitegauge_explore::graph::{Control, Edge};
+use sitegauge_explore::restore::{Change, Extent};
+use sitegauge_explore::schedule::Schedule;
+use sitegauge_explore::{ControlProbe, Explorer, Memory, Opener, Pool, Seats, Stage, Task, Tried};
+use tokio::sync::Mutex;
+use url::Url;
 
-/// How often one page is loaded again, to reach controls that earlier clicks took away.
-const RELOADS: usize = 60;
+use self::discover::Plan;
+pub use self::journey::{JourneyRecording, record_journey};
+use self::tab::Tab;
+
+/// How often one page is loaded, to reach controls that earlier clicks took away.
+const MOST_LOADS: usize = 60;
 
 /// What to click, and what to hold back.
 pub struct Settings {
@@ -39,115 +47,22 @@ pub struct Settings {
     pub hold: fn(&str, &Url) -> bool,
 }
 
-/// What a page did. Times are its own, in milliseconds since 1970.
-#[derive(Debug, Default)]
-pub struct Recording {
-    pub controls: Vec<Clicked>,
-    pub not_tested: Vec<(Target, String)>,
-    /// When each cause began to hold, in order.
-    pub causes: Vec<(f64, Cause)>,
-    pub signals: Vec<Signal>,
-    pub console: Vec<ConsoleMessage>,
-    /// The selectors that found an element.
-    pub matched: HashSet<String>,
-    /// The page before any click.
-    pub snapshot: Option<Snapshot>,
-    /// It asked for consent.
-    pub asked_consent: bool,
-}
-
-/// A control that was clicked.
-#[derive(Debug, Clone, Default)]
-pub struct Clicked {
-    pub target: Target,
-    /// The selectors of the controls around it.
-    pub within: Vec<String>,
-    /// How many clicks came before it was found.
-    pub found_after: usize,
-    /// The other page that a router showed for it.
-    pub led_to: Option<Url>,
-    /// Its click may have stopped short of what it does for a visitor.
-    pub obstacle: Option<Obstacle>,
-}
-
-/// What stood between a click and its result.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Obstacle {
-    /// Safe mode held its request.
-    HeldWrite,
-    /// It sends fields that were empty.
-    EmptyForm,
-}
-
-/// Why a page did something.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Cause {
-    Page,
-    /// A click on the control with this index.
-    Control(usize),
-    /// A load or a click that was repeated, to get back to a control.
-    Replay,
-}
-
-/// Something that may be an event.
-#[derive(Debug)]
-pub struct Signal {
-    /// When it happened or, in a timer, when that was started.
-    pub at: f64,
-    pub content: Content,
-}
-
-/// Where a signal turned up.
-#[derive(Debug)]
-pub enum Content {
-    /// A line, with logged objects as JSON.
-    Console(String),
-    DataLayer(Value),
-    /// The address changed without a load.
-    Route,
-    /// A request that was held back.
-    Request {
-        url: Url,
-        body: Vec<u8>,
-    },
-}
-
-/// Why a page was not recorded in full.
-#[derive(Debug)]
-pub enum Fault {
-    /// This selector is no CSS.
-    Selector(String),
-    Page(String),
-}
-
-impl From<EngineError> for Fault {
-    fn from(error: EngineError) -> Self {
-        match error {
-            EngineError::BadSelector(selector) => Self::Selector(selector),
-            error => Self::Page(error.to_string()),
-        }
-    }
-}
-
-/// A control that is still to be clicked.
-struct Pending {
-    control: Clickable,
-    /// It has been put at the end of the queue once.
-    deferred: bool,
-}
-
-struct Walk<'a> {
+/// Hears one page through all of its loads.
+struct Listener<'a> {
     visit: &'a Visit,
     settings: &'a Settings,
-    tab: Tab<'a>,
-    /// What has been queued: by element while its document lives, and by place and label beyond that.
-    known_elements: HashSet<Handle>,
-    known_places: HashSet<(String, String)>,
-    queue: VecDeque<Pending>,
-    reloads: usize,
-    /// The links that a router has been let follow. Each costs a reload, so only some are.
-    routes: HashSet<Url>,
     most_routes: usize,
+    heard: Mutex<Heard<'a>>,
+}
+
+struct Heard<'a> {
+    recording: &'a mut Recording,
+    tab: Option<Tab<'a>>,
+    loads: usize,
+    /// The elements of this load that are in the graph, under whatever label they had then.
+    elements: HashSet<Handle>,
+    /// The links that a router has been let follow. Each costs a load, so only some are.
+    routes: HashSet<Url>,
 }
 
 /// Clicks every control once, and what a click reveals before the rest. `recording` keeps what was done by then if
@@ -157,139 +72,175 @@ pub async fn record(
     settings: &Settings,
     most_routes: usize,
     recording: &mut Recording,
-) -> Result<(), Fault> {
-    let tab = Tab::open(visit, settings, recording).await?;
-    let mut walk = Walk {
-        visit,
-        settings,
-        tab,
-        known_elements: HashSet::new(),
-        known_places: HashSet::new(),
-        queue: VecDeque::new(),
-        reloads: 0,
-        routes: HashSet::new(),
-        most_routes,
-    };
-    recording.snapshot = Some(walk.enqueue(&[], recording).await?);
-    while let Some(pending) = walk.queue.pop_front() {
-        let target = pending.control.clicked.target.clone();
-        let untested = match pending.control.found.forbidden.clone() {
-            Some(reason) => Some(format!("{reason}; {} lets it be clicked", Setting("allow"))),
-            None if recording.controls.len() >= settings.most_controls => {
-                Some(format!("over the page's budget; raise {}", Setting("max-controls")))
-            }
-            None => match walk.operate(pending, recording).await {
-                Err(Fault::Page(reason)) if walk.reload(recording).await? => Some(reason),
-                outcome => outcome?,
-            },
-        };
-        recording.not_tested.extend(untested.map(|reason| (target, reason)));
-        visit.heartbeat.beat();
+) -> Result<(), EngineError> {
+    let heard = Heard { recording, tab: None, loads: 0, elements: HashSet::new(), routes: HashSet::new() };
+    let listener = Listener { visit, settings, most_routes, heard: Mutex::new(heard) };
+    let memory = Memory::default();
+    // Events are put down to clicks by their times, so there is one page, and no way back but a load.
+    let seats = Seats::new(1);
+    let pool = Pool::new(visit, &seats, Some(&listener));
+    let explorer = Explorer::new(&memory, visit.heartbeat.clone(), Duration::MAX);
+    let mut stage = pool.take(&settings.viewport);
+    let page = stage.as_it_is().await?;
+    pool.put(stage);
+    let (snapshot, controls) = listener.find(&*page, &[]).await?;
+    listener.heard.lock().await.recording.snapshot = Some(snapshot);
+    controls.into_iter().for_each(|control| explorer.graph().adopt(control));
+    explorer.run(&listener, Schedule::Deep, &pool).await;
+
+    let untested: Vec<_> = explorer
+        .graph()
+        .controls
+        .iter()
+        .filter_map(|control| Some((control.plan.clicked.target.clone(), why_not_clicked(control.outcome()?)?)))
+        .collect();
+    let mut heard = listener.heard.lock().await;
+    let Heard { recording, tab, .. } = &mut *heard;
+    recording.not_tested = untested;
+    match (explorer.fault(), tab) {
+        (Some(fault), _) => Err(fault.clone()),
+        (None, Some(tab)) => tab.leave(recording).await,
+        (None, None) => Ok(()),
     }
-    Ok(walk.tab.leave(recording).await?)
 }
 
-impl Walk<'_> {
-    /// Puts the controls that are new at the front of the queue.
-    async fn enqueue(&mut self, via: &[Step], recording: &mut Recording) -> Result<Snapshot, Fault> {
-        let (snapshot, mut controls) =
-            discover::controls(self.tab.page(), self.visit, self.settings, via, &mut recording.matched).await?;
-        controls.retain(|Clickable { found, handle, .. }| {
-            let is_new_element = handle.clone().is_some_and(|handle| self.known_elements.insert(handle));
-            // An only child becomes the first when a toast or a dialog is added after it.
-            let place = found.place.structural.replace(":nth-of-type(1)", "");
-            let is_new_place = self.known_places.insert((place, found.place.label.clone()));
-            is_new_element && is_new_place
-        });
-        controls.sort_by_key(|control| (!control.in_dialog, control.closes));
-        for mut control in controls.into_iter().rev() {
-            control.clicked.found_after = recording.controls.len();
-            self.queue.push_front(Pending { control, deferred: false });
-        }
-        Ok(snapshot)
-    }
+fn why_not_clicked(outcome: &Outcome) -> Option<String> {
+    Some(match outcome {
+        Outcome::Untested(Untested::Unsafe(reason)) => format!("{reason}; {} lets it be clicked", Setting("allow")),
+        Outcome::Untested(Untested::OverBudget) => format!("over the page's budget; raise {}", Setting("max-controls")),
+        Outcome::Untested(Untested::UnderDialog) => "a dialog that does not close covers it".into(),
+        Outcome::Untested(Untested::Unreachable) => "it could not be brought within reach of a click".into(),
+        Outcome::Untested(reason) => reason.to_string(),
+        Outcome::Covered(layer) => format!("{layer} covers it"),
+        _ => return None,
+    })
+}
 
-    /// Clicks a control, or says why it could not be.
-    async fn operate(&mut self, mut pending: Pending, recording: &mut Recording) -> Result<Option<String>, Fault> {
-        let point = match self.reach(&mut pending.control, recording).await? {
-            Aim::At(point) => point,
-            // What covers a page from the start may have a close control further down the queue.
-            Aim::Modal | Aim::Covered(_) if !pending.deferred && self.tab.is_untouched => {
-                self.queue.push_back(Pending { deferred: true, ..pending });
-                return Ok(None);
-            }
-            Aim::Modal => return Ok(Some("a dialog that does not close covers it".into())),
-            Aim::Covered(layer) => return Ok(Some(format!("{layer} covers it"))),
-            Aim::Hidden | Aim::Disabled => return Ok(Some("it could not be brought within reach of a click".into())),
+#[async_trait]
+impl Opener for Listener<'_> {
+    async fn open(&self) -> Result<Arc<dyn Page>, EngineError> {
+        let mut heard = self.heard.lock().await;
+        if let Some(mut tab) = heard.tab.take() {
+            // A page that has stalled has nothing more to say.
+            let _ = tab.leave(heard.recording).await;
+        }
+        heard.loads += 1;
+        heard.elements.clear();
+        let tab = Tab::open(self.visit, self.settings, heard.recording).await?;
+        Ok(heard.tab.insert(tab).shared_page())
+    }
+}
+
+impl ControlProbe for Listener<'_> {
+    type Plan = Plan;
+
+    async fn try_control(&self, stage: &mut Stage<'_>, task: &Task<Plan>) -> Result<Tried<Plan>, EngineError> {
+        let Control { found, plan, .. } = &task.control;
+        if self.heard.lock().await.recording.controls.len() >= self.settings.most_controls {
+            return Ok(Tried::certain(Outcome::Untested(Untested::OverBudget)));
+        }
+        let (element, aim) = self.reach(stage, &task.control).await?;
+        let mut heard = self.heard.lock().await;
+        let Heard { recording, tab: Some(tab), routes, loads, .. } = &mut *heard else {
+            return Err(EngineError::Disconnected);
         };
-        let Clickable { found, handle: Some(element), clicked, href, .. } = pending.control else { return Ok(None) };
-        let href = href.filter(|href| href.origin() == self.visit.request.url.origin() && self.tab.is_elsewhere(href));
-        if href.is_some_and(|href| self.routes.len() < self.most_routes && self.routes.insert(href)) {
-            self.tab.let_route().await?;
+        let (Some(element), Aim::At(point)) = (element, &aim) else {
+            // What covers a page from the start may have a close control that is yet to be clicked.
+            let is_doubtful = tab.is_untouched && matches!(aim, Aim::Modal | Aim::Covered(_));
+            let outcome = match aim {
+                Aim::Modal => Outcome::Untested(Untested::UnderDialog),
+                Aim::Covered(layer) => Outcome::Covered(layer),
+                _ => Outcome::Untested(Untested::Unreachable),
+            };
+            return Ok(Tried { outcome, is_doubtful, edge: None });
+        };
+        let href =
+            plan.href.clone().filter(|href| href.origin() == self.visit.request.url.origin() && tab.is_elsewhere(href));
+        if href.is_some_and(|href| routes.len() < self.most_routes && routes.insert(href)) {
+            tab.let_route().await?;
         }
-        let seen = self.tab.click(&found, &element, point, recording).await?;
-        let obstacle = (!seen.held.is_empty()).then_some(Obstacle::HeldWrite).or(clicked.obstacle);
-        let led_to = seen.address.filter(|address| seen.routed && self.tab.is_elsewhere(address));
-        recording.controls.push(Clicked { led_to: led_to.clone(), obstacle, ..clicked });
-        if led_to.is_some() {
-            self.reload(recording).await?;
-        } else if seen.wrote || seen.routed || seen.control.revealed_controls > 0 {
-            self.enqueue(&found.way_through(), recording).await?;
+        let seen = tab.click(found, &element, *point, recording).await?;
+        let obstacle = (!seen.held.is_empty()).then_some(Obstacle::HeldWrite).or(plan.clicked.obstacle);
+        let led_to = seen.address.filter(|address| seen.routed && tab.is_elsewhere(address));
+        recording.controls.push(Clicked { led_to: led_to.clone(), obstacle, ..plan.clicked.clone() });
+        let mut tried = Tried::certain(Outcome::Operated(Box::default()));
+        if led_to.is_some() && *loads < MOST_LOADS {
+            stage.leave(Change::reaching(Extent::Lasting), None);
+        } else if led_to.is_none() && (seen.wrote || seen.routed || seen.control.revealed_controls > 0) {
+            let page = tab.shared_page();
+            drop(heard);
+            let (_, controls) = self.find(&*page, &found.way_through()).await?;
+            tried.edge = Some(Edge { change: Change::default(), state: None, controls });
         }
-        Ok(None)
+        Ok(tried)
+    }
+}
+
+impl Listener<'_> {
+    /// The controls that show, but for elements that have been found before.
+    async fn find(&self, page: &dyn Page, via: &[Step]) -> Result<(Snapshot, Vec<Control<Plan>>), EngineError> {
+        let mut heard = self.heard.lock().await;
+        let (snapshot, mut controls) =
+            discover::controls(page, self.visit, self.settings, via, heard.recording).await?;
+        controls.retain(|control| heard.elements.insert(control.plan.element.clone()));
+        controls.iter_mut().for_each(|control| control.plan.load = heard.loads);
+        Ok((snapshot, controls))
     }
 
-    /// Aims at a control, going to more trouble each time that fails.
-    async fn reach(&mut self, control: &mut Clickable, recording: &mut Recording) -> Result<Aim, Fault> {
-        let via = control.found.via.clone();
-        let mut aim = self.aim(control).await?;
-        if matches!(aim, Aim::At(_)) || (self.tab.is_untouched && via.is_empty()) {
-            return Ok(aim);
+    /// Aims at a control where the last click has left the page, going to more trouble each time that fails.
+    async fn reach(
+        &self,
+        stage: &mut Stage<'_>,
+        control: &Control<Plan>,
+    ) -> Result<(Option<Handle>, Aim), EngineError> {
+        let via = &control.found.via;
+        let (way, fillings) = via.split_at(via.len() - control.plan.fillings);
+        let page = stage.as_it_is().await?;
+        let mut aimed = self.aim(control, fillings).await?;
+        let is_untouched = self.heard.lock().await.tab.as_ref().is_some_and(|tab| tab.is_untouched);
+        if matches!(aimed.1, Aim::At(_)) || (is_untouched && way.is_empty()) {
+            return Ok(aimed);
         }
-        if matches!(aim, Aim::Modal | Aim::Covered(_)) {
-            self.tab.page().input(Input::Press(Key::Escape)).await?;
-            self.tab.page().settle().await?;
-            self.tab.harvest(Cause::Replay, recording).await?;
-            aim = self.aim(control).await?;
+        if matches!(aimed.1, Aim::Modal | Aim::Covered(_)) {
+            page.input(Input::Press(Key::Escape)).await?;
+            self.replay(&[]).await?;
+            aimed = self.aim(control, fillings).await?;
         }
-        if !matches!(aim, Aim::At(_))
-            && let Some(opener) = via.last()
-        {
-            self.tab.replay(std::slice::from_ref(opener), recording).await?;
-            aim = self.aim(control).await?;
+        if !matches!(aimed.1, Aim::At(_)) && !way.is_empty() {
+            aimed = self.aim(control, &via[way.len() - 1..]).await?;
         }
-        if !matches!(aim, Aim::At(_)) && self.reload(recording).await? {
-            control.handle = None;
-            self.tab.replay(&via, recording).await?;
-            aim = self.aim(control).await?;
+        if !matches!(aimed.1, Aim::At(_)) && self.heard.lock().await.loads < MOST_LOADS {
+            stage.leave(Change::reaching(Extent::Lasting), None);
+            stage.as_it_is().await?;
+            aimed = self.aim(control, via).await?;
         }
-        Ok(aim)
+        Ok(aimed)
     }
 
-    /// Aims at a control or, if the page has replaced its element, at the new one.
-    async fn aim(&mut self, control: &mut Clickable) -> Result<Aim, EngineError> {
-        if let Some(element) = &control.handle
-            && let aim = self.tab.aim(element).await?
+    /// Takes these steps, and aims at a control or, if the page has replaced its element, at the new one.
+    async fn aim(&self, control: &Control<Plan>, steps: &[Step]) -> Result<(Option<Handle>, Aim), EngineError> {
+        if !steps.is_empty() {
+            self.replay(steps).await?;
+        }
+        let mut heard = self.heard.lock().await;
+        let Heard { tab: Some(tab), elements, loads, .. } = &mut *heard else { return Err(EngineError::Disconnected) };
+        if control.plan.load == *loads
+            && let aim = tab.aim(&control.plan.element).await?
             && aim != Aim::Hidden
         {
-            return Ok(aim);
+            return Ok((Some(control.plan.element.clone()), aim));
         }
-        let Some(element) = find_again(self.tab.page(), &control.found.place).await? else { return Ok(Aim::Hidden) };
-        self.known_elements.insert(element.clone());
-        self.tab.aim(control.handle.insert(element)).await
+        let Some(element) = find_again(tab.page(), &control.found.place).await? else { return Ok((None, Aim::Hidden)) };
+        elements.insert(element.clone());
+        let aim = tab.aim(&element).await?;
+        Ok((Some(element), aim))
     }
 
-    /// Starts again on a fresh page, unless that has been done too often.
-    async fn reload(&mut self, recording: &mut Recording) -> Result<bool, Fault> {
-        if self.reloads == RELOADS {
-            return Ok(false);
-        }
-        self.reloads += 1;
-        // A page that has stalled has nothing more to say.
-        let _ = self.tab.leave(recording).await;
-        self.tab = Tab::open(self.visit, self.settings, recording).await?;
-        self.known_elements.clear();
-        self.queue.iter_mut().for_each(|pending| pending.control.handle = None);
-        Ok(true)
+    /// Repeats steps, as far as they can be. What they fire has been recorded before.
+    async fn replay(&self, steps: &[Step]) -> Result<(), EngineError> {
+        let mut heard = self.heard.lock().await;
+        let Heard { recording, tab: Some(tab), .. } = &mut *heard else { return Ok(()) };
+        tab.replay(steps).await?;
+        tab.harvest(Cause::Replay, recording).await
     }
 }

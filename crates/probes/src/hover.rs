@@ -3,6 +3,7 @@
 //! The hover state is forced rather than a pointer moved: no handler of the page runs, so nothing can open or write.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
 
 use futures_util::future::join_all;
 use serde_json::{Value, json};
@@ -18,7 +19,7 @@ use sitegauge_core::Probe;
 use sitegauge_driver::scripts::DOM;
 use sitegauge_driver::{Budget, Visit};
 
-use crate::text_paint::PaintProbe;
+use crate::states::StateProbes;
 
 static HOVER: Script = Script { name: "hover", source: include_str!("hover/styles.js"), uses: &[&DOM] };
 
@@ -47,7 +48,13 @@ async fn hover(page: &dyn Page, snapshot: &Snapshot, budget: &Budget) -> Result<
 }
 
 /// The page with its controls hovered or focused, one of each look, if that changes a colour.
-pub async fn state(page: &dyn Page, view: &View, manner: Manner, visit: &Visit) -> Result<Option<State>, EngineError> {
+pub async fn state(
+    page: &dyn Page,
+    view: &View,
+    manner: Manner,
+    visit: &Visit,
+    probes: &StateProbes<'_>,
+) -> Result<Option<Arc<State>>, EngineError> {
     let budget = &visit.budget;
     let mut looks = HashSet::new();
     let mut controls = controls(&view.snapshot, budget.hover_targets * 4);
@@ -70,11 +77,8 @@ pub async fn state(page: &dyn Page, view: &View, manner: Manner, visit: &Visit) 
             changed.iter().filter_map(|control| snapshot.node_of(control)).flat_map(NodeRef::self_and_descendants);
         let mut new_part: Vec<_> = nodes.map(NodeRef::index).collect();
         new_part.sort_unstable();
-        // Libraries tint a control with a layer of its own, which only pixels can tell.
-        let paint = PaintProbe { heartbeat: &visit.heartbeat, only: Some(&new_part) }.gather(page, &snapshot).await;
-        let mut view = View::new(view.viewport.clone(), snapshot);
-        view.text_paint = paint.into();
-        Ok(Some(State::new(manner, Vec::new(), new_part, page.load(), view)))
+        let state = State::new(manner, Vec::new(), new_part, page.load(), View::new(view.viewport.clone(), snapshot));
+        Ok(Some(probes.measure(page, state).await?.0))
     };
     Ok(while_forced(page, &controls, manner, budget, capture).await?.flatten())
 }

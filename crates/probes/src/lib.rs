@@ -9,5 +9,6 @@ pub mod events;
 pub mod hover;
 pub mod images;
 pub mod picture;
+pub mod states;
 pub mod text_paint;
 pub mod theme;

@@ -7,10 +7,10 @@ use std::collections::{HashMap, HashSet};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use futures_util::StreamExt;
+use sitegauge_core::Heartbeat;
 use sitegauge_core::safety::SafeMode;
 use sitegauge_core::text::{Setting, count};
 use sitegauge_core::{Snapshot, site};
-use sitegauge_driver::Heartbeat;
 use tokio::sync::Semaphore;
 use url::Url;
 

@@ -15,7 +15,7 @@ use url::{Host, Url};
 
 use crate::Error;
 
-const PATIENCE: Duration = Duration::from_secs(30);
+const START_TIME: Duration = Duration::from_secs(30);
 /// How often the printed addresses are tried, since some servers print theirs before they listen.
 const RETRY: Duration = Duration::from_millis(50);
 /// How long an address without a label such as "Local" waits for one that has it.
@@ -52,7 +52,7 @@ impl DevServer {
         let (mut tree, mut lines) =
             ProcessTree::spawn(command, folder).map_err(Error::file("start a server in", folder))?;
         let (mut output, mut addresses) = (VecDeque::new(), Vec::new());
-        let mut deadline = tokio::time::Instant::now() + PATIENCE;
+        let mut deadline = tokio::time::Instant::now() + START_TIME;
         let (mut retry, mut exit, mut is_silent) = (tokio::time::interval(RETRY), None, false);
         while !(is_silent && exit.is_some()) {
             tokio::select! {
@@ -87,8 +87,8 @@ impl DevServer {
         let fault = match (exit, addresses.last()) {
             (Some(127), _) => "needs a program that is not installed; install the project's packages".into(),
             (Some(code), _) if code != 0 || is_silent => format!("exited with status {code} before it served anything"),
-            (_, Some((url, _))) => format!("printed {url}, but did not listen there within {} s", PATIENCE.as_secs()),
-            (_, None) => format!("printed no address such as http://localhost:3000 within {} s", PATIENCE.as_secs()),
+            (_, Some((url, _))) => format!("printed {url}, but did not listen there within {} s", START_TIME.as_secs()),
+            (_, None) => format!("printed no address such as http://localhost:3000 within {} s", START_TIME.as_secs()),
         };
         let output: String = output.iter().map(|line| format!("\n  {line}")).collect();
         let output = if output.is_empty() { "It printed nothing.".into() } else { format!("Its output:{output}") };

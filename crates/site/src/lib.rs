@@ -1,4 +1,4 @@
-//! Everything about reaching a site that needs no browser: targets, local servers, credentials, the crawl and link probing.
+//! Everything about reaching a site that needs no browser: targets, local servers, credentials and the crawl.
 //!
 //! Internal to `sitegauge`, with no stability promise of its own.
 
@@ -7,7 +7,6 @@ mod credentials;
 mod dev_server;
 mod files;
 mod folder_server;
-pub mod links;
 mod network;
 mod reach;
 mod sitemap;

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 use sitegauge_core::engine::Script;
-use sitegauge_core::evidence::ResourceKind;
+use sitegauge_core::evidence::{Mark, MarkedLine, ResourceKind};
 use sitegauge_core::snapshot::Handle;
 use sitegauge_core::text::percent_decoded;
 use sitegauge_core::{NodeRef, Page};
@@ -17,23 +17,6 @@ static SCRIPT: Script = Script { name: "frameworks", source: include_str!("frame
 const ASTRO_FILE: &str = "data-astro-source-file";
 const ASTRO_PLACE: &str = "data-astro-source-loc";
 const ASTRO_TOOLBAR: &str = "astro-dev-toolbar";
-
-/// Where a framework says that an element was written.
-#[derive(Debug, Clone)]
-pub struct Mark {
-    pub(crate) file: String,
-    pub(crate) place: Place,
-}
-
-#[derive(Debug, Clone, Copy)]
-pub(crate) enum Place {
-    /// Vue names no more than the file.
-    Anywhere,
-    /// The tag opens on this line.
-    On(u32),
-    /// Astro names the line on which the tag's content starts.
-    OnOrBefore(u32),
-}
 
 /// See `frameworks.js`.
 #[derive(Deserialize)]
@@ -80,7 +63,7 @@ impl Tracer<'_> {
             )?;
             let line = own.attr(ASTRO_PLACE)?.split(':').next()?.parse().ok()?;
             let path = own.attr(ASTRO_FILE).filter(|path| !is_dependency(path))?;
-            Some(Mark { file: self.tree?.locate(path, 1, |_| true)?, place: Place::OnOrBefore(line) })
+            Some(Mark { file: self.tree?.locate(path, 1, |_| true)?, place: MarkedLine::OnOrBefore(line) })
         };
         Some(nodes.iter().map(mark).collect())
     }
@@ -104,10 +87,10 @@ impl Tracer<'_> {
             };
             return match original {
                 Some(original) if original.is_foreign => continue,
-                Some(original) => Some(Mark { file: original.file_in(tree)?, place: Place::On(original.line) }),
+                Some(original) => Some(Mark { file: original.file_in(tree)?, place: MarkedLine::On(original.line) }),
                 None => Some(Mark {
                     file: tree.locate(&note.file?, 1, |_| true)?,
-                    place: note.line.map_or(Place::Anywhere, Place::On),
+                    place: note.line.map_or(MarkedLine::Anywhere, MarkedLine::On),
                 }),
             };
         }

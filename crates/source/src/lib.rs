@@ -21,8 +21,9 @@ mod wording;
 
 pub use crate::cascade::winner;
 pub use crate::element::Element;
-pub use crate::frameworks::{Mark, has_debug_data};
+pub use crate::frameworks::has_debug_data;
 pub use crate::locator::{Located, Locator};
 pub use crate::patterns::find_patterns;
 pub use crate::tracer::{Question, Tracer};
 pub use crate::tree::Tree;
+pub use sitegauge_core::evidence::Mark;

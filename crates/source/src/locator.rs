@@ -8,10 +8,10 @@ use sitegauge_core::{NodeRef, Source};
 use crate::document::Document;
 use crate::element::Element;
 use crate::fit::{self, Template};
-use crate::frameworks::{Mark, Place};
 use crate::script_styles;
 use crate::tags::Tag;
 use crate::tree::{Tree, ending, is_built, page_path};
+use sitegauge_core::evidence::{Mark, MarkedLine};
 
 /// A file is a page's own if the page has this share of its elements and texts. Scripts may have replaced the rest.
 const LEAST_LIKENESS: f64 = 0.5;
@@ -62,9 +62,9 @@ impl<'a> Locator<'a> {
         let is_same = |tag: &Tag| tag.name.eq_ignore_ascii_case(element.tag);
         let mut tags = template.tags.iter();
         let index = match mark.place {
-            Place::Anywhere => fit::find_within(&template, element),
-            Place::On(line) => tags.position(|tag| tag.line == line && (is_same(tag) || tag.is_component())),
-            Place::OnOrBefore(line) => tags.rposition(|tag| tag.line <= line && is_same(tag)),
+            MarkedLine::Anywhere => fit::find_within(&template, element),
+            MarkedLine::On(line) => tags.position(|tag| tag.line == line && (is_same(tag) || tag.is_component())),
+            MarkedLine::OnOrBefore(line) => tags.rposition(|tag| tag.line <= line && is_same(tag)),
         };
         Some((template.clone(), index?))
     }

@@ -32,6 +32,13 @@ pub struct Question<'a> {
     pub mark: Option<&'a Mark>,
 }
 
+impl<'a> Question<'a> {
+    /// Where a node's property comes from, with no reference to set it against.
+    pub fn about(node: NodeRef<'a>, property: &'a str) -> Self {
+        Self { node, property, inherited: true, changed_variables: None, expected_classes: None, mark: None }
+    }
+}
+
 /// Keeps one page's source maps at hand.
 pub struct Tracer<'a> {
     pub(crate) tree: Option<&'a Tree>,

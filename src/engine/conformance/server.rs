@@ -22,7 +22,7 @@ use tokio_util::task::AbortOnDropHandle;
 /// Long enough for an engine that does not wait for an answer to be caught at it.
 const SLOW_ANSWER: Duration = Duration::from_millis(400);
 /// How long a request that is due may take to arrive.
-const PATIENCE: Duration = Duration::from_secs(15);
+const ARRIVAL_TIME: Duration = Duration::from_secs(15);
 
 #[derive(Clone)]
 struct Seen {
@@ -73,7 +73,7 @@ impl Server {
     pub async fn receives(&self, line: &str, times: usize) -> bool {
         let mut log = self.log.subscribe();
         let arrived = log.wait_for(|log| log.iter().filter(|seen| seen.line == line).count() >= times);
-        tokio::time::timeout(PATIENCE, arrived).await.is_ok()
+        tokio::time::timeout(ARRIVAL_TIME, arrived).await.is_ok()
     }
 }
 

@@ -8,6 +8,18 @@ check! {
     ///
     /// An unknown attribute or value fails. One that the role does not support, such as `aria-label` on a plain
     /// `div`, is a warning: assistive technology may or may not use it.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <button aria-expanded="yes">Fees</button>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <button aria-expanded="true">Fees</button>
+    /// ```
     "a11y.aria-attributes",
     pillar: Pillar::Accessibility,
     wcag: &["1.3.1", "4.1.2"],

@@ -7,6 +7,18 @@ check! {
     ///
     /// A `role="checkbox"` without `aria-checked` cannot say whether it is ticked. A native element that has the
     /// state by itself needs no attribute.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <div role="checkbox" tabindex="0">Remind me</div>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <div role="checkbox" tabindex="0" aria-checked="false">Remind me</div>
+    /// ```
     "a11y.aria-required",
     pillar: Pillar::Accessibility,
     wcag: &["4.1.2"],

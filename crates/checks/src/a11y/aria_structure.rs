@@ -14,6 +14,18 @@ check! {
     /// Otherwise a screen reader cannot count the items or move between them. `aria-owns` is followed, and plain
     /// wrappers are looked through, except directly inside `ul` and `ol`. The same holds for `li`, `dt` and `dd`.
     /// Three or more lines that start with a typed bullet or number are a list that is not marked as one.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <div><li>Spade</li></div>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <ul><li>Spade</li></ul>
+    /// ```
     "a11y.aria-structure",
     pillar: Pillar::Accessibility,
     wcag: &["1.3.1"],

@@ -8,6 +8,18 @@ check! {
     ///
     /// Browsers and assistive tools fill in and label a field by it. Fields that are hidden or disabled, and the
     /// values `on` and `off`, are not judged.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <label>Email <input autocomplete="e-mail"></label>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <label>Email <input autocomplete="email"></label>
+    /// ```
     "a11y.autocomplete",
     pillar: Pillar::Accessibility,
     wcag: &["1.3.5"],

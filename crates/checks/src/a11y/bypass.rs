@@ -11,6 +11,20 @@ check! {
     /// One linked page of the site is fetched, and text that both have counts as repeated. WCAG asks for any one way
     /// past it: a heading, a landmark, a skip link or a control that folds the block. The finding says whether the
     /// page has one.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <p>The Mill Lane tool library: <a href="about.html">About</a></p>
+    /// <div>We lend spades, rakes and ladders.</div>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <p>The Mill Lane tool library: <a href="about.html">About</a></p>
+    /// <main><h1>Tools</h1>We lend spades, rakes and ladders.</main>
+    /// ```
     "a11y.bypass",
     needs: &[Need::Markup, Need::Access(AccessNeed::LinkedPage)],
     pillar: Pillar::Accessibility,

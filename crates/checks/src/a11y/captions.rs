@@ -12,6 +12,18 @@ check! {
     ///
     /// - Bad: `<video src="tour.mp4" controls></video>`
     /// - Good: `<video src="tour.mp4" controls><track kind="captions" src="tour.vtt" srclang="en"></video>`
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <audio controls src="tone.wav"></audio>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <audio controls src="tone.wav"></audio><a href="about.html">Transcript</a>
+    /// ```
     "a11y.captions",
     wcag: &["1.2.1", "1.2.2"],
     in_states: true,

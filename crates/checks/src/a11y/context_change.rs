@@ -13,6 +13,18 @@ check! {
     ///
     /// - Bad: `<select onchange="location = this.value">`
     /// - Good: the same list with a Go button beside it
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <button onfocus="location = 'about.html'">About</button>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <button onclick="location = 'about.html'">About</button>
+    /// ```
     "a11y.context-change",
     needs: &[Need::Markup, Need::Fields, Need::Access(AccessNeed::Walk)],
     wcag: &["3.2.1", "3.2.2"],

@@ -7,6 +7,18 @@ check! {
     ///
     /// Browsers ignore `role="none"` and `alt=""` on an element that takes the focus or has a global ARIA attribute.
     /// A picture that is marked so, and still has a title or words in `alt`, says two things at once.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <img src="photo.png" alt="" tabindex="0">
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <img src="photo.png" alt="">
+    /// ```
     "a11y.decorative",
     severity: Severity::Low,
     pillar: Pillar::Accessibility,

@@ -10,6 +10,20 @@ check! {
     /// Each dialog that a click opens is tried with the keyboard. It fails if the focus stays behind it or Tab leaves
     /// it, and only warns of that if it merely looks like a modal. It warns if the dialog has no name, if neither
     /// Escape nor a control that keys reach can close it, or if the focus is lost when it closes.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <button onclick="box.hidden = false">Rules</button>
+    /// <div id="box" role="dialog" aria-modal="true" aria-label="Rules" hidden><button>Agree</button></div>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <button onclick="box.showModal()">Rules</button>
+    /// <dialog id="box" aria-label="Rules"><button>Agree</button></dialog>
+    /// ```
     "a11y.dialog",
     needs: &[Need::Dialogs],
     severity: Severity::High,

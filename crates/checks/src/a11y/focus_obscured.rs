@@ -10,6 +10,20 @@ check! {
     ///
     /// - Bad: `header { position: sticky; top: 0; height: 80px }`
     /// - Good: the same with `html { scroll-padding-top: 80px }`
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <a href="about.html">About</a>
+    /// <header style="position: fixed; inset: 0 0 auto; height: 60px; background: tan">Tools</header>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <header style="position: sticky; top: 0; height: 60px; background: tan">Tools</header>
+    /// <a href="about.html">About</a>
+    /// ```
     "a11y.focus-obscured",
     needs: &[Need::Markup, Need::Access(AccessNeed::Obscured)],
     wcag: &["2.4.11"],

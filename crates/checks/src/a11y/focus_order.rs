@@ -14,6 +14,18 @@ check! {
     ///
     /// - Bad: `<a href="/one" style="float: right">One</a> <a href="/two" style="float: right">Two</a>`
     /// - Good: both in `<div style="display: flex; justify-content: end">`
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <button>First</button><button tabindex="1">Second</button>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <button>First</button><button>Second</button>
+    /// ```
     "a11y.focus-order",
     needs: &[Need::Markup, Need::Access(AccessNeed::Walk), Need::Access(AccessNeed::Scrollers)],
     styles: &["direction"],

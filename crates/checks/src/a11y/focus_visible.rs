@@ -10,6 +10,18 @@ check! {
     /// Any change counts: a ring, a shadow, a colour, a caret, on the element or around it. Where computed styles
     /// leave a doubt, pictures with and without the focus are compared, so a ring that is transparent, clipped or
     /// covered fails. How strong the change is, is not judged.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <a href="about.html" style="outline: none">About</a>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <a href="about.html">About</a>
+    /// ```
     "a11y.focus-visible",
     needs: &[Need::Markup, Need::Access(AccessNeed::Indicators)],
     severity: Severity::High,

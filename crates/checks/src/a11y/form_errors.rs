@@ -14,6 +14,19 @@ check! {
     ///
     /// - Bad: an empty field gets `class="invalid"` and a red border
     /// - Good: it also gets `aria-describedby="error"`, and `<p id="error">Enter your name</p>` shows
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <form novalidate onsubmit="tool.ariaInvalid = true; return false">
+    /// <label>Tool <input id="tool" required></label><button>Ask</button></form>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <form><label>Tool <input required></label><button>Ask</button></form>
+    /// ```
     "a11y.form-errors",
     needs: &[Need::Markup, Need::Access(AccessNeed::FormErrors)],
     wcag: &["3.3.1", "1.4.1"],

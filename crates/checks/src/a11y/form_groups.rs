@@ -15,6 +15,19 @@ check! {
     ///
     /// - Bad: `<p>Delivery</p><label><input type="radio" name="by"> Post</label> <label><input type="radio" name="by"> Van</label>`
     /// - Good: the same inside `<fieldset><legend>Delivery</legend>…</fieldset>`
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <label><input type="radio" name="a"> Yes</label><label><input type="radio" name="a"> No</label>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <fieldset><legend>Remind me</legend>
+    /// <label><input type="radio" name="a"> Yes</label><label><input type="radio" name="a"> No</label></fieldset>
+    /// ```
     "a11y.form-groups",
     needs: &[Need::Markup, Need::Access(AccessNeed::Tree)],
     wcag: &["1.3.1"],

@@ -13,6 +13,18 @@ check! {
     /// People who use a screen reader find their way by the headings. Hidden headings do not count, and a frame's
     /// headings are no part of the page's outline. A short, bold or large block before a paragraph is reported as a
     /// heading that is not marked as one.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <h1>Tools</h1><h3>Spades</h3>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <h1>Tools</h1><h2>Spades</h2>
+    /// ```
     "a11y.headings",
     needs: &[Need::Markup, Need::Access(AccessNeed::Tree)],
     styles: &["font-size", "font-weight"],

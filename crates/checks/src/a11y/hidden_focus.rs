@@ -11,6 +11,18 @@ check! {
     ///
     /// The focus would land on something that a screen reader does not announce. An element that hands the focus
     /// straight on, such as a guard around a dialog, passes.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <div aria-hidden="true"><button>Borrow</button></div>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <div inert><button>Borrow</button></div>
+    /// ```
     "a11y.hidden-focus",
     needs: &[Need::Markup, Need::Access(AccessNeed::HiddenFocus)],
     pillar: Pillar::Accessibility,

@@ -12,11 +12,25 @@ check! {
     ///
     /// - Bad: `.term:hover .tip { display: block }` on a `span`
     /// - Good: `.term:is(:hover, :focus) .tip { display: block }` on a `button`, and Escape hides it
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <style>i { display: none } span:hover i { display: inline }</style>
+    /// <span>Deposit <i>is paid back</i></span>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <details><summary>Deposit</summary>is paid back</details>
+    /// ```
     "a11y.hover-content",
     needs: &[Need::Markup, Need::Access(AccessNeed::HoverContent)],
     wcag: &["1.4.13", "2.1.1"],
     pillar: Pillar::Accessibility,
     since: 1,
+    in_states: true,
     fix: "Show it on focus too, keep it while the pointer is on it, and let Escape hide it.",
 }
 

@@ -12,6 +12,18 @@ check! {
     /// This covers `img`, `role="img"`, SVG with a picture's role, and an `object` that shows a picture, a sound or a
     /// film. A file name fails, and a word such as "image" warns. Whether other words describe the picture takes a
     /// person to judge.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <img src="photo.png">
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <img src="photo.png" alt="A spade">
+    /// ```
     "a11y.image-alt",
     needs: &[Need::Markup, Need::Access(AccessNeed::Tree)],
     severity: Severity::High,

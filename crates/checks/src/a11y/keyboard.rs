@@ -15,6 +15,18 @@ check! {
     /// Tab is really pressed. Where the focus goes round in a loop, Escape, Shift+Tab, the arrow keys and the loop's
     /// own buttons are tried before it is called a trap. Controls that a script makes get Enter and Space, and tab lists, menus, list boxes
     /// and radio groups the arrow keys. Areas that scroll, and frames with controls in them, must be reachable too.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <div role="button" onclick="this.append('!')">Borrow</div>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <button onclick="this.append('!')">Borrow</button>
+    /// ```
     "a11y.keyboard",
     needs: &[Need::Markup, Need::Access(AccessNeed::Keyboard), Need::Access(AccessNeed::Scrollers)],
     severity: Severity::High,

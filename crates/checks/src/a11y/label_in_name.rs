@@ -11,6 +11,18 @@ check! {
     ///
     /// People who use voice control say what they see. The words must come whole and in order. Case, punctuation,
     /// remarks in brackets, abbreviations, another spelling of a word, icon fonts and a single letter used as an icon do not count.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <button aria-label="Send request">Borrow</button>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <button aria-label="Borrow this spade">Borrow</button>
+    /// ```
     "a11y.label-in-name",
     needs: &[Need::Markup, Need::Access(AccessNeed::Tree)],
     styles: &["font-family"],

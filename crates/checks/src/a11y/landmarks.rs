@@ -7,6 +7,18 @@ check! {
     ///
     /// A screen reader can jump between landmarks. A missing banner is counted but is no fault. `measured.present`
     /// is how many of the four the page has.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <div><h1>Tools</h1></div>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <nav><a href="about.html">About</a></nav><main><h1>Tools</h1></main><footer>Mill Lane</footer>
+    /// ```
     "a11y.landmarks",
     pillar: Pillar::Accessibility,
     wcag: &["1.3.1", "2.4.1"],

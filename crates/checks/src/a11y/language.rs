@@ -8,6 +8,20 @@ check! {
     ///
     /// A screen reader picks its voice by it. Only the first part of a tag is checked, against the IANA registry:
     /// `en-GB` passes, and `eng` and `english` do not.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <!doctype html>
+    /// <html lang="english"><h1>Loans</h1>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <!doctype html>
+    /// <html lang="en"><h1>Loans</h1>
+    /// ```
     "a11y.language",
     pillar: Pillar::Accessibility,
     wcag: &["3.1.1", "3.1.2"],

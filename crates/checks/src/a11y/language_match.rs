@@ -12,6 +12,20 @@ check! {
     /// A template's `lang="en"` left on a German page makes a screen reader unintelligible. The text must clearly be
     /// in another language, by its script, or by both its letter patterns and its commonest words. Code, and
     /// text too short or too mixed to tell, are not judged. A paragraph in another language must have its own `lang`.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <p lang="en">Wir verleihen das Werkzeug für eine Woche, und die Werkstatt ist am Samstag
+    /// geöffnet. Bitte bringen Sie es sauber zurück, damit auch die anderen es benutzen können.</p>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <p lang="de">Wir verleihen das Werkzeug für eine Woche, und die Werkstatt ist am Samstag
+    /// geöffnet. Bitte bringen Sie es sauber zurück, damit auch die anderen es benutzen können.</p>
+    /// ```
     "a11y.language-match",
     pillar: Pillar::Accessibility,
     wcag: &["3.1.1", "3.1.2"],

@@ -9,6 +9,18 @@ check! {
     ///
     /// An underline, a border, a background, another weight or face, or a contrast of 3:1 with those words will do.
     /// A link that has their very colour, and none of those, cannot be seen at all.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <p>Please read <a href="about.html" style="color: #006; text-decoration: none">our rules</a> before you come.</p>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <p>Please read <a href="about.html">our rules</a> before you come.</p>
+    /// ```
     "a11y.link-in-text",
     styles: &["color", "background-color", "background-image", "border-bottom-width", "box-shadow", "font-family", "font-size", "font-style", "font-weight", "text-decoration-line"],
     severity: Severity::Low,

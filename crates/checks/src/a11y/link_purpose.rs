@@ -14,6 +14,18 @@ check! {
     ///
     /// - Bad: `For our prices, <a href="/prices">click here</a>.`
     /// - Good: `See <a href="/prices">our prices</a>.`
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <a href="about.html">Click here</a>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <a href="about.html">Our opening hours</a>
+    /// ```
     "a11y.link-purpose",
     severity: Severity::Low,
     wcag: &["2.4.4"],

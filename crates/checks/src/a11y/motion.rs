@@ -14,6 +14,18 @@ check! {
     ///
     /// - Bad: `.ticker { animation: slide 9s infinite }`
     /// - Good: the same inside `@media (prefers-reduced-motion: no-preference)`, with a Pause button
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <marquee>New ladders are in</marquee>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <p>New ladders are in</p>
+    /// ```
     "a11y.motion",
     needs: &[Need::Markup, Need::Access(AccessNeed::Motion)],
     wcag: &["2.2.2", "1.4.2"],

@@ -11,6 +11,18 @@ check! {
     ///
     /// Without one a screen reader says only "button", and voice control has nothing to call it by. A placeholder
     /// alone is a warning, since it goes when typing starts. Without a browser the name comes from the markup.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <input>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <label>Tool <input></label>
+    /// ```
     "a11y.name",
     needs: &[Need::Markup, Need::Access(AccessNeed::Tree)],
     severity: Severity::High,

@@ -7,6 +7,18 @@ check! {
     /// No Tab stop lies inside a button, a tab, a checkbox, a picture or the like.
     ///
     /// Screen readers flatten the content of these roles to text, so the inner control has no name or role.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <div role="button" tabindex="0">Spade <a href="about.html">Rules</a></div>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <button>Spade</button> <a href="about.html">Rules</a>
+    /// ```
     "a11y.nested-controls",
     pillar: Pillar::Accessibility,
     wcag: &["4.1.2"],

@@ -13,12 +13,25 @@ check! {
     ///
     /// - Bad: `input { border: 1px solid #ddd }` on white
     /// - Good: `input { border: 1px solid #767676 }`
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <label>Tool <input style="border: 1px solid #eee"></label>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <label>Tool <input style="border: 1px solid #666"></label>
+    /// ```
     "a11y.non-text-contrast",
     needs: &[Need::Markup, Need::Access(AccessNeed::Graphics)],
     styles: &["border-bottom-width"],
     wcag: &["1.4.11"],
     pillar: Pillar::Accessibility,
     since: 1,
+    in_states: true,
     fix: "Darken or lighten it until it has 3:1 against what lies beside it.",
 }
 

@@ -9,6 +9,18 @@ check! {
     ///
     /// A screen that is fixed to a wheelchair cannot be turned to suit a page. Elements that a style rule transforms
     /// in one orientation are measured in both. Style sheets from another origin cannot be searched for such rules.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <style>@media (orientation: portrait) { body { transform: rotate(90deg) } }</style><h1>Tools</h1>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <style>@media (orientation: portrait) { body { margin: 0 } }</style><h1>Tools</h1>
+    /// ```
     "a11y.orientation",
     needs: &[Need::Markup, Need::Access(AccessNeed::Rotation)],
     pillar: Pillar::Accessibility,

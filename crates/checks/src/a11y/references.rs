@@ -13,6 +13,18 @@ check! {
     ///
     /// - Bad: `<label for="mail">Email</label><input id="email">`
     /// - Good: `<label for="email">Email</label><input id="email">`
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <label for="tol">Tool</label><input id="tool">
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <label for="tool">Tool</label><input id="tool">
+    /// ```
     "a11y.references",
     wcag: &["1.3.1", "4.1.2"],
     in_states: true,

@@ -12,11 +12,24 @@ check! {
     ///
     /// - Bad: `.card { width: 480px; height: 60px; overflow: hidden }`
     /// - Good: `.card { max-width: 480px; min-height: 60px }`
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <p style="width: 500px">We lend garden tools for a week, and open on Tuesdays and Saturdays.</p>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <p style="max-width: 500px">We lend garden tools for a week, and open on Tuesdays and Saturdays.</p>
+    /// ```
     "a11y.reflow",
     needs: &[Need::Markup, Need::Access(AccessNeed::Reflow)],
     wcag: &["1.4.10", "1.4.4", "1.4.12"],
     pillar: Pillar::Accessibility,
     since: 1,
+    in_states: true,
     fix: "Let boxes follow their text: `max-width` for `width`, `min-height` for `height`, and lines that wrap.",
 }
 

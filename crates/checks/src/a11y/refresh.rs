@@ -8,6 +8,18 @@ check! {
     ///
     /// It takes the page from a slow reader with no warning. A redirect at once passes, and so does a delay of over
     /// 20 hours, except at level AAA.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <meta http-equiv="refresh" content="300"><h1>Loans</h1>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <h1>Loans</h1><a href="">Refresh</a>
+    /// ```
     "a11y.refresh",
     severity: Severity::High,
     pillar: Pillar::Accessibility,

@@ -6,6 +6,18 @@ check! {
     /// Every `role` names a role that exists.
     ///
     /// Browsers ignore a misspelt or abstract role, so the element is announced as whatever its tag is.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <div role="navigaton">Tools</div>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <div role="navigation">Tools</div>
+    /// ```
     "a11y.role",
     pillar: Pillar::Accessibility,
     wcag: &["1.3.1", "4.1.2"],

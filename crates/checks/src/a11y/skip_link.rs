@@ -14,6 +14,20 @@ check! {
     ///
     /// A skip link leads to the start of `main` or to the `h1`, or says that it skips. In a browser, Enter is pressed
     /// on it, and the next Tab must land at or after its target. A page whose content comes first needs none.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <a href="#content">Skip to content</a><nav><a href="about.html">About</a> <a href="about.html#hours">Hours</a></nav>
+    /// <main><h1>Tools</h1></main>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <a href="#content">Skip to content</a><nav><a href="about.html">About</a> <a href="about.html#hours">Hours</a></nav>
+    /// <main id="content"><h1>Tools</h1></main>
+    /// ```
     "a11y.skip-link",
     needs: &[Need::Markup, Need::Access(AccessNeed::SkipLink), Need::Access(AccessNeed::LinkedPage)],
     pillar: Pillar::Accessibility,

@@ -13,6 +13,18 @@ check! {
     ///
     /// - Bad: `<p id="note"></p>`, which a click fills with "Added to your basket"
     /// - Good: `<p id="note" role="status"></p>`
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <button onclick="note.innerText = 'Copied'">Copy</button><p id="note"></p>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <button onclick="note.innerText = 'Copied'">Copy</button><p id="note" role="status"></p>
+    /// ```
     "a11y.status",
     needs: &[Need::Buttons],
     wcag: &["4.1.3"],
@@ -24,7 +36,7 @@ check! {
 fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     let messages = evidence.controls.get()?.controls.iter().filter_map(|control| {
         let Outcome::Operated(click) = &control.outcome else { return None };
-        let discloses = control.markup.as_ref().is_some_and(|markup| markup.discloses) || click.revealed_links > 0;
+        let discloses = control.markup.discloses || click.revealed_links > 0;
         let stays = click.address.is_none() && click.held.is_empty() && click.screen.is_none();
         let message =
             click.message.as_ref().filter(|message| message.looks_like_notice || STATUS.is_in(&message.text))?;

@@ -11,6 +11,18 @@ check! {
     /// A screen reader says a cell's headers as it moves through a table. A wrong `headers` fails; a header with no
     /// cell under or beside it is a warning. So are a table of data with no header, an empty header, rows of different
     /// lengths and a table inside another.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <table><tr><th id="tool">Tool<tr><td headers="name">Spade</table>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <table><tr><th id="tool">Tool<tr><td headers="tool">Spade</table>
+    /// ```
     "a11y.table-headers",
     pillar: Pillar::Accessibility,
     wcag: &["1.3.1"],

@@ -9,6 +9,18 @@ check! {
     ///
     /// A reader's own style sheet cannot override `!important` there. Such a value must be at least 0.12 times the
     /// font size between letters, 0.16 between words, and 1.5 for the height of lines that wrap.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <p style="letter-spacing: 0 !important">Opening hours</p>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <p style="letter-spacing: 0">Opening hours</p>
+    /// ```
     "a11y.text-spacing",
     styles: &["font-size", "letter-spacing", "word-spacing", "line-height"],
     pillar: Pillar::Accessibility,

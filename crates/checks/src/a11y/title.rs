@@ -6,6 +6,20 @@ check! {
     ///
     /// It is the first thing that a screen reader says, and what tells tabs and bookmarks apart. Whether it describes
     /// the page takes a person to judge.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <!doctype html>
+    /// <h1>Loans</h1>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <!doctype html>
+    /// <title>Loans</title><h1>Loans</h1>
+    /// ```
     "a11y.title",
     pillar: Pillar::Accessibility,
     wcag: &["2.4.2"],

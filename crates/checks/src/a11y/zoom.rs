@@ -5,6 +5,20 @@ check! {
     /// The viewport tag lets a visitor zoom to 200%.
     ///
     /// `user-scalable=no`, or a `maximum-scale` under 2, stops pinch zoom in many mobile browsers.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <!doctype html>
+    /// <meta name="viewport" content="width=device-width, user-scalable=no">
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <!doctype html>
+    /// <meta name="viewport" content="width=device-width">
+    /// ```
     "a11y.zoom",
     severity: Severity::High,
     pillar: Pillar::Accessibility,

@@ -9,6 +9,18 @@ check! {
     ///
     /// The page is laid out 640 by 512 px, as a window of 1280 by 1024 px is at that zoom. Text that ends in an
     /// ellipsis or after a whole line is cut on purpose, and passes. So does text that is wholly hidden.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <p style="width: 30vw; overflow: hidden; white-space: nowrap">We lend garden tools for a whole week.</p>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <p style="width: 30vw">We lend garden tools for a whole week.</p>
+    /// ```
     "a11y.zoom-clipping",
     needs: &[Need::Markup, Need::Access(AccessNeed::Zoom)],
     pillar: Pillar::Accessibility,

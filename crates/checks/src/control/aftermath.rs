@@ -45,7 +45,7 @@ pub fn judge(control: &Control, click: &Operation, evidence: &Evidence) -> Optio
 
 /// Whether a control is of a kind that shows something and changes nothing: a tab, a link or a disclosure.
 fn only_shows(control: &Control) -> bool {
-    let discloses = control.markup.as_ref().is_some_and(|markup| markup.discloses);
+    let discloses = control.markup.discloses;
     matches!(control.kind, ControlKind::Tab | ControlKind::Navigation)
         || (control.kind == ControlKind::Button && discloses)
 }

@@ -11,6 +11,18 @@ check! {
     /// and when it throws, or leaves a blank page or an error screen. Each failure is seen twice, the second time on a
     /// fresh page. A write that safe mode held passes as wired. One that announces `aria-expanded` must show its panel. A disabled button is `info`; one that is
     /// unsafe, hidden or has nothing to do in the page's first state is skipped.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <button>Show fees</button><p id="fees" hidden>£20</p>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <button onclick="fees.hidden = false">Show fees</button><p id="fees" hidden>£20</p>
+    /// ```
     "control.button",
     needs: &[Need::Buttons],
     severity: Severity::High,

@@ -7,6 +7,18 @@ check! {
     ///
     /// Fails when something lies over a control wherever it is scrolled to, on a desktop or a phone, and names that layer. The control's own
     /// label or child, a layer that lets clicks through, and an open dialog do not count.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <button>Borrow</button><div style="position: fixed; inset: 0"></div>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <button>Borrow</button><div style="position: fixed; inset: 0; pointer-events: none"></div>
+    /// ```
     "control.covered",
     needs: &[Need::Cover],
     severity: Severity::High,

@@ -16,13 +16,13 @@ pub fn doubt(click: &Operation) -> Option<String> {
             Some("the canvas beside it draws by itself, which hides what a click changes".into())
         }
         Some(host) => Some(format!("it may need a script from {host}, which was not contacted")),
-        None => click.doubt_v1.clone(),
+        None => None,
     }
 }
 
 /// Why a control may have nothing to do in the page's first state.
-pub fn at_rest<'a>(control: &'a Control, evidence: &Evidence) -> Option<&'a str> {
-    let Some(markup) = &control.markup else { return control.at_rest_v1.as_deref() };
+pub fn at_rest(control: &Control, evidence: &Evidence) -> Option<&'static str> {
+    let markup = &control.markup;
     let label = &control.target.label;
     let is_short = label.split_whitespace().count() <= SHORT_LABEL_WORDS;
     // A table of contents links its own page as `#`, under the page's title.
@@ -47,5 +47,5 @@ pub fn at_rest<'a>(control: &'a Control, evidence: &Evidence) -> Option<&'a str>
 /// Whether a control began to say that it is expanded, and showed nothing for it.
 pub fn lacks_panel(click: &Operation) -> bool {
     let shows_something = || click.only_closed_menu || click.effects.iter().any(|effect| *effect != Effect::State);
-    click.panel_shown_v1 == Some(false) || (click.expanded && !click.named_panel_shows.unwrap_or_else(shows_something))
+    click.expanded && !click.named_panel_shows.unwrap_or_else(shows_something)
 }

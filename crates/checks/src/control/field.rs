@@ -9,6 +9,18 @@ check! {
     /// It fails when a list never opens, or when the field shows its old value afterwards. One that opens on typing
     /// works, and so does one that acts on the choice and resets. When safe mode held the request that saves the
     /// choice, and the page undid it, the field is skipped.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <label><input type="checkbox" onclick="return false"> Remind me</label>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <label><input type="checkbox"> Remind me</label>
+    /// ```
     "control.field",
     needs: &[Need::Fields],
     severity: Severity::High,
@@ -25,7 +37,7 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
 
 fn weigh(choice: &Choice, control: &Control, click: &Operation, evidence: &Evidence) -> Observation {
     let is_in_place = |effect: &Effect| (Effect::Overlay..=Effect::Scroll).contains(effect) || *effect == Effect::Focus;
-    let acts = click.shows_new == Some(true) || !click.effects.iter().all(is_in_place);
+    let acts = click.shows_new || !click.effects.iter().all(is_in_place);
     let has_changed = choice.after.as_ref() != Some(&choice.before);
     match (&choice.chosen, aftermath::for_want_of_a_request(control, click)) {
         (Some(_), _) if has_changed => Observation::pass("it takes a choice and keeps it"),

@@ -8,6 +8,20 @@ check! {
     /// On a phone, the menu button reveals at least one link.
     ///
     /// The link must be on screen where a tap reaches it. Toggling an attribute is not enough.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <button onclick="this.ariaExpanded = true">Menu</button>
+    /// <nav id="links" hidden><a href="about.html">About</a></nav>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <button onclick="links.hidden = false">Menu</button>
+    /// <nav id="links" hidden><a href="about.html">About</a></nav>
+    /// ```
     "control.menu",
     needs: &[Need::Viewports, Need::Menu],
     severity: Severity::Critical,

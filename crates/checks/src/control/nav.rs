@@ -15,6 +15,18 @@ check! {
     /// leads, or when it opens a submenu. An error page (also one sent with 200), a blank one, or no effect from a
     /// specific label fails. It warns when the label is not confirmed, or is generic and nothing happens. Hidden,
     /// covered, login and unsafe links are skipped.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <nav><a href="abuot.html">About</a></nav>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <nav><a href="about.html">About</a></nav>
+    /// ```
     "control.nav",
     needs: &[Need::Navigation],
     severity: Severity::High,

@@ -10,6 +10,20 @@ check! {
     ///
     /// The order is announced by `aria-sort`, or by a class that says so. Rows that stay as they are pass only if they
     /// were in that order already; a second click tells. A table that needs a held request is skipped.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <table><tr><th><button onclick="this.parentNode.ariaSort = 'ascending'">Tool</button>
+    /// <tbody id="rows"><tr><td>Rake<tr><td>Spade<tr><td>Hoe</table>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <table><tr><th><button onclick="this.parentNode.ariaSort = 'ascending'; rows.prepend(hoe)">Tool</button>
+    /// <tbody id="rows"><tr><td>Rake<tr><td>Spade<tr id="hoe"><td>Hoe</table>
+    /// ```
     "control.sort",
     needs: &[Need::Sorting],
     severity: Severity::High,

@@ -9,6 +9,18 @@ check! {
     /// Tabs are taken in A to Z order. One passes when the address or the shown content changes, and fails when it is
     /// selected and no new panel shows. One that needs a request which safe mode held is skipped.
     /// `measured.path` reads `Parent > Child`, and the report holds the tree of tabs found and activated.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <button role="tab">Fees</button><p id="panel">Rules</p>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <button role="tab" onclick="panel.innerText = 'Fees'">Fees</button><p id="panel">Rules</p>
+    /// ```
     "control.tab",
     needs: &[Need::Tabs],
     severity: Severity::High,
@@ -19,7 +31,7 @@ check! {
 fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     judge_each(evidence, findings, ControlKind::Tab, |control, click| {
         match (click.effects.is_empty(), click.selected) {
-            _ if click.newly_selected && click.shows_new == Some(false) && excuses::doubt(click).is_none() => {
+            _ if click.newly_selected && !click.shows_new && excuses::doubt(click).is_none() => {
                 Observation::fail("it is selected, but no new panel shows").expected("its panel")
             }
             (false, _) => worked(click),

@@ -10,6 +10,18 @@ check! {
     /// An action is a button, a link that looks like one, or a link that invites, such as "Book a visit".
     /// Menu, close and cookie buttons do not count. A page with no button at all is not faulted when it is there to be
     /// read, as an article or an index is.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <h1 style="height: 200vh">Tools</h1><button>Book a visit</button>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <h1>Tools</h1><button>Book a visit</button>
+    /// ```
     "design.cta",
     needs: &[Need::Viewports],
     styles: actions::STYLES,

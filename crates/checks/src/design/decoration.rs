@@ -10,6 +10,20 @@ check! {
     ///
     /// It looks for gradient text, glass blur, neon glow on a near-black page, purple-to-blue gradients and cards
     /// inside cards. Any of them can be a choice; three on one page warn.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <h1 style="background: linear-gradient(red, orange) text; color: transparent">Tools</h1>
+    /// <p style="height: 200px; background: linear-gradient(#80f, #06f)">Spades</p>
+    /// <p style="height: 200px; background: #fff8; backdrop-filter: blur(12px)">Rakes</p>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <h1>Tools</h1><p>Spades and rakes</p>
+    /// ```
     "design.decoration",
     needs: &[Need::Viewports],
     styles: &[

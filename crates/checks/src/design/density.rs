@@ -12,6 +12,18 @@ check! {
     /// Warns of over 3 calls to action, over 8 navigation items, or over 2 blocks of more than 20 words, on a desktop
     /// or on a phone. Controls with the same label count once. Dashboards and manuals are dense on purpose, so these
     /// findings have low confidence.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <button>Join</button><button>Book</button><button>Donate</button><button>Subscribe</button>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <button>Join</button>
+    /// ```
     "design.density",
     needs: &[Need::Viewports],
     styles: actions::STYLES,

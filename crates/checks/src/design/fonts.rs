@@ -10,6 +10,19 @@ check! {
     ///
     /// The family is the first that a text asks for, and all monospace ones are one. Code, drawings, icon fonts and the
     /// browser's own font for controls do not count. Sizes warn when there are over 10, or five a pixel apart.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <p style="font-family: Arial">Spades</p><p style="font-family: Georgia">Rakes</p>
+    /// <p style="font-family: Verdana">Hoes</p><p style="font-family: Impact">Saws</p>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <h1 style="font-family: Georgia">Tools</h1><p style="font-family: Arial">Spades</p>
+    /// ```
     "design.fonts",
     needs: &[Need::Viewports],
     styles: &["font-family", "font-size"],

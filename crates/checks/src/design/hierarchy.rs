@@ -11,6 +11,18 @@ check! {
     ///
     /// Each level is judged by the middle size among its headings in the main content. A level warns when it is larger
     /// than the one above it. The `h1` must be larger than the next level and than the body text.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <h1 style="font-size: 18px">Tools</h1><h2>Spades</h2>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <h1>Tools</h1><h2>Spades</h2>
+    /// ```
     "design.hierarchy",
     needs: &[Need::Viewports],
     styles: &["font-size"],

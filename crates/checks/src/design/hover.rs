@@ -11,6 +11,18 @@ check! {
     /// Buttons and links that look like them are styled as hovered, with their wrappers, and compared with how they
     /// looked before. Plain links, selected items and buttons that the browser draws need nothing more. Feedback that
     /// only a script gives is not seen, so these findings have low confidence.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <style>button { background: gold }</style><button>Borrow</button>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <style>button { background: gold } button:hover { background: orange }</style><button>Borrow</button>
+    /// ```
     "design.hover",
     needs: &[Need::Viewports, Need::Hover],
     styles: actions::STYLES,

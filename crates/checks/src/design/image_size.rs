@@ -13,6 +13,18 @@ check! {
     /// A picture warns when it is over 200 px wide and over 2.5 times its shown width, which leaves room for dense
     /// screens. The `srcset` candidate that the browser chose at each viewport is the one judged. Vector pictures have
     /// no size to waste.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <img src="photo.png" alt="A spade, 1,200 px wide" width="100">
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <img src="photo.png" alt="A spade, 1,200 px wide" width="600">
+    /// ```
     "design.image-size",
     needs: &[Need::Viewports, Need::Scroll, Need::Images, Need::Activity],
     styles: &["object-fit"],

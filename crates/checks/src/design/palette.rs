@@ -11,6 +11,19 @@ check! {
     ///
     /// Vivid text and background colours within 20° of hue are one accent. A brand colour and four status colours make
     /// five; more warns. Greys, pale tints, pictures, drawings and highlighted code do not count.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <p style="color: red">Spades</p><p style="color: orange">Rakes</p><p style="color: green">Hoes</p>
+    /// <p style="color: teal">Saws</p><p style="color: blue">Drills</p><p style="color: purple">Axes</p>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <p style="color: green">Spades</p><p style="color: darkgreen">Rakes</p>
+    /// ```
     "design.palette",
     needs: &[Need::Viewports],
     styles: &["color", "background-color"],

@@ -15,6 +15,18 @@ check! {
     /// generic label on four buttons of a file, pasted sections, lists of over 20 classes, and over 20 inline styles in
     /// a file. Findings give the file and line, and come with a run's first page. Hidden and git-ignored files,
     /// `node_modules`, `vendor` and files over 512 KiB are left out.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <p>Lorem ipsum dolor sit amet.</p>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <p>We lend tools for a week.</p>
+    /// ```
     "design.source",
     needs: &[Need::SourceFiles],
     pillar: Pillar::Hierarchy,

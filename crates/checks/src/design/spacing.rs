@@ -10,6 +10,18 @@ check! {
     /// It takes the distinct whole-pixel values from 4 to 128 px and tries units of 4, 5 and 6 px. It warns when the
     /// best unit leaves at least six values, and over half of them, unexplained. Fractions come from `em` and
     /// percentages, which follow a scale of their own.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <p style="margin: 7px 9px 11px 13px; padding: 17px 19px 23px 29px">Spades</p>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <p style="margin: 8px 12px; padding: 16px 24px">Spades</p>
+    /// ```
     "design.spacing",
     needs: &[Need::Viewports],
     styles: &STYLES,

@@ -8,6 +8,18 @@ check! {
     ///
     /// A nonsense word is typed and Enter is pressed. It passes when the address or the results change or an empty
     /// state appears. It fails when nothing does, or when the page only loads again without the word.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <input type="search" aria-label="Search">
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <form action="about.html"><input type="search" name="q" aria-label="Search"></form>
+    /// ```
     "form.search",
     needs: &[Need::Search],
     severity: Severity::High,

@@ -9,6 +9,18 @@ check! {
     /// They get harmless values, such as an `example.com` address. Thanks, a validation message, a new address or a
     /// request passes; the request is held back unless `--submit-forms` is given. Any other form is skipped, naming
     /// its password or payment-like fields.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <form onsubmit="return false"><input type="email" aria-label="Email"><button>Join</button></form>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <form method="post"><input type="email" name="email" aria-label="Email"><button>Join</button></form>
+    /// ```
     "form.submit",
     needs: &[Need::Forms],
     severity: Severity::Critical,

@@ -8,6 +8,18 @@ check! {
     ///
     /// A map, chat, booking or video frame without a source, or with no size at some viewport, fails. Frames that
     /// are hidden on purpose, such as helpers of analytics and payment scripts, are fine.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <iframe title="Map"></iframe>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <iframe title="Map" src="about.html"></iframe>
+    /// ```
     "frame.broken",
     needs: &[Need::Viewports, Need::Scroll],
     severity: Severity::High,

@@ -8,6 +8,18 @@ check! {
     ///
     /// The page is scrolled first, so lazy pictures count, and the `srcset` candidate that the browser chose at each
     /// viewport is the one judged. Without a browser, each `src` is fetched.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <img src="phtoo.png" alt="A spade">
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <img src="photo.png" alt="A spade">
+    /// ```
     "image.broken",
     needs: &[Need::Viewports, Need::Scroll, Need::Images],
     severity: Severity::High,

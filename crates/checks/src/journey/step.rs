@@ -9,6 +9,20 @@ check! {
     /// It fails at the first step whose element does not show, cannot be used or is one of several, with a picture
     /// and the nearest names. A journey that may not run, such as one that writes to a site on another machine, is
     /// skipped.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <!-- steps = [{ click = "Borrow" }] -->
+    /// <button>Lend</button>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <!-- steps = [{ click = "Borrow" }] -->
+    /// <button>Borrow</button>
+    /// ```
     "journey.step",
     needs: &[],
     severity: Severity::Critical,

@@ -13,6 +13,21 @@ check! {
     /// Warns of a missing or fixed-width viewport tag, a block of text that stays wider than the screen, columns that
     /// squeeze their text to a word or two a line, and navigation that runs off the screen or vanishes with no button
     /// to open it. Tables, code and anything with its own scroller may stay wide.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <!doctype html>
+    /// <p>The library lends garden tools for a week, and opens on Tuesdays and Saturdays.</p>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <!doctype html>
+    /// <meta name="viewport" content="width=device-width">
+    /// <p>The library lends garden tools for a week, and opens on Tuesdays and Saturdays.</p>
+    /// ```
     "layout.adapts",
     needs: &[Need::Viewports],
     styles: &["font-size"],

@@ -7,6 +7,18 @@ check! {
     ///
     /// Fails when it really scrolls by more than 5 px, and names the outermost elements that stick out. Content
     /// that is clipped, parked off canvas or inside its own scroller is fine.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <p style="width: 600px">Opening hours</p>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <p style="max-width: 600px">Opening hours</p>
+    /// ```
     "layout.overflow",
     needs: &[Need::Viewports],
     severity: Severity::High,

@@ -7,6 +7,20 @@ check! {
     ///
     /// Warns when they take over a third of a phone's screen, and when a link to a place on the page leaves the start
     /// of its target under one.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <header style="position: sticky; top: 0; height: 50vh; background: tan">Tools</header>
+    /// <p style="height: 300vh">Spades</p>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <header style="position: sticky; top: 0; height: 3em; background: tan">Tools</header>
+    /// <p style="height: 300vh">Spades</p>
+    /// ```
     "layout.sticky-cover",
     needs: &[Need::Viewports, Need::Scroll, Need::Jumps],
     severity: Severity::High,

@@ -16,6 +16,18 @@ check! {
     /// its circle (WCAG 2.5.8), unless the browser chose the size or a larger link leads to the same place. Targets
     /// within a sentence are exempt from both. The area measured is all that takes the tap: a field's label, and
     /// pseudo-elements and children that reach past the element.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <style>button { width: 14px; height: 14px; padding: 0 }</style><button>−</button><button>+</button>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <style>button { width: 44px; height: 44px }</style><button>−</button><button>+</button>
+    /// ```
     "layout.touch-target",
     needs: &[Need::Viewports],
     styles: &["pointer-events", "font-size"],

@@ -7,6 +7,18 @@ check! {
     /// Outbound links to book, order, schedule, donate, get tickets or find the way open a working page.
     ///
     /// Up to six are opened in a fresh tab. A blank page, a 4xx or a 5xx fails; a bot wall is skipped.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <a href="https://example.org/gone.html">Book a visit</a>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <a href="https://example.org/about.html">Book a visit</a>
+    /// ```
     "link.action",
     needs: &[Need::ActionLinks],
     severity: Severity::Critical,

@@ -12,6 +12,18 @@ check! {
     /// Targets are ids and `a` names, as in the HTML standard. Hash routes, `#!`, `#top` and text fragments need
     /// none. A linked page is rendered before it is failed, since scripts make anchors. On this page a click must
     /// bring the target into view; a link without a target passes if a script answers its click.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <a href="#hours">Hours</a><h2>Hours</h2>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <a href="#hours">Hours</a><h2 id="hours">Hours</h2>
+    /// ```
     "link.fragment",
     needs: &[Need::Fragments, Need::Jumps],
     fix_order: FixOrder::Links,

@@ -10,6 +10,18 @@ check! {
     ///
     /// A malformed address fails, and `javascript:` warns. Nothing is ever contacted. A `mailto:` with only a
     /// subject or a body, as share buttons use, is fine.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <a href="mailto:desk">Write to us</a>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <a href="mailto:desk@example.com">Write to us</a>
+    /// ```
     "link.scheme",
     fix_order: FixOrder::Links,
     in_states: true,

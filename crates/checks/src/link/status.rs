@@ -13,6 +13,18 @@ check! {
     /// An app's own routes are opened in the browser, and fail if they show a not-found or crash screen.
     /// `Retry-After` is honoured. A bot wall, a login and a lasting 429 are skipped, and an outside host that only
     /// times out is a warning.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <a href="abuot.html">About</a>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <a href="about.html">About</a>
+    /// ```
     "link.status",
     needs: &[Need::LinkStatus],
     severity: Severity::High,

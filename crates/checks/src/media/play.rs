@@ -8,6 +8,18 @@ check! {
     ///
     /// Media is muted and played, and its time must advance once it can play. A missing or damaged file fails. A
     /// codec that this browser lacks is skipped.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <audio controls src="tnoe.wav"></audio>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <audio controls src="tone.wav"></audio>
+    /// ```
     "media.play",
     needs: &[Need::Media],
     severity: Severity::High,

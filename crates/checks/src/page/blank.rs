@@ -9,6 +9,18 @@ check! {
     /// Fails for a page that loads and then shows next to nothing, such as an app that never draws into its `#app`,
     /// `#root` or `#__next`. A page that is all picture or canvas is not blank. Navigation and a footer around an
     /// empty app are a warning.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <div id="root"></div>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <div id="root"><h1>Tool library</h1></div>
+    /// ```
     "page.blank",
     needs: &[Need::Markup, Need::Activity],
     styles: Content::STYLES,

@@ -10,6 +10,18 @@ check! {
     ///
     /// Fails when the main content is short and its title or first heading only says that something went wrong or was
     /// not found. An article about errors is not such a screen, nor is the site's own `/404.html`.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <h1>Something went wrong</h1>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <h1>Tool library</h1>
+    /// ```
     "page.error-screen",
     needs: &[Need::Markup, Need::Activity],
     styles: Content::STYLES,

@@ -7,6 +7,18 @@ check! {
     ///
     /// A 4xx or 5xx status, a redirect or reload loop, a TLS or connection error and a time-out each fail, with
     /// the cause. An address that the traffic policy refuses is skipped.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <script>location.reload()</script>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <h1>Tool library</h1>
+    /// ```
     "page.load",
     needs: &[],
     severity: Severity::Critical,

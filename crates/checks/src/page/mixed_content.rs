@@ -9,6 +9,18 @@ check! {
     ///
     /// Browsers block such scripts, styles, frames and fetches, which fails. They try pictures and media over
     /// `https:` instead, which warns. Loopback addresses count as secure.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <h1>Loans</h1><script src="http://cdn.example.com/app.js"></script>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <h1>Loans</h1><script src="https://cdn.example.com/app.js"></script>
+    /// ```
     "page.mixed-content",
     severity: Severity::High,
     fix_order: FixOrder::Page,

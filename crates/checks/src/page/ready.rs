@@ -9,6 +9,18 @@ check! {
     /// `aria-busy` stands in for its content. While something of its own is under way it gets the whole time-out;
     /// with nothing under way, a spinner gets 4 s. Otherwise this warns and names what was pending, and the checks
     /// that need the page's content are skipped. A page that waits for a request which safe mode held is skipped too.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <h1>Loans</h1><progress></progress>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <h1>Loans</h1><p>You have no loans.</p>
+    /// ```
     "page.ready",
     needs: &[Need::Activity],
     severity: Severity::High,

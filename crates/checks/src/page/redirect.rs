@@ -7,6 +7,18 @@ check! {
     ///
     /// Warns when redirects end on another registrable domain, by the public suffix list. `www.` and other
     /// subdomains are the same site.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <script>location.replace("https://example.org/about.html")</script>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <script>location.replace("about.html")</script>
+    /// ```
     "page.redirect",
     needs: &[],
     fix_order: FixOrder::Page,

@@ -14,6 +14,18 @@ check! {
     /// not. Preflights, ads, trackers and the browser's own favicon request are ignored. A fetch answered with 401
     /// or 403 only warns, since a page may ask who is signed in. A request that safe mode held is skipped, if the
     /// page tells of a failure.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <h1>Loans</h1><link rel="stylesheet" href="stlye.css">
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <h1>Loans</h1><link rel="stylesheet" href="style.css">
+    /// ```
     "page.resource",
     needs: &[Need::Activity, Need::Scroll],
     severity: Severity::High,

@@ -12,6 +12,18 @@ check! {
     /// An uncaught exception or rejection fails. `console.error` and Content Security Policy violations warn.
     /// Warnings, deprecations, React's development notices and trackers' errors are ignored, and so is whatever
     /// follows from a request that sitegauge itself refused or held back.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <h1>Loans</h1><script>loans.forEach(draw)</script>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <h1>Loans</h1><script>window.loans?.forEach(draw)</script>
+    /// ```
     "page.script-error",
     needs: &[Need::Activity, Need::Scroll, Need::Buttons],
     severity: Severity::High,

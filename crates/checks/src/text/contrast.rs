@@ -18,6 +18,18 @@ check! {
     /// letter passes, and warns when a tenth or more do not. Hidden text, disabled controls with their labels,
     /// symbols and icons are exempt. A ratio is never rounded up. Text is also judged in what clicks reveal, under the
     /// pointer, with the focus and in a dark theme.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <p style="color: #aaa">Opening hours</p>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <p style="color: #555">Opening hours</p>
+    /// ```
     "text.contrast",
     needs: &[Need::Viewports, Need::Scroll, Need::TextPaint],
     styles: paint::STYLES,

@@ -12,6 +12,18 @@ check! {
     /// Fails for `[object Object]`, `Invalid Date` and `{{name}}`, and for `NaN` or `undefined` where a value belongs:
     /// alone, beside a currency or a unit, or after a colon. Code samples, quotations and prose that uses the word
     /// are fine. On a page that shows code, a word that merely stands alone is taken as documentation.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <p>Deposit: £NaN</p>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <p>Deposit: £4.50</p>
+    /// ```
     "text.leftover",
     needs: &[Need::Markup, Need::Scroll],
     severity: Severity::High,

@@ -8,6 +8,20 @@ check! {
     /// Long lines make it hard to find the start of the next. The figure is the mean of a paragraph's full lines as
     /// they are laid out. Text that fits on one line has no next line to find, and warns only past 120 characters.
     /// Code, headings, navigation and footers are left alone.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <p>We lend tools for a week, and open on Tuesdays and Saturdays. Bring each tool
+    /// back clean and dry, and tell us at the desk if anything broke while you had it.</p>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <p style="max-width: 60ch">We lend tools for a week, and open on Tuesdays and Saturdays. Bring each tool
+    /// back clean and dry, and tell us at the desk if anything broke while you had it.</p>
+    /// ```
     "text.line-length",
     needs: &[Need::Viewports],
     pillar: Pillar::Typography,

@@ -8,6 +8,19 @@ check! {
     ///
     /// The grade rises with the length of sentences and of words. Only sentences count: headings, controls, code,
     /// navigation and footers do not. A page with under 10 words of prose, or in another language, is skipped.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <p>Horticultural equipment necessitates comprehensive decontamination immediately
+    /// preceding its reintroduction into institutional circulation.</p>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <p>Please clean each tool before you bring it back to the shed.</p>
+    /// ```
     "text.reading-level",
     pillar: Pillar::Typography,
     personas: &[Persona::FirstTimeVisitor, Persona::NonNativeEnglish],

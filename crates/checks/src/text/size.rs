@@ -10,6 +10,18 @@ check! {
     /// Body text is a paragraph of four words or more, or any other block of ten. Captions, labels, footers, code and
     /// `small` are left alone. On a phone, a heading of 40 px or more warns when it fills over a third of the first
     /// screen or runs off its edge. The worst viewport counts.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <p style="font-size: 11px">We lend tools for a week.</p>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <p style="font-size: 16px">We lend tools for a week.</p>
+    /// ```
     "text.size",
     needs: &[Need::Viewports],
     styles: &["font-size"],

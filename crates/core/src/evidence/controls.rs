@@ -61,12 +61,8 @@ pub struct Control {
     /// The steps that reveal it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub via: Vec<Step>,
-    /// None in a version 1 bundle.
-    #[serde(default)]
-    pub markup: Option<Markup>,
-    /// Version 1 bundles hold a verdict in place of `markup`: why it may have nothing to do.
-    #[serde(default, rename = "at_rest", skip_serializing)]
-    pub at_rest_v1: Option<String>,
+    /// What its markup says about it.
+    pub markup: Markup,
     /// It looks like a play button.
     pub plays: bool,
     /// What came of trying it.
@@ -126,7 +122,7 @@ pub enum Untested {
     /// Safe mode leaves it alone, for this reason.
     #[error("{0}")]
     Unsafe(String),
-    /// Any other reason, and every reason of a version 1 bundle.
+    /// Any other reason.
     #[error("{0}")]
     #[serde(untagged)]
     Other(String),
@@ -167,8 +163,8 @@ pub struct Operation {
     pub allowable: Option<String>,
     /// What the page shows afterwards, if the click took most of its content away.
     pub screen: Option<Content>,
-    /// Whether anything new shows outside the control's own group. None in a version 1 bundle.
-    pub shows_new: Option<bool>,
+    /// Whether anything new shows outside the control's own group.
+    pub shows_new: bool,
     /// It was not selected before the click.
     pub newly_selected: bool,
     /// What it led to was not ready in time.
@@ -181,18 +177,12 @@ pub struct Operation {
     pub only_closed_menu: bool,
     /// A neighbour that goes forward was clicked first, so that it had something to go back from.
     pub after_forward: bool,
-    /// Version 1 bundles hold a verdict in place of the facts above: why finding no effect proves nothing.
-    #[serde(rename = "doubt", skip_serializing)]
-    pub doubt_v1: Option<String>,
     /// It says that it is selected now.
     pub selected: bool,
     /// It began to say that it is expanded.
     pub expanded: bool,
     /// Whether the panel that it names shows, if it names one.
     pub named_panel_shows: Option<bool>,
-    /// Version 1 bundles hold a verdict in place of those two: whether an expanded control showed something.
-    #[serde(rename = "panel_shown", skip_serializing)]
-    pub panel_shown_v1: Option<bool>,
     /// Links and menu items that came into view.
     pub revealed_links: u32,
     /// Some media's time advanced.
@@ -211,6 +201,12 @@ pub struct Operation {
     pub message: Option<Message>,
     /// The page turned from light to dark.
     pub darkens: bool,
+    /// It changed the DOM, visibly or not.
+    #[serde(skip)]
+    pub wrote: bool,
+    /// The elements that changed after it, with nothing to say whose doing that was.
+    #[serde(skip)]
+    pub unexplained: std::collections::BTreeSet<String>,
     /// PNG pictures of the control before and after a click that did nothing.
     #[serde(skip)]
     pub pictures: Option<(Vec<u8>, Vec<u8>)>,
@@ -310,6 +306,11 @@ pub enum Effect {
 }
 
 impl Effect {
+    /// Whether it is a change to what the document shows.
+    pub fn is_in_document(self) -> bool {
+        (Self::Overlay..=Self::Scroll).contains(&self)
+    }
+
     /// In words, for a finding.
     pub fn description(self) -> &'static str {
         match self {

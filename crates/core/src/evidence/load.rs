@@ -5,7 +5,6 @@ use url::Url;
 
 /// How a document arrived, or why it did not.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(from = "Stored")]
 #[non_exhaustive]
 pub struct Load {
     /// The address after redirects.
@@ -15,6 +14,7 @@ pub struct Load {
     /// Why no document arrived, such as "the connection was refused".
     pub error: Option<String>,
     /// The traffic policy stopped it, which says nothing about the site.
+    #[serde(default)]
     pub refused: bool,
     /// The kind of the error, where that changes what is done about it.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -50,25 +50,6 @@ pub enum Unready {
     /// The locator that the user said to wait for.
     #[error("\"{0}\" did not show")]
     Absent(String),
-}
-
-/// A load as any version of the evidence bundle holds it.
-#[derive(Deserialize)]
-struct Stored {
-    final_url: Url,
-    status: Option<u16>,
-    error: Option<String>,
-    #[serde(default)]
-    refused: bool,
-    fault: Option<Fault>,
-}
-
-impl From<Stored> for Load {
-    fn from(Stored { final_url, status, error, refused, fault }: Stored) -> Self {
-        // Version 1 marks a time-out by these words alone.
-        let in_version_1 = error.as_ref().filter(|error| error.starts_with("timed out")).map(|_| Fault::TimedOut);
-        Self { final_url, status, error, refused, fault: fault.or(in_version_1) }
-    }
 }
 
 impl Load {

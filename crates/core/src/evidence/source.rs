@@ -80,3 +80,23 @@ pub enum SourceFact {
         excerpt: String,
     },
 }
+
+/// Where a framework says that an element was written.
+#[derive(Debug, Clone)]
+pub struct Mark {
+    /// From the source root.
+    pub file: String,
+    /// Where in that file.
+    pub place: MarkedLine,
+}
+
+/// How closely a framework names a tag's line.
+#[derive(Debug, Clone, Copy)]
+pub enum MarkedLine {
+    /// Vue names no more than the file.
+    Anywhere,
+    /// The tag opens on this line.
+    On(u32),
+    /// Astro names the line on which the tag's content starts.
+    OnOrBefore(u32),
+}

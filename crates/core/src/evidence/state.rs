@@ -1,12 +1,12 @@
 //! States of a page other than the one that it loads in.
 
-use std::sync::Arc;
+use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Activity, Evidence, Load, Part, View};
-use crate::Level;
+use super::{Activity, Evidence, Load, Mark, Part, View};
 use crate::steps::Step;
+use crate::{NodeRef, Rect, Source};
 
 /// A state that a visitor can reach, with evidence of its own.
 #[derive(Debug, Serialize, Deserialize)]
@@ -19,6 +19,25 @@ pub struct State {
     pub new_part: Vec<u32>,
     /// It has one view.
     pub evidence: Evidence,
+    /// The same for the same state, however it was reached.
+    #[serde(skip)]
+    pub identity: u64,
+    /// What was noted for its findings while it showed.
+    #[serde(skip)]
+    pub sighting: Sighting,
+}
+
+/// Pictures and source lines of a state, by the indices of its nodes.
+#[derive(Debug, Default)]
+pub struct Sighting {
+    /// A PNG of the screen, as its snapshot shows it.
+    pub screen: Option<Vec<u8>>,
+    /// For a node that is not on that screen, a PNG of one that has it, and where.
+    pub close_ups: HashMap<u32, (Vec<u8>, Rect)>,
+    /// Where a property of a node is declared.
+    pub sources: HashMap<(u32, String), Source>,
+    /// What a dev server said of a node.
+    pub marks: HashMap<u32, Mark>,
 }
 
 /// How a state differs from its page.
@@ -42,13 +61,27 @@ impl State {
         evidence.load = Part::of(load);
         evidence.views = Part::of(vec![view]);
         evidence.activity = Part::of(Activity::default());
-        Self { manner, via, new_part, evidence }
+        Self { manner, via, new_part, evidence, identity: 0, sighting: Sighting::default() }
     }
 
-    /// The finished state, to be judged at the level of its page.
-    pub fn judged_at(mut self, level: Level) -> Arc<Self> {
-        self.evidence.level = level;
-        Arc::new(self)
+    /// Its one view.
+    pub fn view(&self) -> Option<&View> {
+        self.evidence.views.get().ok()?.first()
+    }
+
+    /// The same, for a probe to add to.
+    pub fn view_mut(&mut self) -> Option<&mut View> {
+        self.evidence.views.get_mut()?.first_mut()
+    }
+
+    /// What it adds to the page.
+    pub fn new_nodes(&self) -> impl Iterator<Item = NodeRef<'_>> {
+        self.new_part.iter().filter_map(|index| self.view()?.snapshot.node(*index))
+    }
+
+    /// The dialog that it opened.
+    pub fn dialog(&self) -> Option<NodeRef<'_>> {
+        self.new_nodes().find(|node| matches!(node.role(), "dialog" | "alertdialog"))
     }
 }
 

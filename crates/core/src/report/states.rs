@@ -14,14 +14,9 @@ const FIRST_WITH_STATES: u32 = 1;
 /// Adds the records of each state to those of the page. A record goes with its subject.
 pub(super) fn add(check: &dyn Check, page: &Evidence, records: &mut Vec<(Record, String)>) {
     let info = check.info();
-    let judges_colours = info.needs.contains(&Need::TextPaint);
     let judges_dialogs = info.needs.contains(&Need::Dialogs);
-    for state in
-        page.states.iter().filter(|state| info.in_states && (state.manner == Manner::Revealed || judges_colours))
-    {
-        let mut findings = Findings::default();
-        // What a state's evidence lacks has been judged on the page, or skipped there.
-        let _ = check.run(&state.evidence, &mut findings);
+    for state in &page.states {
+        let findings = findings_in(check, state);
         let mut elements = None;
         for finding in findings.iter().filter(|finding| finding.status().is_flagged() || judges_dialogs) {
             let (mut found, subject) = record(&info, page, finding);
@@ -44,6 +39,31 @@ pub(super) fn add(check: &dyn Check, page: &Evidence, records: &mut Vec<(Record,
             }
         }
     }
+}
+
+fn findings_in(check: &dyn Check, state: &State) -> Findings {
+    let info = check.info();
+    let mut findings = Findings::default();
+    // The other manners change nothing but colours.
+    if info.in_states && (state.manner == Manner::Revealed || info.needs.contains(&Need::TextPaint)) {
+        // What a state's evidence lacks has been judged on the page, or skipped there.
+        let _ = check.run(&state.evidence, &mut findings);
+    }
+    findings
+}
+
+/// The elements of a state's new part that these checks fault, each with the property to blame, if there is one.
+#[doc(hidden)]
+pub fn faulted_in<'a>(checks: &[std::sync::Arc<dyn Check>], state: &'a State) -> Vec<(NodeRef<'a>, Option<String>)> {
+    let all: Vec<_> = checks.iter().map(|check| findings_in(&**check, state)).collect();
+    let mut flagged: Vec<_> =
+        all.iter().flat_map(Findings::iter).filter(|finding| finding.status().is_flagged()).collect();
+    flagged.sort_by_key(|finding| finding.status());
+    let elements = if flagged.is_empty() { HashMap::new() } else { by_selector(state) };
+    flagged
+        .iter()
+        .filter_map(|finding| Some((*elements.get(&finding.target()?.selector)?, finding.details().property)))
+        .collect()
 }
 
 fn by_selector(state: &State) -> HashMap<String, NodeRef<'_>> {

@@ -20,6 +20,8 @@ use crate::guard::{Fate, Outgoing, Reading, Sender};
 const LINES_FOR_ERRORS: usize = 500;
 /// A question that has been answered this often and is asked again is a poll.
 const ANSWERS_TO_A_POLL: usize = 2;
+/// A request that begins this soon after input or a change of address may be its doing, and is no sign of a poll.
+const AFTER_A_PROMPT: Duration = Duration::from_secs(1);
 /// How much of a body tells one question from another.
 const QUESTION_BYTES: usize = 2000;
 
@@ -50,6 +52,8 @@ pub struct State {
     pub guard: Option<Guard>,
     /// The page has had input, or a guard of a probe's choosing, so even a reload stays guarded.
     pub is_operated: bool,
+    /// When it last had input, or changed its address.
+    pub prompted: Option<Instant>,
     /// The id of the one write that the guard's form has sent.
     pub submitted: Option<Option<String>>,
     /// Digests of what the page sent as it first loaded. A reload may send the same, as a new context would.
@@ -68,6 +72,7 @@ pub struct InFlight {
     hops: Vec<usize>,
     pub started: Instant,
     pub is_main_document: bool,
+    is_prompted: bool,
 }
 
 /// The main frame's document.
@@ -116,7 +121,10 @@ impl State {
                 self.document.parsed = true;
                 self.document.loaded = true;
             }
-            Event::Routed(url) => self.document.url = url,
+            Event::Routed(url) => {
+                self.document.url = url;
+                self.prompted = Some(Instant::now());
+            }
             Event::Socket(id, event) => self.follow_socket(id, event),
             Event::Logged(message) => self.log(message),
             Event::Asked(event) => self.record(event),
@@ -252,7 +260,8 @@ impl State {
             self.document.bytes = 0;
         }
         self.activity.requests.push(request);
-        self.in_flight.insert(id, InFlight { index, hops, started: Instant::now(), is_main_document });
+        let is_prompted = self.prompted.is_some_and(|at| at.elapsed() < AFTER_A_PROMPT);
+        self.in_flight.insert(id, InFlight { index, hops, started: Instant::now(), is_main_document, is_prompted });
     }
 
     pub(super) fn end(&mut self, id: &str, reported: RequestEnd) {
@@ -261,7 +270,7 @@ impl State {
         let is_code_or_data =
             |kind: ResourceKind| kind.is_data() || matches!(kind, ResourceKind::Script | ResourceKind::Style);
         self.ended += usize::from(kind.is_some_and(is_code_or_data) && !self.recurs(id));
-        if let Some(question) = self.questions.remove(id) {
+        if let Some(question) = self.questions.remove(id).filter(|_| !flight.is_prompted) {
             *self.answers.entry(question).or_default() += 1;
         }
         let end = self.verdicts.remove(id).unwrap_or(reported);

@@ -9,8 +9,9 @@ use sitegauge_core::steps::{Action, Step};
 use sitegauge_core::{EngineError, Target, site};
 use tokio::time::Instant;
 
-use super::seek::{Element, Miss, POLL, Search, Use};
+use super::seek::{Element, Miss, Search, Use};
 use super::{PERFORM, Performer, locators_of};
+use crate::clock;
 use crate::locator::Kind;
 
 /// How long an opened combobox gets to list the option, before its name is typed to search for it.
@@ -94,7 +95,7 @@ impl Performer<'_> {
                 return Err(failed(format!("it has no such option; it offers \"{}\"", others.join("\", \""))));
             }
             self.visit.heartbeat.beat();
-            tokio::time::sleep(POLL).await;
+            clock::pause("a list's options", clock::BETWEEN_LOOKS).await;
         }
     }
 

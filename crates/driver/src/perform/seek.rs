@@ -9,13 +9,11 @@ use sitegauge_core::{EngineError, NodeRef, Page, Point, Snapshot, Target};
 use tokio::time::Instant;
 
 use super::PERFORM;
-use crate::Heartbeat;
 use crate::click::{self, Aim};
-use crate::explorer::select;
 use crate::locator::{self, Kind, Locator, Matches};
+use crate::steps::select;
+use crate::{Heartbeat, clock};
 
-/// The pause between two looks at a page, which leaves the CPU to the page.
-pub(super) const POLL: Duration = Duration::from_millis(100);
 /// A second match may be a view that is fading out. After this long it is there to stay.
 const AMBIGUITY: Duration = Duration::from_secs(2);
 /// With more matches than this, nobody expects the one that can be used to be picked out.
@@ -104,7 +102,7 @@ impl Search<'_> {
             }
             has_missed = true;
             self.heartbeat.beat();
-            tokio::time::sleep(POLL).await;
+            clock::pause("a step's element", clock::BETWEEN_LOOKS).await;
         }
     }
 

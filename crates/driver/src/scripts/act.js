@@ -4,6 +4,9 @@
   const READY_MS = 5000;
   const ADVANCE_MS = 1500;
 
+  /** @type {Element | undefined} */
+  let focused;
+
   /** Polls once a frame. @param {() => boolean} holds @param {number} ms */
   async function until(holds, ms) {
     const deadline = performance.now() + ms;
@@ -32,6 +35,21 @@
 
     /** @param {null} _ @param {Element[]} elements */
     selectText: (_, [field]) => field instanceof HTMLInputElement && field.select(),
+
+    /** Empties a field, as a visitor would. @param {null} _ @param {Element[]} elements */
+    clear(_, [field]) {
+      if (!(field instanceof HTMLInputElement) || !field.value) return;
+      field.focus();
+      field.select();
+      document.execCommand("delete");
+      field.blur();
+    },
+
+    /** Notes where the focus is or, given true, puts it back there. @param {boolean} putsBack */
+    keepFocus(putsBack) {
+      if (!putsBack) focused = dom.all(":focus").at(-1);
+      else if (focused instanceof HTMLElement) focused.focus({ preventScroll: true });
+    },
 
     /** Where it then is on the screen. @param {null} _ @param {Element[]} elements */
     async bringIntoView(_, [element]) {

@@ -21,9 +21,10 @@
     "dialog, iframe, [popover], [role=dialog], [role=alertdialog], [role=menu], [role=listbox], [class*=dropdown-menu], [class*=modal]";
 
   const RIPPLE = "[class*=ripple i], [class*=waves-], [class*=-wave], [class*=p-ink], md-ripple";
+  const TYPED = "textarea, input:read-write";
   const CONTROL = "a, button, input, label, [role], [tabindex]";
 
-  /** @typedef {{text: string, state: string, box: DOMRect}} Entry */
+  /** @typedef {{text: string, state: string, box: DOMRect, value?: string}} Entry */
   /** @typedef {Map<Element, Entry>} Scan */
 
   /** @param {Element} element */
@@ -76,6 +77,25 @@
       return texts.filter(([element, { text }]) => after.get(element)?.text !== text).length * 2 > texts.length;
     },
 
+    /**
+     * What one scan shows and the other does not. Null if they show the same, though perhaps with other elements.
+     * @param {Scan} before @param {Scan} after @param {(element: Element) => boolean} movesByItself
+     */
+    firstDifference(before, after, movesByItself) {
+      // Empty spans are how libraries tint the control that has the focus.
+      const isContent = (/** @type {[Element, Entry]} */ [element, { text }]) =>
+        !element.closest("[role=tooltip]") && (!!text || !element.matches("span:empty"));
+      const [then, now] = [[...before].filter(isContent), [...after].filter(isContent)];
+      const isAlike = (/** @type {[Element, Entry]} */ [element, old], /** @type {number} */ place) => {
+        const [other, entry] = now[place] ?? [];
+        if (!entry || other?.localName !== element.localName) return false;
+        const isInPlace = !old.text || Math.abs(entry.box.x - old.box.x) < 2;
+        return (entry.text === old.text && entry.state === old.state && isInPlace) || movesByItself(element);
+      };
+      const [element, entry] = then.find((old, place) => !isAlike(old, place)) ?? now[then.length] ?? [];
+      return element ? `${dom.describe(element)} ${entry?.text} ${entry?.state}` : null;
+    },
+
     /** Whether the page's own backdrop is dark. */
     isDark() {
       const line = dom.lineage(document.querySelector("main, [role=main]") ?? document.body ?? document);
@@ -107,7 +127,8 @@
         let text = "";
         for (let child = (element.shadowRoot ?? element).firstChild; child; child = child.nextSibling)
           if (child instanceof Text) text += child.data;
-        scan.set(element, { text: text.trim(), state: stateOf(element), box: element.getBoundingClientRect() });
+        const value = element.matches(TYPED) ? /** @type {HTMLInputElement} */ (element).value : undefined;
+        scan.set(element, { text: text.trim(), state: stateOf(element), box: element.getBoundingClientRect(), value });
       }
       return scan;
     },

@@ -53,7 +53,8 @@
 
   /** Writes that notation. What cannot leave its browser, such as a key, is left empty. @type {(value: any, ids: Map<unknown, number>) => unknown} */
   const encode = (value, ids) => {
-    const base64 = (/** @type {Uint8Array} */ all) => btoa(Array.from(all, (byte) => String.fromCharCode(byte)).join(""));
+    const base64 = (/** @type {Uint8Array} */ all) =>
+      btoa(Array.from(all, (byte) => String.fromCharCode(byte)).join(""));
     if (value === null || value === undefined || (typeof value === "number" && !Number.isFinite(value)))
       return { v: String(value) };
     if (typeof value === "bigint") return { bi: String(value) };
@@ -84,7 +85,11 @@
   /** @param {IDBObjectStore} store @returns {Promise<Store>} */
   async function readStore(store) {
     const indexes = [...store.indexNames].map((name) => store.index(name));
-    const described = indexes.map((index) => ({ ...describe(index), unique: index.unique, multiEntry: index.multiEntry }));
+    const described = indexes.map((index) => ({
+      ...describe(index),
+      unique: index.unique,
+      multiEntry: index.multiEntry,
+    }));
     const [keys, values] = await Promise.all([answer(store.getAllKeys()), answer(store.getAll())]);
     const records = values.map((value, place) => ({
       keyEncoded: encode(keys[place], new Map()),
@@ -141,7 +146,8 @@
     restore(stored) {
       // A sandboxed frame has the site's address, but an origin of its own and no storage.
       if (self.origin !== stored.origin) return;
-      for (const [name, value] of stored.local) if (localStorage.getItem(name) === null) localStorage.setItem(name, value);
+      for (const [name, value] of stored.local)
+        if (localStorage.getItem(name) === null) localStorage.setItem(name, value);
       for (const [name, value] of stored.session)
         if (sessionStorage.getItem(name) === null) sessionStorage.setItem(name, value);
       for (const { name, version, stores } of stored.databases) {

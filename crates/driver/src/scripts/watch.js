@@ -44,10 +44,14 @@
     startsUntil: 0,
   };
   const watchingSince = performance.now();
-  /** @type {{scan: Map<Element, any>, animations: Set<Animation>, links: Set<Element>, url: string, title: string, expanded: boolean, selected: boolean, hadSelection: boolean, isDark: boolean, group: Element | null, scroll: [number, number], focus: Element | null, row: () => Set<Element> | undefined}} */
+  /** @type {{scan: Map<any, any>, animations: Set<Animation>, links: Set<Element>, url: string, title: string, expanded: boolean, selected: boolean, hadSelection: boolean, isDark: boolean, group: Element | null, entry: string | undefined, scroll: [number, number], focus: Element | null, row: () => Set<Element> | undefined}} */
   let before;
-  /** The state to go back to. @type {typeof before | undefined} */
-  let rest;
+  /** The states to go back to: the page's first, and one for each step that has been taken from it. @type {(typeof before)[]} */
+  const marks = [];
+  /** How many steps have been taken. The next watch marks the state that they led to. */
+  let level = 0;
+  /** @type {any} */
+  const navigation = Reflect.get(window, "navigation");
   /** @type {Set<Element>} */
   let linksBeforePointer = new Set();
   /** @type {Set<Element>} */
@@ -255,10 +259,10 @@
   }
 
   /**
-   * Whether the document is as it was when the first of the latest run of clicks was armed.
-   * @param {boolean} wasToggledBack @param {Set<Element>} mayDiffer
+   * Whether the document is as it was in a marked state.
+   * @param {typeof before | undefined} rest @param {boolean} wasToggledBack @param {Set<Element>} mayDiffer
    */
-  async function isAtRest(wasToggledBack, mayDiffer = new Set()) {
+  async function isAt(rest, wasToggledBack, mayDiffer = new Set()) {
     if (!rest) return true;
     if (location.href !== rest.url && location.href.split("#")[0] === rest.url.split("#")[0])
       history.replaceState(history.state, "", rest.url);
@@ -287,6 +291,7 @@
       wasToggledBack && kind === "state" && element === control && element.hasAttribute("aria-expanded");
     return (
       location.href === earlier.url &&
+      scan.isDark() === earlier.isDark &&
       !wroteUnseen &&
       !changes.some((change) => matters(change) && !isCorrection(change))
     );
@@ -335,13 +340,13 @@
       missed = false;
       scrolled.clear();
       const links = control ? sight.reachableLinks(control) : new Set();
-      if (!rest) {
+      if (!marks.length) {
         firstValues = new Map();
         clicked = [];
       }
       if (control) clicked.push(control);
       parts = new WeakSet();
-      if (!rest) leftOut = dom.isLarge() && !isThorough ? scan.farParts() : new Set();
+      if (!marks.length) leftOut = dom.isLarge() && !isThorough ? scan.farParts() : new Set();
       before = {
         scan: scan.take(leftOut),
         animations: new Set(document.getAnimations()),
@@ -353,11 +358,12 @@
         hadSelection: !!control?.closest(GROUP)?.querySelector(SELECTED),
         isDark: scan.isDark(),
         group: control?.closest(GROUP) ?? control,
+        entry: navigation?.currentEntry?.key,
         scroll: [scrollX, scrollY],
         focus: document.activeElement,
         row: sight.rowAround(control),
       };
-      rest ??= before;
+      while (marks.length <= level) marks.push(before);
       // Added again each time, so that it stays the last to see a click.
       removeEventListener("click", sight.stayPut);
       addEventListener("click", sight.stayPut);
@@ -398,6 +404,7 @@
       const pageMoves = [...touched.values()].some((by) => by.has("page"));
       const focus = document.activeElement;
       if (moved) effects.add("url");
+      if (state?.darkens && !effects.size) effects.add("pixels");
       if (
         Math.hypot(scrollX - before.scroll[0], scrollY - before.scroll[1]) > 1 &&
         !(pageMoves && !wrote && Math.abs(scrollY - before.scroll[1]) < 40)
@@ -439,26 +446,77 @@
       return sight.movingBoxes(dom.all("*").filter((part) => restless.has(part) || touched.get(part)?.has("page")));
     },
 
-    /** Whether the document is as it was at rest, once what is closing has closed. */
-    async isRestored(/** @type {boolean} */ wasToggledBack) {
+    /**
+     * The deepest marked state that the document is in, once what is closing has closed.
+     * @param {{deepest: number, wasToggled: boolean}} asked
+     */
+    async levelOf({ deepest, wasToggled }) {
       const deadline = performance.now() + CLOSING_MS;
       const hasGone = (/** @type {Element} */ element) => !dom.shown(element);
       for (;;) {
-        if (await isAtRest(wasToggledBack)) return true;
+        for (let at = deepest; at >= 0; at--) if (await isAt(marks[at], wasToggled)) return at;
         signal("ask");
         const isClosing =
           heard.busy &&
           [...before.scan.keys(), ...touched.keys()].some(
             (part) =>
-              part.isConnected && !rest?.scan.has(part) && !scan.isRipple(part) && hasGone(part) && !!part.textContent,
+              part.isConnected &&
+              !marks[0]?.scan.has(part) &&
+              !scan.isRipple(part) &&
+              hasGone(part) &&
+              !!part.textContent,
           );
-        if (!isClosing || performance.now() > deadline) return false;
+        if (!isClosing || performance.now() > deadline) return null;
         await dom.pause(40);
       }
     },
 
+    /** Goes back in the history to the entry of a marked state, and says whether there was one. @param {number} deepest */
+    async goBack(deepest) {
+      const entry = marks[deepest]?.entry;
+      const isEarlier = navigation?.entries().some((/** @type {{key: string}} */ { key }) => key === entry);
+      if (!isEarlier || navigation.currentEntry.key === entry) return false;
+      await navigation.traverseTo(entry).committed.catch(() => {});
+      await dom.nextFrame();
+      return true;
+    },
+
+    /**
+     * The deepest marked state that the document looks like, with elements that may all be new. Failing that, what differs.
+     * @param {number} deepest
+     */
+    async lookedLike(deepest) {
+      if (!marks.length) return deepest;
+      const [left, top] = marks[deepest]?.scroll ?? [scrollX, scrollY];
+      scrollTo({ left, top, behavior: "instant" });
+      for (let round = 0; round < 3 && dom.finishAnimations(); round++) await dom.nextFrame();
+      const movesByItself = (/** @type {Element} */ element) =>
+        dom.lineage(element).some((outer) => restless.has(outer) && !outer.matches("html, body"));
+      const now = scan.take(leftOut);
+      const difference = (/** @type {typeof before} */ mark) =>
+        mark.url === location.href && mark.isDark === scan.isDark()
+          ? scan.firstDifference(mark.scan, now, movesByItself)
+          : "the address or the theme";
+      const differences = marks.slice(0, deepest + 1).map(difference);
+      return differences.includes(null) ? differences.lastIndexOf(null) : differences.at(-1);
+    },
+
+    /** Gives each text field the text that it had in a marked state, and says whether any differed. @param {number} deepest */
+    retype(deepest) {
+      let hasTyped = false;
+      for (const [field, { value }] of marks[deepest]?.scan ?? []) {
+        if (value === undefined || !field.isConnected || field.value === value) continue;
+        field.focus();
+        field.select();
+        document.execCommand(value ? "insertText" : "delete", false, value);
+        field.blur();
+        hasTyped = true;
+      }
+      return hasTyped;
+    },
+
     /** Whether the clicks have changed nothing but the control's frame or, in the main frame, its row. */
-    isConfined: () => (!!control && window !== top) || isAtRest(false, rest?.row()),
+    isConfined: () => (!!control && window !== top) || isAt(marks[0], false, marks[0]?.row()),
 
     /** Whether the clicks since the page was at rest have left a class or a style changed, outside their own controls. */
     hasRestyled() {
@@ -472,19 +530,20 @@
         [...firstValues].some(
           ([element, values]) =>
             element.isConnected &&
-            rest?.scan.has(element) !== false &&
+            marks[0]?.scan.has(element) !== false &&
             !isOwn(element) &&
             [...values].some(([name, first]) => tokens(element.getAttribute(name)) !== tokens(first)),
         )
       );
     },
 
-    /** Ends a run of clicks: the page is as it should be, and what changes next is its own doing. */
-    release() {
+    /** Ends a watch, this many steps from the page's first state. What changes next is the page's own doing. @param {number | null} steps */
+    rest(steps) {
       setCause("page");
       signal("disarm");
       armed = false;
-      rest = undefined;
+      level = steps ?? 0;
+      marks.splice(level);
       control = null;
     },
   };

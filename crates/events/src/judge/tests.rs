@@ -1,6 +1,6 @@
 use serde_json::json;
 use sitegauge_core::Target;
-use sitegauge_probes::events::{Cause, Content, Signal};
+use sitegauge_core::recording::{Cause, Content, Signal};
 
 use super::*;
 
@@ -144,7 +144,7 @@ fn a_planned_event_is_missing_only_if_the_run_got_as_far() {
     let mut pages = [page("/", vec![vec![], vec![], twice, vec![push("café")], vec![request("/api/metrics", "?")]])];
     let controls = &mut pages[0].recording.controls;
     (controls[0].target.label, controls[1].target.label) = ("Show tips".into(), "Save".into());
-    controls[1].obstacle = Some(sitegauge_probes::events::Obstacle::HeldWrite);
+    controls[1].obstacle = Some(sitegauge_core::recording::Obstacle::HeldWrite);
     let rows = ["/,tips_open,", "/,settings_stored,", "/far,look,", "/,refresh,", "/,cafe\u{301},size"];
     let csv = format!("type,slide,name,parameters\n{}", rows.map(|row| format!("dataLayer,{row}\n")).concat());
     let report = judge(&pages, &Marker::default(), Some(&Plan::parse(&csv).unwrap()));

@@ -1,7 +1,7 @@
 //! Holds what a run heard to a plan.
 
+use sitegauge_core::recording::{Clicked, Obstacle};
 use sitegauge_core::text::{Setting, printable, words};
-use sitegauge_probes::events::{Clicked, Obstacle};
 use unicode_normalization::UnicodeNormalization;
 
 use super::{GLOBAL, Plan, row_of};

@@ -22,11 +22,13 @@ pub(super) static FOCUS: Script =
 static OBSCURED: Script = Script { name: "obscured", source: include_str!("obscured.js"), uses: &[&DOM, &MARKS] };
 
 /// How long a script gets to move the focus after a key press, on pages where one does.
-pub(super) const PATIENCE: Duration = Duration::from_millis(60);
+pub(super) const KEY_RESPONSE: Duration = Duration::from_millis(60);
 /// Presses that one element may take: the parts of a date field, a player's buttons, a closed shadow root.
 const INNER_STOPS: usize = 25;
 /// Buttons in a loop that are tried as its way out.
 const CLOSERS: usize = 4;
+/// Presses that reach no new stop count too, so that a walk ends by a count and not by the clock.
+const PRESSES_A_STOP: usize = 4;
 const GUARDS: usize = 12;
 /// Presses that are sent at once. A call between two presses waits for the page to be painted.
 const BURST: usize = 15;
@@ -74,7 +76,7 @@ pub async fn walk(subject: Subject<'_>, ringed: &mut Vec<u32>) -> Result<FocusWa
     let windows_before = windows()?;
     let mut lap = Lap::in_bursts(subject).await?;
     // Quick presses outrun a script that takes the focus back after a delay.
-    let is_moved = || FOCUS.call("moved", json!(PATIENCE.as_millis() as u64)).run::<bool>(subject.page);
+    let is_moved = || FOCUS.call("moved", json!(KEY_RESPONSE.as_millis() as u64)).run::<bool>(subject.page);
     let mut moved = is_moved().await?;
     if lap.is_none() && !moved {
         lap = Some(Lap::by_steps(subject, Duration::ZERO).await?);
@@ -82,7 +84,7 @@ pub async fn walk(subject: Subject<'_>, ringed: &mut Vec<u32>) -> Result<FocusWa
     }
     let mut lap = match lap {
         Some(lap) if !moved => lap,
-        _ => Lap::by_steps(subject, PATIENCE).await?,
+        _ => Lap::by_steps(subject, KEY_RESPONSE).await?,
     };
     let indices = |handles: &[Handle]| -> Vec<u32> {
         handles.iter().filter_map(|handle| subject.snapshot.node_of(handle)).map(NodeRef::index).collect()
@@ -152,6 +154,7 @@ impl Lap {
                 Progress::Left => break WalkEnd::Left,
                 // Bursts are cheap enough to go past the budget's least.
                 Progress::Stops(stops) if stops >= budget.focus_stops * 2 => break WalkEnd::Budget,
+                Progress::Stops(_) if presses >= budget.focus_stops * PRESSES_A_STOP => break WalkEnd::Budget,
                 Progress::Stops(_) if Instant::now() >= deadline => break WalkEnd::Ceiling,
                 Progress::Stops(_) => {}
             }
@@ -168,7 +171,8 @@ impl Lap {
         let deadline = Instant::now() + budget.focus_time;
         subject.page.call(&FOCUS.call("start", json!(wait.as_millis() as u64))).await?;
         let (mut lap, mut stayed) = (Self::default(), 0);
-        while lap.stops.len() < budget.focus_stops {
+        let mut presses = 0..budget.focus_stops * PRESSES_A_STOP;
+        while lap.stops.len() < budget.focus_stops && presses.next().is_some() {
             if Instant::now() >= deadline {
                 return Ok(Self { end: WalkEnd::Ceiling, ..lap });
             }
@@ -203,7 +207,7 @@ async fn way_out(subject: Subject<'_>, among: &[Handle]) -> Result<Option<String
     };
     let leaves_by = async |key: Key| {
         for _ in 0..=among.len() {
-            if is_out(&press(subject, key, PATIENCE).await?) {
+            if is_out(&press(subject, key, KEY_RESPONSE).await?) {
                 return Ok(true);
             }
         }
@@ -216,7 +220,7 @@ async fn way_out(subject: Subject<'_>, among: &[Handle]) -> Result<Option<String
         return Ok(Some("Shift+Tab".into()));
     }
     for arrow in [Key::Down, Key::Right, Key::Up, Key::Left] {
-        if is_out(&press(subject, arrow, PATIENCE).await?) {
+        if is_out(&press(subject, arrow, KEY_RESPONSE).await?) {
             return Ok(Some("an arrow key".into()));
         }
     }
@@ -224,7 +228,7 @@ async fn way_out(subject: Subject<'_>, among: &[Handle]) -> Result<Option<String
     let buttons = nodes.filter(|node| node.role() == "button" && keys::refusal(subject, *node).is_none());
     for button in buttons.take(CLOSERS).collect::<Vec<_>>() {
         if keys::focus_for_keys(subject, button).await?
-            && (is_out(&press(subject, Key::Enter, PATIENCE).await?) || leaves_by(Key::Tab).await?)
+            && (is_out(&press(subject, Key::Enter, KEY_RESPONSE).await?) || leaves_by(Key::Tab).await?)
         {
             return Ok(Some(format!("Enter on \"{}\"", button.target().label)));
         }

@@ -22,8 +22,13 @@ const MARGIN: f64 = 3.0;
 
 /// `stops` are those that draw their focus indicator themselves.
 pub async fn measure(subject: Subject<'_>, stops: &[u32]) -> Result<Vec<(u32, Graphic, f64)>, EngineError> {
-    let usable =
-        || subject.snapshot.elements().filter(|node| node.in_main_frame() && node.is_shown() && !node.is_disabled());
+    let usable = || {
+        subject
+            .snapshot
+            .elements()
+            .filter(|node| subject.holds(*node))
+            .filter(|node| node.in_main_frame() && node.is_shown() && !node.is_disabled())
+    };
     let fields = one_of_each(usable().filter(|node| takes_text(*node)), FIELDS).into_iter();
     let icons = one_of_each(usable().filter(|node| lone_icon(*node).is_some()), ICONS).into_iter();
     let parts = fields.map(|node| (node, Graphic::Field, outline_of(node)));

@@ -50,6 +50,9 @@ pub async fn measure(subject: Subject<'_>, stops: &[u32], ringed: &[u32]) -> Res
         let shows = match pictured.get(&kind) {
             _ if !by_pixels => Part::of(restyling.certain),
             Some(shows) => shows.clone(),
+            None if pictured.len() >= subject.visit.budget.focus_stops => {
+                Part::missing("it is over the page's budget; --deep tests more")
+            }
             None if Instant::now() >= deadline => Part::missing("the focus pass reached its time ceiling"),
             None => pictured.entry(kind).or_insert(compare_pictures(subject, node).await.into()).clone(),
         };

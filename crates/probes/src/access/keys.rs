@@ -8,7 +8,7 @@ use sitegauge_core::engine::{Guard, Input, Key};
 use sitegauge_core::evidence::access::{KeyAnswer, KeyTrial, SkipTrial};
 use sitegauge_core::{EngineError, NodeRef, Part, site};
 
-use super::focus::{FOCUS, PATIENCE, press};
+use super::focus::{FOCUS, KEY_RESPONSE, press};
 use super::{Subject, kind_of, one_of_each};
 
 /// Kinds of control that are tried, and in deep mode.
@@ -109,7 +109,7 @@ async fn try_control(subject: Subject<'_>, control: NodeRef<'_>) -> Result<KeyAn
     let activity = || subject.page.activity().map(|activity| (activity.requests.len(), activity.events.len()));
     let before = activity()?;
     let responded = async || {
-        let in_page: bool = subject.call(&FOCUS, "responded", PATIENCE.as_millis() as u64, control).await?;
+        let in_page: bool = subject.call(&FOCUS, "responded", KEY_RESPONSE.as_millis() as u64, control).await?;
         Ok::<_, EngineError>(in_page || activity()? != before)
     };
     let wants_space = control.role() != "link" && !control.role().is_empty();

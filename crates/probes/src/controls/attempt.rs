@@ -1,209 +1,236 @@
-//! One try at one control: reach it, operate it, see what follows, and put the page back.
+//! One try at one control: reach it, operate it, and see what follows.
 
-use std::collections::BTreeSet;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use serde_json::{Value, json};
 use sitegauge_core::engine::{Guard, Input, Key};
 use sitegauge_core::evidence::{ControlKind, Effect, Operation, Outcome, Untested};
 use sitegauge_core::snapshot::Handle;
-use sitegauge_core::{EngineError, Level, Page, Point, words};
-use sitegauge_driver::click::{self, Aim};
-use sitegauge_driver::explorer::{Stage, relocate};
+use sitegauge_core::{EngineError, Page, Point, words};
+use sitegauge_driver::click::{self, Aim, Seen};
+use sitegauge_driver::consent;
 use sitegauge_driver::scripts::{ACT, WATCH};
-use sitegauge_driver::steps::{fill, replay};
-use sitegauge_driver::{Visit, consent};
+use sitegauge_driver::steps::{fill, relocate};
+use sitegauge_explore::graph::is_typed;
+use sitegauge_explore::restore::{self, Change, Compartment, Extent};
+use sitegauge_explore::{Entered, Need, Stage, Task, Tried, Way};
 
-use super::candidate::{Action, Candidate};
-use super::discover::Wanted;
+use super::Operator;
 use super::forms::{self, NONSENSE, PROBE_VALUES};
 use super::media::play;
 use super::pixels::Still;
-use super::record::{needs_second_look, was_hindered};
-use super::restore::release;
-use super::reveal::Revealed;
+use super::plan::{Action, Candidate, Plan};
 
-/// How long a thorough try goes on watching once nothing is known to be pending.
+/// How long a second try goes on watching once nothing is known to be pending.
 const GRACE: Duration = Duration::from_millis(150);
 /// How long a page is left alone to show its own movement, or to clear a passing layer.
 const IDLE_MS: u64 = 2200;
 
-/// What a quick try saw of a control that did not plainly work.
-#[derive(Debug, Default)]
-pub struct Hints {
-    unexplained: BTreeSet<String>,
-    was_covered: bool,
-    /// It changed nothing in the DOM.
-    was_silent: bool,
-    /// It is an item that only closed its menu, which pictures of before and after would take for its effect.
-    closed_menu: bool,
-}
-
 pub struct Attempt<'a> {
+    pub operator: &'a Operator<'a>,
     pub candidate: &'a Candidate,
-    pub visit: &'a Visit,
-    pub wanted: Wanted,
-    /// The computed styles that the checks of a state read.
-    pub styles: &'a [&'a str],
-    pub level: Level,
-    /// Given for the thorough try.
-    pub hints: Option<Hints>,
-    pub primer: Option<&'a Candidate>,
-    pub pictured: bool,
-}
-
-pub struct Tried {
-    pub outcome: Outcome,
-    /// No second try could change the outcome.
-    pub is_conclusive: bool,
-    pub hints: Hints,
-    pub revealed: Revealed,
+    pub plan: &'a Plan,
+    /// For a second try, what came of the first.
+    earlier: Option<&'a Outcome>,
 }
 
 fn is_under_layer(outcome: &Outcome) -> bool {
     matches!(outcome, Outcome::Covered(_) | Outcome::Untested(Untested::UnderDialog))
 }
 
-impl Hints {
-    pub fn may_be_pictured(&self) -> bool {
-        !self.closed_menu
+impl<'a> Attempt<'a> {
+    pub fn new(operator: &'a Operator<'a>, task: &'a Task<Plan>) -> Self {
+        Self { operator, candidate: &task.control, plan: &task.control.plan, earlier: task.earlier.as_ref() }
     }
-}
 
-impl Tried {
-    fn of(outcome: Outcome, is_conclusive: bool) -> Self {
-        let hints = Hints { was_covered: is_under_layer(&outcome), ..Hints::default() };
-        Self { outcome, is_conclusive, hints, revealed: Revealed::default() }
+    pub fn is_second(&self) -> bool {
+        self.earlier.is_some()
     }
-}
 
-impl Attempt<'_> {
-    pub async fn run(&self, stage: &mut Stage) -> Result<Tried, EngineError> {
-        stage.expect(self.compartment());
-        let (page, is_fresh) = stage.page(&self.candidate.control.viewport).await?;
-        let page = &*page;
-        if let Some(unready) = page.unready().filter(|_| is_fresh) {
-            stage.keep_fresh();
-            return Ok(Tried::of(Outcome::Untested(Untested::Unready(unready)), true));
-        }
-        let was_hindered = was_hindered(page)?;
-        page.guard(self.guard(false)).await?;
-        if let Some(hints) = &self.hints {
-            let age = if hints.was_covered || !hints.unexplained.is_empty() { IDLE_MS } else { 0 };
-            page.call(&WATCH.call("age", json!(age))).await?;
-            // An overlay may have come late, or be one that Escape closes.
-            if hints.was_covered {
-                consent::dismiss(page).await?;
-                page.input(Input::Press(Key::Escape)).await?;
-            }
-        }
-        let (control, point) = match self.reach(page).await? {
-            Ok(reached) => reached,
-            Err(outcome) => {
-                self.put_back(stage, page, None).await?;
-                let is_conclusive = is_fresh && !is_under_layer(&outcome);
-                return Ok(Tried::of(outcome, is_conclusive));
-            }
-        };
-        match self.candidate.action {
-            Action::Aim => self.put_back(stage, page, None).await.map(|()| Tried::of(Outcome::Reachable, true)),
-            Action::Play => play(page, &control).await.map(|outcome| Tried::of(outcome, true)),
-            _ => self.operate_and_record(stage, page, &control, point, was_hindered).await,
-        }
+    fn first_click(&self) -> Option<&Operation> {
+        if let Some(Outcome::Operated(click)) = self.earlier { Some(click) } else { None }
     }
 
     pub fn grace(&self) -> Duration {
-        if self.hints.is_some() { GRACE } else { GRACE / 8 }
+        if self.is_second() { GRACE } else { GRACE / 8 }
     }
 
     pub fn guard(&self, submitting: bool) -> Guard {
-        let mut guard = Guard::default();
-        let types_values = self.candidate.types_values();
-        guard.stay = true;
-        guard.probe_values.extend(PROBE_VALUES.into_iter().filter(|_| types_values).map(String::from));
-        if let Action::Submit(fillings) = &self.candidate.action {
+        let Operator { visit, wanted, .. } = self.operator;
+        let found = &self.candidate.found;
+        let mut guard = Guard::staying((!found.is_allowed).then(|| visit.safe_mode.clone()));
+        if let Action::Submit(fillings) = &self.plan.action {
             guard.form = forms::sent_fields(fillings);
         }
-        guard.send_probe_values = submitting && self.wanted.submit_forms && !guard.form.is_empty();
-        guard.words = (!self.candidate.found.is_allowed).then(|| self.visit.safe_mode.clone());
+        if matches!(self.plan.action, Action::Submit(_)) || self.plan.field.is_some() || found.via.iter().any(is_typed)
+        {
+            guard.probe_values = PROBE_VALUES.map(String::from).into();
+        }
+        guard.send_probe_values = submitting && wanted.submit_forms && !guard.form.is_empty();
         guard
     }
 
-    /// Opens what hides the control and aims at it, or says why it cannot be operated.
-    async fn reach(&self, page: &dyn Page) -> Result<Result<(Handle, Point), Outcome>, EngineError> {
-        let untested = |reason| Ok(Err(Outcome::Untested(reason)));
-        if !replay(page, &self.candidate.found.via).await? {
-            return untested(Untested::WayLost);
+    pub fn way(&self) -> Way<'_> {
+        let Candidate { found, changes, known, .. } = self.candidate;
+        Way { steps: &found.via, changes, known, compartment: self.compartment() }
+    }
+
+    /// Where a plain first try may leave its change without costing a load.
+    pub fn compartment(&self) -> Option<&Compartment> {
+        let is_plain = matches!(self.plan.action, Action::Click) && !self.plan.is_header && !self.is_second();
+        self.candidate.traits.compartment.as_ref().filter(|_| is_plain && self.candidate.found.via.is_empty())
+    }
+
+    pub async fn run(&self, stage: &mut Stage<'_>) -> Result<Tried<Plan>, EngineError> {
+        let need = if self.is_second() { Need::Fresh } else { Need::State };
+        let entered = stage.enter(self.way(), need, &self.guard(false)).await?;
+        if let Some(unready) = entered.page.unready().filter(|_| entered.is_new && !entered.has_arrived) {
+            return Ok(Tried::certain(Outcome::Untested(Untested::Unready(unready))));
         }
-        if let Action::Submit(fillings) = &self.candidate.action {
+        let reached = if entered.has_arrived {
+            self.reach(&*entered.page).await?
+        } else {
+            Err(Outcome::Untested(Untested::WayLost))
+        };
+        let (control, point) = match reached {
+            Ok(reached) => reached,
+            Err(outcome) => {
+                if let Action::Submit(_) = self.plan.action {
+                    stage.leave(Change::reaching(Extent::Lasting), None);
+                }
+                return Ok(Tried { is_doubtful: !entered.is_new || is_under_layer(&outcome), outcome, edge: None });
+            }
+        };
+        match self.plan.action {
+            Action::Aim => Ok(Tried::certain(Outcome::Reachable)),
+            Action::Play => play(&*entered.page, &control).await.map(Tried::certain),
+            _ => self.operate_and_record(stage, &entered, &control, point).await,
+        }
+    }
+
+    /// Aims at the control, or says why it cannot be operated.
+    async fn reach(&self, page: &dyn Page) -> Result<Result<(Handle, Point), Outcome>, EngineError> {
+        let is_on_the_page = self.candidate.found.via.is_empty();
+        let was_covered = self.earlier.is_some_and(is_under_layer);
+        if was_covered || self.first_click().is_some_and(|click| !click.unexplained.is_empty()) {
+            page.call(&WATCH.call("age", json!(IDLE_MS))).await?;
+        }
+        // An overlay may have come late, or be one that Escape closes.
+        if was_covered && is_on_the_page {
+            consent::dismiss(page).await?;
+            page.input(Input::Press(Key::Escape)).await?;
+        }
+        if let Action::Submit(fillings) = &self.plan.action {
             for filling in fillings {
                 fill(page, &filling.field, filling.value).await?;
             }
         }
         let reached = self.aim(page).await?;
+        let Some((_, point)) = reached.as_ref().ok().filter(|_| self.is_second()) else { return Ok(reached) };
         // Scripts that arrive on scrolling or on the pointer's first move may be what wires the control up.
-        if let Ok((_, point)) = reached.as_ref()
-            && self.hints.is_some()
-        {
-            if self.candidate.found.via.is_empty() {
-                page.input(Input::Move(*point)).await?;
-            }
-            page.settle().await?;
-            return match page.unready() {
-                Some(unready) => untested(Untested::Unready(unready)),
-                None => self.aim(page).await,
-            };
+        if is_on_the_page {
+            page.input(Input::Move(*point)).await?;
         }
-        Ok(reached)
+        page.settle().await?;
+        match page.unready() {
+            Some(unready) => Ok(Err(Outcome::Untested(Untested::Unready(unready)))),
+            None => self.aim(page).await,
+        }
     }
 
     async fn aim(&self, page: &dyn Page) -> Result<Result<(Handle, Point), Outcome>, EngineError> {
-        let untested = |reason| Ok(Err(Outcome::Untested(reason)));
-        let Some(control) = relocate(self.visit, page, &self.candidate.found.place).await? else {
-            return untested(Untested::Gone);
+        let Some(control) = relocate(self.operator.visit, page, &self.candidate.found.place).await? else {
+            return Ok(Err(Outcome::Untested(Untested::Gone)));
         };
-        if matches!(self.candidate.action, Action::Play) {
+        if matches!(self.plan.action, Action::Play) {
             return Ok(Ok((control, Point::default())));
         }
-        Ok(match click::aim(page, &control).await? {
-            Aim::At(point) => Ok((control, point)),
-            Aim::Hidden => return untested(Untested::Unreachable),
-            Aim::Modal => return untested(Untested::UnderDialog),
-            Aim::Disabled if self.candidate.control.kind == ControlKind::Form => {
-                return untested(Untested::StaysDisabled);
-            }
-            Aim::Disabled => Err(Outcome::Disabled),
-            Aim::Covered(layer) => Err(Outcome::Covered(layer)),
-        })
+        Ok(Err(match click::aim(page, &control).await? {
+            Aim::At(point) => return Ok(Ok((control, point))),
+            Aim::Hidden => Outcome::Untested(Untested::Unreachable),
+            Aim::Modal => Outcome::Untested(Untested::UnderDialog),
+            Aim::Disabled if self.plan.kind() == ControlKind::Form => Outcome::Untested(Untested::StaysDisabled),
+            Aim::Disabled => Outcome::Disabled,
+            Aim::Covered(layer) => Outcome::Covered(layer),
+        }))
     }
 
     async fn operate_and_record(
         &self,
-        stage: &mut Stage,
+        stage: &mut Stage<'_>,
+        entered: &Entered,
+        control: &Handle,
+        point: Point,
+    ) -> Result<Tried<Plan>, EngineError> {
+        let page = &*entered.page;
+        let mut operation = Operation::default();
+        let mut seen = self.watch_closely(page, control, point, &mut operation).await?;
+        let mut change = self.change_of(&seen);
+        // What reaches beyond its compartment may have met what earlier clicks left in theirs.
+        if stage.has_leftovers() && !(change.compartment.is_some() && restore::is_confined(page).await?) {
+            stage.leave(Change::reaching(Extent::Lasting), None);
+            return Box::pin(self.run(stage)).await;
+        }
+        if self.is_second() && seen.effects.is_empty() && operation.choice.is_none() {
+            let was_primed = self.try_with_something_to_do(page, control, point, &mut seen, &mut operation).await?;
+            change = match was_primed {
+                true if self.plan.field.is_some() && seen.effects.is_empty() => Change::reaching(Extent::InPlace),
+                true => Change::reaching(Extent::Lasting),
+                false => self.change_of(&seen),
+            };
+        }
+        // What an earlier step's held request did is that step's matter.
+        if seen.held.is_empty() && !entered.was_hindered {
+            seen.errors.iter_mut().for_each(|error| error.after_hold = false);
+        }
+        self.record(page, control, &seen, &mut operation).await?;
+        if !operation.effects.is_empty() || operation.choice.is_some() {
+            stage.wear_out();
+        }
+        let offers_nothing =
+            operation.choice.as_ref().is_some_and(|choice| choice.chosen.is_none() && choice.opened != Some(false));
+        let took_a_choice = operation
+            .choice
+            .as_ref()
+            .is_some_and(|choice| choice.after.as_ref().is_some_and(|it| *it != choice.before));
+        let has_answered = self.has_answered(&seen) || offers_nothing || took_a_choice;
+        let leads_here = self.plan.record.href.as_ref() == Some(&page.load().final_url);
+        let is_doubtful = !(has_answered || leads_here) || (self.operator.doubts)(self.plan.kind(), &operation);
+        let has_broken =
+            (operation.screen.is_some() && !operation.errors.is_empty()) || !operation.failed_requests.is_empty();
+        let is_final = if self.is_second() { has_answered } else { !is_doubtful };
+        let only = self.compartment().filter(|_| stage.has_leftovers());
+        let revealed =
+            if is_final && !has_broken { self.revealed(page, &seen, &mut change, only).await? } else { None };
+        let (edge, step) = revealed.unzip();
+        self.take_back(page, control, &operation).await?;
+        stage.leave(change, step.flatten());
+        Ok(Tried { outcome: Outcome::Operated(Box::new(operation)), is_doubtful, edge })
+    }
+
+    /// Operates the control. A second try also compares pixels, and sets what it sees against the first.
+    async fn watch_closely(
+        &self,
         page: &dyn Page,
         control: &Handle,
         point: Point,
-        was_hindered: bool,
-    ) -> Result<Tried, EngineError> {
-        let candidate = self.candidate;
-        let may_restyle = self.hints.as_ref().is_some_and(|hints| !hints.was_silent && !hints.closed_menu);
-        let is_looked_at = matches!(candidate.action, Action::Click) && (may_restyle || self.pictured);
-        let before = if is_looked_at { Some(Still::take(page).await?) } else { None };
-        let mut operation = Operation::default();
-        let mut seen = match candidate.action {
-            Action::Choose => {
-                let (seen, choice) = self.choose(page, control, point).await?;
-                operation.choice = Some(choice);
-                seen
-            }
-            _ if candidate.is_header => self.sort(page, control, point, &mut operation.orders).await?,
+        operation: &mut Operation,
+    ) -> Result<Seen, EngineError> {
+        // The closing of a menu would be taken for the item's effect.
+        let may_compare = self.is_second()
+            && matches!(self.plan.action, Action::Click)
+            && !self.first_click().is_some_and(|click| click.only_closed_menu);
+        let take_one = |left: usize| left.checked_sub(1);
+        let is_pictured = may_compare
+            && self.operator.pictures_left.fetch_update(Ordering::Relaxed, Ordering::Relaxed, take_one).is_ok();
+        let may_restyle = may_compare && self.first_click().is_none_or(|click| click.wrote);
+        let before = if may_restyle || is_pictured { Some(Still::take(page).await?) } else { None };
+        let mut seen = match self.plan.action {
+            Action::Choose => self.choose(page, control, point, operation.choice.insert(Default::default())).await?,
+            _ if self.plan.is_header => self.sort(page, control, point, &mut operation.orders).await?,
             _ => self.operate(page, control, point, NONSENSE).await?,
         };
-        // What reaches beyond its compartment may have met what earlier clicks left in theirs.
-        if stage.is_soiled() && !self.stays_inside(page, &seen).await? {
-            stage.spoil();
-            return Box::pin(self.run(stage)).await;
-        }
         if let Some(before) = before.filter(|_| seen.effects.is_empty()) {
             let after = Still::take(page).await?;
             // Without a change to the DOM, whatever looks different is the pointer's doing.
@@ -212,58 +239,60 @@ impl Attempt<'_> {
                     || WATCH.call("restyledOffScreen", Value::Null).run(page).await?)
             {
                 seen.effects.insert(Effect::Pixels);
-            } else if self.pictured {
+            } else if is_pictured {
                 operation.pictures = Some((before.png, after.png));
                 operation.clicked_at = point;
             }
         }
         // What changes after the click both times, and never without it, is the click's doing by a route that hooks miss.
-        if self.hints.as_ref().is_some_and(|hints| !hints.unexplained.is_disjoint(&seen.unexplained)) {
+        if self.first_click().is_some_and(|click| !click.unexplained.is_disjoint(&seen.unexplained)) {
             seen.effects.insert(Effect::Content);
         }
         // A chart that is drawn again for a new layout only follows the change to the document.
         if seen.effects.contains(&Effect::Content) || seen.effects.contains(&Effect::Overlay) {
             seen.effects.remove(&Effect::Pixels);
         }
-        if self.hints.is_some() && seen.effects.is_empty() && operation.choice.is_none() && self.prime(page).await? {
-            stage.spoil();
-            if let Aim::At(point) = click::aim(page, control).await? {
-                seen.effects = self.operate(page, control, point, NONSENSE).await?.effects;
-                operation.after_forward = words::is_backward(&candidate.control.target.label)
-                    && self.primer.is_some_and(|primer| words::is_forward(&primer.control.target.label));
-            }
+        Ok(seen)
+    }
+
+    /// Tries a control that did nothing once more: after a neighbour or a field, or with other words. Says whether it took a neighbour or a field.
+    async fn try_with_something_to_do(
+        &self,
+        page: &dyn Page,
+        control: &Handle,
+        point: Point,
+        seen: &mut Seen,
+        operation: &mut Operation,
+    ) -> Result<bool, EngineError> {
+        let primer = self.primer();
+        let was_primed = self.prime(page, primer.as_ref()).await?;
+        if was_primed && let Aim::At(point) = click::aim(page, control).await? {
+            seen.effects = self.operate(page, control, point, NONSENSE).await?.effects;
+            operation.after_forward = words::is_backward(self.plan.label())
+                && primer.is_some_and(|primer| words::is_forward(primer.plan.label()));
         }
-        for word in candidate.search_words.iter().filter(|_| self.hints.is_some()) {
+        for word in &self.plan.search_words {
             if seen.effects.is_empty() {
                 page.call(&ACT.call("selectText", Value::Null).on(std::slice::from_ref(control))).await?;
-                seen = self.operate(page, control, point, word).await?;
+                *seen = self.operate(page, control, point, word).await?;
             }
         }
-        // What an earlier step's held request did is that step's matter.
-        for error in seen.errors.iter_mut().filter(|_| seen.held.is_empty() && !was_hindered) {
-            error.after_hold = false;
+        Ok(was_primed)
+    }
+
+    fn change_of(&self, seen: &Seen) -> Change {
+        let mut change = Change { undo: self.plan.undo.clone(), ..Change::of(seen, &self.candidate.found.place) };
+        match self.plan.action {
+            Action::Submit(_) if self.operator.wanted.submit_forms => change.extent = Extent::Context,
+            Action::Submit(_) => change.extent = Extent::Lasting,
+            // A field has had its value put back, which is all that a click could do.
+            Action::Search => change.toggle = None,
+            Action::Choose if seen.effects.contains(&Effect::Content) => change.toggle = None,
+            _ => {}
         }
-        self.record(page, control, &seen, &mut operation).await?;
-        if self.only_closed_its_menu(page, &seen).await? {
-            operation.effects.clear();
-            operation.only_closed_menu = true;
-        }
-        let has_answered = self.has_answered(&seen)
-            || operation.choice.as_ref().is_some_and(|choice| choice.chosen.is_none() && choice.opened != Some(false));
-        let is_conclusive = has_answered && !needs_second_look(candidate, &operation);
-        let has_broken =
-            operation.screen.is_some() && !operation.errors.is_empty() || !operation.failed_requests.is_empty();
-        let is_final = is_conclusive || (self.hints.is_some() && has_answered);
-        let only = self.compartment().filter(|_| stage.is_soiled());
-        let revealed =
-            if is_final && !has_broken { self.revealed(page, &seen, only).await? } else { Revealed::default() };
-        let closed_menu = operation.only_closed_menu;
-        // Such a page was just seen to be in its first state.
-        match closed_menu && seen.errors.is_empty() && candidate.found.via.len() == 1 {
-            true => release(page).await?,
-            false => self.put_back(stage, page, Some(&seen)).await?,
-        }
-        let hints = Hints { unexplained: seen.unexplained, was_covered: false, was_silent: !seen.wrote, closed_menu };
-        Ok(Tried { outcome: Outcome::Operated(Box::new(operation)), is_conclusive, hints, revealed })
+        let is_in_place = seen.effects.iter().all(|effect| effect.is_in_document() && *effect != Effect::Overlay);
+        change.compartment =
+            self.compartment().filter(|_| is_in_place && seen.errors.is_empty() && !seen.busy).cloned();
+        change
     }
 }

@@ -6,14 +6,16 @@ use sitegauge_core::evidence::{Control, ControlKind, Outcome, Untested};
 use sitegauge_core::steps::Place;
 use sitegauge_core::text::{has_phrase, shorten};
 use sitegauge_core::{NodeRef, Viewport, libraries, site, words};
-use sitegauge_driver::explorer::{Compartment, Survey};
+use sitegauge_explore::Survey;
+use sitegauge_explore::graph::{Group, Status, Traits};
+use sitegauge_explore::look::Known;
+use sitegauge_explore::restore::Compartment;
 
-use super::candidate::{Action, Candidate};
 use super::forms;
 use super::kinds::{
     column_header, goes_nowhere, has_button_class, is_selected, kind_of, looks_like_play, markup, promise, tab_path,
 };
-use super::reveal::Known;
+use super::plan::{Action, Candidate, Plan};
 
 /// Which controls the chosen checks ask about.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -29,14 +31,10 @@ pub struct Wanted {
     pub jumps: bool,
     pub fields: bool,
     pub sorting: bool,
-    /// Try the keyboard in dialogs.
-    pub dialogs: bool,
     /// Look for more than the page shows as loaded: on a phone, in wizards and behind every click.
     pub explore: bool,
-    /// Record what clicks reveal, for the checks that judge it.
+    /// A check judges what clicks reveal, so content without any control makes a state too.
     pub states: bool,
-    /// Read the pixels behind text there.
-    pub text_paint: bool,
     /// Also click the navigation links that a submenu reveals.
     pub submenus: bool,
     /// Let the form probes reach the server.
@@ -55,6 +53,8 @@ pub struct Discovery<'a> {
     pub new_part: &'a [u32],
     /// That step opened the navigation, so its links belong to it wherever they are drawn.
     pub opened_navigation: bool,
+    /// The viewport is a phone's, and not the first.
+    pub is_second_screen: bool,
 }
 
 impl<'a> Discovery<'a> {
@@ -98,7 +98,7 @@ impl<'a> Discovery<'a> {
         found
             .extend(jumps.into_iter().take(limit).map(|jump| self.candidate(jump.1, ControlKind::Jump, Action::Click)));
         let mut links = 0..self.survey.visit.budget.controls;
-        found.retain(|candidate| candidate.control.kind != ControlKind::Link || links.next().is_some());
+        found.retain(|candidate| candidate.plan.kind() != ControlKind::Link || links.next().is_some());
         found
     }
 
@@ -193,10 +193,30 @@ impl<'a> Discovery<'a> {
             matches!(other.input_type(), "text" | "search") && other.data().is_empty() && other.is_shown()
         };
         let column = column_of(node, kind);
-        let mut candidate = Candidate {
-            found: self.survey.found(node),
+        let is_in_menu =
+            |outer: NodeRef<'_>| outer.role() == "menu" || outer.classes().any(|class| class.ends_with("-menu"));
+        let only_closes = words::CLOSE.is_in(&target.label) || has_phrase(&target.label, &["done", "back"]);
+        let traits = Traits {
+            // An app that draws only the active panel puts other controls in the same place.
+            identity: format!("{kind:?} {} {}", target.selector, target.label),
+            shape: format!("{kind:?} {} {}", node.tag(), node.attr("class").unwrap_or_default()),
+            group: match kind {
+                _ if self.is_second_screen || kind == ControlKind::Menu => Group::Phone,
+                ControlKind::Tab => Group::Tabs,
+                _ => Group::Rest,
+            },
+            rank: (kind as u8, if kind == ControlKind::Tab { target.label.to_lowercase() } else { String::new() }),
+            // Jumps have a budget of their own, and aiming is cheap.
+            is_free: matches!(kind, ControlKind::Jump | ControlKind::Link | ControlKind::Menu),
+            is_hidden: false,
+            is_new: self.is_new(node),
+            compartment: compartment_of(node, column.as_ref()),
+            column,
+            shared_key: (in_furniture && !depends_on_page && kind != ControlKind::Tab).then_some(shared_key),
+        };
+        let plan = Plan {
             undo: neighbours()
-                .find(|other| kind == ControlKind::Tab && other.role() == "tab" && is_selected(*other))
+                .find(|other| undoes(*other, node, kind) && self.survey.found(*other).forbidden.is_none())
                 .map(Place::of),
             field: neighbours()
                 .find(is_empty_field)
@@ -207,25 +227,10 @@ impl<'a> Discovery<'a> {
             } else {
                 Vec::new()
             },
-            known: self.known.clone(),
-            is_new: self.is_new(node),
+            neighbourhood: holder.unwrap_or(node).selector(),
             is_header: kind == ControlKind::Button && column_header(node).is_some(),
-            shape: format!("{kind:?} {} {}", node.tag(), node.attr("class").unwrap_or_default()),
-            compartment: compartment_of(node, column.as_ref()),
-            column,
-            group: holder.unwrap_or(node).selector(),
-            shared_key: (in_furniture && !depends_on_page && kind != ControlKind::Tab).then_some(shared_key),
-
-            is_hidden: false,
-            is_menu_item: node
-                .ancestors()
-                .take(4)
-                .any(|outer| outer.role() == "menu" || outer.classes().any(|class| class.ends_with("-menu")))
-                && !words::CLOSE.is_in(&target.label)
-                && !has_phrase(&target.label, &["done", "back"])
-                && kind != ControlKind::Field,
-            is_settled: false,
-            control: Control {
+            is_menu_item: kind != ControlKind::Field && !only_closes && node.ancestors().take(4).any(is_in_menu),
+            record: Control {
                 kind,
                 viewport: self.viewport.clone(),
                 promise: promise(node, kind),
@@ -235,13 +240,14 @@ impl<'a> Discovery<'a> {
                 outcome: Outcome::Untested(Untested::CutShort),
                 target,
                 href,
-                markup: Some(markup),
-                at_rest_v1: None,
+                markup,
             },
             action,
         };
+        let mut candidate = Candidate::new(self.survey.found(node), self.viewport.clone(), traits, plan);
+        candidate.known = self.known.clone();
         if let Err(outcome) = self.prepare(node, &mut candidate) {
-            candidate.settle(outcome);
+            candidate.status = Status::Done(outcome);
         }
         candidate
     }
@@ -249,12 +255,12 @@ impl<'a> Discovery<'a> {
     /// Completes the plan for a control, or gives its outcome if it is not to be operated.
     fn prepare(&self, node: NodeRef<'a>, candidate: &mut Candidate) -> Result<(), Outcome> {
         let mut operated = node;
-        if let Action::Submit(fillings) = &mut candidate.action {
+        if let Action::Submit(fillings) = &mut candidate.plan.action {
             let (planned, trigger) = forms::plan(node).map_err(|reason| Outcome::Untested(Untested::Unsafe(reason)))?;
             *fillings = planned;
             operated = trigger;
             candidate.found = self.survey.found(operated);
-            candidate.control.target.label =
+            candidate.plan.record.target.label =
                 shorten(&node.attr("aria-label").map_or_else(|| operated.name(), String::from), 80);
             let needs_naming = self.survey.visit.safe_mode.is_signed_in() && !candidate.found.is_allowed;
             if let Some(reason) =
@@ -263,36 +269,38 @@ impl<'a> Discovery<'a> {
                 return Err(Outcome::Untested(Untested::Unsafe(reason)));
             }
         }
-        if matches!(candidate.action, Action::Choose) {
+        if matches!(candidate.plan.action, Action::Choose) {
             operated = super::fields::face(node);
             candidate.found.place = Place::of(operated);
         }
-        if matches!(candidate.action, Action::Aim) {
+        if matches!(candidate.plan.action, Action::Aim) {
             return if node.is_disabled() { Err(Outcome::Disabled) } else { Ok(()) };
         }
-        if let Some(reason) = candidate.found.forbidden.clone().filter(|_| !matches!(candidate.action, Action::Play)) {
+        if let Some(reason) =
+            candidate.found.forbidden.clone().filter(|_| !matches!(candidate.plan.action, Action::Play))
+        {
             return Err(Outcome::Untested(Untested::Unsafe(reason)));
         }
         let is_heard =
             node.tag() == "audio" && (node.has_attr("src") || node.children().any(|child| child.tag() == "source"));
         let lies_over_its_look =
-            matches!(candidate.action, Action::Choose) && super::fields::is_transparent_face(operated);
+            matches!(candidate.plan.action, Action::Choose) && super::fields::is_transparent_face(operated);
         if !is_heard && !lies_over_its_look && !operated.self_and_descendants().take(20).any(NodeRef::is_shown) {
-            candidate.is_hidden = true;
+            candidate.traits.is_hidden = true;
             return Err(Outcome::Untested(Untested::Hidden));
         }
         let proceeds = self.wanted.explore
-            && candidate.control.kind == ControlKind::Button
-            && words::PROCEED.whole(&candidate.control.target.label).is_some();
+            && candidate.plan.record.kind == ControlKind::Button
+            && words::PROCEED.whole(&candidate.plan.record.target.label).is_some();
         if proceeds
             && let fillings = forms::fill_before(node)
             && !fillings.is_empty()
         {
             candidate.found.via.extend(fillings);
-            candidate.field = None;
+            candidate.plan.field = None;
             return Ok(());
         }
-        match candidate.control.kind {
+        match candidate.plan.record.kind {
             // A form's button may be disabled until its fields are filled.
             ControlKind::Form => Ok(()),
             _ if node.is_disabled() || node.classes().any(|class| class == "disabled") => Err(Outcome::Disabled),
@@ -302,12 +310,33 @@ impl<'a> Discovery<'a> {
                     && node.form().is_some_and(|form| form.descendants().any(NodeRef::is_field))
                     && !candidate.found.is_allowed =>
             {
-                candidate.action = Action::Aim;
+                candidate.plan.action = Action::Aim;
                 Ok(())
             }
             _ => Ok(()),
         }
     }
+}
+
+/// Whether a click on a neighbour is likely to take back one on this control: the choice that was made, or "previous" for "next".
+fn undoes(other: NodeRef<'_>, control: NodeRef<'_>, kind: ControlKind) -> bool {
+    let is_one_of_a_set = kind == ControlKind::Tab
+        || control.role() == "radio"
+        || (kind == ControlKind::Button && !is_selected(control) && control.has_attr("aria-pressed"));
+    let was_chosen = is_one_of_a_set
+        && other.role() == control.role()
+        && (is_selected(other) || (other.is_field() && other.has_attr("checked")));
+    let goes_back = || {
+        kind == ControlKind::Button
+            && other.role() == "button"
+            && words::is_forward(&control.name())
+            && words::is_backward(&other.name())
+    };
+    let is_sorted = |header: NodeRef<'_>| header.attr("aria-sort").is_some_and(|order| order != "none");
+    let sorted_before = column_header(control).is_some_and(|own| !is_sorted(own))
+        && kind_of(other) == Some(ControlKind::Button)
+        && column_header(other).is_some_and(is_sorted);
+    was_chosen || sorted_before || goes_back()
 }
 
 fn row_of(node: NodeRef<'_>) -> Option<NodeRef<'_>> {

@@ -8,6 +8,8 @@
   let earlier = new Set();
   /** @type {Element | undefined} */
   let chosen;
+  /** The field before anything was chosen in it, and the text that it showed. @type {{field: object, text: string} | undefined} */
+  let first;
 
   /** A styled checkbox is clicked by its label, and a narrow input by its wrapper. @param {Element} face */
   function fieldOf(face) {
@@ -62,7 +64,7 @@
           : field.ariaValueNow === field.ariaValueMax;
       earlier = new Set(options());
       chosen = undefined;
-      return {
+      const described = {
         way:
           field instanceof HTMLSelectElement
             ? "select"
@@ -75,7 +77,19 @@
         isChosen: role === "radio" && field.matches(":checked, [aria-checked=true]"),
         isAtEnd,
         value: valueOf(field),
+        selected: field instanceof HTMLSelectElement ? field.selectedIndex : -1,
       };
+      first = { field: described, text: (input instanceof HTMLInputElement && input.value) || shownChoice(field) };
+      return described;
+    },
+
+    /** @param {null} _ @param {(Element | null)[]} elements */
+    first: (_, [face]) => (face?.isConnected ? first?.field : null),
+
+    /** Marks the option that was chosen at first, in a list that is open again. */
+    markFirst() {
+      const named = options().filter((option) => textOf(option) && first?.text.includes(textOf(option)));
+      named.sort((a, b) => textOf(b).length - textOf(a).length)[0]?.setAttribute("sitegauge-option", "first");
     },
 
     /** @param {null} _ @param {(Element | null)[]} elements */

@@ -8,8 +8,9 @@ use sitegauge_core::evidence::{Choice, Order};
 use sitegauge_core::snapshot::Handle;
 use sitegauge_core::{EngineError, NodeRef, Page, Point};
 use sitegauge_driver::click::{self, Aim, Seen, Watch};
+use sitegauge_driver::clock::CLICK_WORK;
 use sitegauge_driver::scripts::DOM;
-use sitegauge_driver::steps::{PATIENCE, find_again};
+use sitegauge_driver::steps::find_again;
 
 use super::attempt::Attempt;
 
@@ -28,6 +29,8 @@ struct Field {
     is_chosen: bool,
     is_at_end: bool,
     value: String,
+    /// The place of a native list's option.
+    selected: i64,
 }
 
 /// How a value is chosen.
@@ -73,10 +76,17 @@ async fn ask<T: DeserializeOwned>(
 
 impl Attempt<'_> {
     /// Chooses another value. What is seen is what followed the last input.
-    pub async fn choose(&self, page: &dyn Page, face: &Handle, point: Point) -> Result<(Seen, Choice), EngineError> {
+    pub async fn choose(
+        &self,
+        page: &dyn Page,
+        face: &Handle,
+        point: Point,
+        choice: &mut Choice,
+    ) -> Result<Seen, EngineError> {
         let field: Option<Field> = ask(page, "describe", Value::Null, face).await?;
         let field = field.ok_or_else(|| EngineError::Failed("it left the page".into()))?;
-        let mut choice = Choice { takes_typing: field.takes_typing, before: field.value.clone(), ..Choice::default() };
+        choice.takes_typing = field.takes_typing;
+        choice.before = field.value.clone();
         let seen = match field.way {
             Way::Click if field.is_chosen => Seen::default(),
             Way::Click => {
@@ -88,11 +98,39 @@ impl Attempt<'_> {
                 ask::<Value>(page, "focus", Value::Null, face).await?;
                 self.watch_input(page, face, Input::Press(if field.is_at_end { Key::Left } else { Key::Right })).await?
             }
-            Way::Select => self.select(page, face, &mut choice).await?,
-            Way::List => self.choose_from_list(page, face, point, &mut choice).await?,
+            Way::Select => self.select(page, face, choice).await?,
+            Way::List => self.choose_from_list(page, face, point, choice).await?,
         };
         choice.after = self.read(page, face, "value").await?;
-        Ok((seen, choice))
+        Ok(seen)
+    }
+
+    /// Chooses the first value again. A checkbox and a radio button are left to the click that takes them back.
+    pub async fn choose_back(&self, page: &dyn Page, face: &Handle) -> Result<(), EngineError> {
+        let Some(first): Option<Field> = ask(page, "first", Value::Null, face).await? else { return Ok(()) };
+        match first.way {
+            Way::Click => {}
+            Way::Slide => drop(
+                self.watch_input(page, face, Input::Press(if first.is_at_end { Key::Right } else { Key::Left }))
+                    .await?,
+            ),
+            Way::Select => {
+                let mut watch = Watch::begin(page, face, None).await?;
+                ask::<Value>(page, "select", json!(first.selected), face).await?;
+                self.watch_out(&mut watch).await?;
+            }
+            Way::List => {
+                let Aim::At(point) = click::aim(page, face).await? else { return Ok(()) };
+                self.watch_input(page, face, Input::Click(point)).await?;
+                ask::<Value>(page, "markFirst", Value::Null, face).await?;
+                if let Some(option) = page.find_all("[sitegauge-option=first]").await?.pop()
+                    && let Aim::At(point) = click::aim(page, &option).await?
+                {
+                    self.watch_input(page, &option, Input::Click(point)).await?;
+                }
+            }
+        }
+        Ok(())
     }
 
     /// The order of the table whose header this control is.
@@ -160,7 +198,8 @@ impl Attempt<'_> {
         let options: Option<Vec<String>> = ask(page, "alternatives", Value::Null, face).await?;
         choice.opened = Some(options.is_some());
         let here = page.load().final_url.join("/").unwrap_or_else(|_| page.load().final_url);
-        let is_safe = |text: &String| !text.is_empty() && self.visit.safe_mode.forbids_link(text, &here).is_none();
+        let is_safe =
+            |text: &String| !text.is_empty() && self.operator.visit.safe_mode.forbids_link(text, &here).is_none();
         let picked = options.into_iter().flatten().enumerate().find(|(_, text)| is_safe(text));
         choice.chosen = picked.as_ref().map(|(_, text)| format!("\"{text}\""));
         Ok(picked.map(|(index, _)| index))
@@ -175,8 +214,8 @@ impl Attempt<'_> {
 
     /// A choice may be undone a moment later, so a thorough try waits for all that it started.
     async fn watch_out(&self, watch: &mut Watch<'_>) -> Result<(), EngineError> {
-        let is_enough = |seen: &Seen| self.hints.is_none() && !seen.effects.is_empty();
-        watch.until(self.grace(), PATIENCE, is_enough).await?;
+        let is_enough = |seen: &Seen| !self.is_second() && !seen.effects.is_empty();
+        watch.until(self.grace(), CLICK_WORK, is_enough).await?;
         watch.follow().await
     }
 }

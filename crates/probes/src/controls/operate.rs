@@ -2,18 +2,21 @@
 
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use sitegauge_core::engine::{Input, Key};
-use sitegauge_core::evidence::{ControlKind, Effect, Order};
+use sitegauge_core::evidence::{ControlKind, Effect, Operation, Order, Outcome};
 use sitegauge_core::snapshot::Handle;
-use sitegauge_core::{EngineError, Page, Point};
+use sitegauge_core::{EngineError, Page, Point, words};
 use sitegauge_driver::click::{self, Aim, Seen, Watch};
+use sitegauge_driver::clock::CLICK_WORK;
 use sitegauge_driver::scripts::{ACT, WATCH};
-use sitegauge_driver::steps::{PATIENCE, fill, find_again, press};
+use sitegauge_driver::steps::{fill, find_again, press};
+
+use sitegauge_explore::restore;
 
 use super::attempt::Attempt;
-use super::candidate::Action;
 use super::forms::WORD;
+use super::plan::{Action, Candidate};
 
 /// How long a working control's late errors are waited for.
 const AFTERMATH: Duration = Duration::from_millis(400);
@@ -22,14 +25,14 @@ impl Attempt<'_> {
     /// Whether there is nothing more to wait for. This only decides how long and how often a control is tried.
     pub fn has_answered(&self, seen: &Seen) -> bool {
         let beyond = |plain: Effect| seen.effects.iter().any(|effect| *effect != plain);
-        match self.candidate.control.kind {
+        match self.plan.kind() {
             ControlKind::Menu => seen.control.revealed_links > 0,
             ControlKind::Tab if seen.control.selected => {
                 !seen.control.newly_selected
                     || seen.control.shows_new
                     || seen.effects.iter().any(|effect| *effect > Effect::Layout || *effect == Effect::Url)
             }
-            _ if self.candidate.control.plays => seen.playing,
+            _ if self.plan.record.plays => seen.playing,
             _ if seen.control.expanded => seen.control.panel_shown.unwrap_or_else(|| beyond(Effect::State)),
             _ => !seen.effects.is_empty(),
         }
@@ -43,9 +46,9 @@ impl Attempt<'_> {
         point: Point,
         word: &str,
     ) -> Result<Seen, EngineError> {
-        let hover = |point: Point| Some(point).filter(|_| !self.candidate.control.viewport.is_touch());
-        let submitting = matches!(self.candidate.action, Action::Submit(_));
-        let types = matches!(self.candidate.action, Action::Search);
+        let hover = |point: Point| Some(point).filter(|_| !self.candidate.viewport.is_touch());
+        let submitting = matches!(self.plan.action, Action::Submit(_));
+        let types = matches!(self.plan.action, Action::Search);
         let is_field =
             submitting && ACT.call("isField", Value::Null).on(std::slice::from_ref(control)).run(page).await?;
         if submitting {
@@ -64,22 +67,22 @@ impl Attempt<'_> {
         }
         page.input(if types || is_field { Input::Press(Key::Enter) } else { Input::Click(point) }).await?;
         let grace = self.grace();
-        watch.until(grace, PATIENCE, |seen| self.has_answered(seen)).await?;
-        if submitting && self.wanted.submit_forms {
-            watch.until(grace, PATIENCE, |_| false).await?;
+        watch.until(grace, CLICK_WORK, |seen| self.has_answered(seen)).await?;
+        if submitting && self.operator.wanted.submit_forms {
+            watch.until(grace, CLICK_WORK, |_| false).await?;
         } else if watch.seen.busy && !watch.seen.animated && self.has_answered(&watch.seen) {
             watch.until(Duration::ZERO, AFTERMATH, |_| false).await?;
         }
         watch.follow().await?;
         // A menu that was open at first shows its links on the second tap.
-        if self.candidate.control.kind == ControlKind::Menu
+        if self.plan.kind() == ControlKind::Menu
             && !self.has_answered(&watch.seen)
             && watch.seen.control.concealed_links > 0
             && let Aim::At(point) = click::aim(page, control).await?
         {
             watch = Watch::begin(page, control, None).await?;
             page.input(Input::Click(point)).await?;
-            watch.until(grace, PATIENCE, |seen| self.has_answered(seen)).await?;
+            watch.until(grace, CLICK_WORK, |seen| self.has_answered(seen)).await?;
         }
         let mut seen = watch.seen;
         if seen.control.missed && seen.effects.is_empty() {
@@ -122,8 +125,8 @@ impl Attempt<'_> {
 
     /// Whether a menu item did nothing but bring the page back to where it was before the menu opened.
     pub async fn only_closed_its_menu(&self, page: &dyn Page, seen: &Seen) -> Result<bool, EngineError> {
-        let shows_only = seen.effects.iter().all(|effect| (Effect::Overlay..=Effect::Layout).contains(effect));
-        if !self.candidate.is_menu_item
+        let shows_only = seen.effects.iter().all(|effect| effect.is_in_document() && *effect != Effect::Scroll);
+        if !self.plan.is_menu_item
             || self.candidate.depth() == 0
             || seen.effects.is_empty()
             || !shows_only
@@ -132,17 +135,47 @@ impl Attempt<'_> {
             return Ok(false);
         }
         // Deeper down, the page at rest is more than one click away, and says nothing about this one.
-        if self.candidate.depth() > 1 || !WATCH.call("isRestored", json!(false)).run::<bool>(page).await? {
+        if self.candidate.depth() > 1 || restore::level_of(page, 0, false).await?.is_none() {
             return Ok(false);
         }
         Ok(!WATCH.call("hasRestyled", Value::Null).run::<bool>(page).await?)
     }
 
+    /// A working neighbour whose click may give this control something to do, as "next" does for "previous".
+    pub fn primer(&self) -> Option<Candidate> {
+        let changes_the_page = |other: &&Candidate| {
+            let Some(Outcome::Operated(click)) = other.outcome() else { return false };
+            let is_in_place = |effect: &Effect| effect.is_in_document() && *effect != Effect::Validation;
+            !click.expanded && click.effects.iter().any(is_in_place) && !click.effects.contains(&Effect::Overlay)
+        };
+        let graph = self.operator.explorer.graph();
+        let neighbours = graph.controls.iter().filter(|other| {
+            other.plan.neighbourhood == self.plan.neighbourhood && other.plan.kind() == self.plan.kind()
+        });
+        neighbours.filter(changes_the_page).max_by_key(|other| words::is_forward(other.plan.label())).cloned()
+    }
+
+    /// Puts back what was typed or chosen, where no click would.
+    pub async fn take_back(&self, page: &dyn Page, control: &Handle, operation: &Operation) -> Result<(), EngineError> {
+        match (&self.plan.action, &operation.choice) {
+            (Action::Search, _) => {
+                let mut watch = Watch::begin(page, control, None).await?;
+                page.call(&ACT.call("clear", Value::Null).on(std::slice::from_ref(control))).await?;
+                watch.until(Duration::ZERO, AFTERMATH, |_| operation.effects.is_empty()).await?;
+                watch.follow().await
+            }
+            (_, Some(choice)) if choice.after.as_ref().is_some_and(|after| *after != choice.before) => {
+                self.choose_back(page, control).await
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Gives the control something to do, if its neighbours suggest a way.
-    pub async fn prime(&self, page: &dyn Page) -> Result<bool, EngineError> {
-        match (&self.candidate.field, self.primer) {
+    pub async fn prime(&self, page: &dyn Page, primer: Option<&Candidate>) -> Result<bool, EngineError> {
+        match (&self.plan.field, primer) {
             (Some(field), _) => fill(page, field, WORD).await,
-            (None, Some(primer)) if self.candidate.control.kind != ControlKind::Navigation => {
+            (None, Some(primer)) if self.plan.kind() != ControlKind::Navigation => {
                 let pressed = press(page, &primer.found.place).await?;
                 page.call(&ACT.call("clickAside", Value::Null)).await.map(|_| pressed)
             }

@@ -3,44 +3,49 @@
 use std::collections::HashSet;
 
 use futures_util::future::join_all;
+use sitegauge_core::evidence::{Outcome, Untested};
+use sitegauge_core::recording::{Clicked, Obstacle, Recording};
 use sitegauge_core::snapshot::Handle;
 use sitegauge_core::steps::Step;
 use sitegauge_core::{EngineError, NodeRef, Page, Snapshot, words};
 use sitegauge_driver::Visit;
-use sitegauge_driver::explorer::{Found, Survey};
+use sitegauge_explore::Survey;
+use sitegauge_explore::graph::{Control, Status, Traits};
 use url::Url;
 
-use super::{Clicked, Obstacle, Settings};
+use super::Settings;
+use crate::controls::forms;
 
 const EXPLORED: &str = "select, summary, input[type=submit], input[type=button], [role^=menuitem], [role=switch], \
                         [role=combobox], [role=option]:not([aria-selected=true]), [role=treeitem]";
 
-/// A visible, enabled match of a selector.
-pub struct Clickable {
-    pub found: Found,
-    /// Its element, for as long as the document that it was found in lives.
-    pub handle: Option<Handle>,
+/// What is noted of a visible, enabled match of a selector.
+#[derive(Clone)]
+pub struct Plan {
     pub clicked: Clicked,
     pub href: Option<Url>,
-    pub in_dialog: bool,
-    pub closes: bool,
+    /// Its element, in the load with this number.
+    pub element: Handle,
+    pub load: usize,
+    /// How many of the last steps to it fill the fields before it.
+    pub fillings: usize,
 }
 
-/// The controls in document order. Selectors that find any element are added to `matched`.
+/// Those in a dialog come first, and those that close something last. Selectors that find any element are noted as matched.
 pub async fn controls(
     page: &dyn Page,
     visit: &Visit,
     settings: &Settings,
     via: &[Step],
-    matched: &mut HashSet<String>,
-) -> Result<(Snapshot, Vec<Clickable>), EngineError> {
+    recording: &mut Recording,
+) -> Result<(Snapshot, Vec<Control<Plan>>), EngineError> {
     let (snapshot, matches) =
         tokio::join!(page.snapshot(&[]), join_all(settings.selectors.iter().map(|selector| page.find_all(selector))));
     let snapshot = snapshot?;
     let mut chosen = HashSet::new();
     for (selector, handles) in settings.selectors.iter().zip(matches) {
         let handles = handles?;
-        matched.extend(handles.first().map(|_| selector.clone()));
+        recording.matched.extend(handles.first().map(|_| selector.clone()));
         chosen.extend(handles.iter().filter_map(|handle| snapshot.node_of(handle)).map(NodeRef::index));
     }
     if settings.explores {
@@ -49,25 +54,45 @@ pub async fn controls(
     }
     let survey = Survey::new(visit, page, &snapshot, via).await?;
     let is_control = |node: &NodeRef<'_>| chosen.contains(&node.index());
-    let usable = survey.elements().filter(is_control).filter(|node| !node.is_disabled() && is_seen(*node));
-    let controls = usable.map(|node| {
-        let target = node.target();
-        Clickable {
-            found: survey.found(node),
-            handle: Some(node.handle()),
-            href: node.href(),
-            in_dialog: node.ancestors().any(|outer| matches!(outer.role(), "dialog" | "alertdialog")),
-            closes: closes(node, &target.label),
-            clicked: Clicked {
-                target,
-                within: node.ancestors().filter(is_control).map(NodeRef::selector).collect(),
-                obstacle: sends_empty_field(node).then_some(Obstacle::EmptyForm),
-                ..Clicked::default()
-            },
-        }
+    let mut usable: Vec<_> = survey
+        .elements()
+        .filter(is_control)
+        .filter(|node| is_seen(*node) && (!node.is_disabled() || !fillings_for(*node).is_empty()))
+        .collect();
+    let is_in_dialog =
+        |node: NodeRef<'_>| node.ancestors().any(|outer| matches!(outer.role(), "dialog" | "alertdialog"));
+    usable.sort_by_cached_key(|node| (!is_in_dialog(*node), closes(*node, &node.target().label)));
+    let controls = usable.into_iter().map(|node| {
+        let mut found = survey.found(node);
+        let fillings = fillings_for(node);
+        let clicked = Clicked {
+            target: node.target(),
+            within: node.ancestors().filter(is_control).map(NodeRef::selector).collect(),
+            found_after: recording.controls.len(),
+            obstacle: (fillings.is_empty() && sends_empty_field(node)).then_some(Obstacle::EmptyForm),
+            led_to: None,
+        };
+        let plan = Plan { clicked, href: node.href(), element: node.handle(), load: 0, fillings: fillings.len() };
+        found.via.extend(fillings);
+        // An only child becomes the first when a toast or a dialog is added after it.
+        let identity = format!("{} {}", found.place.structural.replace(":nth-of-type(1)", ""), found.place.label);
+        let forbidden = found.forbidden.clone().map(|reason| Status::Done(Outcome::Untested(Untested::Unsafe(reason))));
+        let control = Control::new(
+            found,
+            settings.viewport.clone(),
+            Traits { identity, is_new: true, ..Traits::default() },
+            plan,
+        );
+        Control { status: forbidden.unwrap_or(Status::Due), ..control }
     });
     let controls = controls.collect();
     Ok((snapshot, controls))
+}
+
+/// For a wizard's button to its next step, the steps that fill the fields before it.
+fn fillings_for(node: NodeRef<'_>) -> Vec<Step> {
+    let proceeds = node.role() == "button" && words::PROCEED.whole(&node.target().label).is_some();
+    if proceeds { forms::fill_before(node) } else { Vec::new() }
 }
 
 /// Whether it is a button beside a text field that is empty, in a form or what serves as one.

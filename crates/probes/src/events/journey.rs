@@ -7,8 +7,9 @@ use sitegauge_driver::Visit;
 use sitegauge_driver::perform::{Halt, Performer, acts};
 use url::Url;
 
+use super::Settings;
 use super::tab::{Tab, is_another_page};
-use super::{Cause, Clicked, Recording, Settings};
+use sitegauge_core::recording::{Cause, Clicked, Recording};
 
 /// What a journey did.
 #[derive(Default)]

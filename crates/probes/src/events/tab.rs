@@ -12,18 +12,21 @@ use sitegauge_core::snapshot::Handle;
 use sitegauge_core::{EngineError, Page, Point, Viewport, site};
 use url::Url;
 
-use super::{Cause, Content, Fault, Recording, Settings, Signal};
+use super::Settings;
+use crate::controls::forms::PROBE_VALUES;
+use sitegauge_core::recording::{Cause, Content, Recording, Signal};
 use sitegauge_core::steps::Step;
 use sitegauge_driver::Visit;
 use sitegauge_driver::click::{self, Aim, Seen, Watch};
-use sitegauge_driver::explorer::Found;
 use sitegauge_driver::scripts::{ACT, HOOKS};
 use sitegauge_driver::{consent, steps};
+use sitegauge_explore::Found;
+use sitegauge_explore::graph::is_typed;
 
 const LISTEN: &str = include_str!("listen.js");
 static LISTENER: Script = Script { name: "listener", source: include_str!("listener.js"), uses: &[] };
 /// How long after a click its events are collected.
-const PATIENCE: Duration = Duration::from_millis(500);
+const LATE_EVENTS: Duration = Duration::from_millis(500);
 const POLL: Duration = Duration::from_millis(20);
 
 /// What one frame has noted since it was last asked.
@@ -38,6 +41,8 @@ pub struct Tab<'a> {
     visit: &'a Visit,
     settings: &'a Settings,
     pub is_untouched: bool,
+    /// Its fields hold values that must not reach the server.
+    has_typed: bool,
     /// How much of the page's activity is in the recording: messages, then browser events.
     read: (usize, usize),
     /// Requests that scripts have begun and the engine has not reported, with their times.
@@ -45,13 +50,17 @@ pub struct Tab<'a> {
 }
 
 impl<'a> Tab<'a> {
-    pub async fn open(visit: &'a Visit, settings: &'a Settings, recording: &mut Recording) -> Result<Self, Fault> {
+    pub async fn open(
+        visit: &'a Visit,
+        settings: &'a Settings,
+        recording: &mut Recording,
+    ) -> Result<Self, EngineError> {
         let listening = listening(visit, settings);
         let mut page = listening.open(&settings.viewport).await?;
         if asked_for_reload(&*page) {
             page = listening.open(&settings.viewport).await?;
         }
-        sitegauge_driver::require_loaded(&*page).map_err(Fault::Page)?;
+        sitegauge_driver::require_loaded(&*page).map_err(EngineError::Failed)?;
         let own = page.load().final_url;
         recording.asked_consent |= consent::accept(&*page, visit.safe_mode.clone()).await.unwrap_or(true);
         // A consent link that does not lead back has taken the page away.
@@ -82,7 +91,15 @@ impl<'a> Tab<'a> {
     }
 
     fn on(page: Box<dyn Page>, visit: &'a Visit, settings: &'a Settings) -> Self {
-        Self { page: page.into(), visit, settings, is_untouched: true, read: (0, 0), begun: Vec::new() }
+        Self {
+            page: page.into(),
+            visit,
+            settings,
+            is_untouched: true,
+            has_typed: false,
+            read: (0, 0),
+            begun: Vec::new(),
+        }
     }
 
     /// Lets links take the page away, and keeps what is noted on the way.
@@ -130,7 +147,7 @@ impl<'a> Tab<'a> {
         } else {
             self.page.input(Input::Click(point)).await?;
         }
-        watch.until(Duration::ZERO, PATIENCE, |_| false).await?;
+        watch.until(Duration::ZERO, LATE_EVENTS, |_| false).await?;
         let seen = watch.seen;
         // A route that is loaded late sends its page view when it has been drawn.
         if seen.routed {
@@ -140,25 +157,28 @@ impl<'a> Tab<'a> {
         Ok(seen)
     }
 
-    /// Repeats steps, as far as they can be. What they fire has been recorded before.
-    pub async fn replay(&mut self, via: &[Step], recording: &mut Recording) -> Result<(), EngineError> {
+    /// Repeats steps, as far as they can be.
+    pub async fn replay(&mut self, via: &[Step]) -> Result<(), EngineError> {
+        self.has_typed |= via.iter().any(is_typed);
+        self.guard(false).await?;
         for step in via {
             self.is_untouched = false;
             // A dialog that is open already covers its opener, and the next step may still be possible.
             steps::replay(self.page(), std::slice::from_ref(step)).await?;
         }
-        self.page.settle().await?;
-        self.harvest(Cause::Replay, recording).await
+        self.page.settle().await
     }
 
     async fn guard(&self, is_allowed: bool) -> Result<(), EngineError> {
-        self.page.guard(Guard::staying((!is_allowed).then(|| self.visit.safe_mode.clone()))).await
+        let mut guard = Guard::staying((!is_allowed).then(|| self.visit.safe_mode.clone()));
+        guard.probe_values.extend(PROBE_VALUES.into_iter().filter(|_| self.has_typed).map(String::from));
+        self.page.guard(guard).await
     }
 
     /// Collects what comes at the page's end.
     pub async fn leave(&mut self, recording: &mut Recording) -> Result<(), EngineError> {
         self.page.call_in_frames(&LISTENER.call("leave", Value::Null).in_main_world()).await?;
-        let deadline = tokio::time::Instant::now() + PATIENCE;
+        let deadline = tokio::time::Instant::now() + LATE_EVENTS;
         loop {
             self.harvest(Cause::Page, recording).await?;
             if tokio::time::Instant::now() > deadline
@@ -166,7 +186,7 @@ impl<'a> Tab<'a> {
             {
                 return Ok(());
             }
-            tokio::time::sleep(POLL).await;
+            sitegauge_driver::clock::pause("the last analytics requests", POLL).await;
         }
     }
 

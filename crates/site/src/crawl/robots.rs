@@ -4,10 +4,10 @@ use std::collections::{HashSet, VecDeque};
 use std::io::Read;
 
 use flate2::read::GzDecoder;
+use sitegauge_core::Heartbeat;
 use sitegauge_core::evidence::{Fault, Load};
 use sitegauge_core::limits;
 use sitegauge_core::text::count;
-use sitegauge_driver::Heartbeat;
 use sitegauge_engine_http::Ask;
 use texting_robots::Robot;
 use url::Url;

@@ -1,0 +1,25 @@
+//! Which facts the checks believe only when a fresh page shows them too.
+
+use sitegauge_core::evidence::{Content, ControlKind, Operation};
+use sitegauge_core::words::ERROR_PAGE;
+
+/// Whether a first try holds anything that a check could call a failure.
+pub fn wants_second_try(kind: ControlKind, click: &Operation) -> bool {
+    let looks_broken =
+        |content: &Content| content.is_blank() || content.is_only_furniture() || ERROR_PAGE.is_in(&content.text);
+    let mut screens = click.screen.iter().chain(click.destination.iter().map(|destination| &destination.content));
+    let has_faults = !click.errors.is_empty() || !click.failed_requests.is_empty();
+    let kept_its_value = click.choice.as_ref().is_some_and(|choice| {
+        choice.opened == Some(false) || (choice.chosen.is_some() && choice.after.as_ref() == Some(&choice.before))
+    });
+    let kept_its_rows = click.orders.len() > 2 && click.orders.windows(2).all(|pair| pair[0].rows == pair[1].rows);
+    let signs = [
+        has_faults && click.held.is_empty(),
+        screens.any(looks_broken),
+        click.only_closed_menu,
+        kept_its_value,
+        kept_its_rows,
+        kind == ControlKind::Tab && click.newly_selected && !click.shows_new,
+    ];
+    signs.contains(&true)
+}

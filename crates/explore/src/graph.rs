@@ -1,0 +1,162 @@
+//! The controls that have been found, and the states that they lead to. It is plain data.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::sync::Arc;
+
+use sitegauge_core::Viewport;
+use sitegauge_core::evidence::{Outcome, State};
+use sitegauge_core::steps::{Action, Step};
+
+use crate::look::Known;
+use crate::restore::{Change, Compartment};
+use crate::survey::Found;
+
+/// Sorting and paging bring ever more rows. Their controls are left out once a column has this many.
+const ROWS_TRIED: usize = 3;
+
+/// A control in one state. `P` is a probe's plan for it.
+#[derive(Debug, Clone)]
+pub struct Control<P> {
+    pub found: Found,
+    pub viewport: Viewport,
+    /// What each step of the way to it changes.
+    pub changes: Vec<Change>,
+    /// What shows in its state, and has shown on the way there.
+    pub known: Known,
+    pub traits: Traits,
+    pub plan: P,
+    pub status: Status,
+}
+
+/// What the graph and the schedule need to know of a control.
+#[derive(Debug, Clone, Default)]
+pub struct Traits {
+    /// The same for this control, in whichever state it is found.
+    pub identity: String,
+    /// The same for controls that look alike. Each shape gets a try before any gets a second.
+    pub shape: String,
+    pub group: Group,
+    /// Controls are tried in the order of this number, and then of this name.
+    pub rank: (u8, String),
+    /// Trying it is cheap, and costs none of the budget.
+    pub is_free: bool,
+    pub is_hidden: bool,
+    /// It did not show in any state before its own.
+    pub is_new: bool,
+    /// The same for the controls in one column of a table.
+    pub column: Option<String>,
+    pub compartment: Option<Compartment>,
+    /// Set for a control that other pages of the site are likely to share.
+    pub shared_key: Option<String>,
+}
+
+/// Which share of the budget a control has first claim to.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Group {
+    Phone,
+    Tabs,
+    #[default]
+    Rest,
+}
+
+/// How far a control has got.
+#[derive(Debug, Clone)]
+pub enum Status {
+    Due,
+    /// Its first try came to this, which only a second try may confirm.
+    Doubted(Outcome),
+    Done(Outcome),
+}
+
+/// What operating a control leads to.
+#[derive(Clone)]
+pub struct Edge<P> {
+    pub change: Change,
+    /// The state as it was measured, if it was.
+    pub state: Option<Arc<State>>,
+    /// The controls that show there.
+    pub controls: Vec<Control<P>>,
+}
+
+pub struct Graph<P> {
+    /// In the order in which they were taken in.
+    pub controls: Vec<Control<P>>,
+    /// By the place of the control that each starts from.
+    pub edges: BTreeMap<usize, Edge<P>>,
+    /// The edges whose controls are still to be taken in.
+    unread: BTreeSet<usize>,
+}
+
+impl<P> Control<P> {
+    pub fn new(found: Found, viewport: Viewport, traits: Traits, plan: P) -> Self {
+        Self { found, viewport, changes: Vec::new(), known: Known::default(), traits, plan, status: Status::Due }
+    }
+
+    /// How many clicks it takes to reveal it.
+    pub fn depth(&self) -> usize {
+        self.found.via.iter().filter(|step| !is_typed(step)).count()
+    }
+
+    pub fn is_due(&self) -> bool {
+        matches!(self.status, Status::Due)
+    }
+
+    pub fn outcome(&self) -> Option<&Outcome> {
+        if let Status::Done(outcome) = &self.status { Some(outcome) } else { None }
+    }
+}
+
+/// Whether a step puts a value in a field.
+pub fn is_typed(step: &Step) -> bool {
+    !matches!(step.action, Action::Click(_) | Action::Hover(_))
+}
+
+impl<P> Default for Graph<P> {
+    fn default() -> Self {
+        Self { controls: Vec::new(), edges: BTreeMap::new(), unread: BTreeSet::new() }
+    }
+}
+
+impl<P: Clone> Graph<P> {
+    /// Takes in a control that some state shows, unless it is known to show in another.
+    pub fn adopt(&mut self, control: Control<P>) {
+        let traits = &control.traits;
+        let in_column =
+            self.controls.iter().filter(|known| traits.column.is_some() && known.traits.column == traits.column);
+        let is_wanted = traits.is_new && in_column.count() < ROWS_TRIED;
+        match self.controls.iter_mut().find(|known| known.traits.identity == traits.identity) {
+            Some(known) if known.traits.is_hidden => *known = control,
+            None if is_wanted => self.controls.push(control),
+            _ => {}
+        }
+    }
+
+    /// Notes what came of a control.
+    pub fn settle(&mut self, place: usize, outcome: Outcome, edge: Option<Edge<P>>) {
+        let Some(control) = self.controls.get_mut(place) else { return };
+        control.status = Status::Done(outcome);
+        let Some(mut edge) = edge else { return };
+        let mut changes = control.changes.clone();
+        changes.resize(control.found.via.len(), Change::default());
+        changes.push(edge.change.clone());
+        edge.controls.iter_mut().for_each(|revealed| revealed.changes = changes.clone());
+        self.edges.insert(place, edge);
+        self.unread.insert(place);
+    }
+
+    /// Takes in what has been revealed, in an order that does not depend on which try ended first. Says whether there was any.
+    pub fn grow(&mut self) -> bool {
+        let unread = std::mem::take(&mut self.unread);
+        let revealed: Vec<_> =
+            unread.iter().filter_map(|place| self.edges.get(place)).flat_map(|edge| edge.controls.clone()).collect();
+        let has_grown = !revealed.is_empty();
+        revealed.into_iter().for_each(|control| self.adopt(control));
+        has_grown
+    }
+
+    /// Each distinct state once, with the first way to it.
+    pub fn states(&self) -> Vec<Arc<State>> {
+        let mut seen = HashSet::new();
+        self.edges.values().filter_map(|edge| edge.state.clone()).filter(|state| seen.insert(state.identity)).collect()
+    }
+}

@@ -1,0 +1,51 @@
+//! How a control that has been found is to be operated.
+
+use sitegauge_core::evidence::{Control, ControlKind};
+use sitegauge_core::steps::Place;
+use sitegauge_explore::graph;
+
+use super::forms::Filling;
+
+/// A control in the explorer's graph.
+pub type Candidate = graph::Control<Plan>;
+
+/// How a control is operated.
+#[derive(Debug, Clone)]
+pub enum Action {
+    /// Only find out whether a click would reach it.
+    Aim,
+    Click,
+    Play,
+    Search,
+    Submit(Vec<Filling>),
+    /// Choose another value in a field.
+    Choose,
+}
+
+#[derive(Debug, Clone)]
+pub struct Plan {
+    /// What the evidence says of it, but for the outcome.
+    pub record: Control,
+    pub action: Action,
+    /// A neighbour whose click puts things back, such as the tab that was selected.
+    pub undo: Option<Place>,
+    /// An empty field beside it, which it may act on.
+    pub field: Option<Place>,
+    /// Words from the page, for a search that answers nonsense with silence.
+    pub search_words: Vec<String>,
+    /// The same for neighbours.
+    pub neighbourhood: String,
+    /// It heads a table's column.
+    pub is_header: bool,
+    pub is_menu_item: bool,
+}
+
+impl Plan {
+    pub fn kind(&self) -> ControlKind {
+        self.record.kind
+    }
+
+    pub fn label(&self) -> &str {
+        &self.record.target.label
+    }
+}
