@@ -31,3 +31,13 @@ fn outside_cases() {
 fn live_cases() {
     cases::run_group("live");
 }
+
+#[test]
+fn reported_cases() {
+    cases::run_group("reported");
+}
+
+#[test]
+fn missed_cases() {
+    cases::run_group("missed");
+}

@@ -43,7 +43,9 @@ fn statuses(info: &CheckInfo, heading: &str) -> Vec<Value> {
     write_site(folder.path(), &example(info, heading).replace("https://example.org", &elsewhere));
     let mut audit = command(folder.path());
     audit.args(["audit", &secure.as_ref().map_or(site.url("/"), |secure| secure.url.clone()), "--only", info.id]);
-    let report = Run::of(audit.args(["--root=.", "--offline", "--insecure", "--format=json"])).json();
+    // The other site of an example is this machine under another name, which an offline run would refuse.
+    audit.args(secure.is_some().then_some("--offline"));
+    let report = Run::of(audit.args(["--root=.", "--insecure", "--format=json"])).json();
     report["findings"].as_array().unwrap().iter().map(|finding| json!([finding["status"], finding["actual"]])).collect()
 }
 

@@ -168,3 +168,30 @@ fn findings_do_not_depend_on_the_number_of_pages() {
     assert_eq!(alone.as_array().unwrap().iter().filter(|finding| finding["status"] == "fail").count(), 24);
     assert_eq!(findings("16"), alone);
 }
+
+#[test]
+fn a_dropdown_that_holds_its_menu_and_opens_on_focus_is_explored() {
+    let body = format!(
+        "{PROSE}<div id=more role=menu tabindex=0 aria-haspopup aria-controls=list aria-expanded=false style=width:9em
+           onfocus='list.hidden = false; this.ariaExpanded = true'>More<div id=list hidden>
+           <a id=dead role=menuitem>Quote</a> <a role=menuitem href=/logout>Sign out</a></div></div>"
+    );
+    let site = Site::with_body(&body);
+    audit(&site.url("/"), "control.button", &["--cookie=sid=1"]).expect("control.button", "more=pass dead=fail");
+    assert!(!site.requests().contains(&"GET /logout".into()));
+}
+
+#[test]
+fn a_page_may_look_for_its_server_and_a_drawn_page_shows_what_an_app_repeats() {
+    let app = Site::page(
+        "<div id=app></div><script>
+           for (const address of ['api/health', '/api/health', '/api/gone']) fetch(address);
+           app.innerHTML = `<p>Allotments: <a href=/shed/tools>Tools</a></p><div>All about ${location.pathname}</div>`;
+         </script>",
+    );
+    let site = Site::new(None, json!({"/shed/plots": app, "/shed/tools": app, "/api/health": {"body": "ok"}}));
+    let report = audit(&site.url("/shed/plots"), "page.resource,a11y.bypass", &[]);
+    let failed: Vec<_> = report.findings("page.resource", "").iter().map(|it| it["measured"]["url"].clone()).collect();
+    assert_eq!(failed, [json!(site.url("/api/gone"))]);
+    report.expect("a11y.bypass", "warn");
+}

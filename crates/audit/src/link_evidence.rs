@@ -140,9 +140,10 @@ struct Follower<'a> {
 
 impl Follower<'_> {
     async fn follow(&self, node: NodeRef<'_>, url: &Url) -> Link {
-        let scripted = node
+        let is_marked = node
             .attributes()
             .any(|(name, _)| name == "role" || ["on", "data-", "aria-"].iter().any(|start| name.starts_with(start)));
+        let scripted = is_marked || node.self_and_ancestors().any(NodeRef::listens);
         let mut link = Link {
             target: node.target(),
             url: url.clone(),

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use sitegauge_core::credentials::Cookie;
+use sitegauge_core::evidence::access::LinkedPage;
 use sitegauge_core::evidence::{Answer, Content, Fault, Load, ResourceKind};
 use sitegauge_core::safety::Hold;
 use sitegauge_core::text::percent_decoded;
@@ -36,6 +37,8 @@ pub struct Outline {
     anchors: HashSet<String>,
     pub content: Content,
     pub has_scripts: bool,
+    /// Its words, for a page that a browser has drawn.
+    pub words: Option<LinkedPage>,
     /// What went wrong as a browser loaded it, as `Activity::faults` words it.
     pub faults: Vec<String>,
 }
@@ -46,6 +49,7 @@ impl Outline {
             anchors: snapshot.anchors().map(|anchor| anchor.0.to_owned()).collect(),
             content: Content::of(snapshot),
             has_scripts: snapshot.elements().any(|node| node.tag() == "script"),
+            words: LinkedPage::of(snapshot).filter(|_| snapshot.has_layout()),
             faults: Vec::new(),
         }
     }

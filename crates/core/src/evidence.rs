@@ -122,6 +122,10 @@ pub struct Evidence {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[doc(hidden)]
     pub states: Vec<Arc<State>>,
+    /// In a state's evidence, how the state came about.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[doc(hidden)]
+    pub manner: Option<Manner>,
     /// In a state's evidence, the dialog that it opened.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[doc(hidden)]
@@ -191,6 +195,7 @@ impl Evidence {
             access: access::Access::default(),
             source_patterns: Part::default(),
             states: Vec::new(),
+            manner: None,
             dialog: None,
             probed: BTreeMap::new(),
             traces: Vec::new(),

@@ -102,6 +102,14 @@ struct Scene<'a> {
 
 /// Every visible text that has a contrast requirement, in document order.
 pub fn texts(snapshot: &Snapshot) -> Vec<Text<'_>> {
+    let mut texts = all_texts(snapshot);
+    // Text in the very colour of its backdrop is hidden on purpose.
+    texts.retain(|text| text.plain.is_none_or(|(ink, backdrop)| ink.bytes() != backdrop.bytes()));
+    texts
+}
+
+/// The same, with the texts that have the very colour of their backdrop.
+pub fn all_texts(snapshot: &Snapshot) -> Vec<Text<'_>> {
     let scene = Scene::of(snapshot);
     let disabled = snapshot.elements().filter(|node| node.is_interactive() && node.is_disabled());
     let labels: HashSet<u32> =
@@ -119,9 +127,7 @@ pub fn texts(snapshot: &Snapshot) -> Vec<Text<'_>> {
     let readable = snapshot
         .nodes()
         .filter(|node| shows_words(*node) && node.is_shown() && !lines(*node).is_empty() && !is_exempt(*node));
-    let texts = readable.map(|node| Text { node, plain: scene.plain_colors(node) });
-    // Text in the very colour of its backdrop is hidden on purpose.
-    texts.filter(|text| text.plain.is_none_or(|(ink, backdrop)| ink.bytes() != backdrop.bytes())).collect()
+    readable.map(|node| Text { node, plain: scene.plain_colors(node) }).collect()
 }
 
 /// A placeholder has a colour of its own, which a snapshot does not hold.

@@ -36,8 +36,9 @@ impl SafeMode {
         let looks_destructive =
             !name.chars().any(char::is_alphanumeric) && classes.any(|class| words::DESTRUCTIVE_ICON.is_in(class));
         let marks = ["title", "data-method", "data-turbo-method"].map(|name| node.attr(name).unwrap_or_default());
-        [name.as_str(), &node.text(), marks[0], marks[1], marks[2], if looks_destructive { "delete" } else { "" }]
-            .join(" | ")
+        // A dropdown may hold its own closed menu.
+        let text = if node.has_attr("aria-expanded") { node.shown_text() } else { node.text() };
+        [name.as_str(), &text, marks[0], marks[1], marks[2], if looks_destructive { "delete" } else { "" }].join(" | ")
     }
 
     /// Whether the user gave credentials.
@@ -98,9 +99,11 @@ impl SafeMode {
         if let Some(reason) = reason.or_else(|| address.and_then(by_address)) {
             return Some(reason);
         }
-        let nameless = !control.name().chars().any(char::is_alphanumeric);
+        let only_opens = control.has_attr("aria-expanded") && !control.is_field();
+        let nameless = !only_opens && !control.name().chars().any(char::is_alphanumeric);
+        let is_login = words::LOGIN.is_in(&label) || label.split('|').any(|part| words::SIGN_UP.whole(part).is_some());
         let has_password = |form: NodeRef<'_>| form.descendants().any(|field| field.input_type() == "password");
-        if words::LOGIN.is_in(&label) || form.is_some_and(has_password) || in_captcha(control) {
+        if is_login || form.is_some_and(has_password) || in_captcha(control) {
             return Some("safe mode: a login, sign-up, captcha or password control".into());
         }
         (nameless && self.signed_in).then(|| "safe mode: a nameless control, while credentials were given".into())

@@ -19,8 +19,8 @@ pub fn same_site(first: &Url, second: &Url) -> bool {
 
 /// Whether an address reads like that of a sign-in page.
 pub fn is_login_address(url: &Url) -> bool {
-    crate::words::LOGIN
-        .is_in(&[url.host_str().unwrap_or_default(), url.path(), hash_route(url).unwrap_or_default()].join(" "))
+    let address = [url.host_str().unwrap_or_default(), url.path(), hash_route(url).unwrap_or_default()].join(" ");
+    crate::words::LOGIN.is_in(&address) || crate::words::SIGN_UP.is_in(&address)
 }
 
 /// Whether both addresses name one document.

@@ -111,6 +111,10 @@ pub struct ControlState {
     /// Most of the main content has gone or changed.
     pub lost_most: bool,
     pub message: Option<sitegauge_core::evidence::Message>,
+    /// The start of the text of an alert that came up.
+    pub alert: Option<String>,
+    /// A spinner or a skeleton has come, and is still there.
+    pub shows_placeholder: bool,
     /// The page turned from light to dark.
     pub darkens: bool,
     /// It began to say that it is expanded.
@@ -140,6 +144,8 @@ struct Look {
     playing: bool,
     address: Option<String>,
     control: Option<ControlState>,
+    /// How many controls came into view in this frame, and whether text or a picture did.
+    revealed: (u32, bool),
 }
 
 /// Watches a page for what one click or key press does.
@@ -204,6 +210,7 @@ impl<'a> Watch<'a> {
             };
         let (seen, mut scripted) = (&mut self.seen, Vec::new());
         seen.busy = false;
+        let mut revealed = (0, false);
         for look in looks.into_iter().filter_map(|look| serde_json::from_value::<Look>(look).ok()) {
             seen.effects.extend(look.effects);
             seen.unexplained.extend(look.unexplained);
@@ -211,6 +218,7 @@ impl<'a> Watch<'a> {
             seen.animated |= look.animated;
             seen.busy |= look.busy;
             seen.playing |= look.playing;
+            revealed = (revealed.0 + look.revealed.0, revealed.1 || look.revealed.1);
             if let Some(address) = look.address {
                 seen.address = address.parse().ok();
                 seen.routed = true;
@@ -221,6 +229,9 @@ impl<'a> Watch<'a> {
             scripted
                 .extend(look.requests.into_iter().filter_map(|(url, by_click)| Some((url.parse().ok()?, by_click))));
         }
+        // A control may change another frame than its own.
+        seen.control.revealed_controls = revealed.0;
+        seen.control.revealed_content = revealed.1;
         self.add_browser_events(&self.page.activity()?, &scripted);
         Ok(())
     }

@@ -2,7 +2,11 @@
 
 use std::time::Duration;
 
+use serde_json::json;
+use sitegauge_core::{EngineError, Page};
 use tracing::{Instrument, debug_span};
+
+use crate::scripts::PRELOADED;
 
 /// The longest wait for the timers and requests that a click started.
 pub const CLICK_WORK: Duration = Duration::from_secs(3);
@@ -20,4 +24,9 @@ pub async fn wait<T>(reason: &'static str, until: impl Future<Output = T>) -> T 
 
 pub async fn pause(reason: &'static str, length: Duration) {
     wait(reason, tokio::time::sleep(length)).await;
+}
+
+/// Fires the page's time-outs that are due within `length`, in place of waiting for them. Says whether there were any.
+pub async fn run_ahead(page: &dyn Page, length: Duration) -> Result<bool, EngineError> {
+    PRELOADED.call("runAhead", json!(length.as_millis())).in_main_world().run(page).await
 }

@@ -76,7 +76,8 @@ impl Kind {
     fn fit(self, node: NodeRef<'_>) -> Option<Fit> {
         let is_toggle = matches!(node.role(), "checkbox" | "radio" | "switch" | "menuitemcheckbox" | "menuitemradio");
         let is_editable = node.has_attr("contenteditable") && !node.attr_is("contenteditable", "false");
-        let takes_text = (node.is_field() && !is_toggle && node.input_type() != "file") || is_editable;
+        let takes_text =
+            (node.is_field() && !is_toggle && node.input_type() != "file") || is_editable || is_segmented(node);
         let is_option = node.tag() != "option" && matches!(node.role(), "option" | "treeitem");
         let is_control = node.is_interactive() || is_option || is_editable;
         let looks_clickable = || node.listens() || node.style("cursor") == "pointer";
@@ -172,6 +173,12 @@ pub fn nearest_names(snapshot: &Snapshot, name: &str, kind: Kind) -> Vec<String>
     names
 }
 
+/// Whether it is a field for a date or a time with a spin button for each part.
+pub fn is_segmented(node: NodeRef<'_>) -> bool {
+    let is_part = |inner: &NodeRef<'_>| inner.attr_is("role", "spinbutton");
+    node.attr_is("role", "group") && node.descendants().take(40).filter(is_part).nth(1).is_some()
+}
+
 fn candidates(snapshot: &Snapshot, kind: Kind) -> impl Iterator<Item = (NodeRef<'_>, Fit, bool)> {
     snapshot.elements().filter_map(move |node| Some((node, kind.fit(node)?, presence(node, kind)?)))
 }
@@ -199,7 +206,7 @@ fn presence(node: NodeRef<'_>, kind: Kind) -> Option<bool> {
 /// All that a visitor might call it, the likeliest first.
 fn names_of(node: NodeRef<'_>) -> Vec<String> {
     let mut names = Vec::new();
-    if node.is_interactive() || node.role() == "listbox" {
+    if node.is_interactive() || node.role() == "listbox" || is_segmented(node) {
         names.push(node.name());
         names.extend(node.labels().map(NodeRef::shown_text));
         // A combobox is often labelled by its label and its present value together.

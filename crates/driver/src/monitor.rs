@@ -34,6 +34,7 @@ pub enum Event {
     Answered {
         id: String,
         status: Option<u16>,
+        is_html: bool,
         html_bytes: Option<usize>,
         retry_after: Option<Duration>,
     },

@@ -6,9 +6,10 @@ mod seek;
 use std::ops::Range;
 use std::time::Duration;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use sitegauge_core::engine::{Guard, Input, Script};
 use sitegauge_core::evidence::{Activity, BrowserEvent, Request, ResourceKind, StepFailure, Unready};
+use sitegauge_core::snapshot::Handle;
 use sitegauge_core::steps::{Action, Step};
 use sitegauge_core::{EngineError, NodeRef, Page, Point, Target, site};
 
@@ -233,6 +234,20 @@ impl<'a> Performer<'a> {
         let (request, problem) = requests.rev().find_map(|request| Some((request, request.problem()?)))?;
         Some(format!("{} {} ended in {problem}", request.method, request.url.path()))
     }
+}
+
+/// Puts text in a field as a visitor would, in place of what it holds.
+pub async fn type_into(page: &dyn Page, field: &Handle, text: &str) -> Result<(), EngineError> {
+    let call = |function, argument| PERFORM.call(function, argument).on(std::slice::from_ref(field));
+    let parts: Vec<String> = call("segments", json!(text)).run(page).await?;
+    for (place, keys) in parts.iter().enumerate() {
+        page.call(&call("focusSegment", json!(place))).await?;
+        page.input(Input::Type(keys)).await?;
+    }
+    if parts.is_empty() && call("beginTyping", json!(text)).run(page).await? {
+        page.input(Input::Type(text)).await?;
+    }
+    Ok(())
 }
 
 /// Whether a step does something to the page, and does not only wait or look.

@@ -6,7 +6,8 @@ use sitegauge_core::{libraries, limits};
 
 pub static DOM: Script = Script { name: "dom", source: include_str!("scripts/dom.js"), uses: &[] };
 pub static ACT: Script = Script { name: "act", source: include_str!("scripts/act.js"), uses: &[&DOM] };
-pub static WATCH: Script = Script { name: "watch", source: include_str!("scripts/watch.js"), uses: &[&SCAN, &SIGHT] };
+pub static WATCH: Script =
+    Script { name: "watch", source: include_str!("scripts/watch.js"), uses: &[&QUIET, &SCAN, &SIGHT] };
 pub(crate) static AIM: Script = Script { name: "aim", source: include_str!("scripts/aim.js"), uses: &[&DOM] };
 pub(crate) static QUIET: Script = Script { name: "quiet", source: include_str!("scripts/quiet.js"), uses: &[&DOM] };
 pub(crate) static PRELOADED: Script =

@@ -69,6 +69,7 @@ impl Tab for MemoryTab {
             self.start(url.clone(), ResourceKind::Document);
             let status = lock(&self.site.statuses).pop().or(Some(200));
             self.monitor.report(Event::Answered {
+                is_html: false,
                 id: address.into(),
                 status,
                 html_bytes: None,

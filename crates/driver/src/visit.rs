@@ -6,6 +6,7 @@ use std::time::Duration;
 use sitegauge_core::engine::PageRequest;
 use sitegauge_core::evidence::Unready;
 use sitegauge_core::safety::SafeMode;
+use sitegauge_core::steps::Action;
 use sitegauge_core::{Engine, EngineError, Heartbeat, Page, Viewport, site};
 use url::Url;
 
@@ -164,6 +165,12 @@ impl Visit {
     /// The name of the journey whose state the subject is.
     pub fn journey(&self) -> Option<&str> {
         self.way().map(|way| way.journey.as_str())
+    }
+
+    /// Whether one of the subject's steps clicks a control with this label.
+    pub fn has_clicked(&self, label: &str) -> bool {
+        let mut steps = self.way().into_iter().flat_map(|way| &way.subject.steps);
+        steps.any(|step| matches!(&step.action, Action::Click(name) if name.eq_ignore_ascii_case(label)))
     }
 
     /// Whether the state follows a step that writes. One page then serves every viewport in turn, and takes no clicks.

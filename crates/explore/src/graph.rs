@@ -43,6 +43,8 @@ pub struct Traits {
     pub is_hidden: bool,
     /// It did not show in any state before its own.
     pub is_new: bool,
+    /// It may work on one screen and not on another, as a link in a phone's drawer does.
+    pub is_tried_on_each_screen: bool,
     /// The same for the controls in one column of a table.
     pub column: Option<String>,
     pub compartment: Option<Compartment>,
@@ -124,7 +126,11 @@ impl<P: Clone> Graph<P> {
         let in_column =
             self.controls.iter().filter(|known| traits.column.is_some() && known.traits.column == traits.column);
         let is_wanted = traits.is_new && in_column.count() < ROWS_TRIED;
-        match self.controls.iter_mut().find(|known| known.traits.identity == traits.identity) {
+        let is_the_same = |known: &&mut Control<P>| {
+            let is_elsewhere = traits.is_tried_on_each_screen && known.viewport != control.viewport;
+            known.traits.identity == traits.identity && (known.traits.is_hidden || !is_elsewhere)
+        };
+        match self.controls.iter_mut().find(is_the_same) {
             Some(known) if known.traits.is_hidden => *known = control,
             None if is_wanted => self.controls.push(control),
             _ => {}

@@ -69,7 +69,10 @@ impl<'a> Survey<'a> {
         // A click lands on what is inside, and bubbles to what is around.
         // The arrow of a combobox needs no name of its own.
         let is_arrow = |inner: &NodeRef<'_>| control.role() == "combobox" && inner.name().is_empty();
-        let inner = control.descendants().filter(|inner| inner.is_interactive() && !is_arrow(inner));
+        // No click lands in a closed menu that the control holds.
+        let is_folded = |inner: &NodeRef<'_>| control.has_attr("aria-expanded") && !inner.is_rendered();
+        let inner =
+            control.descendants().filter(|inner| inner.is_interactive() && !is_arrow(inner) && !is_folded(inner));
         let outer = control.ancestors().find(|outer| outer.is_interactive());
         let mut reached = std::iter::once(control).chain(inner).chain(outer);
         let forbidden = reached.find_map(|node| self.visit.safe_mode.forbids_control(node)).filter(|_| !is_allowed);

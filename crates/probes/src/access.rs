@@ -23,6 +23,8 @@ use sitegauge_core::{EngineError, NodeRef, Page, Part, Snapshot};
 
 use sitegauge_driver::Visit;
 
+pub use self::linked_page::linked_pages;
+
 static MARKS: Script = Script { name: "marks", source: include_str!("access/marks.js"), uses: &[] };
 
 /// One open page, and the snapshot whose indices name its elements.

@@ -6,13 +6,14 @@ use std::sync::{Arc, Mutex, PoisonError};
 use crate::links::Referrer;
 use futures_util::future::join_all;
 use sitegauge_core::engine::{Guard, Input};
+use sitegauge_core::evidence::access::AccessNeed;
 use sitegauge_core::evidence::{Activity, Load, Manner, PassTime, State, Unready, View};
 use sitegauge_core::steps::Step;
 use sitegauge_core::{EngineError, Evidence, Need, Page, Part, Point, Probe, Snapshot, Viewport};
 use sitegauge_driver::{Visit, lock, require_loaded, scroll};
 use sitegauge_explore::look::{self, Known};
 use sitegauge_explore::{Pool, Stage, Survey, Way};
-use sitegauge_probes::access::AccessProbe;
+use sitegauge_probes::access::{AccessProbe, linked_pages};
 use sitegauge_probes::controls::Operator;
 use sitegauge_probes::hover::{self, HoverProbe};
 use sitegauge_probes::images::{self, ImageProbe};
@@ -70,6 +71,15 @@ impl Gathering<'_, '_> {
         }
         if let Some(links) = evidence.links.get_mut() {
             link_evidence::add_revealed(checker, referrer, self.collector.plan, &evidence.states, links).await;
+        }
+        // The markup of a single-page app has no words, so there the linked page has to be drawn.
+        if self.needs(Need::Access(AccessNeed::LinkedPage))
+            && evidence.access.linked_page.get().is_err()
+            && let Some(url) =
+                evidence.first_view().ok().and_then(|view| linked_pages(self.visit, &view.snapshot).into_iter().next())
+            && let Some(words) = checker.render(referrer, &url).await.outline.as_ref().and_then(|it| it.words.clone())
+        {
+            evidence.access.linked_page = Part::of(Some(words));
         }
         if self.explores_colours()
             && !self.visit.request.dark

@@ -50,8 +50,11 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
         } else {
             format!("the role {}", role(stray))
         };
-        let finding =
-            Observation::warn(format!("the role {} holds {what}", role(node))).expected(format!("only: {allowed}"));
+        // A screen reader calls a table without rows empty.
+        let has_no_rows = lists(allowed, "row") && !node.descendants().any(|inner| role(inner) == "row");
+        let status = if has_no_rows { Status::Fail } else { Status::Warn };
+        let finding = Observation::new(status, format!("the role {} holds {what}", role(node)))
+            .expected(format!("only: {allowed}"));
         Some(finding.on(node).subject("items").measured("item", stray.selector()).act("bc4a75"))
     });
     let items = snapshot.elements().filter_map(|node| {

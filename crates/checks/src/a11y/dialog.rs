@@ -9,7 +9,8 @@ check! {
     ///
     /// Each dialog that a click opens is tried with the keyboard. It fails if the focus stays behind it or Tab leaves
     /// it, and only warns of that if it merely looks like a modal. It warns if the dialog has no name, if neither
-    /// Escape nor a control that keys reach can close it, or if the focus is lost when it closes.
+    /// Escape nor a control that keys reach can close it, or if the focus is lost when it closes. It also fails
+    /// if it leaves the page deaf to clicks.
     ///
     /// Bad:
     ///
@@ -41,7 +42,10 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     let is_stop =
         |node: NodeRef<'_>| node.is_shown() && is_focusable(node) && tab_index(node).is_none_or(|index| index >= 0);
     let escapes = if trial.is_modal { Status::Fail } else { Status::Warn };
-    let finding = if !trial.takes_focus {
+    let finding = if trial.leaves_page_frozen {
+        Observation::fail("once it has closed, the page takes no clicks")
+            .fix("Take `pointer-events: none` off the body when the dialog closes.")
+    } else if !trial.takes_focus {
         Observation::new(escapes, "it opens, and leaves the focus on the page behind")
     } else if trial.loses_focus {
         Observation::new(escapes, "Tab leaves it for the page behind")

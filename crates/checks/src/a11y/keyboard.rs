@@ -79,8 +79,13 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
         );
     }
     let scrollers = access.scrollers.get()?.iter().filter_map(|index| snapshot.node(*index));
+    // A list or a menu may be worked from a field beside it, but a grid needs a stop of its own.
+    let is_scrolled_by_arrows = |node: NodeRef<'_>| {
+        let grid = node.self_and_ancestors().find(|outer| matches!(role(*outer), "grid" | "treegrid"));
+        is_part_of_widget(node) && grid.is_none_or(holds_stop)
+    };
     for scroller in
-        scrollers.filter(|node| usable(node) && !holds_stop(*node) && !node.is_field() && !is_part_of_widget(*node))
+        scrollers.filter(|node| usable(node) && !holds_stop(*node) && !node.is_field() && !is_scrolled_by_arrows(*node))
     {
         if scroller.descendants().any(NodeRef::is_shown) {
             let finding =

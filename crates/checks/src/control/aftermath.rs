@@ -1,10 +1,10 @@
 //! What went wrong after a click, whatever kind of control it was.
 
-use sitegauge_core::evidence::{ConsoleLevel, Content, Control, ControlKind, Operation, Request};
+use sitegauge_core::evidence::{ConsoleLevel, Content, Control, ControlKind, Operation, Request, ResourceKind};
 use sitegauge_core::words::ERROR_ADDRESS;
 
 use crate::page::error_screen::{error_message, is_meant};
-use crate::page::script_error::thrown_by;
+use crate::page::script_error::{exception_in, logged_by, thrown_by};
 use crate::prelude::*;
 
 /// The finding on a click that broke something, or whose result says nothing. None if it was uneventful.
@@ -21,16 +21,25 @@ pub fn judge(control: &Control, click: &Operation, evidence: &Evidence) -> Optio
             finding
                 .expected("a request that succeeds")
                 .measured("url", request.url.as_str())
+                .fix("Mend what the server answers to this request, or the address that the control asks for.")
                 .measured("status", request.status),
         );
     }
     if let Some(error) = thrown_by(click, evidence) {
         let thrown = click.errors.iter().find(|message| message.level == ConsoleLevel::Exception);
         let stack = thrown.map_or(&[][..], |message| &message.stack);
-        return Some(Observation::fail(format!("a click throws {error}")).expected("no error").stack(stack));
+        return Some(
+            Observation::fail(format!("a click throws {error}"))
+                .expected("no error")
+                .stack(stack)
+                .fix("Fix the code that throws this."),
+        );
     }
     if let Some(skip) = for_want_of_a_request(control, click) {
         return (only_shows(control) && click.destination.is_none()).then_some(skip);
+    }
+    if let Some(caught) = caught_error(click, evidence) {
+        return Some(caught);
     }
     if let Some(unready) = &click.unready {
         return Some(Observation::skip(format!("what it opens was not ready: {unready}")));
@@ -41,6 +50,20 @@ pub fn judge(control: &Control, click: &Operation, evidence: &Evidence) -> Optio
         .as_ref()
         .filter(|_| control.kind != ControlKind::Navigation)
         .and_then(|screen| broken_screen(screen, control, click, evidence))
+}
+
+/// The finding on an exception that a framework caught, and that left the visitor a placeholder or its own text.
+fn caught_error(click: &Operation, evidence: &Evidence) -> Option<Observation> {
+    if !click.held.is_empty() || !click.failed_requests.is_empty() {
+        return None;
+    }
+    let actual = match (logged_by(click, evidence), click.alert.as_deref().and_then(exception_in)) {
+        (Some(error), _) if click.shows_placeholder => format!("a click logs {error}, and its placeholder stays"),
+        (_, Some(error)) => format!("a click shows the error {error}"),
+        _ => return None,
+    };
+    let stack = click.errors.first().map_or(&[][..], |message| &message.stack);
+    Some(Observation::fail(actual).expected("its content").stack(stack).fix("Fix the code that throws this."))
 }
 
 /// Whether a control is of a kind that shows something and changes nothing: a tab, a link or a disclosure.
@@ -62,6 +85,7 @@ fn is_own_failure(request: &Request, control: &Control, click: &Operation) -> bo
     let Some(fault) = request.fault() else { return false };
     let is_the_destinations = click.destination.as_ref().is_some_and(|page| page.faults.contains(&fault));
     let is_failure = match request.status {
+        _ if request.kind == ResourceKind::Script => true,
         Some(404) => control.kind != ControlKind::Search,
         status => status >= Some(500),
     };

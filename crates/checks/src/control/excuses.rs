@@ -34,6 +34,10 @@ pub fn at_rest(control: &Control, evidence: &Evidence) -> Option<&'static str> {
     let goes_back = (is_short && is_backward(label)) || has_phrase(&markup.marks, &["prev", "previous"]);
     match control.kind {
         _ if matches!(&control.outcome, Outcome::Operated(click) if click.after_forward) => None,
+        _ if markup.is_grip => Some("it is dragged, and not clicked"),
+        _ if matches!(&control.outcome, Outcome::Operated(click) if click.repeats_a_step) => {
+            Some("the journey has clicked it already")
+        }
         _ if markup.is_selected => Some("it is the one that is selected"),
         ControlKind::Navigation if is_home || is_own_entry() => Some("it stands for this page"),
         ControlKind::Button | ControlKind::Navigation if goes_back => Some("there may be nothing to go back to"),

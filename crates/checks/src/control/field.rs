@@ -40,6 +40,9 @@ fn weigh(choice: &Choice, control: &Control, click: &Operation, evidence: &Evide
     let acts = click.shows_new || !click.effects.iter().all(is_in_place);
     let has_changed = choice.after.as_ref() != Some(&choice.before);
     match (&choice.chosen, aftermath::for_want_of_a_request(control, click)) {
+        _ if choice.is_blocked => Observation::fail("its list opens, and its options take no click")
+            .expected("an option that can be clicked")
+            .fix("Give the list `pointer-events: auto`, and draw it above the dialog that opens it."),
         (Some(_), _) if has_changed => Observation::pass("it takes a choice and keeps it"),
         (_, Some(skip)) => skip,
         (None, _) if choice.opened != Some(false) => {

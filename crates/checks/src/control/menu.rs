@@ -13,14 +13,14 @@ check! {
     ///
     /// ```html
     /// <button onclick="this.ariaExpanded = true">Menu</button>
-    /// <nav id="links" hidden><a href="about.html">About</a></nav>
+    /// <nav id="menu" hidden><a href="about.html">About</a></nav>
     /// ```
     ///
     /// Good:
     ///
     /// ```html
-    /// <button onclick="links.hidden = false">Menu</button>
-    /// <nav id="links" hidden><a href="about.html">About</a></nav>
+    /// <button onclick="menu.hidden = false">Menu</button>
+    /// <nav id="menu" hidden><a href="about.html">About</a></nav>
     /// ```
     "control.menu",
     needs: &[Need::Viewports, Need::Menu],

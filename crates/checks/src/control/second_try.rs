@@ -10,13 +10,16 @@ pub fn wants_second_try(kind: ControlKind, click: &Operation) -> bool {
     let mut screens = click.screen.iter().chain(click.destination.iter().map(|destination| &destination.content));
     let has_faults = !click.errors.is_empty() || !click.failed_requests.is_empty();
     let kept_its_value = click.choice.as_ref().is_some_and(|choice| {
-        choice.opened == Some(false) || (choice.chosen.is_some() && choice.after.as_ref() == Some(&choice.before))
+        choice.opened == Some(false)
+            || choice.is_blocked
+            || (choice.chosen.is_some() && choice.after.as_ref() == Some(&choice.before))
     });
     let kept_its_rows = click.orders.len() > 2 && click.orders.windows(2).all(|pair| pair[0].rows == pair[1].rows);
     let signs = [
         has_faults && click.held.is_empty(),
         screens.any(looks_broken),
         click.only_closed_menu,
+        click.alert.as_deref().and_then(crate::page::script_error::exception_in).is_some(),
         kept_its_value,
         kept_its_rows,
         kind == ControlKind::Tab && click.newly_selected && !click.shows_new,

@@ -14,13 +14,14 @@ check! {
     /// Bad:
     ///
     /// ```html
-    /// <p style="margin: 7px 9px 11px 13px; padding: 17px 19px 23px 29px">Spades</p>
+    /// <p style="margin: 7px; padding: 9px">Spades</p><p style="margin: 11px; padding: 13px">Rakes</p>
+    /// <p style="margin: 17px; padding: 19px">Hoes</p><p style="margin: 23px; padding: 29px">Saws</p>
     /// ```
     ///
     /// Good:
     ///
     /// ```html
-    /// <p style="margin: 8px 12px; padding: 16px 24px">Spades</p>
+    /// <p style="margin: 8px; padding: 12px">Spades</p><p style="margin: 16px; padding: 24px">Rakes</p>
     /// ```
     "design.spacing",
     needs: &[Need::Viewports],

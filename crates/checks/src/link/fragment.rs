@@ -59,9 +59,9 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
             _ if scripted => Observation::pass(format!("{missing}, but a script answers the click")),
             Anchor::AbsentFromMarkup => Observation::warn(format!("{missing} in its markup; a script might add it")),
             Anchor::Absent if !site::same_site(&link.url, page) => Observation::warn(missing),
-            Anchor::Absent if here && click.is_none() && link.scripted => Observation::skip(
-                "it has no target, but its markup says that a script answers it, and it was not clicked",
-            ),
+            Anchor::Absent if here && click.is_none() && link.scripted => {
+                Observation::skip("it has no target, but a script may answer it, and it was not clicked")
+            }
             Anchor::Absent => Observation::fail(missing),
         };
         findings.add(finding.on(link.target.clone()).measured("url", link.url.as_str()));

@@ -1,4 +1,4 @@
-use sitegauge_core::evidence::{Answer, Fault};
+use sitegauge_core::evidence::{Answer, Fault, Outcome, Untested};
 use sitegauge_core::site;
 use sitegauge_core::text::count;
 
@@ -34,6 +34,13 @@ check! {
 
 fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     let (links, page) = (evidence.links.get()?, evidence.final_url());
+    // A script may complete the address of a link that exploring never brought into view.
+    let never_shows = |selector: &str| {
+        let mut controls = evidence.controls.get().into_iter().flat_map(|controls| &controls.controls);
+        !evidence.states.is_empty()
+            && controls
+                .any(|it| it.target.selector == selector && matches!(it.outcome, Outcome::Untested(Untested::Hidden)))
+    };
     for link in &links.links {
         let name = site::name_of(&link.url, page);
         let finding = match &link.answer {
@@ -52,7 +59,11 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
                     None => Observation::pass(format!("{name}: HTTP {}{end}", load.status.unwrap_or_default())),
                     Some(problem) => {
                         let may_be_a_tarpit = load.fault == Some(Fault::TimedOut) && !site::same_site(&link.url, page);
-                        let status = if may_be_a_tarpit { Status::Warn } else { Status::Fail };
+                        let status = if may_be_a_tarpit || never_shows(&link.target.selector) {
+                            Status::Warn
+                        } else {
+                            Status::Fail
+                        };
                         Observation::new(status, format!("{name}: {problem}{end}")).expected("a page")
                     }
                 };

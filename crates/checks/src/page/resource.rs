@@ -38,6 +38,11 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     let (requests, page) = (&activity.requests, evidence.final_url());
     let arrived = |request: &&Request| request.end == RequestEnd::Finished && request.problem().is_none();
     let arrived: HashSet<_> = requests.iter().filter(arrived).map(|request| &request.url).collect();
+    // A page that does not know where its server is mounted tries several folders.
+    let was_found_higher_up = |request: &Request| {
+        let is_its_end = |url: &&url::Url| url.path().len() > 1 && request.url.path().ends_with(url.path());
+        request.status == Some(404) && arrived.iter().any(|url| url.path() != request.url.path() && is_its_end(url))
+    };
     for request in
         requests.iter().filter(|request| !arrived.contains(&request.url) && !activity.is_tracker(&request.url))
     {
@@ -47,6 +52,7 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
             ResourceKind::Style => ("style sheet", "its styles are missing"),
             ResourceKind::Font => ("font", "text shows in a fallback font"),
             ResourceKind::Image => ("image", "the picture is missing"),
+            ResourceKind::Fetch if was_found_higher_up(request) => continue,
             ResourceKind::Fetch if site::same_site(&request.url, page) => ("request", "its data is missing"),
             _ => continue,
         };

@@ -1,3 +1,6 @@
+use std::sync::LazyLock;
+
+use regex::Regex;
 use sitegauge_core::evidence::{
     Activity, ConsoleLevel, ConsoleMessage, Control, Operation, Outcome, ResourceKind, Untested,
 };
@@ -82,6 +85,20 @@ pub(crate) fn thrown_by(click: &Operation, evidence: &Evidence) -> Option<String
         observe(error, activity, evidence).is_some_and(|finding| finding.status() == Status::Fail)
     };
     caused_by(click, activity).find(fails).map(|error| shorten(&collapse(&error.text), 160))
+}
+
+/// The first exception that the page caught after a click, and logged.
+pub(crate) fn logged_by(click: &Operation, evidence: &Evidence) -> Option<String> {
+    let activity = evidence.activity.get().ok()?;
+    let mut logged = caused_by(click, activity).filter(|error| observe(error, activity, evidence).is_some());
+    logged.find_map(|error| exception_in(&error.text))
+}
+
+/// A text from where it names an exception's class, as in `TypeError: …`.
+pub(crate) fn exception_in(text: &str) -> Option<String> {
+    static CLASS: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\b[A-Z][A-Za-z]+(Error|Exception) ?: ").expect("the pattern is valid"));
+    Some(shorten(&collapse(&text[CLASS.find(text)?.start()..]), 100))
 }
 
 fn observe(message: &ConsoleMessage, activity: &Activity, evidence: &Evidence) -> Option<Observation> {

@@ -1,6 +1,6 @@
 use std::collections::HashMap;
 
-use sitegauge_core::evidence::{Reading, View};
+use sitegauge_core::evidence::{Manner, Reading, View};
 use sitegauge_core::finding::{Basis, Details};
 use sitegauge_core::paint::{self, Text};
 use sitegauge_core::text::count;
@@ -124,7 +124,9 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
         let painted: HashMap<_, _> =
             view.text_paint.get().into_iter().flatten().map(|paint| (paint.node, &paint.readings)).collect();
         let mut readable = 0;
-        for text in paint::texts(&view.snapshot) {
+        // Nobody hides a control's text on purpose just as it is pointed at.
+        let is_pointed_at = matches!(evidence.manner, Some(Manner::Hovered | Manner::Focused));
+        for text in if is_pointed_at { paint::all_texts(&view.snapshot) } else { paint::texts(&view.snapshot) } {
             let plain = text.plain.map(|(ink, backdrop)| [Reading { text: ink.bytes(), backdrop: backdrop.bytes() }]);
             let (readings, from_pixels) = match (painted.get(&text.node.index()).map(|readings| readings.get()), &plain)
             {

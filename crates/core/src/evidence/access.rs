@@ -317,3 +317,22 @@ pub struct LinkedPage {
     /// Those of them that stand in a heading.
     pub headings: Vec<String>,
 }
+
+impl LinkedPage {
+    const MOST_TEXTS: usize = 1000;
+
+    /// The words of a snapshot.
+    #[doc(hidden)]
+    pub fn of(snapshot: &crate::Snapshot) -> Option<Self> {
+        let mut page = Self { url: snapshot.url()?.clone(), texts: Vec::new(), headings: Vec::new() };
+        for node in snapshot.body()?.descendants().filter(|node| node.is_rendered()) {
+            let text = crate::text::collapse(if node.is_text() { node.data() } else { node.attr("alt").unwrap_or("") });
+            if text.is_empty() || page.texts.len() >= Self::MOST_TEXTS {
+                continue;
+            }
+            page.headings.extend(node.ancestors().any(|outer| outer.heading_level().is_some()).then(|| text.clone()));
+            page.texts.push(text);
+        }
+        Some(page)
+    }
+}

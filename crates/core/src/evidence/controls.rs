@@ -81,6 +81,8 @@ pub struct Markup {
     pub is_reset: bool,
     /// It says that it opens a panel.
     pub discloses: bool,
+    /// It is made to be dragged.
+    pub is_grip: bool,
     /// It is a link to `#`.
     pub has_empty_fragment: bool,
 }
@@ -199,6 +201,13 @@ pub struct Operation {
     pub orders: Vec<Order>,
     /// A short message that it brought up.
     pub message: Option<Message>,
+    /// The start of the text of an alert that it brought up.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub alert: Option<String>,
+    /// It brought up a spinner or a skeleton, which stayed once its requests were answered.
+    pub shows_placeholder: bool,
+    /// A step of the journey has clicked it before, and it wrote to the document again.
+    pub repeats_a_step: bool,
     /// The page turned from light to dark.
     pub darkens: bool,
     /// It changed the DOM, visibly or not.
@@ -233,6 +242,8 @@ pub struct Message {
 pub struct Choice {
     /// For a list that a script draws, whether any option came into view.
     pub opened: Option<bool>,
+    /// Its options show, and take no click.
+    pub is_blocked: bool,
     /// Letters can be typed into it.
     pub takes_typing: bool,
     /// What was chosen. None if it offered nothing else.

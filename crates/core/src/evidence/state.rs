@@ -58,6 +58,7 @@ impl State {
     /// A state seen in one view. `new_part` are the indices of what it adds to the page.
     pub fn new(manner: Manner, via: Vec<Step>, new_part: Vec<u32>, load: Load, view: View) -> Self {
         let mut evidence = Evidence::new(load.final_url.clone());
+        evidence.manner = Some(manner);
         evidence.load = Part::of(load);
         evidence.views = Part::of(vec![view]);
         evidence.activity = Part::of(Activity::default());
@@ -99,6 +100,8 @@ pub struct DialogTrial {
     pub loses_focus: bool,
     /// Escape closed it.
     pub closes_on_escape: bool,
+    /// Once it had closed, the page took no clicks.
+    pub leaves_page_frozen: bool,
     /// After Escape, something other than the body had the focus.
     pub returns_focus: bool,
 }

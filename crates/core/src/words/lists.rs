@@ -100,3 +100,5 @@ pub static TRANSCRIPT: List = List::named("transcript");
 pub static VAGUE_PICTURE: List = List::named("vague-picture");
 /// What a form says of a field that is wrong.
 pub static FORM_ERROR: List = List::named("form-error");
+/// Signing up as a whole label, and any other work within one: "Register a tool".
+pub static SIGN_UP: List = List::named("sign-up");

@@ -39,6 +39,8 @@ pub struct State {
     pub refusal: Option<(Request, Option<Duration>)>,
     /// How the guard ended requests that the backend has yet to report as ended.
     verdicts: HashMap<String, RequestEnd>,
+    /// The pending requests for modules, which a browser refuses to run if the server answers with HTML.
+    modules: HashSet<String>,
     /// Why the proxy gave no connection to a host and port.
     pub connection_failures: HashMap<(String, u16), RequestEnd>,
     pub document: Document,
@@ -94,7 +96,10 @@ impl State {
     pub(super) fn apply(&mut self, event: Event) {
         match event {
             Event::RequestStarted { id, request, is_main_document } => self.start(id, request, is_main_document),
-            Event::Answered { id, status, html_bytes, retry_after } => {
+            Event::Answered { id, status, is_html, html_bytes, retry_after } => {
+                if self.modules.remove(&id) && is_html && status == Some(200) {
+                    self.verdicts.insert(id.clone(), RequestEnd::Failed("the answer is a page, not a script".into()));
+                }
                 if let Some(request) = self.request_mut(&id) {
                     request.status = status;
                 }
@@ -171,6 +176,9 @@ impl State {
             self.note_question(id, request);
         } else if request.is_message() {
             self.note_message_fate(request, fate);
+        }
+        if request.kind == ResourceKind::Script && request.header("origin").is_some() {
+            self.modules.extend(request.id.clone());
         }
         let end = match fate {
             Fate::Send => None,

@@ -80,8 +80,7 @@ impl Performer<'_> {
         if field.is_password {
             self.visit.request.secrets.add(text);
         }
-        let wants_keys: bool = self.ask("beginTyping", json!(text), field).await?;
-        if wants_keys { self.page.input(Input::Type(text)).await } else { Ok(()) }
+        super::type_into(self.page, &field.handle, text).await
     }
 
     /// A select may still be fetching its options.

@@ -21,6 +21,10 @@
     for (const type of ["input", "change"]) field.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
   }
 
+  /** @param {Element | undefined} field @returns {HTMLElement[]} */
+  const segmentsOf = (field) =>
+    field?.matches("[role=group]") ? Array.from(field.querySelectorAll("[role=spinbutton]")) : [];
+
   /** @param {Element} element @returns {string} */
   function pathOf(element) {
     const parent = element.parentElement;
@@ -60,6 +64,30 @@
     leaveField() {
       for (const field of dom.all("input:focus, textarea:focus")) if (field instanceof HTMLElement) field.blur();
     },
+
+    /**
+     * The keys for each spin button of a date or a time that is written as in ISO 8601. None for any other field.
+     * @param {string} text @param {HTMLElement[]} elements
+     */
+    segments(text, [field]) {
+      const [, year, month, day] = text.match(/(\d{4})-(\d\d)-(\d\d)/) ?? [];
+      const [, hour, minute, second = "00"] = text.match(/(\d\d):(\d\d)(?::(\d\d))?/) ?? [];
+      const hourOf12 = hour && `${+hour % 12 || 12}`.padStart(2, "0");
+      // A part is known by its largest value, whatever the language. Those that share one come in this order.
+      const toTwelve = [month, hourOf12].filter(Boolean);
+      const toSixty = [minute, second];
+      return segmentsOf(field).map((part) => {
+        const most = Number(part.ariaValueMax);
+        const isHalfOfDay = !/\d/.test(part.ariaValueMax ?? "") || /period|meridiem/i.test(part.dataset.type ?? "");
+        let keys = most > 59 ? year : most === 59 ? toSixty.shift() : most >= 28 ? day : most > 12 ? hour : null;
+        if (keys === null) keys = isHalfOfDay ? hour && (+hour < 12 ? "a" : "p") : toTwelve.shift();
+        if (!keys) throw new Error("it takes a date or a time, written as 2030-05-04 or 2030-05-04T09:30");
+        return keys;
+      });
+    },
+
+    /** @param {number} place @param {HTMLElement[]} elements */
+    focusSegment: (place, [field]) => segmentsOf(field)[place]?.focus(),
 
     /**
      * Selects what a field holds. Says whether the text is still to be typed, key by key.

@@ -18,7 +18,7 @@
   };
   addEventListener("resize", hideFalseResize, true);
 
-  /** @type {Record<number, {due: number, every: number, starting: boolean}>} */
+  /** @type {Record<number, {due: number, every: number, starting: boolean, run?: () => void}>} */
   const pending = {};
   /** The timer that is running, and how many waits led up to it. @type {{callback: unknown, depth: number}} */
   let running = { callback: null, depth: 0 };
@@ -38,7 +38,7 @@
       }
     };
     const id = apply(setTimeout, window, [run, delay]);
-    pending[id] = { due: now() + wait, every: 0, starting: wait <= SHORT_MS && depth <= 2 };
+    pending[id] = { due: now() + wait, every: 0, starting: wait <= SHORT_MS && depth <= 2, run };
     return id;
   };
   /** @type {(callback: TimerHandler, delay?: number, ...rest: unknown[]) => number} */
@@ -79,6 +79,16 @@
         next = min(next, left);
       }
       return { soon, next: next === Infinity ? null : next };
+    },
+    /** Fires the time-outs that are due within this time, in their order. @param {number} ms */
+    runAhead(ms) {
+      const due = Object.entries(pending).filter(([, timer]) => timer.run && timer.due <= now() + ms);
+      for (const [id, timer] of due.sort((a, b) => a[1].due - b[1].due)) {
+        apply(clearTimeout, window, [+id]);
+        // Each is a task of its own, and an earlier one may clear it.
+        apply(setTimeout, window, [() => pending[+id] && timer.run?.()]);
+      }
+      return new Promise((resolve) => apply(setTimeout, window, [() => resolve(due.length > 0)]));
     },
     holdSockets() {
       holdsSockets = true;

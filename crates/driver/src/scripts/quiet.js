@@ -61,6 +61,9 @@
     return (sign.textContent?.trim().length ?? 0) < FEW_LETTERS && sign.getAnimations({ subtree: true }).some(turns);
   }
 
+  /** The spinners, skeletons and busy regions that show. */
+  const signs = () => dom.all(`${SPINNER_ROLES}, ${SPINNER_CLASSES}`).filter(isWaiting);
+
   /** @param {(Document | ShadowRoot)[]} within @param {string[]} loadingWords */
   function sight(within, loadingWords) {
     const loading = new RegExp(`^\\W*(${loadingWords.join("|")})`, "iu");
@@ -72,14 +75,11 @@
     const worded = found.flatMap(
       ({ text, element }) => (saysLoading(text) && !element?.closest("button, a, code, pre") && element) || [],
     );
-    const signs = within
-      .flatMap((root) => [...root.querySelectorAll(`${SPINNER_ROLES}, ${SPINNER_CLASSES}`)])
-      .filter(isWaiting);
     const name = (/** @type {Element} */ sign) => dom.lineage(sign).slice(0, 2).map(dom.describe).join(" in ");
     return {
       isBlank: isBlank(within, loading),
       isSparse: letters < SPARSE_LETTERS,
-      spinners: [...new Set([...signs, ...worded].map(name))],
+      spinners: [...new Set([...signs(), ...worded].map(name))],
     };
   }
 
@@ -118,6 +118,11 @@
       dom.finishAnimations();
       return sight(within, loadingWords);
     },
+
+    /** @param {string[]} loadingWords */
+    spinners: (loadingWords) => sight(dom.roots(), loadingWords).spinners,
+
+    signs,
 
     pause: dom.pause,
 

@@ -8,6 +8,7 @@
   /** More than this is content, and no notice. */
   const NOTICE_PARTS = 3;
   const NOTICE_LETTERS = 200;
+  const PLAYING = "canvas, video, iframe, marquee, progress, img[src*='.gif' i], svg:has(animate, animateTransform)";
   const LINKS = "a[href], [role=link], [role^=menuitem], [role=option]";
 
   /** A link to `#` that no script handles jumps to the top, which is its purpose only if it says so. @param {MouseEvent} event */
@@ -118,6 +119,12 @@
     };
   }
 
+  /** The start of the alert among the texts that a click brought up. @param {Element[]} worded */
+  function alert(worded) {
+    const [found] = worded.flatMap((part) => part.closest("[role=alert]") ?? []);
+    return found instanceof HTMLElement ? found.innerText.replace(/\s+/g, " ").trim().slice(0, NOTICE_LETTERS) : null;
+  }
+
   /** The parts of the screen that change by themselves. @param {Element[]} changing What the page has changed. */
   function movingBoxes(changing) {
     // Changing text pushes the rest of its line.
@@ -125,9 +132,12 @@
       (element) =>
         dom.lineage(element).find((outer) => !getComputedStyle(outer).display.startsWith("inline")) ?? element,
     );
-    const playing = dom.all(
-      "canvas, video, iframe, marquee, progress, img[src*='.gif' i], svg:has(animate, animateTransform)",
-    );
+    // A frame of the page's own, with nothing that plays, is as still as the rest.
+    const isStill = (/** @type {Element} */ element) =>
+      element instanceof HTMLIFrameElement &&
+      element.contentDocument?.getAnimations().length === 0 &&
+      !element.contentDocument.querySelector(PLAYING);
+    const playing = dom.all(PLAYING).filter((element) => !isStill(element));
     return [...blocks, ...animated(), ...playing]
       .filter((element) => !element.matches("html, body"))
       .map((element) => element.getBoundingClientRect().toJSON());
@@ -141,6 +151,7 @@
   }
 
   return {
+    alert,
     movingBoxes,
     rowAround,
     message,

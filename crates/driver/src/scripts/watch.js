@@ -1,6 +1,6 @@
 // Watches one document from the isolated world, and puts each change down to the click, the pointer or the page.
 (() => {
-  const { dom, scan, sight } = __sitegauge;
+  const { dom, quiet, scan, sight } = __sitegauge;
   /** What is worth a new look for controls when it comes into view. */
   const CONTROLS =
     "a[href], button, summary, input, select, video, audio, [role=button], [role=tab], [role^=menuitem], [role=combobox], [role=switch], [role=checkbox], [onclick]";
@@ -11,6 +11,9 @@
   /** How long a page that is closing something by timer is given to come back to rest. */
   const CLOSING_MS = 600;
   const TOOLTIP = "[role=tooltip], [class*=tooltip], [data-tippy-root]";
+  const DROPDOWN = ":is(div, span)[tabindex][aria-expanded]:not([role^=menuitem])";
+  /** How long a chart's entrance lasts, with the time for which it then counts as drawing. */
+  const CHART_MS = 2600;
   const reachesTop = window === top || !!frameElement;
 
   /** @type {Element | null} */
@@ -134,6 +137,10 @@
     true,
   );
 
+  /** Whether it is part of a small widget with a canvas. @param {Element} element */
+  const isByCanvas = (element) =>
+    dom.lineage(element).some((outer) => outer.querySelector("canvas") && outer.querySelectorAll("*").length < 60);
+
   const isExpanded = () => control?.getAttribute("aria-expanded") === "true";
 
   /** Whether the click set something other than the control in motion, which may leave no trace once it ends. */
@@ -235,6 +242,7 @@
     const showsNew = outside.has("new") || isRedrawn || (isTab && outside.has("moved") && !outside.has("gone"));
     const shown = {
       showsNew,
+      alert: sight.alert(worded),
       revealedContent: outside.has("content"),
       message: sight.message(worded, [...touched.keys()]),
       lostMost: effects.size > 0 && scan.lostMost(earlier, now),
@@ -314,7 +322,9 @@
     },
 
     /** @param {null} _ @param {(HTMLElement | null)[]} elements */
-    approach(_, [element]) {
+    async approach(_, [element]) {
+      // A chart's entrance would hide what a click changes, or not, by how long ago the page loaded.
+      if (isThorough && element && isByCanvas(element)) await dom.pause(watchingSince + CHART_MS - performance.now());
       setCause("pointer");
       signal("disarm");
       control = element ?? null;
@@ -324,7 +334,8 @@
       }
       linksBeforePointer = sight.reachableLinks(control);
       // The focus stays in a combobox while its option is clicked; moving it would close the list.
-      if (!element?.closest("[role=listbox]")) element?.focus?.({ preventScroll: true });
+      // A scripted dropdown may open on the focus that a click gives it.
+      if (!element?.closest("[role=listbox]") && !element?.matches(DROPDOWN)) element?.focus?.({ preventScroll: true });
     },
 
     async arm() {
@@ -391,14 +402,13 @@
       }
       const { effects, unexplained, revealed, shown, wrote } = latest;
       const moved = location.href.replace(/#$/, "") !== before.url.replace(/#$/, "");
-      const isWidget = (/** @type {Element} */ outer) =>
-        outer.querySelector("canvas") && outer.querySelectorAll("*").length < 60;
-      const isByCanvas = heard.drawing && dom.lineage(control ?? document).some(isWidget);
       const state = control && {
         ...describeControl(control),
         ...shown,
         revealedControls: revealed,
-        byMovingCanvas: isByCanvas,
+        byMovingCanvas: heard.drawing && isByCanvas(control),
+        showsPlaceholder:
+          effects.size > 0 && quiet.signs().some((/** @type {Element} */ sign) => !before.scan.has(sign)),
         missed,
       };
       const pageMoves = [...touched.values()].some((by) => by.has("page"));
@@ -431,6 +441,7 @@
         playing,
         address,
         control: state,
+        revealed: [revealed, shown.revealedContent],
       };
     },
 

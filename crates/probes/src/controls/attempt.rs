@@ -9,9 +9,9 @@ use sitegauge_core::evidence::{ControlKind, Effect, Operation, Outcome, Untested
 use sitegauge_core::snapshot::Handle;
 use sitegauge_core::{EngineError, Page, Point, words};
 use sitegauge_driver::click::{self, Aim, Seen};
-use sitegauge_driver::consent;
 use sitegauge_driver::scripts::{ACT, WATCH};
 use sitegauge_driver::steps::{fill, relocate};
+use sitegauge_driver::{clock, consent};
 use sitegauge_explore::graph::is_typed;
 use sitegauge_explore::restore::{self, Change, Compartment, Extent};
 use sitegauge_explore::{Entered, Need, Stage, Task, Tried, Way};
@@ -26,6 +26,8 @@ use super::plan::{Action, Candidate, Plan};
 const GRACE: Duration = Duration::from_millis(150);
 /// How long a page is left alone to show its own movement, or to clear a passing layer.
 const IDLE_MS: u64 = 2200;
+/// The longest that a toast stays.
+const PASSING: Duration = Duration::from_secs(12);
 
 pub struct Attempt<'a> {
     pub operator: &'a Operator<'a>,
@@ -116,8 +118,11 @@ impl<'a> Attempt<'a> {
         if was_covered || self.first_click().is_some_and(|click| !click.unexplained.is_empty()) {
             page.call(&WATCH.call("age", json!(IDLE_MS))).await?;
         }
-        // An overlay may have come late, or be one that Escape closes.
+        // An overlay may have come late, go by itself as a toast does, or be one that Escape closes.
         if was_covered && is_on_the_page {
+            page.input(Input::Move(Point::default())).await?;
+            clock::run_ahead(page, PASSING).await?;
+            page.settle_after_input().await?;
             consent::dismiss(page).await?;
             page.input(Input::Press(Key::Escape)).await?;
         }

@@ -196,6 +196,7 @@ impl<'a> Discovery<'a> {
         let is_in_menu =
             |outer: NodeRef<'_>| outer.role() == "menu" || outer.classes().any(|class| class.ends_with("-menu"));
         let only_closes = words::CLOSE.is_in(&target.label) || has_phrase(&target.label, &["done", "back"]);
+        let is_in_drawer = self.opened_navigation && self.is_second_screen && kind == ControlKind::Navigation;
         let traits = Traits {
             // An app that draws only the active panel puts other controls in the same place.
             identity: format!("{kind:?} {} {}", target.selector, target.label),
@@ -210,6 +211,7 @@ impl<'a> Discovery<'a> {
             is_free: matches!(kind, ControlKind::Jump | ControlKind::Link | ControlKind::Menu),
             is_hidden: false,
             is_new: self.is_new(node),
+            is_tried_on_each_screen: is_in_drawer,
             compartment: compartment_of(node, column.as_ref()),
             column,
             shared_key: (in_furniture && !depends_on_page && kind != ControlKind::Tab).then_some(shared_key),
@@ -229,7 +231,9 @@ impl<'a> Discovery<'a> {
             },
             neighbourhood: holder.unwrap_or(node).selector(),
             is_header: kind == ControlKind::Button && column_header(node).is_some(),
-            is_menu_item: kind != ControlKind::Field && !only_closes && node.ancestors().take(4).any(is_in_menu),
+            is_menu_item: kind != ControlKind::Field
+                && !only_closes
+                && (is_in_drawer || node.ancestors().take(4).any(is_in_menu)),
             record: Control {
                 kind,
                 viewport: self.viewport.clone(),

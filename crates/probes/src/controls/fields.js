@@ -120,6 +120,9 @@
       for (const type of ["input", "change"]) field.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
     },
 
+    /** @param {null} _ @param {(Element | null)[]} elements */
+    takesNoPointer: (_, [option]) => !!option && dom.shown(option) && getComputedStyle(option).pointerEvents === "none",
+
     /** Marks one of the alternatives, for the caller to find and click. @param {number} index */
     mark(index) {
       chosen = options().filter((option) => !earlier.has(option))[index];

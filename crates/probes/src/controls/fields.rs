@@ -50,7 +50,7 @@ pub fn face(field: NodeRef<'_>) -> NodeRef<'_> {
     }
     let is_plain = |label: &NodeRef<'_>| label.is_shown() && !label.descendants().any(|inner| inner.is_link());
     match field.role() {
-        "combobox" => field.parent().filter(|_| field.is_rendered()),
+        "combobox" | "slider" => field.parent().filter(|_| field.is_rendered()),
         _ => field.labels().find(is_plain),
     }
     .unwrap_or(field)
@@ -189,8 +189,13 @@ impl Attempt<'_> {
         ask::<Value>(page, "mark", json!(index), face).await?;
         let lost = || EngineError::Failed("no click reached its option".into());
         let option = page.find_all("[sitegauge-option]").await?.pop().ok_or_else(lost)?;
-        let Aim::At(point) = click::aim(page, &option).await? else { return Err(lost()) };
-        self.watch_input(page, &option, Input::Click(point)).await
+        choice.is_blocked = match click::aim(page, &option).await? {
+            Aim::At(point) => return self.watch_input(page, &option, Input::Click(point)).await,
+            Aim::Covered(_) | Aim::Modal => true,
+            Aim::Hidden => ask(page, "takesNoPointer", Value::Null, &option).await?,
+            Aim::Disabled => false,
+        };
+        if choice.is_blocked { Ok(opening) } else { Err(lost()) }
     }
 
     /// The place of the first option that is another one and is safe.

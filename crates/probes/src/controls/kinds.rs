@@ -44,9 +44,17 @@ pub fn kind_of(node: NodeRef<'_>) -> Option<ControlKind> {
             ControlKind::Button
         }
         _ if node.is_link() => ControlKind::Link,
-        _ if looks_and_listens_like_button(node) || is_sorting_header(node) => ControlKind::Button,
+        _ if opens_a_panel(node) || looks_and_listens_like_button(node) || is_sorting_header(node) => {
+            ControlKind::Button
+        }
         _ => return None,
     })
+}
+
+/// Whether it is a Tab stop that says that it opens something, whatever its role.
+fn opens_a_panel(node: NodeRef<'_>) -> bool {
+    let names_panel = node.has_attr("aria-haspopup") || node.has_attr("aria-controls");
+    node.has_attr("aria-expanded") && names_panel && node.attr_is("tabindex", "0") && !node.is_interactive()
 }
 
 /// Whether a visitor chooses a value in it. Of a combobox inside a combobox, the outer one counts.
@@ -116,6 +124,12 @@ pub fn markup(node: NodeRef<'_>) -> Markup {
         discloses: node.has_attr("aria-expanded") || node.tag() == "summary",
         marks: shorten(&marks.join(" "), 200),
         is_reset: node.attr_is("type", "reset"),
+        is_grip: matches!(
+            node.style("cursor"),
+            "grab" | "move" | "col-resize" | "row-resize" | "ew-resize" | "ns-resize"
+        ) || node
+            .attr("aria-roledescription")
+            .is_some_and(|role| has_phrase(role, &["sortable", "draggable"])),
         has_empty_fragment: node.attr_is("href", "#"),
     }
 }

@@ -49,6 +49,9 @@ impl Attempt<'_> {
         }
         operation.newly_selected = seen.control.newly_selected;
         operation.message = seen.control.message.clone();
+        operation.alert = seen.control.alert.clone();
+        operation.shows_placeholder = seen.control.shows_placeholder;
+        operation.repeats_a_step = seen.wrote && self.operator.visit.has_clicked(self.plan.label());
         operation.darkens = seen.control.darkens;
         let is_elsewhere =
             |effect: &Effect| matches!(effect, Effect::Url | Effect::Scroll | Effect::Pixels | Effect::Media);

@@ -4,6 +4,7 @@
   /** Libraries move the focus when their opening or closing animation would have ended. */
   const PATIENCE_MS = 700;
   const STOPS = "a[href], button, input, select, textarea, summary, [tabindex]";
+  const LAYERS = "dialog, [role=dialog], [role=alertdialog], [role=menu], [role=listbox]";
   const LANDMARKS = "main, nav, [role~=main], [role~=navigation]";
 
   function focused() {
@@ -63,14 +64,16 @@
     /** @param {null} _ @param {(Element | null)[]} elements */
     isBehind: async (_, [dialog]) => !!dialog && !(await soon(() => !focused() || holdsFocus(dialog))),
 
-    /** Whether it has closed, and whether the focus is then anywhere. @param {null} _ @param {(Element | null)[]} elements */
+    /** Whether it has closed, whether the focus is then anywhere, and whether the page is frozen. @param {null} _ @param {(Element | null)[]} elements */
     async closed(_, [dialog]) {
       const hasClosed = await soon(() => !dialog?.isConnected || !dom.shown(dialog));
       const isPlaced = () => {
         const element = focused();
         return !!element && dom.shown(element);
       };
-      return [hasClosed, hasClosed && (await soon(isPlaced))];
+      const takesClicks = () =>
+        getComputedStyle(document.body).pointerEvents !== "none" || dom.all(LAYERS).some(dom.shown);
+      return [hasClosed, hasClosed && (await soon(isPlaced)), hasClosed && !(await soon(takesClicks))];
     },
   };
 })();

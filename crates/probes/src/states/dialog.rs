@@ -57,6 +57,6 @@ async fn try_keys(page: &dyn Page, dialog: Handle) -> Result<Option<DialogTrial>
         }
     }
     page.input(Input::Press(Key::Escape)).await?;
-    let [closes_on_escape, returns_focus] = call("closed").run(page).await?;
-    Ok(Some(DialogTrial { closes_on_escape, returns_focus, ..trial }))
+    let [closes_on_escape, returns_focus, leaves_page_frozen] = call("closed").run(page).await?;
+    Ok(Some(DialogTrial { closes_on_escape, returns_focus, leaves_page_frozen, ..trial }))
 }
