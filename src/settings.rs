@@ -44,6 +44,7 @@ pub struct Settings {
     rules: Vec<Rule>,
     login: Option<Login>,
     journeys: Vec<Journey>,
+    values: Vec<(String, String)>,
     base: Options,
 }
 
@@ -126,6 +127,7 @@ impl Settings {
         options.out.get_or_insert(DEFAULT_OUT.into());
         options.journeys.login = self.login.clone().or(options.journeys.login);
         options.journeys.declared = self.journeys.clone();
+        options.journeys.values.extend(self.values.clone());
         self.apply(table, options, |effect| if let Effect::Options(apply) = effect { Some(apply) } else { None })
     }
 
@@ -270,6 +272,7 @@ mod tests {
             ("header = 'hunter2'", "with a colon"),
             ("urls = 'no-such-file'", "cannot read"),
             ("allow-writes = true", "a flag only"),
+            ("throwaway = true", "a flag only"),
             ("shard = 'two'", "2/8"),
             ("compare = { deep = true }", "no setting 'deep'"),
             ("ignore = [{ reason = 'None' }]", "needs a check"),

@@ -6,7 +6,7 @@ use std::path::Path;
 use toml::Spanned;
 use toml::de::{DeString, DeTable, DeValue};
 
-use super::keys::{ALLOW_WRITES, COMMANDS, KEYS};
+use super::keys::{COMMANDS, FLAGS_ONLY, KEYS};
 use super::{Entry, Place, Rule, Settings, Value};
 use crate::{Error, Ignore};
 
@@ -25,6 +25,7 @@ pub(super) fn read(path: &Path, text: &str) -> Result<Settings, Error> {
             ("version", _) => file.require_version(item)?,
             ("ignore", Some(_)) => return Err(file.error(name.span(), "write each rule under [[ignore]]")),
             ("ignore", None) => settings.rules = items(item).map(|rule| file.rule(rule)).collect::<Result<_, _>>()?,
+            ("values", _) => settings.values = file.values(item)?,
             ("login", _) => settings.login = Some(file.login(item)?),
             ("journey", Some(_)) => return Err(file.error(name.span(), "write each journey under [[journey]]")),
             // Beside its tables, `journey` is the flag that picks some.
@@ -53,7 +54,7 @@ impl File<'_> {
 
     fn table(&self, name: &Name<'_>, table: &DeTable<'_>) -> Result<Vec<Entry>, Error> {
         let Some(command) = COMMANDS.iter().find(|command| **command == name.get_ref()) else {
-            return Err(self.unknown("there is no command", name, COMMANDS.iter().copied().chain(["login"])));
+            return Err(self.unknown("there is no command", name, COMMANDS.iter().copied().chain(["login", "values"])));
         };
         table.iter().map(|(key, item)| self.entry(Some(command), key, item)).collect()
     }
@@ -63,8 +64,9 @@ impl File<'_> {
         let Some(key) = known().find(|key| key.name == name.get_ref().replace('_', "-")) else {
             return Err(self.unknown("there is no setting", name, known().map(|key| key.name)));
         };
-        if key.name == ALLOW_WRITES {
-            return Err(self.error(name.span(), "allow-writes is a flag only; give it to the one run that may write"));
+        if FLAGS_ONLY.contains(&key.name) {
+            let way_out = format!("{} is a flag only; give it to the one run that may write", key.name);
+            return Err(self.error(name.span(), &way_out));
         }
         let values = items(item).map(|item| self.value(item)).collect::<Result<_, _>>()?;
         Ok(Entry { table, key, values, place: self.place(item.span()) })

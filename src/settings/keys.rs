@@ -48,8 +48,8 @@ const CLICKING: &[&str] = &["audit", "recheck", "events", "serve", "mcp"];
 const RECORDING: &[&str] = &["compare", "baseline"];
 const SHOWING_AUDITS: &[&str] = &["audit", "report", "diff", "merge"];
 
-/// Only a flag may give it, so that no file lets a later run write.
-pub(super) const ALLOW_WRITES: &str = "allow-writes";
+/// Only a flag may give these, so that no file lets a later run write.
+pub(super) const FLAGS_ONLY: [&str; 2] = ["allow-writes", "throwaway"];
 
 /// A key of a job that a feature can leave out. Without the job it is still a known key, so one file serves all builds.
 macro_rules! job_key {
@@ -85,7 +85,8 @@ pub(super) static KEYS: &[Key] = &[
     Key::options("cookie", OPENING_PAGES, cookies).list(),
     Key::options("storage-state", OPENING_PAGES, |options, given| Ok(options.storage_state(given.path()?))),
     Key::options("allow-request", OPENING_PAGES, |options, given| Ok(options.allow_request(given.text()?))).list(),
-    Key::options(ALLOW_WRITES, OPENING_PAGES, |options, given| Ok(options.allow_writes(given.switch()?))),
+    Key::options("allow-writes", OPENING_PAGES, |options, given| Ok(options.allow_writes(given.switch()?))),
+    Key::options("throwaway", OPENING_PAGES, |options, given| Ok(options.throwaway(given.switch()?))),
     Key::options("wait-for", OPENING_PAGES, |options, given| Ok(options.wait_for(given.text()?))),
     Key::options("no-login", JOBS, no_login),
     Key::options("journey", JOBS, journey).list(),

@@ -10,7 +10,7 @@ use crate::Error;
 /// Makes a step's action from its key's value.
 type Verb = (&'static str, fn(String) -> Action);
 
-const VERBS: [Verb; 10] = [
+const VERBS: [Verb; 15] = [
     ("goto", Action::Goto),
     ("click", Action::Click),
     ("hover", Action::Hover),
@@ -21,7 +21,14 @@ const VERBS: [Verb; 10] = [
     ("scroll", Action::Scroll),
     ("wait", Action::Wait),
     ("look", Action::Look),
+    ("expect", Action::Expect),
+    ("fail", Action::Fail),
+    ("upload", Action::Upload),
+    ("drag", Action::Drag),
+    ("double-click", Action::DoubleClick),
 ];
+/// The steps that name nothing, and take `true`.
+const SWITCHES: [Verb; 2] = [("back", Action::Back), ("reload", Action::Reload)];
 
 impl File<'_> {
     pub(super) fn login(&self, item: &Item<'_>) -> Result<Login, Error> {
@@ -47,24 +54,42 @@ impl File<'_> {
         Ok(journey)
     }
 
+    /// `[values]`: what to type into the fields with these labels.
+    pub(super) fn values(&self, item: &Item<'_>) -> Result<Vec<(String, String)>, Error> {
+        let table = item.get_ref().as_table().ok_or_else(|| self.error(item.span(), "write them under [values]"))?;
+        let value = |label: &str| Ok((label.to_owned(), self.text_at(table, label)?.unwrap_or_default()));
+        table.keys().map(|label| value(label.get_ref())).collect()
+    }
+
     fn steps(&self, table: &DeTable<'_>) -> Result<Vec<Step>, Error> {
         table.get("steps").into_iter().flat_map(items).map(|step| self.step(step)).collect()
     }
 
     fn step(&self, item: &Item<'_>) -> Result<Step, Error> {
-        let keys: Vec<_> = VERBS.iter().map(|verb| verb.0).chain(["with", "writes"]).collect();
+        let verbs: Vec<_> = VERBS.iter().chain(&SWITCHES).map(|verb| verb.0).collect();
+        let keys = [&verbs[..], &["with", "count", "writes"]].concat();
         let table = self.table_with(item, "write a step as { click = \"Next\" }", &keys)?;
         let mut actions = Vec::new();
         for (verb, action) in VERBS {
             actions.extend(self.text_at(table, verb)?.map(action));
         }
+        for (verb, action) in SWITCHES {
+            match table.get(verb) {
+                Some(switch) if switch.get_ref().as_bool() == Some(true) => actions.push(action(String::new())),
+                Some(other) => return Err(self.error(other.span(), &format!("write this step as {{ {verb} = true }}"))),
+                None => {}
+            }
+        }
         let Ok([action]) = <[Action; 1]>::try_from(actions) else {
-            let verbs = VERBS.map(|verb| verb.0).join(", ");
-            return Err(self.error(item.span(), &format!("a step has exactly one of {verbs}")));
+            return Err(self.error(item.span(), &format!("a step has exactly one of {}", verbs.join(", "))));
         };
         let mut step = Step::new(action);
         step.with = self.text_at(table, "with")?;
         step.written_at = self.place(item.span()).0;
+        if let Some(count) = table.get("count") {
+            let number = count.get_ref().as_integer().and_then(|number| number.as_str().parse().ok());
+            step.count = Some(number.ok_or_else(|| self.error(count.span(), "count takes a number, such as 0 or 3"))?);
+        }
         if let Some(writes) = table.get("writes") {
             let is_on = writes.get_ref().as_bool();
             step.writes = is_on.ok_or_else(|| self.error(writes.span(), "writes takes true or false"))?;
@@ -112,6 +137,8 @@ mod tests {
             ("{ wait = 2 }", "text in quotes"),
             ("{ press = 'Entr' }", "Enter, Tab"),
             ("{ click = 'Pay', writes = 'yes' }", "true or false"),
+            ("{ back = 'page' }", "{ back = true }"),
+            ("{ expect = 'Row', count = -1 }", "takes a number"),
             ("'Next'", "write a step as"),
         ] {
             let text = format!("[[journey]]\nname = 'order'\nsteps = [\n{{ click = 'Go' }},\n{step},\n]");

@@ -34,6 +34,8 @@ pub(super) struct Header {
     pub warnings: Vec<String>,
     #[serde(default)]
     pub held: Vec<HeldRequest>,
+    #[serde(default)]
+    pub written: Vec<HeldRequest>,
     pub run: Run,
 }
 
@@ -94,6 +96,7 @@ impl Writer {
             complete: report.complete,
             warnings: report.warnings.clone(),
             held: report.held.clone(),
+            written: report.written.clone(),
             run: report.run.clone(),
         };
         let spares_earlier = was_stopped && self.path.exists();

@@ -1,8 +1,10 @@
 //! Gathers one page's evidence: the union of what the chosen checks need, once.
 
+mod claims;
 mod gathering;
+mod trials;
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use crate::links::LinkChecker;
 use sitegauge_core::evidence::{Content, Manner, Outcome, SourcePattern, State, Untested};
@@ -14,6 +16,7 @@ use sitegauge_probes::controls::{Memory, Operator, Wanted};
 use sitegauge_probes::states::{Basic, DialogKeys, StateProbe, StateProbes};
 use sitegauge_site::Entry;
 
+use self::claims::Claims;
 use self::gathering::Gathering;
 use super::selection::Plan;
 use super::servers::Servers;
@@ -28,6 +31,8 @@ pub(super) struct Collector<'a> {
     checker: LinkChecker,
     memory: Memory,
     servers: Servers,
+    sweeps: Claims,
+    experiments: Claims,
     /// The time in the names of screenshots.
     stamp: String,
 }
@@ -60,6 +65,8 @@ impl<'a> Collector<'a> {
             checker: LinkChecker::default(),
             memory: Memory::default(),
             servers: Servers::default(),
+            sweeps: Claims::default(),
+            experiments: Claims::default(),
             stamp: started.strftime("%Y%m%d-%H%M%S").to_string(),
         }
     }
@@ -90,6 +97,9 @@ impl<'a> Collector<'a> {
             operator: operator.as_ref(),
             states: &states,
             pool: &pool,
+            sweep_turn: self.sweeps.turn(),
+            experiment_turn: self.experiments.turn(),
+            start: OnceLock::new(),
         };
         let mut collected =
             Collected { evidence: Evidence::new(entry.url.clone()), page: None, sighted: Vec::new(), fault: None };
@@ -137,6 +147,9 @@ impl<'a> Collector<'a> {
         if gathering.visit.is_only_looked_at() {
             collected.evidence.controls = Part::missing(ONLY_LOOKED_AT);
         }
+        if let Err(missing) = collected.evidence.controls.get() {
+            collected.evidence.experiments = Part::missing(missing);
+        }
         if let Some(fault) = fault.as_ref().filter(|_| collected.page.is_none()) {
             set_all_missing(&mut collected.evidence, fault);
         }
@@ -153,8 +166,12 @@ impl<'a> Collector<'a> {
     fn state_probes<'b>(&'b self, entry: &'b Entry, visit: &'b Visit) -> StateProbes<'b> {
         let is_judged = self.audit.explores() && self.plan.checks.iter().any(|check| check.info().in_states);
         let passes = Basic::PASSES.map(|pass| (Basic::Access(pass), self.plan.needs(Need::Access(pass))));
-        let for_checks =
-            [(Basic::Names, true), (Basic::Images, true), (Basic::Paint, self.plan.needs(Need::TextPaint))];
+        let for_checks = [
+            (Basic::Names, true),
+            (Basic::Images, true),
+            (Basic::Paint, self.plan.needs(Need::TextPaint)),
+            (Basic::Flaws, self.plan.needs(Need::Widths)),
+        ];
         let basics = for_checks
             .into_iter()
             .chain(passes)
@@ -204,4 +221,5 @@ fn set_all_missing(evidence: &mut Evidence, reason: &str) {
     set(&mut evidence.activity, reason);
     set(&mut evidence.links, reason);
     set(&mut evidence.controls, reason);
+    set(&mut evidence.experiments, reason);
 }

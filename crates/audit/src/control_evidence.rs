@@ -13,16 +13,20 @@ use crate::links::{LinkChecker, Outline, Referrer};
 /// What the plan asks of controls, if anything.
 pub(super) fn wanted(plan: &Plan, explore: bool) -> Option<Wanted> {
     let states = explore && plan.checks.iter().any(|check| check.info().in_states);
+    let experiments = plan.needs(Need::Faults) || plan.needs(Need::History);
     let wanted = Wanted {
-        tabs: plan.needs(Need::Tabs),
-        navigation: plan.needs(Need::Navigation),
+        tabs: plan.needs(Need::Tabs) || experiments,
+        navigation: plan.needs(Need::Navigation) || experiments,
         // Buttons and tabs are what reveals states.
-        buttons: plan.needs(Need::Buttons) || states,
+        buttons: plan.needs(Need::Buttons) || plan.needs(Need::Saves) || experiments || states,
         cover: plan.needs(Need::Cover),
         menu: plan.needs(Need::Menu),
         media: plan.needs(Need::Media),
-        search: plan.needs(Need::Search),
-        forms: plan.needs(Need::Forms),
+        search: plan.needs(Need::Search) || plan.needs(Need::Faults),
+        forms: plan.needs(Need::Forms) || plan.needs(Need::Saves),
+        saves: plan.needs(Need::Saves),
+        lists: plan.needs(Need::Lists),
+        faults: plan.needs(Need::Faults),
         jumps: plan.needs(Need::Jumps),
         fields: plan.needs(Need::Fields),
         sorting: plan.needs(Need::Sorting),

@@ -254,6 +254,7 @@ impl Audit {
         }
         drop(collector);
         report.held = session.held();
+        report.written = session.written();
         if session.has_fallen_back {
             summary::require_a_browser(&mut report, &plan);
         }
@@ -317,6 +318,7 @@ impl Audit {
         for (index, files) in drawn {
             records[index].pictures = files;
         }
+        records.iter_mut().for_each(|record| record.picture = None);
         journeys::add_picture(&mut records, &evidence);
         session.heartbeat.beat();
         let leads = if session.options.crawl { self.leads(&evidence) } else { Leads::default() };

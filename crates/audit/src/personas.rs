@@ -74,7 +74,7 @@ mod tests {
     #[test]
     fn three_landmarks_are_enough_for_a_visitor() {
         let mut record = record("a11y.landmarks", "warn");
-        let info = crate::check::find(&record.check).unwrap()[0];
+        let info = crate::built_in().into_iter().find(|info| info.id == record.check).unwrap();
         for (present, is_hindered) in [(2, true), (3, false)] {
             record.measured.insert("present".into(), present.into());
             assert_eq!(hinders(&record, &info), is_hindered);

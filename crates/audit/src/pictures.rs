@@ -28,6 +28,8 @@ enum Picture {
     Screen(PathBuf, Rect),
     /// A box in a screen of another state.
     Sighted(Vec<u8>, Rect),
+    /// A screen that a probe took, with its boxes.
+    Probed(sitegauge_core::evidence::Picture),
     /// A box in the screen before a click, and after it.
     Click([Vec<u8>; 2], Rect),
 }
@@ -80,6 +82,9 @@ fn choose(records: &[Record], evidence: &Evidence, in_states: &InStates<'_>) -> 
 }
 
 fn picture(record: &Record, evidence: &Evidence, in_states: &InStates<'_>) -> Option<Picture> {
+    if let Some(picture) = &record.picture {
+        return Some(Picture::Probed(picture.clone()));
+    }
     let Some(target) = &record.target else { return first_screen(record, evidence) };
     let controls = evidence.controls.get().map_or(&[][..], |controls| &controls.controls);
     let control = controls.iter().find(|control| control.target.selector == target.selector);
@@ -129,7 +134,9 @@ fn name(record: &Record, picture: &Picture) -> String {
         Picture::Screen(screenshot, _) => screenshot.hash(&mut hasher),
         _ => (&record.check, &record.actual, &record.viewports, format!("{:?}", record.target)).hash(&mut hasher),
     }
-    matches!(picture, Picture::Click(..) | Picture::Sighted(..)).then_some(&record.fingerprint).hash(&mut hasher);
+    matches!(picture, Picture::Click(..) | Picture::Sighted(..) | Picture::Probed(_))
+        .then_some(&record.fingerprint)
+        .hash(&mut hasher);
     format!("{:016x}", hasher.finish())
 }
 
@@ -138,20 +145,27 @@ fn save(mut wanted: Vec<(usize, String, Picture)>, out: &Path, folder: &str) -> 
     // A decoded screenshot can take 50 MB, so only one is held at a time.
     wanted.sort_by_key(|entry| match &entry.2 {
         Picture::Crop(file, _) | Picture::Screen(file, _) => Some(file.clone()),
-        Picture::Click(..) | Picture::Sighted(..) => None,
+        Picture::Click(..) | Picture::Sighted(..) | Picture::Probed(_) => None,
     });
     let mut decoded: Option<(PathBuf, Option<DynamicImage>)> = None;
     let saved = wanted.into_iter().filter_map(|(index, name, picture)| match picture {
         Picture::Click(screens, rect) => {
             let files = ["before", "after"].map(|moment| format!("{folder}/{name}-{moment}.png"));
             for (file, png) in files.iter().zip(screens) {
-                write(boxed(&image::load_from_memory(&png).ok()?, rect)?, &out.join(file))?;
+                write(boxed(&image::load_from_memory(&png).ok()?, &[rect])?, &out.join(file))?;
             }
             Some((index, files.into()))
         }
         Picture::Sighted(png, rect) => {
             let file = format!("{folder}/{name}-state.png");
-            write(boxed(&image::load_from_memory(&png).ok()?, rect)?, &out.join(&file))?;
+            write(boxed(&image::load_from_memory(&png).ok()?, &[rect])?, &out.join(&file))?;
+            Some((index, vec![file]))
+        }
+        Picture::Probed(picture) => {
+            let file = format!("{folder}/{name}-seen.png");
+            let screen = image::load_from_memory(&picture.png).ok()?;
+            let whole = || screen.thumbnail(LARGEST.0 as u32, LARGEST.0 as u32).into_rgb8();
+            write(boxed(&screen, &picture.marks).unwrap_or_else(whole), &out.join(&file))?;
             Some((index, vec![file]))
         }
         Picture::Crop(ref screenshot, rect) | Picture::Screen(ref screenshot, rect) => {
@@ -163,7 +177,7 @@ fn save(mut wanted: Vec<(usize, String, Picture)>, out: &Path, folder: &str) -> 
                 let drawn = match picture {
                     Picture::Screen(..) => shrunk(page, rect),
                     _ if is_blank(page, rect) => return None,
-                    _ => boxed(page, rect)?,
+                    _ => boxed(page, &[rect])?,
                 };
                 write(drawn, &out.join(&file))?;
             }
@@ -200,10 +214,10 @@ fn is_blank(page: &DynamicImage, element: Rect) -> bool {
     pixels.all(|pixel| Some(pixel) == first)
 }
 
-/// The part of a page around an element, with a box drawn around the element. None if it is off the picture.
-fn boxed(page: &DynamicImage, element: Rect) -> Option<RgbImage> {
+/// The part of a page around the first of some elements, with a box drawn around each. None if it is off the picture.
+fn boxed(page: &DynamicImage, elements: &[Rect]) -> Option<RgbImage> {
     let whole = Rect::new(0.0, 0.0, page.width().into(), page.height().into());
-    let element = Some(element.intersection(whole)).filter(|shown| !shown.is_empty())?;
+    let element = Some(elements.first()?.intersection(whole)).filter(|shown| !shown.is_empty())?;
     // Centred on the element, or showing its start when it is too large.
     let span = |start: f64, length: f64, least: f64, most: f64, page: f64| {
         let size = (length + 2.0 * MARGIN).clamp(least, most).min(page);
@@ -213,9 +227,13 @@ fn boxed(page: &DynamicImage, element: Rect) -> Option<RgbImage> {
     let (y, height) = span(element.y, element.height, SMALLEST.1, LARGEST.1, whole.height);
     let mut picture = page.crop_imm(x as u32, y as u32, width as u32, height as u32).into_rgb8();
     let thickness = BOX.len() as f64;
-    let inner = Rect { x: element.x - x, y: element.y - y, ..element }.grown(2.0);
-    let inner = inner.intersection(Rect::new(0.0, 0.0, width - 1.0, height - 1.0).grown(-thickness));
-    for (ring, colour) in BOX.into_iter().enumerate() {
+    let inner = |element: &Rect| {
+        let moved = Rect { x: element.x - x, y: element.y - y, ..*element }.grown(2.0);
+        moved.intersection(Rect::new(0.0, 0.0, width - 1.0, height - 1.0).grown(-thickness))
+    };
+    for (inner, (ring, colour)) in
+        elements.iter().map(inner).flat_map(|inner| BOX.into_iter().enumerate().map(move |ring| (inner, ring)))
+    {
         let ring = inner.grown(ring as f64);
         let [left, top, right, bottom] = [ring.x, ring.y, ring.right(), ring.bottom()].map(|edge| edge as u32);
         let across = (left..=right).flat_map(|x| [(x, top), (x, bottom)]);
@@ -234,7 +252,7 @@ mod tests {
     fn the_element_is_boxed_and_left_unpainted() {
         let mut page = RgbImage::new(1000, 700);
         page.put_pixel(550, 510, Rgb([0, 255, 0]));
-        let picture = boxed(&page.into(), Rect::new(500.0, 500.0, 100.0, 20.0)).unwrap();
+        let picture = boxed(&page.into(), &[Rect::new(500.0, 500.0, 100.0, 20.0)]).unwrap();
         assert_eq!(picture.dimensions(), (360, 160));
         assert_eq!((picture[(180, 80)].0, picture[(180, 66)].0), ([0, 255, 0], BOX[2]));
     }
@@ -242,8 +260,8 @@ mod tests {
     #[test]
     fn huge_tiny_and_distant_elements_stay_within_bounds() {
         let page = DynamicImage::new_rgb8(375, 900);
-        assert_eq!(boxed(&page, Rect::new(-50.0, 10.0, 9000.0, 9000.0)).unwrap().dimensions(), (375, 400));
-        assert!(boxed(&page, Rect::new(0.0, 5000.0, 10.0, 10.0)).is_none());
-        assert!(boxed(&DynamicImage::new_rgb8(2, 2), Rect::new(0.0, 0.0, 2.0, 2.0)).is_some());
+        assert_eq!(boxed(&page, &[Rect::new(-50.0, 10.0, 9000.0, 9000.0)]).unwrap().dimensions(), (375, 400));
+        assert!(boxed(&page, &[Rect::new(0.0, 5000.0, 10.0, 10.0)]).is_none());
+        assert!(boxed(&DynamicImage::new_rgb8(2, 2), &[Rect::new(0.0, 0.0, 2.0, 2.0)]).is_some());
     }
 }

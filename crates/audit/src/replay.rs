@@ -15,7 +15,7 @@ use sitegauge_job::{Error, Progress};
 
 /// It blocks.
 pub(super) fn run(mut audit: Audit, file: &Path) -> Result<Report, Error> {
-    let Header { version, engine, complete, mut warnings, held, run: saved } = bundle::read_header(file)?;
+    let Header { version, engine, complete, mut warnings, held, written, run: saved } = bundle::read_header(file)?;
     let built_in = sitegauge_checks::all().map(|check| check.info());
     let known: Vec<_> = built_in.chain(audit.custom_checks.iter().map(|check| check.info())).collect();
     let ran = |info: &&CheckInfo| saved.checks.iter().any(|id| id == info.id);
@@ -44,6 +44,7 @@ pub(super) fn run(mut audit: Audit, file: &Path) -> Result<Report, Error> {
     report.complete = complete;
     report.warnings = warnings;
     report.held = held;
+    report.written = written;
     let run = &mut report.run;
     run.targets = saved.targets;
     run.viewports = saved.viewports;

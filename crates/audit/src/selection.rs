@@ -59,7 +59,10 @@ impl Plan {
             let listed = |ids: &[String]| ids.iter().any(|id| info.matches(id));
             let in_level = info.level <= audit.level || audit.only.iter().any(|id| id == info.id);
             let picked = listed(&audit.only) || personas.iter().any(|persona| personas::needs(*persona, &info));
-            (picked || (audit.only.is_empty() && personas.is_empty())) && !listed(&audit.skip) && in_level
+            let explores =
+                [Need::Saves, Need::Lists, Need::Faults, Need::History].iter().any(|need| info.needs.contains(need));
+            let is_default = audit.only.is_empty() && personas.is_empty() && (audit.explores() || !explores);
+            (picked || is_default) && !listed(&audit.skip) && in_level
         });
         if checks.is_empty() {
             return Err(Error::Input(format!("{} leaves no check to run", Setting("skip"))));

@@ -29,6 +29,7 @@ pub fn merge(reports: impl IntoIterator<Item = Report>) -> Result<Report, Error>
         joined.run.duration_ms = joined.run.duration_ms.max(shard.run.duration_ms);
         joined.warnings.extend(shard.warnings);
         shard.held.into_iter().for_each(|request| request.add_to(&mut joined.held));
+        shard.written.into_iter().for_each(|request| request.add_to(&mut joined.written));
         joined.pages.extend(shard.pages);
         joined.findings.extend(shard.findings);
         joined.ignored.extend(shard.ignored);

@@ -167,7 +167,11 @@ pub(super) fn page(evidence: &Evidence) -> PageSummary {
     ];
     page.basis = collected.into_iter().filter(|kind| kind.1).map(|kind| kind.0).collect();
     page.tabs = tab_tree(controls, &[]);
-    page.inventory = controls.iter().filter(|control| control.kind != ControlKind::Jump).map(inventory_item).collect();
+    page.inventory = controls
+        .iter()
+        .filter(|control| !matches!(control.kind, ControlKind::Jump | ControlKind::List))
+        .map(inventory_item)
+        .collect();
     page
 }
 

@@ -37,7 +37,7 @@ pub(crate) fn judge_each(
             Outcome::Disabled => Observation::info("it is disabled"),
             Outcome::Covered(layer) => Observation::skip(format!("{layer} covers it")),
             Outcome::Reachable => Observation::skip("it submits a form, which the form checks judge"),
-            Outcome::Played(_) => continue,
+            Outcome::Played(_) | Outcome::Used(_) | Outcome::Listed(_) => continue,
         };
         let path = [&control.path[..], std::slice::from_ref(&control.target.label)].concat().join(" > ");
         let finding = if kind == ControlKind::Tab { finding.measured("path", path) } else { finding };

@@ -1,7 +1,90 @@
-//! Do forms answer?
+//! Do forms answer, and keep what they are given?
 
+mod cancel;
+mod double_submit;
+mod false_success;
+mod input_lost;
+mod invalid_accepted;
+mod saved;
 mod search;
 mod submit;
 
+use sitegauge_core::Finding;
+use sitegauge_core::evidence::{FormTrial, Outcome, Sending};
+
+use crate::control::second_try::confirmed;
+use crate::prelude::*;
+
 /// In the order in which reports list them.
-pub const CHECKS: &[&dyn sitegauge_core::Check] = &[&search::Rule, &submit::Rule];
+pub const CHECKS: &[&dyn sitegauge_core::Check] = &[
+    &search::Rule,
+    &submit::Rule,
+    &saved::Rule,
+    &false_success::Rule,
+    &input_lost::Rule,
+    &invalid_accepted::Rule,
+    &double_submit::Rule,
+    &cancel::Rule,
+];
+
+/// A check's verdict on one try. None if it does not apply.
+type Weigh = fn(&FormTrial) -> Option<Observation>;
+
+/// Whether any check would flag this try.
+pub(crate) fn is_doubtful(trial: &FormTrial) -> bool {
+    let all: [Weigh; 8] = [
+        submit::weigh,
+        saved::weigh,
+        false_success::weigh,
+        input_lost::weigh,
+        invalid_accepted::weigh,
+        double_submit::weigh,
+        cancel::weigh,
+        crate::list::remove::weigh,
+    ];
+    all.iter().filter_map(|weigh| weigh(trial)).any(|finding| finding.status().is_flagged())
+}
+
+/// Adds one finding for each form that `weigh` applies to.
+pub(crate) fn judge_trials(evidence: &Evidence, findings: &mut Findings, weigh: Weigh) -> Judged {
+    for control in &evidence.controls.get()?.controls {
+        if let Outcome::Used(trial) = &control.outcome
+            && let Some(finding) = confirmed(weigh(trial), trial.earlier.as_deref().and_then(weigh))
+        {
+            findings.add(
+                finding
+                    .on(control.target.clone())
+                    .subject(control.path.join(" > "))
+                    .at(&control.viewport)
+                    .via(&control.via),
+            );
+        }
+    }
+    Ok(())
+}
+
+/// The worst of the verdicts on single sendings, with the values, the request and the steps of its sending.
+fn worst<'a>(
+    sendings: impl IntoIterator<Item = &'a Sending>,
+    weigh: impl Fn(&Sending) -> Option<Observation>,
+) -> Option<Observation> {
+    let verdicts = sendings.into_iter().filter_map(|sending| Some((weigh(sending)?, sending)));
+    let (finding, sending) = verdicts.min_by_key(|verdict| (!verdict.0.status().is_flagged(), verdict.0.status()))?;
+    if !finding.status().is_flagged() {
+        return Some(finding);
+    }
+    let values = sending.values.iter().map(|value| (value.field.clone(), value.text.as_str().into()));
+    let requests: Vec<_> = sending.writes.iter().map(|write| write.request.as_str()).collect();
+    let finding = finding.measured("values", serde_json::Map::from_iter(values)).measured("requests", requests);
+    Some(finding.steps(&sending.steps).picture(sending.picture.as_ref()))
+}
+
+/// A line of the page as a finding quotes it, the same in every run.
+fn quoted(line: &str) -> String {
+    format!("\"{}\"", sitegauge_core::text::shorten(&sitegauge_core::evidence::without_marks(line), 80))
+}
+
+#[cfg(test)]
+fn status_of(weigh: Weigh, sendings: serde_json::Value) -> Option<Status> {
+    weigh(&serde_json::from_value(serde_json::json!({"sendings": sendings})).unwrap()).map(|finding| finding.status())
+}

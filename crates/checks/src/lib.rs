@@ -31,14 +31,19 @@ mod image;
 mod journey;
 mod layout;
 mod link;
+mod list;
 mod media;
+mod numbers;
 mod page;
 #[cfg(test)]
 mod testing;
 mod text;
+mod what_if;
 
 pub use crate::control::second_try::wants_second_try;
 pub use crate::design::source::{TERMS as SOURCE_TERMS, suspects as source_suspects};
+pub use crate::layout::flaws::is_real_flaw;
+pub use crate::what_if::wants_second_experiment;
 
 /// What nearly every check uses.
 mod prelude {
@@ -59,6 +64,8 @@ pub fn all() -> impl Iterator<Item = &'static dyn sitegauge_core::Check> {
         control::CHECKS,
         media::CHECKS,
         form::CHECKS,
+        list::CHECKS,
+        what_if::CHECKS,
     ];
     working.into_iter().chain([layout::CHECKS, text::CHECKS, a11y::CHECKS, design::CHECKS]).flatten().copied()
 }

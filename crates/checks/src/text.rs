@@ -2,11 +2,12 @@
 
 pub mod blocks;
 mod contrast;
-mod leftover;
+pub(crate) mod leftover;
 mod line_length;
+mod raw_key;
 mod reading_level;
 mod size;
 
 /// In the order in which reports list them.
 pub const CHECKS: &[&dyn sitegauge_core::Check] =
-    &[&contrast::Rule, &leftover::Rule, &size::Rule, &line_length::Rule, &reading_level::Rule];
+    &[&contrast::Rule, &leftover::Rule, &raw_key::Rule, &size::Rule, &line_length::Rule, &reading_level::Rule];

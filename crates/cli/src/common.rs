@@ -108,6 +108,9 @@ pub struct Common {
     /// Send writes to the target, which must be a throwaway server on loopback
     #[arg(long, help_heading = "Safe mode")]
     pub allow_writes: bool,
+    /// The same, and also buy, and remove what the run itself has made
+    #[arg(long, help_heading = "Safe mode")]
+    pub throwaway: bool,
 }
 
 /// Which of the steps in the settings file run.

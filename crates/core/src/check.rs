@@ -67,6 +67,21 @@ pub enum Need {
     Search,
     #[doc(hidden)]
     Forms,
+    /// Forms that are also cancelled, given wrong values and read back.
+    #[doc(hidden)]
+    Saves,
+    /// Lists that are searched, filtered and sorted.
+    #[doc(hidden)]
+    Lists,
+    /// Reads that fail, come back empty or are answered out of order.
+    #[doc(hidden)]
+    Faults,
+    /// Back and a reload, after clicks that change the address.
+    #[doc(hidden)]
+    History,
+    /// Text that overlaps or is cut off, at every width.
+    #[doc(hidden)]
+    Widths,
     #[doc(hidden)]
     Fields,
     /// What a click on a column's header does to its rows.

@@ -150,6 +150,18 @@ pub trait Page: Send + Sync {
         Err(EngineError::Unsupported)
     }
 
+    /// Opens an address in place of this document, as a visitor would who keeps what the page has stored.
+    #[doc(hidden)]
+    async fn revisit(&self, _url: &Url) -> Result<Load, EngineError> {
+        Err(EngineError::Unsupported)
+    }
+
+    /// Treats the page's requests by these from now on, through reloads too. The first that fits counts.
+    #[doc(hidden)]
+    fn tamper(&self, _tampers: Vec<crate::tamper::Tamper>) -> Result<(), EngineError> {
+        Err(EngineError::Unsupported)
+    }
+
     /// Changes the screen, and does not load the page again.
     async fn resize(&self, _viewport: &Viewport) -> Result<(), EngineError> {
         Err(EngineError::Unsupported)
@@ -272,6 +284,10 @@ pub enum Input<'a> {
     /// A click with these keys held down.
     #[doc(hidden)]
     ClickWith(Point, &'a [Modifier]),
+    /// Two clicks in quick succession.
+    DoubleClick(Point),
+    /// Presses at one point, moves to another and lets go.
+    Drag(Point, Point),
     /// Presses a key and lets it go.
     Press(Key),
     /// Types into the focused field, key by key.
@@ -343,6 +359,9 @@ pub struct Guard {
     /// A decoy is being clicked: hold all that scripts send, and leave it out of the report.
     #[doc(hidden)]
     pub is_decoy: bool,
+    /// A form is being sent: hold all requests for data but those of the page's load, since any may carry its values.
+    #[doc(hidden)]
+    pub holds_new_reads: bool,
     /// Hold any request whose address or body carries one of these.
     pub probe_values: Vec<String>,
     /// Let through the requests that carry a probe value, whatever their method.

@@ -4,12 +4,17 @@ pub mod access;
 mod activity;
 mod content;
 mod controls;
+mod forms;
 mod journey;
 mod links;
+mod lists;
 mod load;
+mod screen;
 mod source;
 mod state;
 mod view;
+mod what_if;
+mod widths;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -20,12 +25,17 @@ use url::Url;
 pub use self::activity::*;
 pub use self::content::Content;
 pub use self::controls::*;
+pub use self::forms::*;
 pub use self::journey::*;
 pub use self::links::*;
+pub use self::lists::*;
 pub use self::load::*;
+pub use self::screen::*;
 pub use self::source::*;
 pub use self::state::*;
 pub use self::view::*;
+pub use self::what_if::*;
+pub use self::widths::*;
 use crate::{EngineError, Level, Probe, Snapshot, Viewport};
 
 /// Evidence that was not collected, and why.
@@ -117,6 +127,13 @@ pub struct Evidence {
     pub access: access::Access,
     #[serde(default)]
     #[doc(hidden)]
+    pub experiments: Part<Vec<Experiment>>,
+    /// Without one, each view has its own flaws.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[doc(hidden)]
+    pub sweep: Option<Sweep>,
+    #[serde(default)]
+    #[doc(hidden)]
     pub source_patterns: Part<Vec<SourcePattern>>,
     /// What clicks, the pointer and a dark theme brought to view. Pages share the states of their shared parts.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -193,6 +210,8 @@ impl Evidence {
             links: Part::default(),
             controls: Part::default(),
             access: access::Access::default(),
+            experiments: Part::default(),
+            sweep: None,
             source_patterns: Part::default(),
             states: Vec::new(),
             manner: None,

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::evidence::StackFrame;
+use crate::evidence::{Picture, StackFrame};
 use crate::{Rect, Viewport};
 
 /// One result of a check. Use [`Observation`], or implement this on a type of your own.
@@ -220,6 +220,15 @@ pub struct Details {
     /// The calls that led to an error. The runner traces them to a file and a line.
     #[doc(hidden)]
     pub stack: Vec<StackFrame>,
+    /// What was done in that state.
+    #[doc(hidden)]
+    pub steps: Vec<crate::steps::Step>,
+    /// The ranges of window widths at which it holds.
+    #[doc(hidden)]
+    pub widths: Vec<(u32, u32)>,
+    /// What a probe saw.
+    #[doc(hidden)]
+    pub picture: Option<Picture>,
 }
 
 /// A finding built step by step: `Observation::fail("no title").expected("a title")`.
@@ -351,6 +360,24 @@ impl Observation {
     #[doc(hidden)]
     pub fn via(mut self, steps: &[crate::steps::Step]) -> Self {
         self.details.via = steps.to_vec();
+        self
+    }
+
+    #[doc(hidden)]
+    pub fn steps(mut self, steps: &[crate::steps::Step]) -> Self {
+        self.details.steps = steps.to_vec();
+        self
+    }
+
+    #[doc(hidden)]
+    pub fn widths(mut self, widths: &[(u32, u32)]) -> Self {
+        self.details.widths = widths.to_vec();
+        self
+    }
+
+    #[doc(hidden)]
+    pub fn picture(mut self, picture: Option<&Picture>) -> Self {
+        self.details.picture = picture.cloned();
         self
     }
 

@@ -2,7 +2,9 @@
 
 use crate::Viewport;
 use crate::engine::Key;
+use crate::safety::RequestPattern;
 use crate::steps::{Action, Step};
+use crate::tamper::Treatment;
 
 /// The keys that a `press` step can name, besides single characters.
 const KEYS: [(&str, Key); 15] = [
@@ -179,11 +181,28 @@ pub fn mistake_in(step: &Step) -> Option<String> {
         (Action::Press(key), None) if key_named(key).is_none() && key.chars().count() != 1 => {
             format!("there is no key '{key}'; press one character, or {}", KEYS.map(|key| key.0).join(", "))
         }
-        (Action::Press(_), None) => return None,
+        (action, _) if step.count.is_some() && !matches!(action, Action::Expect(_)) => {
+            format!("{verb} takes no 'count'; leave it out")
+        }
+        (Action::Press(_) | Action::Back(_) | Action::Reload(_), None) => return None,
+        (Action::Back(_) | Action::Reload(_), _) => format!("{verb} takes no 'with'; leave it out"),
         _ if object.trim().is_empty() => format!("{verb} is empty; say what to {verb}"),
-        (Action::Wait(_) | Action::Look(_), _) if step.writes => {
+        (Action::Wait(_) | Action::Look(_) | Action::Expect(_) | Action::Fail(_), _) if step.writes => {
             format!("{verb} sends nothing; put writes = true on the step that does")
         }
+        (Action::Expect(_), Some(_)) if step.count.is_some() => "expect takes 'with' or 'count', not both".into(),
+        (Action::Expect(_), None) if object == "url" => {
+            "expect needs a part of the address, as in with = \"/cart\"".into()
+        }
+        (Action::Fail(request), _) if request.parse::<RequestPattern>().is_err() => {
+            "fail takes a method and a path, such as \"GET /api/orders\"".into()
+        }
+        (Action::Fail(_), with) if Treatment::named(with).is_none() => {
+            "fail takes a status from 400 to 599, \"offline\" or \"empty\", as in with = \"503\"".into()
+        }
+        (Action::Upload(_), None) => "upload needs a file, as in with = \"plan.pdf\"".into(),
+        (Action::Drag(_), None) => "drag needs the element to drop on, as in with = \"Done\"".into(),
+        (Action::Expect(_) | Action::Fail(_) | Action::Upload(_) | Action::Drag(_), _) => return None,
         (Action::Fill(_), None) => "fill needs the text to type, as in with = \"text\"".into(),
         (Action::Select(_), None) => "select needs the option to choose, as in with = \"Saturday\"".into(),
         (Action::Fill(_) | Action::Select(_), _) | (Action::Check(_), Some("on" | "off")) | (_, None) => return None,
@@ -210,6 +229,10 @@ mod tests {
             (with(Step::click("Next"), "x"), "no 'with'"),
             (with(Step::check("Terms"), "maybe"), "\"off\""),
             (with(Step::scroll("List"), "down"), "position"),
+            (Step::click("Next").count(2), "no 'count'"),
+            (Step::expect("Total").with("4").count(1), "not both"),
+            (Step::fail("/api/orders"), "a method"),
+            (Step::fail("GET /api/orders").with("200"), "400 to 599"),
         ] {
             assert!(mistake_in(&step).is_some_and(|mistake| mistake.contains(says)), "{step}");
         }

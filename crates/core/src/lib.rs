@@ -29,6 +29,7 @@ pub mod site;
 pub mod snapshot;
 pub mod steps;
 pub mod styles;
+pub mod tamper;
 pub mod text;
 pub mod tracking;
 pub mod viewport;

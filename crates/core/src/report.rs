@@ -25,7 +25,7 @@ use crate::{Confidence, Level, Pillar, Severity, Source, Status, Target};
 /// The version of the report's JSON form.
 pub const SCHEMA: u32 = 1;
 /// Counts the releases that began to test something new, so that a baseline says what its release could not test.
-pub const GENERATION: u32 = 1;
+pub const GENERATION: u32 = 2;
 
 fn is_zero(number: &u32) -> bool {
     *number == 0
@@ -65,6 +65,9 @@ pub struct Report {
     /// The requests that safe mode did not send.
     #[serde(default)]
     pub held: Vec<crate::safety::HeldRequest>,
+    /// The writes that it sent because the run was allowed to, in the same form.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub written: Vec<crate::safety::HeldRequest>,
 }
 
 /// What was run, and when.
@@ -282,6 +285,12 @@ pub struct Record {
     /// The steps from the page to the state in which it holds, ready to paste into a journey.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub via: Vec<Step>,
+    /// What was done there: the values that were typed, the request that was made to fail, the clicks.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub steps: Vec<Step>,
+    /// The ranges of window widths at which it holds, each as `[from, to]` in pixels.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub widths: Vec<(u32, u32)>,
     /// `dark` for a finding that holds in the dark theme alone.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub scheme: Option<String>,
@@ -335,6 +344,10 @@ pub struct Record {
     #[serde(skip)]
     #[doc(hidden)]
     pub stack: Vec<crate::evidence::StackFrame>,
+    /// What a probe saw, until it has been saved.
+    #[serde(skip)]
+    #[doc(hidden)]
+    pub picture: Option<crate::evidence::Picture>,
     /// Pictures of the fault, relative to the output folder: one crop, or before and after a click.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub pictures: Vec<String>,

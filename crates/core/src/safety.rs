@@ -19,13 +19,20 @@ use crate::{libraries, site};
 pub struct SafeMode {
     extra: List,
     signed_in: bool,
+    may_buy: bool,
 }
 
 impl SafeMode {
     /// `extra_words` extend the built-in list. `signed_in` says that the user gave credentials.
     #[doc(hidden)]
     pub fn new(extra_words: &[String], signed_in: bool) -> Self {
-        Self { extra: List::of(extra_words), signed_in }
+        Self { extra: List::of(extra_words), signed_in, may_buy: false }
+    }
+
+    /// The same, with the words for buying lifted or not.
+    #[doc(hidden)]
+    pub fn buying(self, may_buy: bool) -> Self {
+        Self { may_buy, ..self }
     }
 
     /// All that tells a visitor what a link or a control does: its name, text and tooltip, or failing those its icon.
@@ -111,7 +118,9 @@ impl SafeMode {
 
     fn destructive_word(&self, text: &str) -> Option<&str> {
         let alone = || text.split('|').find_map(|part| words::DESTRUCTIVE_ALONE.whole(part));
-        words::DESTRUCTIVE.find(text).or_else(|| self.extra.find(text)).or_else(alone)
+        let is_lifted = |word: &&str| self.may_buy && words::BUYING.phrases().iter().any(|own| own == word);
+        let built_in = words::DESTRUCTIVE.find_all(text).find(|word| !is_lifted(word));
+        built_in.or_else(|| self.extra.find(text)).or_else(|| alone().filter(|word| !is_lifted(word)))
     }
 }
 
@@ -140,6 +149,14 @@ mod tests {
         for label in labels.split(',') {
             assert!(forbidden(label, "/"), "{label}");
         }
+    }
+
+    #[test]
+    fn a_throwaway_run_may_buy_and_no_more() {
+        let url = "http://localhost/".parse().unwrap();
+        let forbidden = |label| SafeMode::default().buying(true).forbids_link(label, &url).is_some();
+        assert!(!["Add socks to cart", "Check out", "Place order", "In den Warenkorb"].into_iter().any(forbidden));
+        assert!(["Buy and sign out", "Delete", "Close my account", "Transfer"].into_iter().all(forbidden));
     }
 
     #[test]

@@ -31,6 +31,10 @@ pub struct Step {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[doc(hidden)]
     pub with: Option<String>,
+    /// How many elements an `expect` step wants.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[doc(hidden)]
+    pub count: Option<usize>,
     /// The step may send requests that write.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     #[doc(hidden)]
@@ -81,6 +85,43 @@ pub enum Action {
     Wait(String),
     /// Has this state judged too, under a name.
     Look(String),
+    /// Waits until an element shows. With `with`, its value or the text that it labels must hold that; with `count`, that
+    /// many must show. `url` stands for the address.
+    Expect(String),
+    /// Has requests such as `GET /api/orders` fail from now on. `with` is a status, `offline` or `empty`.
+    Fail(String),
+    /// Goes back in the history. Its value is `true`.
+    Back(
+        #[serde(with = "switch")]
+        #[schemars(with = "bool")]
+        String,
+    ),
+    /// Loads the page again. Its value is `true`.
+    Reload(
+        #[serde(with = "switch")]
+        #[schemars(with = "bool")]
+        String,
+    ),
+    /// Gives a file field the file at the path `with`.
+    Upload(String),
+    /// Drags an element onto the one that `with` names.
+    Drag(String),
+    /// Clicks a control twice in quick succession.
+    #[serde(rename = "double-click")]
+    DoubleClick(String),
+}
+
+/// The value of a step that names nothing.
+mod switch {
+    use serde::de::{Deserialize, Deserializer, Error};
+
+    pub fn serialize<S: serde::Serializer>(_: &str, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bool(true)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+        bool::deserialize(deserializer)?.then(String::new).ok_or_else(|| Error::custom("it takes true"))
+    }
 }
 
 impl Action {
@@ -97,6 +138,13 @@ impl Action {
             Self::Scroll(element) => ("scroll", element),
             Self::Wait(element) => ("wait", element),
             Self::Look(name) => ("look", name),
+            Self::Expect(element) => ("expect", element),
+            Self::Fail(request) => ("fail", request),
+            Self::Back(unused) => ("back", unused),
+            Self::Reload(unused) => ("reload", unused),
+            Self::Upload(field) => ("upload", field),
+            Self::Drag(element) => ("drag", element),
+            Self::DoubleClick(control) => ("double-click", control),
         }
     }
 
@@ -112,7 +160,14 @@ impl Action {
             | Self::Press(object)
             | Self::Scroll(object)
             | Self::Wait(object)
-            | Self::Look(object) => object,
+            | Self::Look(object)
+            | Self::Expect(object)
+            | Self::Fail(object)
+            | Self::Back(object)
+            | Self::Reload(object)
+            | Self::Upload(object)
+            | Self::Drag(object)
+            | Self::DoubleClick(object) => object,
         }
     }
 }
@@ -123,6 +178,7 @@ impl Step {
         Self {
             action,
             with: None,
+            count: None,
             writes: false,
             place: None,
             fallbacks: Vec::new(),
@@ -187,6 +243,52 @@ impl Step {
         Self::new(Action::Look(name.into()))
     }
 
+    /// Waits until an element shows, or `url` for the address. [`Step::with`] and [`Step::count`] ask for more.
+    pub fn expect(element: impl Into<String>) -> Self {
+        Self::new(Action::Expect(element.into()))
+    }
+
+    /// Has requests such as `GET /api/orders` answered with 500 from now on, or as [`Step::with`] says: with another
+    /// status, `offline` or `empty`.
+    pub fn fail(request: impl Into<String>) -> Self {
+        Self::new(Action::Fail(request.into()))
+    }
+
+    /// Goes back in the history.
+    pub fn back() -> Self {
+        Self::new(Action::Back(String::new()))
+    }
+
+    /// Loads the page again.
+    pub fn reload() -> Self {
+        Self::new(Action::Reload(String::new()))
+    }
+
+    /// Gives a file field the file at this path.
+    pub fn upload(field: impl Into<String>, path: impl Into<String>) -> Self {
+        Self::new(Action::Upload(field.into())).with(path)
+    }
+
+    /// Drags an element onto another.
+    pub fn drag(element: impl Into<String>, onto: impl Into<String>) -> Self {
+        Self::new(Action::Drag(element.into())).with(onto)
+    }
+
+    /// Clicks a control twice in quick succession.
+    pub fn double_click(control: impl Into<String>) -> Self {
+        Self::new(Action::DoubleClick(control.into()))
+    }
+
+    /// The same step, with the text that an `expect` wants or the way in which a `fail` fails.
+    pub fn with(self, text: impl Into<String>) -> Self {
+        Self { with: Some(text.into()), ..self }
+    }
+
+    /// The same `expect` step, which wants exactly this many elements.
+    pub fn count(self, count: usize) -> Self {
+        Self { count: Some(count), ..self }
+    }
+
     /// The same step, allowed to send requests that write.
     pub fn writes(self) -> Self {
         Self { writes: true, ..self }
@@ -215,6 +317,13 @@ impl fmt::Display for Step {
             (Action::Scroll(element), _) => write!(formatter, "scroll to \"{element}\""),
             (Action::Wait(element), _) => write!(formatter, "wait for \"{element}\""),
             (Action::Look(name), _) => write!(formatter, "look at \"{name}\""),
+            (Action::Expect(element), _) => write!(formatter, "expect \"{element}\""),
+            (Action::Fail(request), with) => write!(formatter, "fail {request} with {}", with.unwrap_or("500")),
+            (Action::Back(_), _) => write!(formatter, "go back"),
+            (Action::Reload(_), _) => write!(formatter, "reload"),
+            (Action::Upload(field), _) => write!(formatter, "upload a file in \"{field}\""),
+            (Action::Drag(element), onto) => write!(formatter, "drag \"{element}\" to \"{}\"", onto.unwrap_or("")),
+            (Action::DoubleClick(control), _) => write!(formatter, "double-click \"{control}\""),
         }
     }
 }

@@ -60,15 +60,20 @@ impl List {
 
     /// The first entry that `text` holds as whole words.
     pub fn find(&self, text: &str) -> Option<&str> {
+        self.find_all(text).next()
+    }
+
+    /// Each entry that `text` holds as whole words.
+    pub fn find_all<'a>(&'a self, text: &str) -> impl Iterator<Item = &'a str> + use<'a> {
         let padded = format!(" {} ", words(text).join(" "));
-        let holds = |part: &str| {
+        let holds = move |part: &str| {
             // Japanese and Chinese put no spaces between words.
             let unspaced = part.starts_with(|letter| letter >= '\u{2e80}');
             let is_whole =
                 |(at, _): (usize, &str)| padded[..at].ends_with(' ') && padded[at + part.len()..].starts_with(' ');
             padded.contains(part) && (unspaced || padded.match_indices(part).any(is_whole))
         };
-        self.phrases().iter().map(String::as_str).find(|phrase| phrase.split('…').all(holds))
+        self.phrases().iter().map(String::as_str).filter(move |phrase| phrase.split('…').all(&holds))
     }
 
     /// Whether `text` holds an entry as whole words.

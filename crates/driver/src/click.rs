@@ -11,7 +11,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use sitegauge_core::engine::Input;
 use sitegauge_core::evidence::{
-    Activity, BrowserEvent, ConsoleLevel, ConsoleMessage, Effect, Request, RequestEnd, ResourceKind, StackFrame,
+    Activity, BrowserEvent, ConsoleLevel, ConsoleMessage, Effect, Exchange, Passage, Request, RequestEnd, ResourceKind,
+    StackFrame,
 };
 use sitegauge_core::safety::Hold;
 use sitegauge_core::snapshot::Handle;
@@ -94,6 +95,8 @@ pub struct Seen {
     pub failed_requests: Vec<Request>,
     /// The click's requests that were held.
     pub held: Vec<Hold>,
+    /// The reads of the site's data that it made.
+    pub reads: Vec<Exchange>,
     /// Code or data has been asked for since the click.
     has_asked: bool,
 }
@@ -236,6 +239,11 @@ impl<'a> Watch<'a> {
         Ok(())
     }
 
+    /// The page's activity as the watch began.
+    pub fn before(&self) -> &Activity {
+        &self.before
+    }
+
     fn has_set_off(&self) -> Result<bool, EngineError> {
         let events = self.page.activity()?.events;
         Ok(events.iter().skip(self.before.events.len()).any(|event| matches!(event, BrowserEvent::Navigation(_))))
@@ -249,6 +257,12 @@ impl<'a> Watch<'a> {
         let holds = now.holds.iter().skip(self.before.holds.len());
         seen.held = holds.filter(|hold| !hold.url.as_ref().is_some_and(is_the_pages_own)).cloned().collect();
         seen.effects.extend((!seen.held.is_empty()).then_some(Effect::HeldRequest));
+        let is_own_read = |read: &&Exchange| {
+            !read.writes
+                && read.passage == Passage::Sent
+                && scripted.contains(&(site::without_fragment(&read.url), true))
+        };
+        seen.reads = now.exchanges.iter().skip(self.before.exchanges.len()).filter(is_own_read).cloned().collect();
         seen.failed_requests.clear();
         for event in now.events.iter().skip(self.before.events.len()) {
             seen.effects.extend(match event {

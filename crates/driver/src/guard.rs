@@ -57,6 +57,12 @@ pub enum Fate {
     Swallow,
     /// The main frame stays where it is.
     Stay,
+    /// Answer it with this status, in the server's place.
+    Answer(u16),
+    /// Fail it as if its connection had dropped.
+    Drop,
+    /// Send it, and pass its answer through [`crate::tamper::emptied`].
+    Empty,
 }
 
 /// Where a page stands when it makes a request.
@@ -147,6 +153,12 @@ fn judge_loading(reading: &Reading<'_>, Situation { page, is_named, .. }: &Situa
 fn judge_under(guard: &Guard, reading: &Reading<'_>, situation: &Situation<'_>) -> Verdict {
     let request = reading.request;
     if guard.is_decoy && request.kind != ResourceKind::Socket {
+        return Verdict::Held;
+    }
+    let may_carry_values = request.kind == ResourceKind::Fetch
+        || (matches!(request.kind, ResourceKind::Image | ResourceKind::Other) && request.url.query().is_some());
+    let is_new = !situation.is_repeat && !may_write(&request.url, guard, situation.page);
+    if guard.holds_new_reads && may_carry_values && is_new {
         return Verdict::Held;
     }
     if reading.only_reads {

@@ -22,11 +22,13 @@ mod page;
 pub mod perform;
 mod proxy;
 mod readiness;
+pub mod screen;
 pub mod scripts;
 pub mod scroll;
 mod session;
 mod settle;
 pub mod steps;
+pub mod tamper;
 #[cfg(test)]
 mod tests;
 pub mod tour;

@@ -29,11 +29,11 @@ enum Problem {
 }
 
 /// Loads the page, and again while the site answers it or a part of it with 429 or 503.
-pub async fn load(page: &DrivenPage) -> Result<Load, EngineError> {
+pub async fn load(page: &DrivenPage, url: &Url) -> Result<Load, EngineError> {
     let mut retries = 0..pace::RETRIES;
     loop {
         let said_before = page.monitor.read(|state| state.activity.console.len());
-        let load = load_once(page).instrument(debug_span!("load", url = page.monitor.request.url.path())).await?;
+        let load = load_once(page, url).instrument(debug_span!("load", url = url.path())).await?;
         let Some((refused, retry_after)) = page.monitor.update(|state| state.refusal.take()) else { return Ok(load) };
         if page.monitor.request.policy.pace.back_off(&refused.url, retry_after) && retries.next().is_some() {
             leave(page).await?;
@@ -48,7 +48,7 @@ pub async fn load(page: &DrivenPage) -> Result<Load, EngineError> {
     }
 }
 
-async fn load_once(page: &DrivenPage) -> Result<Load, EngineError> {
+async fn load_once(page: &DrivenPage, asked: &Url) -> Result<Load, EngineError> {
     *lock(&page.unready) = None;
     let monitor = &page.monitor;
     monitor.update(|state| {
@@ -56,10 +56,10 @@ async fn load_once(page: &DrivenPage) -> Result<Load, EngineError> {
         state.document = Default::default();
         state.refusal = None;
     });
-    let problem = arrive(page).await;
+    let problem = arrive(page, asked).await;
     monitor.update(|state| state.is_loading = false);
     let document = monitor.read(|state| state.document.clone());
-    let url = document.url.filter(site::is_web).unwrap_or_else(|| monitor.request.url.clone());
+    let url = document.url.filter(site::is_web).unwrap_or_else(|| asked.clone());
     let problem = problem?;
     if matches!(problem, Some(Problem::Failed(_) | Problem::TimedOut(_))) {
         page.tab.stop_loading();
@@ -73,11 +73,11 @@ async fn load_once(page: &DrivenPage) -> Result<Load, EngineError> {
     })
 }
 
-async fn arrive(page: &DrivenPage) -> Result<Option<Problem>, EngineError> {
+async fn arrive(page: &DrivenPage, url: &Url) -> Result<Option<Problem>, EngineError> {
     let monitor = &page.monitor;
     let timeout = monitor.request.timeout;
     let deadline = Instant::now() + timeout;
-    match page.tab.navigate(monitor.request.url.as_str(), timeout).await {
+    match page.tab.navigate(url.as_str(), timeout).await {
         Ok(Navigation::Started) => {}
         Ok(Navigation::Download) => return Ok(Some(Problem::NotTried("it is a file to download, not a page".into()))),
         Ok(Navigation::Failed(cause)) => {
@@ -162,6 +162,16 @@ fn blocker(state: &State, page: &Url) -> String {
         request.end == RequestEnd::Pending && matches!(request.kind, ResourceKind::Script | ResourceKind::Style)
     });
     pending.map(|request| format!(", waiting for {}", site::name_of(&request.url, page))).unwrap_or_default()
+}
+
+/// Loads an address, and keeps what the page has stored.
+pub async fn revisit(page: &DrivenPage, url: &Url) -> Result<Load, EngineError> {
+    // An address that differs in its fragment alone would load nothing.
+    if url.fragment().is_some() {
+        leave(page).await?;
+    }
+    page.monitor.update(|state| state.interfered = false);
+    load(page, url).await
 }
 
 /// Leaves the page and clears what it stored, keeping the browser's caches warm.

@@ -90,7 +90,8 @@ impl SignIn {
             }
         }
         // A last step that waits says itself what success looks like.
-        let is_confirmed = self.steps.last().is_some_and(|last| matches!(last.action, Action::Wait(_)));
+        let is_confirmed =
+            self.steps.last().is_some_and(|last| matches!(last.action, Action::Wait(_) | Action::Expect(_)));
         if let Some(form_page) = form_page.filter(|_| !is_confirmed)
             && stays_on_the_form(page, &form_page).await?
         {

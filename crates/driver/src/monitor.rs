@@ -3,15 +3,17 @@
 mod sockets;
 mod state;
 
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use sitegauge_core::EngineError;
 use sitegauge_core::engine::PageRequest;
 use sitegauge_core::evidence::ResourceKind;
-use sitegauge_core::evidence::{BrowserEvent, ConsoleMessage, Request, RequestEnd};
+use sitegauge_core::evidence::{BrowserEvent, ConsoleMessage, Passage, Request, RequestEnd};
 use sitegauge_core::policy::NoAddress;
 use sitegauge_core::safety::Hold;
+use sitegauge_core::tamper::Treatment;
 use tokio::sync::Notify;
 use tokio::time::Instant;
 use url::Url;
@@ -19,7 +21,10 @@ use url::Url;
 pub use self::sockets::SocketEvent;
 pub(crate) use self::state::State;
 use crate::guard::{self, Fate, Outgoing, Reading, Sender, Situation};
-use crate::{clock, lock};
+use crate::{clock, lock, tamper};
+
+/// A probe that is cut short leaves its stalled requests behind, and they end after this.
+const LONGEST_STALL: Duration = Duration::from_secs(60);
 
 /// Something that happened in a tab. Requests are named by ids of the backend's choosing.
 #[derive(Debug)]
@@ -92,11 +97,49 @@ impl Monitor {
         if let Event::Gone(error) = &event {
             self.request.loss.get_or_init(|| error.clone());
         }
+        if let Event::Routed(Some(to)) = &event
+            && self.read(|state| state.document.url.as_ref().is_some_and(|from| from.path() != to.path()))
+        {
+            self.request.safety.ledger.has_router.store(true, Ordering::Relaxed);
+        }
         self.update(|state| state.apply(event));
     }
 
     /// Calls `answer` with the request's fate: at once, unless its host has asked for a pause or a name has to be looked up.
     pub fn decide(self: &Arc<Self>, request: Outgoing, answer: impl FnOnce(Fate) + Send + 'static) {
+        if self.stalls(&request) {
+            let monitor = self.clone();
+            tokio::spawn(async move {
+                let is_released = |state: &State| monitor.treatment(&request, state) != Some(Treatment::Stalled);
+                let _ = monitor.wait("a stalled request's turn", Instant::now() + LONGEST_STALL, is_released).await;
+                monitor.update(|state| state.stalled.retain(|id| Some(id) != request.id.as_ref()));
+                monitor.decide_now(request, answer);
+            });
+        } else {
+            self.decide_now(request, answer);
+        }
+    }
+
+    fn treatment(&self, request: &Outgoing, state: &State) -> Option<Treatment> {
+        let reading = Reading::of(request, &self.request);
+        let exchange = tamper::exchange(&reading, state.typed(), Passage::Stalled)?;
+        tamper::treatment(&state.tampers, &reading, &exchange, &self.request.url)
+    }
+
+    /// Notes a request that a tamper makes wait, and says whether it is one.
+    fn stalls(&self, request: &Outgoing) -> bool {
+        let stalls =
+            self.read(|state| !state.tampers.is_empty() && self.treatment(request, state) == Some(Treatment::Stalled));
+        if stalls {
+            self.update(|state| {
+                state.stalled.extend(request.id.clone());
+                state.note_exchange(&Reading::of(request, &self.request), Passage::Stalled);
+            });
+        }
+        stalls
+    }
+
+    fn decide_now(self: &Arc<Self>, request: Outgoing, answer: impl FnOnce(Fate) + Send + 'static) {
         let refusal = self.request.policy.allows(&request.url).err();
         let turn = self.request.policy.pace.take_turn(&request.url);
         if refusal.is_some() || (!self.lacks_proxy && turn.is_zero()) {
@@ -144,9 +187,13 @@ impl Monitor {
                 refusal,
             };
             let fate = guard::decide(&reading, situation);
-            self.enter_in_ledger(&reading, &fate, state);
-            state.note_fate(&reading, &fate);
-            fate
+            let treatment = if state.tampers.is_empty() { None } else { self.treatment(request, state) };
+            let tampered = tamper::tampered(&fate, treatment);
+            if fate == Fate::Hold || fate == tampered {
+                self.enter_in_ledger(&reading, &fate, state);
+            }
+            state.note_fate(&reading, &tampered);
+            tampered
         })
     }
 
@@ -156,6 +203,10 @@ impl Monitor {
         let may_write = || reading.writes() || reading.is_plainly_an_action() || request.kind == ResourceKind::Socket;
         if *fate == Fate::Send && self.is_named && state.guard.is_none() && may_write() {
             reading.routines().into_iter().for_each(|kind| ledger.add_routine(kind));
+        }
+        let is_wanted_write = reading.writes() && !reading.only_reads && !state.is_loading && !reading.tracks;
+        if *fate == Fate::Send && is_wanted_write && state.guard.as_ref().is_some_and(|guard| !guard.signs_in) {
+            reading.as_held(&self.request.url).into_iter().for_each(|write| ledger.add_written(write));
         }
         if *fate != Fate::Hold || (request.from == Sender::Popup && !request.writes()) {
             return;

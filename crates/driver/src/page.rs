@@ -10,6 +10,7 @@ use sitegauge_core::evidence::access::AccessibleNode;
 use sitegauge_core::evidence::{Activity, Load, Unready};
 use sitegauge_core::snapshot::Handle;
 use sitegauge_core::styles::{Declaration, PseudoState};
+use sitegauge_core::tamper::Tamper;
 use sitegauge_core::{EngineError, Page, Point, Snapshot, Viewport};
 use url::Url;
 
@@ -69,7 +70,7 @@ pub(crate) struct DrivenPage {
 impl DrivenPage {
     async fn sign_in_and_load(&self) -> Result<Load, EngineError> {
         self.begin_with_session().await?;
-        let load = load::load(self).await?;
+        let load = load::load(self, &self.monitor.request.url).await?;
         *lock(&self.load) = load.clone();
         self.await_wanted().await?;
         self.guard_from_now_on().await;
@@ -164,6 +165,17 @@ impl Page for DrivenPage {
         .await
         // A load that failed must not keep other pages waiting.
         .inspect_err(|_| *lock(&self.share) = Share::default())
+    }
+
+    async fn revisit(&self, url: &Url) -> Result<Load, EngineError> {
+        let load = self.attempt(load::revisit(self, url)).await?;
+        *lock(&self.load) = load.clone();
+        Ok(load)
+    }
+
+    fn tamper(&self, tampers: Vec<Tamper>) -> Result<(), EngineError> {
+        self.monitor.update(|state| state.tampers = tampers);
+        Ok(())
     }
 
     async fn resize(&self, viewport: &Viewport) -> Result<(), EngineError> {

@@ -1,6 +1,7 @@
 //! Carries out the steps that a user has written, which name their elements in words.
 
 mod actions;
+mod expect;
 mod seek;
 
 use std::ops::Range;
@@ -236,6 +237,11 @@ impl<'a> Performer<'a> {
     }
 }
 
+/// Presses the browser's Back button. Says whether the site has an earlier entry.
+pub async fn go_back(page: &dyn Page) -> Result<bool, EngineError> {
+    PERFORM.call("goBack", Value::Null).run(page).await
+}
+
 /// Puts text in a field as a visitor would, in place of what it holds.
 pub async fn type_into(page: &dyn Page, field: &Handle, text: &str) -> Result<(), EngineError> {
     let call = |function, argument| PERFORM.call(function, argument).on(std::slice::from_ref(field));
@@ -252,7 +258,7 @@ pub async fn type_into(page: &dyn Page, field: &Handle, text: &str) -> Result<()
 
 /// Whether a step does something to the page, and does not only wait or look.
 pub fn acts(step: &Step) -> bool {
-    !matches!(step.action, Action::Wait(_) | Action::Look(_))
+    !matches!(step.action, Action::Wait(_) | Action::Look(_) | Action::Expect(_) | Action::Fail(_))
 }
 
 fn locators_of(step: &Step) -> Vec<&str> {

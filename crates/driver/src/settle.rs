@@ -42,6 +42,8 @@ pub async fn settle(page: &DrivenPage, waits_for_timers: bool) -> Result<Option<
             monitor.read(|state| state.document.url.as_ref().map(|url| url.path().to_owned())).unwrap_or_default();
         let on_this_page = |spinner: &String| format!("{path} {spinner}");
         sight.spinners.retain(|spinner| !lock(&page.futile).spinners.contains(&on_this_page(spinner)));
+        // A spinner may be waiting for what a tamper keeps from it.
+        sight.spinners.retain(|_| monitor.read(|state| state.tampers.is_empty()));
         let (pending, is_stale) = monitor.read(|state| (pending(page, state), state.ended != ended));
         if monitor.read(|state| state.sockets.has_silent_one()) {
             // A server that has not spoken yet may do so at any moment, as a timer that is due would.
@@ -95,7 +97,7 @@ pub async fn settle(page: &DrivenPage, waits_for_timers: bool) -> Result<Option<
 /// Requests that may still change what the page shows, in the order in which they began.
 fn pending(page: &DrivenPage, state: &State) -> Vec<Pending> {
     let address = state.document.url.as_ref().unwrap_or(&page.monitor.request.url);
-    let mut flights: Vec<_> = state.in_flight.iter().collect();
+    let mut flights: Vec<_> = state.in_flight.iter().filter(|(id, _)| !state.stalled.contains(id)).collect();
     flights.sort_by_key(|(_, flight)| flight.index);
     let pending = flights.into_iter().filter_map(|(id, flight)| {
         let request = state.activity.requests.get(flight.index).filter(|request| !site::is_tracker(&request.url))?;

@@ -4,12 +4,14 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use sitegauge_core::engine::Input;
+use sitegauge_core::journey::key_named;
 use sitegauge_core::snapshot::Handle;
 use sitegauge_core::steps::{Action, Place, Step};
 use sitegauge_core::{EngineError, Page};
 
 use crate::click::{self, Aim, Seen, Watch};
 use crate::clock::CLICK_WORK;
+use crate::perform::{PERFORM, type_into};
 use crate::scripts::ACT;
 use crate::{Visit, scroll};
 
@@ -20,7 +22,11 @@ pub async fn replay(page: &dyn Page, steps: &[Step]) -> Result<bool, EngineError
         let was_done = match step.action {
             Action::Click(_) => press(page, place).await?,
             Action::Hover(_) => hover(page, place).await?,
-            _ => fill(page, place, step.with.as_deref().unwrap_or_default()).await?,
+            Action::Press(ref name) => match key_named(name) {
+                Some(key) => page.input(Input::Press(key)).await.map(|()| true)?,
+                None => false,
+            },
+            _ => enter(page, place, step).await?,
         };
         if !was_done {
             return Ok(false);
@@ -52,6 +58,25 @@ pub async fn press(page: &dyn Page, place: &Place) -> Result<bool, EngineError> 
     let has_shown = |seen: &Seen| seen.control.revealed_controls > 0 || (seen.animated && !seen.effects.is_empty());
     let Some(mut watch) = press_until(page, place, has_shown).await? else { return Ok(false) };
     watch.follow().await.map(|()| true)
+}
+
+/// Gives a field a step's value.
+async fn enter(page: &dyn Page, place: &Place, step: &Step) -> Result<bool, EngineError> {
+    let Some(field) = find_again(page, place).await? else { return Ok(false) };
+    let with = step.with.as_deref().unwrap_or_default();
+    let call = |function, argument| PERFORM.call(function, argument).on(std::slice::from_ref(&field));
+    let entering = async {
+        match step.action {
+            Action::Select(_) => Ok(page.call(&call("choose", json!(with))).await?.is_null()),
+            Action::Upload(_) => page.call(&call("upload", json!({"name": with}))).await.map(|_| true),
+            Action::Check(_) => page.call(&call("turnOn", Value::Null)).await.map(|_| true),
+            _ => {
+                type_into(page, &field, with).await?;
+                page.call(&call("leaveField", Value::Null)).await.map(|_| true)
+            }
+        }
+    };
+    entering.await.or_else(|error| if matches!(error, EngineError::Failed(_)) { Ok(false) } else { Err(error) })
 }
 
 async fn hover(page: &dyn Page, place: &Place) -> Result<bool, EngineError> {

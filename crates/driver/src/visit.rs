@@ -62,6 +62,8 @@ pub struct Visit {
     pub safe_mode: Arc<SafeMode>,
     /// Selectors of controls that may be operated whatever their words.
     pub allowed: Arc<[String]>,
+    /// What the user says to type into the fields with these labels.
+    pub values: Arc<[(String, String)]>,
     pub budget: Budget,
     pub heartbeat: Heartbeat,
 }

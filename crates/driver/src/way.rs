@@ -44,6 +44,7 @@ impl Way {
                 outcome => return outcome.map_err(lost),
             }
         }
+        page.tamper(Vec::new()).ok();
         page.reload(&self.home).await?;
         Performer::new(visit, page, steps).run(0..steps.len()).await.map_err(lost)?;
         page.resize(viewport).await?;

@@ -58,12 +58,19 @@ fn stack(params: &Value, place: &Value) -> Vec<StackFrame> {
     if !written.is_empty() {
         return written;
     }
-    let calls = [params, details].into_iter().find_map(|holder| holder["stackTrace"]["callFrames"].as_array());
-    let frame = |call: &Value| {
-        let number = |name| u32::try_from(call[name].as_u64().unwrap_or_default().saturating_add(1)).ok();
-        Some(StackFrame::new(call["url"].as_str()?.parse().ok()?, number("lineNumber")?, number("columnNumber")?))
-    };
-    calls.map_or(std::slice::from_ref(place), Vec::as_slice).iter().filter_map(frame).take(MOST_FRAMES).collect()
+    let traced =
+        [params, details].into_iter().map(|holder| &holder["stackTrace"]["callFrames"]).find(|it| it.is_array());
+    traced.map_or_else(|| frame(place).into_iter().collect(), calls)
+}
+
+/// The protocol's call frames, without those of sitegauge's own wrappers.
+pub fn calls(frames: &Value) -> Vec<StackFrame> {
+    frames.as_array().into_iter().flatten().filter_map(frame).take(MOST_FRAMES).collect()
+}
+
+fn frame(call: &Value) -> Option<StackFrame> {
+    let number = |name| u32::try_from(call[name].as_u64().unwrap_or_default().saturating_add(1)).ok();
+    Some(StackFrame::new(call["url"].as_str()?.parse().ok()?, number("lineNumber")?, number("columnNumber")?))
 }
 
 /// One line of V8's `stack`: `name (address:line:column)`, or the place alone.

@@ -13,15 +13,18 @@ use crate::tab::Tab;
 /// The browser confirms an event once its handlers have returned. One that takes longer has frozen the page.
 const DEADLINE: Duration = Duration::from_secs(6);
 const SHIFT: u32 = 8;
+/// Libraries start a drag only after some movement, and follow it from move to move.
+const DRAG_MOVES: u32 = 10;
 
 pub async fn send(tab: &Tab, input: Input<'_>, is_touch: bool) -> Result<(), EngineError> {
     let keys = if let Input::ClickWith(_, keys) = input { keys } else { &[] };
     let modifiers: u32 = keys.iter().map(|key| describe_modifier(*key).2).sum();
-    let mouse = |kind: &str, at: Point, buttons: u32| {
-        let (button, count) = if kind == "mouseMoved" { ("none", 0) } else { ("left", 1) };
+    let nth_mouse = |kind: &str, at: Point, buttons: u32, count: u32| {
+        let button = if count == 0 && buttons == 0 { "none" } else { "left" };
         let event = json!({"type": kind, "x": at.x, "y": at.y, "button": button, "buttons": buttons, "clickCount": count, "modifiers": modifiers});
         tab.session.call_within::<DispatchMouseEvent>(event, DEADLINE)
     };
+    let mouse = |kind: &str, at: Point, buttons: u32| nth_mouse(kind, at, buttons, u32::from(kind != "mouseMoved"));
     let touch = |kind: &str, points: Value| {
         tab.session.call_within::<DispatchTouchEvent>(json!({"type": kind, "touchPoints": points}), DEADLINE)
     };
@@ -32,6 +35,21 @@ pub async fn send(tab: &Tab, input: Input<'_>, is_touch: bool) -> Result<(), Eng
             touch("touchEnd", json!([])).await?;
         }
         Input::Click(at) => drop(tokio::try_join!(mouse("mousePressed", at, 1), mouse("mouseReleased", at, 0))?),
+        Input::DoubleClick(at) => {
+            mouse("mouseMoved", at, 0).await?;
+            for count in [1, 2] {
+                tokio::try_join!(nth_mouse("mousePressed", at, 1, count), nth_mouse("mouseReleased", at, 0, count))?;
+            }
+        }
+        Input::Drag(from, to) => {
+            mouse("mouseMoved", from, 0).await?;
+            mouse("mousePressed", from, 1).await?;
+            for share in (1..=DRAG_MOVES).map(|step| f64::from(step) / f64::from(DRAG_MOVES)).chain([1.0]) {
+                let at = Point { x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share };
+                mouse("mouseMoved", at, 1).await?;
+            }
+            mouse("mouseReleased", to, 0).await?;
+        }
         // Pages read the keys from the click, or follow them as they go down and up.
         Input::ClickWith(at, _) => {
             let move_keys = |kind: &'static str, modifiers: u32| {

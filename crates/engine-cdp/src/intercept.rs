@@ -6,6 +6,7 @@ use headless_chrome::protocol::cdp::Fetch;
 use serde_json::{Value, json};
 use sitegauge_core::evidence::ResourceKind;
 use sitegauge_driver::guard::{self, Fate, Outgoing, Sender};
+use sitegauge_driver::tamper;
 use url::Url;
 
 use crate::events::Route;
@@ -25,6 +26,9 @@ struct Paused {
 
 /// Answers one `Fetch.requestPaused`.
 pub fn answer(browser: &Session, params: &Value, route: Option<Route>, is_remote: bool) {
+    if !params["responseStatusCode"].is_null() || !params["responseErrorReason"].is_null() {
+        return drop(tokio::spawn(pass_on_emptied(browser.clone(), params.clone())));
+    }
     let Some(request) = outgoing(params, route.as_ref()) else {
         return browser.fire::<Fetch::FailRequest>(json!({"requestId": params["requestId"], "errorReason": "Failed"}));
     };
@@ -45,6 +49,28 @@ pub fn answer(browser: &Session, params: &Value, route: Option<Route>, is_remote
     let mut headers = credentials.headers_for(&request.url).to_vec();
     headers.retain(|header| !(yields && header.0.eq_ignore_ascii_case("authorization")));
     tab.monitor.decide(request, move |fate| paused.answer(&fate, &headers));
+}
+
+/// Only a request whose fate is [`Fate::Empty`] is paused again at its answer.
+async fn pass_on_emptied(browser: Session, params: Value) {
+    let id = json!({"requestId": params["requestId"]});
+    let Ok(answer) = browser.call::<Fetch::GetResponseBody>(id.clone()).await else {
+        return browser.fire::<Fetch::ContinueRequest>(id);
+    };
+    let text = answer["body"].as_str().unwrap_or_default();
+    let body =
+        if answer["base64Encoded"] == true { BASE64_STANDARD.decode(text).unwrap_or_default() } else { text.into() };
+    let is_kept = |header: &&Value| {
+        let name = header["name"].as_str().unwrap_or_default().to_lowercase();
+        !matches!(&*name, "content-length" | "content-encoding" | "cache-control" | "etag" | "last-modified")
+    };
+    let mut headers: Vec<_> =
+        params["responseHeaders"].as_array().into_iter().flatten().filter(is_kept).cloned().collect();
+    headers.push(json!({"name": "Cache-Control", "value": "no-store"}));
+    browser.fire::<Fetch::FulfillRequest>(json!({
+        "requestId": params["requestId"], "responseCode": params["responseStatusCode"], "responseHeaders": headers,
+        "body": BASE64_STANDARD.encode(tamper::emptied(body)),
+    }));
 }
 
 /// Answers one `Fetch.authRequired`: with the Basic login, once for each tab, if the target's own origin asks.
@@ -90,31 +116,39 @@ impl Paused {
     fn answer(&self, fate: &Fate, credentials: &[(String, String)]) {
         let browser = &self.browser;
         let header = |name: &str, value: &str| json!({"name": name, "value": value});
+        let fulfil = |status: u16, body: &str| {
+            let asked_headers = self.headers["Access-Control-Request-Headers"].as_str();
+            let headers = [
+                header("Access-Control-Allow-Origin", self.headers["Origin"].as_str().unwrap_or("*")),
+                header("Access-Control-Allow-Credentials", "true"),
+                header("Access-Control-Allow-Headers", asked_headers.unwrap_or("*")),
+            ];
+            let body = BASE64_STANDARD.encode(body);
+            let answer =
+                json!({"requestId": self.id, "responseCode": status, "responseHeaders": headers, "body": body});
+            browser.fire::<Fetch::FulfillRequest>(answer);
+        };
         match fate {
-            Fate::Send if credentials.is_empty() => {
-                browser.fire::<Fetch::ContinueRequest>(json!({"requestId": self.id}))
+            Fate::Send | Fate::Empty => {
+                let mut order = json!({"requestId": self.id});
+                if *fate == Fate::Empty {
+                    order["interceptResponse"] = true.into();
+                }
+                // Headers given here are not carried over a redirect, which is judged as a request of its own.
+                if !credentials.is_empty() {
+                    let own = self.headers.as_object().into_iter().flatten();
+                    let kept =
+                        own.filter(|(name, _)| !credentials.iter().any(|given| given.0.eq_ignore_ascii_case(name)));
+                    let kept = kept.map(|(name, value)| header(name, value.as_str().unwrap_or_default()));
+                    order["headers"] =
+                        kept.chain(credentials.iter().map(|(name, value)| header(name, value))).collect();
+                }
+                browser.fire::<Fetch::ContinueRequest>(order);
             }
-            // Headers given here are not carried over a redirect, which is judged as a request of its own.
-            Fate::Send => {
-                let own = self.headers.as_object().into_iter().flatten();
-                let kept = own.filter(|(name, _)| !credentials.iter().any(|given| given.0.eq_ignore_ascii_case(name)));
-                let kept = kept.map(|(name, value)| header(name, value.as_str().unwrap_or_default()));
-                let headers: Vec<_> = kept.chain(credentials.iter().map(|(name, value)| header(name, value))).collect();
-                browser.fire::<Fetch::ContinueRequest>(json!({"requestId": self.id, "headers": headers}));
-            }
-            Fate::Swallow => {
-                let headers = [
-                    header("Access-Control-Allow-Origin", self.headers["Origin"].as_str().unwrap_or("*")),
-                    header("Access-Control-Allow-Credentials", "true"),
-                    header(
-                        "Access-Control-Allow-Headers",
-                        self.headers["Access-Control-Request-Headers"].as_str().unwrap_or("*"),
-                    ),
-                ];
-                let body = BASE64_STANDARD.encode("{}");
-                let answer =
-                    json!({"requestId": self.id, "responseCode": 200, "responseHeaders": headers, "body": body});
-                browser.fire::<Fetch::FulfillRequest>(answer);
+            Fate::Swallow => fulfil(200, "{}"),
+            Fate::Answer(status) => fulfil(*status, "The server could not answer."),
+            Fate::Drop => {
+                browser.fire::<Fetch::FailRequest>(json!({"requestId": self.id, "errorReason": "ConnectionReset"}));
             }
             // An aborted navigation leaves the page in place; any other failure would show an error page.
             _ => {

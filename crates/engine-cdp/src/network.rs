@@ -16,7 +16,10 @@ pub fn event(method: &str, params: &Value, main_frame: &str) -> Option<Event> {
             // A worker's own script belongs to no document, and only the worker hears of its end.
             let is_a_workers = params["loaderId"] == "";
             let kind = resource_kind(params["type"].as_str().filter(|_| !is_a_workers).unwrap_or_default());
-            let request = Request::new(url, params["request"]["method"].as_str().unwrap_or("GET"), kind);
+            let mut request = Request::new(url, params["request"]["method"].as_str().unwrap_or("GET"), kind);
+            if kind == ResourceKind::Fetch {
+                request.stack = crate::console::calls(&params["initiator"]["stack"]["callFrames"]);
+            }
             let is_main_document = kind == ResourceKind::Document && params["frameId"] == main_frame;
             Event::RequestStarted { id, request, is_main_document }
         }

@@ -201,10 +201,11 @@ impl<'a, P: Clone> Explorer<'a, P> {
     fn remember(&self, graph: &Graph<P>) {
         let mut memory = lock(&self.memory.0);
         for (place, control) in graph.controls.iter().enumerate() {
-            if let (Some(outcome @ Outcome::Operated(click)), Some(key)) =
-                (control.outcome(), &control.traits.shared_key)
-                && click.unready.is_none()
-            {
+            let is_settled = |outcome: &&Outcome| match outcome {
+                Outcome::Operated(click) => click.unready.is_none(),
+                other => matches!(other, Outcome::Used(_)),
+            };
+            if let (Some(outcome), Some(key)) = (control.outcome().filter(is_settled), &control.traits.shared_key) {
                 memory.entry(key.clone()).or_insert_with(|| (outcome.clone(), graph.edges.get(&place).cloned()));
             }
         }

@@ -8,7 +8,7 @@ use sitegauge_core::evidence::{Outcome, State};
 use sitegauge_core::steps::{Action, Step};
 
 use crate::look::Known;
-use crate::restore::{Change, Compartment};
+use crate::restore::{Change, Compartment, Extent};
 use crate::survey::Found;
 
 /// Sorting and paging bring ever more rows. Their controls are left out once a column has this many.
@@ -145,7 +145,13 @@ impl<P: Clone> Graph<P> {
         let mut changes = control.changes.clone();
         changes.resize(control.found.via.len(), Change::default());
         changes.push(edge.change.clone());
-        edge.controls.iter_mut().for_each(|revealed| revealed.changes = changes.clone());
+        for revealed in &mut edge.controls {
+            revealed.changes = changes.clone();
+            // A form's edge has many steps, of which none can be taken back.
+            if edge.change.extent == Extent::Lasting {
+                revealed.changes.resize(revealed.found.via.len(), edge.change.clone());
+            }
+        }
         self.edges.insert(place, edge);
         self.unread.insert(place);
     }

@@ -55,7 +55,7 @@ impl<'a> Pool<'a> {
     }
 
     /// The first stage of a round waits for its seat. A further one takes only a seat that nobody needs.
-    pub(crate) async fn seat(&self, is_first: bool) -> Option<SemaphorePermit<'a>> {
+    pub async fn seat(&self, is_first: bool) -> Option<SemaphorePermit<'a>> {
         if is_first {
             clock::wait("a seat", self.seats.free.acquire()).await.ok()
         } else {

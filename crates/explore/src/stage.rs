@@ -117,6 +117,11 @@ impl<'a> Stage<'a> {
         self.open.is_some()
     }
 
+    /// The page, whatever has been done to it, for a caller that loads it again.
+    pub fn into_page(self) -> Option<Arc<dyn Page>> {
+        self.open.map(|open| open.loaded.page)
+    }
+
     /// Whether the next try must load a page.
     pub fn is_spent(&self) -> bool {
         self.open.as_ref().is_none_or(|open| open.wear == Wear::Spent)

@@ -24,6 +24,8 @@ pub struct Journeys {
     pub declared: Vec<Journey>,
     /// Those that were asked for one by one, and run in place of the declared ones.
     pub named: Vec<Journey>,
+    /// What is typed into the fields with these labels.
+    pub values: Vec<(String, String)>,
     /// The targets and the named journeys come from a server's client, who must not get at the environment.
     pub is_served: bool,
 }
@@ -79,7 +81,16 @@ impl Journeys {
             let outline = Outline { title: "the login".into(), written_at: login.written_at.clone() };
             outline.prepare(&mut login.url, &mut login.steps, &from_environment)?;
         }
+        for (label, text) in &mut prepared.values {
+            let filled = filled_in(text, &from_environment);
+            *text = filled.map_err(|cause| Error::Input(format!("the value for '{label}': {cause}")))?;
+        }
         let is_named = !self.named.is_empty();
+        let uploads =
+            self.named.iter().flat_map(|journey| &journey.steps).any(|it| matches!(it.action, Action::Upload(_)));
+        if self.is_served && uploads {
+            return Err(Error::Input("steps that are given to a server cannot read its files".into()));
+        }
         let variable: Variable<'_> = if self.is_served && is_named { &refused } else { &from_environment };
         let chosen = if is_named { &mut prepared.named } else { &mut prepared.declared };
         for (place, journey) in chosen.iter_mut().enumerate() {
@@ -93,6 +104,9 @@ impl Journeys {
         Ok(prepared)
     }
 }
+
+/// A file reaches the page in one message.
+const LARGEST_UPLOAD: u64 = 16 << 20;
 
 /// Gives a variable's value, or says why there is none.
 type Variable<'a> = &'a dyn Fn(&str) -> Result<String, String>;
@@ -138,6 +152,12 @@ fn prepare_step(step: &mut Step, variable: Variable<'_>) -> Result<(), String> {
     }
     if let Action::Goto(address) = &step.action {
         checked_address(address.clone())?;
+    }
+    if let (Action::Upload(_), Some(file)) = (&step.action, &step.with) {
+        let size = std::fs::metadata(file).map_err(|error| format!("cannot read {file}: {error}"))?.len();
+        if size > LARGEST_UPLOAD {
+            return Err(format!("{file} is over {} MiB; upload a smaller file", LARGEST_UPLOAD >> 20));
+        }
     }
     mistake_in(step).map_or(Ok(()), Err)
 }

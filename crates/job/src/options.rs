@@ -301,6 +301,18 @@ impl Options {
         self
     }
 
+    /// Allows writes, and also lifts the words for buying, and for removing what the run itself has made.
+    pub fn throwaway(mut self, throwaway: bool) -> Self {
+        self.site.throwaway = throwaway;
+        self
+    }
+
+    /// What an audit types into the fields with this label, such as a coupon's code. `${NAME}` stands for an environment variable.
+    pub fn value(mut self, label: impl Into<String>, text: impl Into<String>) -> Self {
+        self.journeys.values.push((label.into(), text.into()));
+        self
+    }
+
     /// Adds a word or a phrase to those that safe mode leaves alone.
     pub fn unsafe_word(mut self, word: impl Into<String>) -> Self {
         self.site.unsafe_words.push(word.into());

@@ -118,6 +118,7 @@ impl Session {
             sign_in: self.sign_ins.get(&site.request.url.origin()).cloned(),
             safe_mode: site.safe_mode.clone(),
             allowed: self.options.allowed.as_slice().into(),
+            values: self.options.journeys.values.as_slice().into(),
             budget: Budget::new(false),
             heartbeat: self.heartbeat.clone(),
         }
@@ -171,11 +172,20 @@ impl Session {
 
     /// What safe mode has held so far, on all targets.
     pub fn held(&self) -> Vec<HeldRequest> {
+        self.listed(|site| site.request.safety.ledger.held())
+    }
+
+    /// The writes that have been sent.
+    pub fn written(&self) -> Vec<HeldRequest> {
+        self.listed(|site| site.request.safety.ledger.written())
+    }
+
+    fn listed(&self, of: impl Fn(&Site) -> Vec<HeldRequest>) -> Vec<HeldRequest> {
         let mut seen = HashSet::new();
         let sites = self.entries.iter().map(|entry| &entry.site).filter(|site| seen.insert(Arc::as_ptr(site)));
-        let mut held = Vec::new();
-        sites.flat_map(|site| site.request.safety.ledger.held()).for_each(|request| request.add_to(&mut held));
-        held
+        let mut listed = Vec::new();
+        sites.flat_map(|site| of(site)).for_each(|request| request.add_to(&mut listed));
+        listed
     }
 
     /// Ends the browser, unless the user owns it.

@@ -15,12 +15,13 @@ mod pixels;
 mod plan;
 mod record;
 mod reveal;
+mod using;
 
 use std::collections::HashSet;
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
-use sitegauge_core::evidence::{Control, ControlKind, Controls, Effect, Operation, Outcome, State, Untested};
+use sitegauge_core::evidence::{Control, ControlKind, Controls, Effect, Outcome, State, Untested};
 use sitegauge_core::steps::Step;
 use sitegauge_core::{EngineError, NodeRef, Page, Viewport};
 use sitegauge_driver::scripts::HOOKS;
@@ -38,6 +39,7 @@ pub use self::discover::Wanted;
 pub use self::kinds::is_in_navigation;
 use self::plan::{Candidate, Plan};
 use crate::states::StateProbes;
+use crate::what_if::Lead;
 
 /// How many clicks deep a hidden control is still sought.
 const DEEPEST: usize = 4;
@@ -50,7 +52,7 @@ const MOST_LISTED: usize = 100;
 pub type Memory = sitegauge_explore::Memory<Plan>;
 
 /// Whether whoever judges a control wants these facts confirmed by a second try.
-pub type Doubts = fn(ControlKind, &Operation) -> bool;
+pub type Doubts = fn(ControlKind, &Outcome) -> bool;
 
 /// One page's controls while they are operated.
 pub struct Operator<'a> {
@@ -188,6 +190,24 @@ impl<'a> Operator<'a> {
             theme_switch: switch.map(|switch| switch.found.way_through()),
             fault: self.explorer.fault().cloned(),
         }
+    }
+
+    /// The clicks and searches that worked, at this viewport, for experiments to start from.
+    pub fn leads(&self, viewport: &Viewport) -> Vec<Lead> {
+        let graph = self.explorer.graph();
+        let lead = |candidate: &Candidate| {
+            let Some(Outcome::Operated(click)) = candidate.outcome() else { return None };
+            let is_plain = matches!(candidate.plan.action, plan::Action::Click | plan::Action::Search);
+            let has_worked = click.errors.is_empty() && click.failed_requests.is_empty() && click.held.is_empty();
+            (is_plain && has_worked).then(|| Lead {
+                found: candidate.found.clone(),
+                target: candidate.plan.record.target.clone(),
+                words: candidate.plan.search_words.clone(),
+                address: click.address.clone().filter(|_| click.is_routed),
+                reads: click.reads.clone(),
+            })
+        };
+        graph.controls.iter().filter(|candidate| candidate.viewport == *viewport).filter_map(lead).collect()
     }
 
     /// Has the page's decoys clicked, once. A request that follows any click is no control's effect.

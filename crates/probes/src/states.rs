@@ -16,9 +16,9 @@ use sitegauge_explore::look;
 use tracing::{Instrument, debug_span};
 
 pub use self::dialog::DialogKeys;
-use crate::access;
 use crate::images::{self, ImageProbe};
 use crate::text_paint::PaintProbe;
+use crate::{access, widths};
 
 /// How many of a state's controls and pictures the browser is asked to name.
 const MOST_NAMED: usize = 80;
@@ -104,6 +104,8 @@ pub enum Basic {
     Images,
     /// The pixels behind the new text.
     Paint,
+    /// Text that overlaps or is cut off.
+    Flaws,
     /// One of the passes of the accessibility probe.
     Access(AccessNeed),
 }
@@ -121,6 +123,7 @@ impl StateProbe for Basic {
             Self::Names => "names",
             Self::Images => "images",
             Self::Paint => "paint",
+            Self::Flaws => "flaws",
             Self::Access(_) => "accessibility",
         }
     }
@@ -128,7 +131,7 @@ impl StateProbe for Basic {
     fn touch(&self) -> Touch {
         match self {
             Self::Screen | Self::Names => Touch::Looks,
-            Self::Images | Self::Paint | Self::Access(AccessNeed::Graphics) => Touch::Scrolls,
+            Self::Images | Self::Paint | Self::Flaws | Self::Access(AccessNeed::Graphics) => Touch::Scrolls,
             Self::Access(_) => Touch::Operates,
         }
     }
@@ -164,6 +167,7 @@ impl StateProbe for Basic {
                 view.text_paint =
                     PaintProbe { heartbeat: &visit.heartbeat, only }.gather(page, &view.snapshot).await.into();
             }
+            Self::Flaws => view.flaws = widths::flaws(page, &view.snapshot, Some(&state.new_part), None).await.into(),
             Self::Access(need) => {
                 // The keys are tried in a dialog afterwards, from where its focus began.
                 page.call(&ACT.call("keepFocus", json!(false))).await?;

@@ -269,6 +269,9 @@ impl<'a> Screen<'a> {
     }
 
     fn held(&mut self) {
+        if let Some((list, _)) = HeldRequest::notes(&self.report.written, |_| false) {
+            self.write(0, 6, &[(BOLD, "Wrote"), (PLAIN, &list)]);
+        }
         let advised: Vec<_> =
             self.report.findings.iter().filter_map(|record| record.measured.get("allow_request")).collect();
         let is_advised = |held: &HeldRequest| advised.iter().any(|pattern| **pattern == held.pattern());

@@ -144,10 +144,19 @@ impl Places {
         })
     }
 
-    /// A finding's viewports; nothing where it holds at all of them.
+    /// A finding's widths or else its viewports; nothing where it holds at all of them.
     pub fn viewports(&self, record: &Record) -> Option<String> {
+        if !record.widths.is_empty() {
+            return Some(widths(record));
+        }
         (1..self.viewports).contains(&record.viewports.len()).then(|| line(&record.viewports.join(", "), 80))
     }
+}
+
+/// Such as "320–479, 1000 px".
+pub(crate) fn widths(record: &Record) -> String {
+    let range = |(from, to): &(u32, u32)| if from == to { from.to_string() } else { format!("{from}–{to}") };
+    line(&record.widths.iter().map(range).collect::<Vec<_>>().join(", "), 76) + " px"
 }
 
 /// Whether a finding comes from reading the source, and has a page only because every finding must.
@@ -194,7 +203,7 @@ pub(crate) fn short_fingerprint(record: &Record) -> String {
 
 /// The state in which a finding holds: "after you click \"Book\"", "in the dark theme".
 pub(crate) fn way(record: &Record) -> Option<String> {
-    let steps: Vec<_> = record.via.iter().map(|step| line(&step.to_string(), 60)).collect();
+    let steps: Vec<_> = record.via.iter().chain(&record.steps).map(|step| line(&step.to_string(), 60)).collect();
     let steps = (!steps.is_empty()).then(|| format!("after you {}", steps.join(", then ")));
     let scheme = record.scheme.as_ref().map(|scheme| format!("in the {} theme", line(scheme, 20)));
     scheme.into_iter().chain(steps).reduce(|scheme, steps| format!("{scheme}, {steps}"))
@@ -241,6 +250,7 @@ pub(crate) fn description(record: &Record) -> String {
         ("Page", (!is_about_a_file(record)).then(|| pages.collect::<Vec<_>>().join(", "))),
         ("Journey", record.state()),
         ("Viewports", Some(record.viewports.join(", "))),
+        ("Widths", (!record.widths.is_empty()).then(|| widths(record))),
         ("State", way(record)),
         ("Source", source(record)),
         ("Fix", record.fix.clone()),

@@ -2,6 +2,8 @@
 
 use std::net::Ipv4Addr;
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
@@ -15,6 +17,8 @@ use url::Url;
 /// Stops serving when dropped.
 pub struct FolderServer {
     pub url: Url,
+    /// Once this is set, a navigation to a missing page gets `index.html`, as a single-page app needs.
+    pub has_router: Arc<AtomicBool>,
     _task: AbortOnDropHandle<()>,
 }
 
@@ -23,6 +27,8 @@ impl FolderServer {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
         let url = format!("http://{}/", listener.local_addr()?).parse().map_err(std::io::Error::other)?;
         let (files, folder) = (ServeDir::new(folder), folder.to_owned());
+        let has_router = Arc::new(AtomicBool::new(false));
+        let falls_back = has_router.clone();
         let service = service_fn(move |mut request: hyper::Request<hyper::body::Incoming>| {
             // Static hosts answer `/about` with `about.html`, and sites that are built for them link that way.
             let path = request.uri().path();
@@ -36,6 +42,8 @@ impl FolderServer {
                 && let Ok(page) = format!("{path}.html").parse()
             {
                 *request.uri_mut() = page;
+            } else if falls_back.load(Ordering::Relaxed) && is_route(&file, &request) {
+                *request.uri_mut() = hyper::Uri::from_static("/index.html");
             }
             let answering = files.clone().try_call(request);
             async { answering.await.inspect_err(|error| _ = sitegauge_core::shortage::report(error)) }
@@ -48,8 +56,15 @@ impl FolderServer {
                 connections.spawn(http1::Builder::new().serve_connection(TokioIo::new(stream), service.clone()));
             }
         });
-        Ok(Self { url, _task: AbortOnDropHandle::new(task) })
+        Ok(Self { url, has_router, _task: AbortOnDropHandle::new(task) })
     }
+}
+
+/// Whether a page is asked for under a name that is no file's.
+fn is_route<B>(file: &Path, request: &hyper::Request<B>) -> bool {
+    let accepted = request.headers().get(hyper::header::ACCEPT).and_then(|types| types.to_str().ok());
+    let wants_page = accepted.is_some_and(|types| types.contains("text/html"));
+    wants_page && file.extension().is_none() && !file.is_file() && !file.join("index.html").is_file()
 }
 
 /// A project's folder holds files that no host would serve, and a page's scripts must not read them.

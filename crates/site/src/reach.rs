@@ -44,6 +44,7 @@ pub struct Settings {
     pub unsafe_words: Vec<String>,
     pub allowed_requests: Vec<String>,
     pub allow_writes: bool,
+    pub throwaway: bool,
 }
 
 /// One target.
@@ -110,7 +111,7 @@ pub async fn reach(settings: &Settings, targets: &[String]) -> Result<(Vec<Entry
         let (has_password, key) = (!url.username().is_empty(), url[..url::Position::BeforePath].to_owned());
         let site = match sites.get(&key) {
             Some(site) => site.clone(),
-            None => Arc::new(Site::new(settings, &rules, &url, folder).await?),
+            None => Arc::new(Site::new(settings, &rules, &servers, &url, folder).await?),
         };
         sites.insert(key, site.clone());
         let _ = (url.set_username(""), url.set_password(None));
@@ -157,7 +158,13 @@ async fn locate(entered: &str, settings: &Settings, servers: &mut Servers) -> Re
 }
 
 impl Site {
-    async fn new(settings: &Settings, rules: &Rules, url: &Url, folder: Option<PathBuf>) -> Result<Self, Error> {
+    async fn new(
+        settings: &Settings,
+        rules: &Rules,
+        servers: &Servers,
+        url: &Url,
+        folder: Option<PathBuf>,
+    ) -> Result<Self, Error> {
         let mut url = url.clone();
         let (mut credentials, warnings) = credentials::credentials(settings, &mut url, &rules.targets)?;
         let resolver = settings.resolver.clone().unwrap_or_else(|| Arc::new(SystemResolver));
@@ -171,8 +178,13 @@ impl Site {
             credentials.is_challenged = stranger.fetch(&url, Ask::Head, &[]).await.load.status == Some(401);
         }
         let credentials = Arc::new(credentials);
-        let safe_mode = Arc::new(SafeMode::new(&settings.unsafe_words, settings.signs_in || !credentials.is_empty()));
-        let safety = Arc::new(safety(settings, rules, &url, &safe_mode)?);
+        let safe_mode = SafeMode::new(&settings.unsafe_words, settings.signs_in || !credentials.is_empty());
+        let safe_mode = Arc::new(safe_mode.buying(settings.throwaway));
+        let mut safety = safety(settings, rules, &url, &safe_mode)?;
+        if let Some(server) = servers.folders.values().find(|server| server.url.origin() == url.origin()) {
+            safety.ledger.has_router = server.has_router.clone();
+        }
+        let safety = Arc::new(safety);
         let mut request = PageRequest::new(url, policy.clone());
         request.safety = safety.clone();
         request.credentials = credentials.clone();
@@ -186,8 +198,10 @@ impl Site {
 }
 
 fn safety(settings: &Settings, rules: &Rules, target: &Url, words: &Arc<SafeMode>) -> Result<Safety, Error> {
-    if settings.allow_writes && !site::is_loopback(target) {
-        let (setting, host) = (Setting("allow-writes"), target.host_str().unwrap_or_default());
+    let may_write = settings.allow_writes || settings.throwaway;
+    if may_write && !site::is_loopback(target) {
+        let setting = Setting(if settings.throwaway { "throwaway" } else { "allow-writes" });
+        let host = target.host_str().unwrap_or_default();
         return Err(Error::Input(format!("{setting} is for a throwaway server on loopback, which {host} is not")));
     }
     let reads = settings.allowed_requests.iter().map(|text| text.parse().map_err(Error::Input));
@@ -195,7 +209,8 @@ fn safety(settings: &Settings, rules: &Rules, target: &Url, words: &Arc<SafeMode
     Ok(Safety {
         words: words.clone(),
         reads: reads.collect::<Result<_, _>>()?,
-        writable: settings.allow_writes.then(|| target.origin()),
+        writable: may_write.then(|| target.origin()),
+        is_throwaway: settings.throwaway,
         named: Some(rules.targets.iter().cloned().chain(first_pages).collect()),
         ledger: Default::default(),
     })

@@ -1,7 +1,7 @@
 //! The passes over one page, from its first load to what follows from its clicks.
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use crate::links::Referrer;
 use futures_util::future::join_all;
@@ -19,11 +19,13 @@ use sitegauge_probes::hover::{self, HoverProbe};
 use sitegauge_probes::images::{self, ImageProbe};
 use sitegauge_probes::states::StateProbes;
 use sitegauge_probes::text_paint::PaintProbe;
-use sitegauge_probes::theme;
+use sitegauge_probes::what_if::Start;
+use sitegauge_probes::{theme, widths};
 use sitegauge_site::Entry;
 use tokio::time::Instant;
 use tracing::{Instrument, debug_span};
 
+use super::claims::Turn;
 use super::{Collected, Collector, set_all_missing};
 use crate::{control_evidence, link_evidence, probes, screenshots};
 
@@ -39,10 +41,13 @@ pub(super) struct Gathering<'a, 'p> {
     pub operator: Option<&'a Operator<'p>>,
     pub states: &'a StateProbes<'a>,
     pub pool: &'a Pool<'p>,
+    pub sweep_turn: Turn<'a>,
+    pub experiment_turn: Turn<'a>,
+    pub start: OnceLock<Start>,
 }
 
 impl Gathering<'_, '_> {
-    fn needs(&self, need: Need) -> bool {
+    pub fn needs(&self, need: Need) -> bool {
         self.collector.plan.needs(need)
     }
 
@@ -55,7 +60,7 @@ impl Gathering<'_, '_> {
         self.collector.audit.explores() && self.needs(Need::TextPaint) && self.visit.engine.capabilities().renders
     }
 
-    /// What follows from the clicks: their destinations, the links that they revealed, and a dark theme.
+    /// What follows from the clicks: their destinations, the links that they revealed, a dark theme and experiments.
     pub async fn follow_up(
         &self,
         evidence: &mut Evidence,
@@ -92,6 +97,10 @@ impl Gathering<'_, '_> {
                 evidence.states.extend(dark);
             }
         }
+        evidence.experiments = Part::of(match (evidence.first_view(), self.start.get()) {
+            (Ok(view), Some(start)) => self.timed("experiments", self.experiments(view, start)).await,
+            _ => Vec::new(),
+        });
         Ok(())
     }
 
@@ -134,7 +143,7 @@ impl Gathering<'_, '_> {
         states
     }
 
-    async fn timed<T>(&self, name: &str, pass: impl Future<Output = T>) -> T {
+    pub async fn timed<T>(&self, name: &str, pass: impl Future<Output = T>) -> T {
         self.collector.session.options.step(&self.entry.url, name);
         let started = Instant::now();
         let result = pass.instrument(debug_span!("pass", name)).await;
@@ -226,6 +235,16 @@ impl Gathering<'_, '_> {
         }
 
         let pages = std::iter::once(page).chain(others.iter().map(AsRef::as_ref));
+        let Some(first) = views.first() else { return Ok(()) };
+        let sweeps = self.claims_sweep(first).await;
+        if self.needs(Need::Widths) && !sweeps {
+            for (view, page) in views.iter_mut().zip(pages.clone()).filter(|(view, _)| view.snapshot.has_layout()) {
+                view.flaws = self.timed("widths", widths::flaws(page, &view.snapshot, None, Some(self))).await.into();
+            }
+        }
+        if let Some(start) = self.start(page).await {
+            self.start.get_or_init(|| start);
+        }
         let first_phone = views.iter().position(|view| view.viewport.is_phone());
         for (index, (view, page)) in views.iter().zip(pages).enumerate() {
             if let Some(operator) = self.operator.filter(|_| index == 0 || Some(index) == first_phone) {
@@ -250,7 +269,14 @@ impl Gathering<'_, '_> {
             join_all(adopting).await;
             self.timed("controls", operator.run(self.pool)).await;
         };
-        tokio::join!(self.probe_first_view(evidence, page, referrer), controls);
+        let first_view = async {
+            self.probe_first_view(evidence, page, referrer).await;
+            // Last, since a script may leave the page folded once it has been narrow.
+            if let Some(view) = evidence.first_view().ok().filter(|_| sweeps) {
+                evidence.sweep = self.sweep(page, view).await.inspect_err(|error| tracing::debug!(%error)).ok();
+            }
+        };
+        tokio::join!(first_view, controls);
         Ok(())
     }
 

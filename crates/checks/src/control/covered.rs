@@ -33,13 +33,13 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
         .get()?
         .controls
         .iter()
-        .filter(|control| !matches!(control.kind, ControlKind::Media | ControlKind::Field))
+        .filter(|control| !matches!(control.kind, ControlKind::Media | ControlKind::Field | ControlKind::List))
     {
         let finding = match &control.outcome {
             Outcome::Covered(layer) => {
                 Observation::fail(format!("{layer} takes its clicks")).measured("layer", layer.as_str())
             }
-            Outcome::Reachable | Outcome::Operated(_) => {
+            Outcome::Reachable | Outcome::Operated(_) | Outcome::Used(_) => {
                 reachable += 1;
                 Observation::pass("a click reaches it")
             }

@@ -3,13 +3,15 @@ use std::cmp::Ordering;
 use sitegauge_core::evidence::{Control, Operation, Order, Outcome};
 
 use super::aftermath;
+use crate::numbers::numbers_in;
 use crate::prelude::*;
 
 check! {
     /// A column's header that announces a new order reorders the rows.
     ///
     /// The order is announced by `aria-sort`, or by a class that says so. Rows that stay as they are pass only if they
-    /// were in that order already; a second click tells. A table that needs a held request is skipped.
+    /// were in that order already; a second click tells. Numbers that are sorted as text fail.
+    /// A table that needs a held request is skipped.
     ///
     /// Bad:
     ///
@@ -51,6 +53,9 @@ fn weigh(control: &Control, click: &Operation) -> Option<Observation> {
         |direction: &str| click.orders.iter().any(|order| order.announced.as_deref() == Some(direction));
     let went_both_ways = was_announced("ascending") && was_announced("descending");
     Some(match aftermath::for_want_of_a_request(control, click) {
+        _ if later.iter().any(|order| order.rows != first.rows && is_sorted_as_text(order)) => {
+            Observation::fail("it sorts its numbers as text").expected("the rows in that order").since(2)
+        }
         _ if later.iter().any(|order| order.rows != first.rows) => Observation::pass("it reorders the rows"),
         Some(skip) => skip,
         None if first.column.windows(2).all(|pair| pair[0] == pair[1]) => {
@@ -60,6 +65,19 @@ fn weigh(control: &Control, click: &Operation) -> Option<Observation> {
         None => Observation::fail("it announces a new order, but the rows stay as they are")
             .expected("the rows in that order"),
     })
+}
+
+/// Whether a column of amounts is in the order of its digits, so that 100 comes before 18.
+pub(super) fn is_sorted_as_text(order: &Order) -> bool {
+    let amount = |cell: &String| match numbers_in(cell)[..] {
+        [(number, _)] if !cell.contains(|letter: char| letter.is_alphabetic() || "-−(".contains(letter)) => {
+            Some(number)
+        }
+        _ => None,
+    };
+    let Some(amounts) = order.column.iter().map(amount).collect::<Option<Vec<_>>>() else { return false };
+    let is_by_text = order.column.is_sorted() || order.column.iter().rev().is_sorted();
+    order.announced.is_some() && is_by_text && !amounts.is_sorted() && !amounts.iter().rev().is_sorted()
 }
 
 /// By number where every cell has one, otherwise by text; up or down.
@@ -95,6 +113,7 @@ mod tests {
         assert_eq!(judged(&["£9", "£10"], &[(None, 1), (up, 1), (None, 1)]), [Status::Pass]);
         assert_eq!(judged(&["b", "a", "c"], &[(None, 1), (up, 1), (None, 1)]), [Status::Fail]);
         assert_eq!(judged(&["a", "b"], &[(None, 1), (up, 1), (Some("descending"), 1)]), [Status::Fail]);
+        assert_eq!(judged(&["£100", "£18", "£25"], &[(None, 1), (up, 2)]), [Status::Fail]);
         assert_eq!(judged(&["a", "a"], &[(None, 1), (up, 1)]), [Status::Skip]);
         assert_eq!(judged(&["b", "a"], &[(None, 1), (None, 1)]), []);
     }

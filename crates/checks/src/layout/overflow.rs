@@ -1,9 +1,11 @@
 use sitegauge_core::Snapshot;
+use sitegauge_core::evidence::FlawKind;
 
+use super::flaws::with_cause;
 use crate::prelude::*;
 
 check! {
-    /// The page does not scroll sideways.
+    /// The page does not scroll sideways, at any width from 320 to 1,920 px.
     ///
     /// Fails when it really scrolls by more than 5 px, and names the outermost elements that stick out. Content
     /// that is clipped, parked off canvas or inside its own scroller is fine.
@@ -20,7 +22,7 @@ check! {
     /// <p style="max-width: 600px">Opening hours</p>
     /// ```
     "layout.overflow",
-    needs: &[Need::Viewports],
+    needs: &[Need::Viewports, Need::Widths],
     severity: Severity::High,
     pillar: Pillar::Responsiveness,
     wcag: &["1.4.10"],
@@ -34,6 +36,8 @@ check! {
 const TOLERANCE: f64 = 5.0;
 
 fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
+    let swept = evidence.sweep.iter().flat_map(|sweep| &sweep.flaws).find(|flaw| flaw.kind == FlawKind::Overflow);
+    let mut has_failed = false;
     for view in evidence.rendered()? {
         let snapshot = &view.snapshot;
         let extra = snapshot.content().width - snapshot.viewport().width;
@@ -42,14 +46,29 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
             let names: Vec<_> = culprits.iter().take(3).map(|node| node.describe()).collect();
             let blame = if names.is_empty() { String::new() } else { format!(" because of {}", names.join(", ")) };
             let selectors: Vec<_> = culprits.iter().take(10).map(|node| node.selector()).collect();
-            Observation::fail(format!("at {} px it scrolls sideways by {extra:.0} px{blame}", view.viewport.width()))
-                .expected("no sideways scrolling")
-                .measured("overflow_px", extra.round())
-                .measured("elements", selectors)
+            has_failed = true;
+            let finding = Observation::fail(format!(
+                "at {} px it scrolls sideways by {extra:.0} px{blame}",
+                view.viewport.width()
+            ))
+            .expected("no sideways scrolling")
+            .measured("overflow_px", extra.round())
+            .measured("elements", selectors);
+            swept.into_iter().fold(finding, |finding, flaw| with_cause(finding.widths(&flaw.widths), flaw))
         } else {
             Observation::pass("it does not scroll sideways")
         };
         findings.add(finding.at(&view.viewport));
+    }
+    if let Some(flaw) = swept.filter(|_| !has_failed) {
+        let actual = format!(
+            "at {} px it scrolls sideways by {:.0} px because of {}",
+            flaw.width, flaw.amount, flaw.target.element
+        );
+        let finding =
+            Observation::fail(actual).expected("no sideways scrolling").measured("overflow_px", flaw.amount.round());
+        let finding = finding.measured("elements", vec![flaw.target.selector.as_str()]).widths(&flaw.widths);
+        findings.add(with_cause(finding, flaw).since(2));
     }
     Ok(())
 }

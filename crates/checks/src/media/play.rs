@@ -32,6 +32,7 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     let has_media = controls.iter().any(|control| control.kind == ControlKind::Media);
     for control in controls.iter().filter(|control| control.kind == ControlKind::Media || control.plays) {
         let finding = match &control.outcome {
+            Outcome::Used(_) | Outcome::Listed(_) => continue,
             Outcome::Played(Playback::Advanced) => Observation::pass("its time advances"),
             Outcome::Played(Playback::Stuck) => Observation::fail("it can play, but its time stands still"),
             Outcome::Played(Playback::Broken(cause)) => Observation::fail(cause),

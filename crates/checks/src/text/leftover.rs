@@ -49,7 +49,7 @@ static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| pattern(r"\{\{ ?[\w.$]+( 
 /// A longer text is prose.
 const MOST_WORDS: usize = 14;
 
-fn pattern(text: &str) -> Regex {
+pub(super) fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the pattern is valid")
 }
 
@@ -75,7 +75,14 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     Ok(())
 }
 
-fn is_sample(node: NodeRef<'_>) -> bool {
+/// The value that was never filled in, in a line of a page that shows no code.
+pub(crate) fn leftover_in(line: &str) -> Option<&str> {
+    line.split(|letter: char| !letter.is_alphanumeric())
+        .find(|word| matches!(*word, "NaN" | "undefined" | "Infinity"))
+        .or_else(|| CERTAIN.find(line).or_else(|| LIKELY.find(line)).map(|found| found.as_str()))
+}
+
+pub(super) fn is_sample(node: NodeRef<'_>) -> bool {
     let is_code = || {
         node.classes()
             .any(|class| ["code", "highlight", "hljs", "language-", "editor"].iter().any(|mark| class.contains(mark)))

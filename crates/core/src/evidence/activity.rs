@@ -26,6 +26,43 @@ pub struct Activity {
     #[doc(hidden)]
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub holds: Vec<Hold>,
+    /// What the guard knows of each read and write of data, trackers' aside.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub exchanges: Vec<Exchange>,
+}
+
+/// A read or a write of data, as the guard saw it.
+#[derive(Debug, Clone)]
+pub struct Exchange {
+    /// The same for requests that differ in their numbers and values alone.
+    pub kind: String,
+    /// Such as `GET /api/orders`, with its operation if the address does not tell.
+    pub name: String,
+    /// Its whole address.
+    pub url: Url,
+    /// The same for the very same request.
+    pub digest: u64,
+    /// It may write, or carries what was typed.
+    pub writes: bool,
+    /// What tells a server that a repeat is one: a method that is idempotent, or a key.
+    pub key: Option<String>,
+    /// What became of it.
+    pub passage: Passage,
+}
+
+/// What became of a request on its way out.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Passage {
+    /// It went to the server.
+    Sent,
+    /// Safe mode held it.
+    Held,
+    /// sitegauge answered it.
+    Answered,
+    /// It waits. What becomes of it then is another exchange.
+    Stalled,
 }
 
 impl Activity {
@@ -208,12 +245,16 @@ pub struct Request {
     pub end: RequestEnd,
     /// Bytes on the wire.
     pub bytes: u64,
+    /// For a request for data, the calls that made it.
+    #[serde(skip)]
+    #[doc(hidden)]
+    pub stack: Vec<StackFrame>,
 }
 
 impl Request {
     /// A request that is under way.
     pub fn new(url: Url, method: impl Into<String>, kind: ResourceKind) -> Self {
-        Self { url, method: method.into(), kind, status: None, end: RequestEnd::Pending, bytes: 0 }
+        Self { url, method: method.into(), kind, status: None, end: RequestEnd::Pending, bytes: 0, stack: Vec::new() }
     }
 
     /// Such as `GET /api/stats: HTTP 500`, if it failed.

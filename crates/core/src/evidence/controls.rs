@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::{ConsoleMessage, Content, Destination, Request, Unready};
+use super::{ConsoleMessage, Content, Destination, Exchange, FormTrial, ListTrial, Request, Screen, Unready};
 use crate::steps::Step;
 use crate::{Target, Viewport};
 
@@ -41,6 +41,8 @@ pub enum ControlKind {
     Link,
     /// A list, a checkbox, a switch, a radio button or a slider.
     Field,
+    /// Rows or cards, with the controls that search, filter and sort them.
+    List,
 }
 
 /// One control and what came of operating it.
@@ -146,6 +148,10 @@ pub enum Outcome {
     Operated(Box<Operation>),
     /// It was told to play.
     Played(Playback),
+    /// It is a form, and was filled in and sent.
+    Used(Box<FormTrial>),
+    /// It is a list, and its controls were used.
+    Listed(Box<ListTrial>),
 }
 
 /// What followed a click or a key press that landed.
@@ -210,6 +216,12 @@ pub struct Operation {
     pub repeats_a_step: bool,
     /// The page turned from light to dark.
     pub darkens: bool,
+    /// The reads that it made, and what the page then showed.
+    #[serde(skip)]
+    pub reads: Option<(Vec<Exchange>, std::sync::Arc<Screen>)>,
+    /// It changed the address without a new document.
+    #[serde(skip)]
+    pub is_routed: bool,
     /// It changed the DOM, visibly or not.
     #[serde(skip)]
     pub wrote: bool,

@@ -32,6 +32,9 @@ pub struct View {
     #[serde(default)]
     #[doc(hidden)]
     pub hover: Part<Vec<Hover>>,
+    #[serde(default)]
+    #[doc(hidden)]
+    pub flaws: Part<Vec<super::Flaw>>,
 }
 
 impl View {
@@ -45,6 +48,7 @@ impl View {
             images: Part::default(),
             text_paint: Part::default(),
             hover: Part::default(),
+            flaws: Part::default(),
         }
     }
 }

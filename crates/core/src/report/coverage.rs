@@ -65,11 +65,15 @@ impl Coverage {
     pub fn of(evidence: &Evidence) -> Option<Self> {
         let controls = evidence.controls.get().ok()?;
         let mut coverage = Self::default();
-        for control in controls.controls.iter().filter(|control| control.kind != ControlKind::Link) {
+        for control in
+            controls.controls.iter().filter(|control| !matches!(control.kind, ControlKind::Link | ControlKind::List))
+        {
             coverage.held +=
                 usize::from(matches!(&control.outcome, Outcome::Operated(click) if !click.held.is_empty()));
             match &control.outcome {
-                Outcome::Operated(_) | Outcome::Played(_) => coverage.operated += 1,
+                Outcome::Operated(_) | Outcome::Played(_) | Outcome::Used(_) | Outcome::Listed(_) => {
+                    coverage.operated += 1
+                }
                 Outcome::Disabled | Outcome::Reachable | Outcome::Untested(Untested::OverBudget) => {}
                 Outcome::Covered(_) => coverage.leave("covered", None, 1),
                 Outcome::Untested(Untested::Hidden | Untested::Unreachable) => {

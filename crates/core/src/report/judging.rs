@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use url::{Host, Url};
 
 use super::Record;
+use crate::evidence::without_marks;
 use crate::finding::Basis;
 use crate::{Check, CheckInfo, Confidence, Evidence, Finding, Findings, Need, Observation, Severity, Status};
 
@@ -37,8 +38,9 @@ pub fn judge(check: &dyn Check, evidence: &Evidence) -> Vec<Record> {
     let fingerprinted = records.into_iter().map(|(mut record, subject)| {
         // An id names an element for good; otherwise its label does. Its position would change with every edit.
         let (element, label) = record.target.as_ref().map_or(("", ""), |target| (&target.element, &target.label));
+        let label = without_marks(label);
         let identity =
-            stable_hash(&[info.id, &page, element, if element.contains('#') { "" } else { label }, &subject]);
+            stable_hash(&[info.id, &page, element, if element.contains('#') { "" } else { &label }, &subject]);
         let nth = twins.entry(identity ^ u64::from(record.status.is_flagged())).or_default();
         record.fingerprint = format!("{:016x}", stable_hash(&[&identity.to_string(), &nth.to_string()]));
         *nth += 1;
@@ -91,6 +93,9 @@ pub(super) fn record(info: &CheckInfo, evidence: &Evidence, finding: &dyn Findin
         viewports: details.viewports,
         since: if flagged { info.since.max(details.since).max(u32::from(!details.via.is_empty())) } else { 0 },
         via: details.via,
+        steps: if flagged { details.steps } else { Vec::new() },
+        widths: details.widths,
+        picture: details.picture.filter(|_| flagged),
         scheme: None,
         target: finding.target(),
         expected: finding.expected(),

@@ -59,6 +59,11 @@ impl RequestPattern {
         is_at_host && fits(&self.method, method) && fits(&self.path, &percent_decoded(&url[Position::BeforePath..end]))
     }
 
+    /// Whether it names no operation, or the one that is written as `#name`.
+    pub fn allows_operation(&self, written: &str) -> bool {
+        self.operation.as_deref().is_none_or(|own| written.strip_prefix('#') == Some(own))
+    }
+
     /// Whether it names the operation of a request that it matches. An address alone names none.
     pub fn names(&self, operation: Option<&str>, url: &Url) -> bool {
         match (&self.operation, operation) {

@@ -1,6 +1,7 @@
 //! What the guards of all of one target's pages share.
 
 use std::collections::HashSet;
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use url::{Origin, Url};
@@ -19,6 +20,8 @@ pub struct Safety {
     pub reads: Vec<RequestPattern>,
     /// The throwaway server that may be written to.
     pub writable: Option<Origin>,
+    /// What the run has made may be removed again.
+    pub is_throwaway: bool,
     /// The addresses that the user named. Without a list, every page counts as named.
     pub named: Option<Vec<Url>>,
     /// What all of the target's pages have sent and held.
@@ -56,6 +59,9 @@ pub struct Ledger {
     /// The shapes of the requests that follow any click, as a tracker's do.
     ambient: Mutex<HashSet<String>>,
     held: Mutex<Vec<HeldRequest>>,
+    written: Mutex<Vec<HeldRequest>>,
+    /// A router has written another path than its document's. A folder's server shares this.
+    pub has_router: Arc<AtomicBool>,
 }
 
 impl Ledger {
@@ -87,15 +93,28 @@ impl Ledger {
 
     /// Counts a request that was held.
     pub fn add_held(&self, request: HeldRequest) {
-        let mut held = lock(&self.held);
-        if held.len() < MOST_HELD || held.iter().any(|known| known.pattern() == request.pattern()) {
-            request.add_to(&mut held);
-        }
+        count(request, &mut lock(&self.held));
+    }
+
+    /// Counts a write that was sent because the user allowed it.
+    pub fn add_written(&self, request: HeldRequest) {
+        count(request, &mut lock(&self.written));
+    }
+
+    /// All such writes so far.
+    pub fn written(&self) -> Vec<HeldRequest> {
+        lock(&self.written).clone()
     }
 
     /// All that has been held so far.
     pub fn held(&self) -> Vec<HeldRequest> {
         lock(&self.held).clone()
+    }
+}
+
+fn count(request: HeldRequest, list: &mut Vec<HeldRequest>) {
+    if list.len() < MOST_HELD || list.iter().any(|known| known.pattern() == request.pattern()) {
+        request.add_to(list);
     }
 }
 

@@ -102,3 +102,43 @@ pub static VAGUE_PICTURE: List = List::named("vague-picture");
 pub static FORM_ERROR: List = List::named("form-error");
 /// Signing up as a whole label, and any other work within one: "Register a tool".
 pub static SIGN_UP: List = List::named("sign-up");
+/// Destructive words that `--throwaway` lifts.
+pub static BUYING: List = List::named("buying").also_in_ascii();
+/// Controls that remove an item.
+pub static REMOVING: List = List::named("removing");
+/// Buttons that answer a question with yes.
+pub static CONFIRMING: List = List::named("confirming");
+/// Buttons that send a form.
+pub static SENDING: List = List::named("sending");
+/// What a page says when a save has worked.
+pub static SUCCESS: List = List::named("success");
+/// Words that turn such a line round.
+pub static NEGATION: List = List::named("negation");
+/// What a page says of a list with nothing in it.
+pub static EMPTINESS: List = List::named("emptiness");
+/// Parts of the address or operation of a read that a session needs. Such a read is never made to fail.
+pub static SESSION_READ: List = List::named("session-read");
+/// Fields and orders that are about an amount of money.
+pub static MONEY: List = List::named("money");
+/// Fields that ask how many.
+pub static QUANTITY: List = List::named("quantity");
+/// Fields that ask for a day in the past.
+pub static BIRTH: List = List::named("birth");
+/// Fields that end what an earlier one starts.
+pub static ENDING: List = List::named("ending");
+/// Fields that take one plain word.
+pub static IDENTIFIER: List = List::named("identifier");
+/// Fields that only paying needs.
+pub static CARD_DETAIL: List = List::named("card-detail");
+/// What a list or a picker shows while nothing is chosen.
+pub static CHOOSING: List = List::named("choosing");
+/// Orders that go up.
+pub static ASCENDING: List = List::named("ascending");
+/// Orders that go down.
+pub static DESCENDING: List = List::named("descending");
+/// Orders that go by an item's name.
+pub static NAMING: List = List::named("naming");
+/// Orders that go by a score.
+pub static RATING: List = List::named("rating");
+/// The choice of a filter that keeps every item.
+pub static EVERYTHING: List = List::named("everything");

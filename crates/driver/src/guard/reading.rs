@@ -145,6 +145,27 @@ impl<'a> Reading<'a> {
         }
     }
 
+    /// `#name` for the operation that it asks for, or nothing if its address says it all.
+    pub fn operation(&self) -> String {
+        let documents = graphql::documents(self.request);
+        let is_name = |word: &&str| !matches!(*word, "" | "query" | "mutation");
+        let in_document = documents.split(|letter: char| !letter.is_alphanumeric() && letter != '_').find(is_name);
+        let is_graphql = matches!(self.nature, Nature::Reads | Nature::Mutates) && !self.request.is_message();
+        let named = in_document.filter(|_| is_graphql).map(String::from);
+        named.or_else(|| dispatch::operations(self.request).pop()).map(|name| format!("#{name}")).unwrap_or_default()
+    }
+
+    /// What would tell a server that a repeat of it is one.
+    pub fn idempotency_key(&self) -> Option<String> {
+        let request = self.request;
+        let is_key = |name: &str| has_phrase(name, &["idempotency", "idempotent", "request id", "mutation id"]);
+        let is_uuid = |value: &str| value.len() == 36 && value.matches('-').count() == 4;
+        let is_own_id = |(name, value): &fields::Field| is_key(name) || (name == "id" && is_uuid(value));
+        let in_header = request.headers.iter().find(|header| is_key(&header.0)).cloned();
+        let key = in_header.or_else(|| fields::all(request).into_iter().find(is_own_id)).map(|key| key.1);
+        (request.method != "POST").then(|| request.method.clone()).or(key)
+    }
+
     /// The same for the very same request. Two server actions may differ in a header alone.
     pub fn digest(&self) -> (u64, Vec<String>) {
         (self.request.digest(), self.operations.clone())

@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use sitegauge_core::engine::Guard;
 use sitegauge_core::evidence::{
-    Activity, BrowserEvent, ConsoleLevel, ConsoleMessage, Request, RequestEnd, ResourceKind,
+    Activity, BrowserEvent, ConsoleLevel, ConsoleMessage, Passage, Request, RequestEnd, ResourceKind,
 };
 use sitegauge_core::safety::Hold;
+use sitegauge_core::tamper::Tamper;
 use sitegauge_core::{EngineError, limits, site};
 use tokio::time::Instant;
 use url::Url;
@@ -15,6 +16,7 @@ use url::Url;
 use super::Event;
 use super::sockets::Sockets;
 use crate::guard::{Fate, Outgoing, Reading, Sender};
+use crate::tamper;
 
 /// Console lines that are kept free for errors, so that chatter cannot crowd them out.
 const LINES_FOR_ERRORS: usize = 500;
@@ -54,6 +56,9 @@ pub struct State {
     pub guard: Option<Guard>,
     /// The page has had input, or a guard of a probe's choosing, so even a reload stays guarded.
     pub is_operated: bool,
+    pub tampers: Vec<Tamper>,
+    /// The ids of the requests that a tamper makes wait.
+    pub stalled: Vec<String>,
     /// When it last had input, or changed its address.
     pub prompted: Option<Instant>,
     /// The id of the one write that the guard's form has sent.
@@ -181,10 +186,17 @@ impl State {
             self.modules.extend(request.id.clone());
         }
         let end = match fate {
-            Fate::Send => None,
+            Fate::Send | Fate::Empty => None,
             Fate::Refuse(reason) => Some(RequestEnd::Refused(reason.clone())),
-            Fate::Hold | Fate::Swallow | Fate::Stay => Some(RequestEnd::Held),
+            Fate::Hold | Fate::Swallow | Fate::Stay | Fate::Answer(_) | Fate::Drop => Some(RequestEnd::Held),
         };
+        let passage = match fate {
+            Fate::Send => Passage::Sent,
+            Fate::Answer(_) | Fate::Drop | Fate::Empty => Passage::Answered,
+            _ => Passage::Held,
+        };
+        self.note_exchange(reading, passage);
+        self.interfered |= passage == Passage::Answered;
         if end.is_none() && self.guard.is_none() && self.first_load.len() < limits::REQUESTS {
             self.first_load.insert(reading.digest());
         }
@@ -195,6 +207,18 @@ impl State {
             self.record(BrowserEvent::Held { method, url, body });
         } else if request.from == Sender::Navigation && !self.is_loading {
             self.record(BrowserEvent::Navigation(request.url.clone()));
+        }
+    }
+
+    /// What a form has been given, while it is sent.
+    pub(super) fn typed(&self) -> &[String] {
+        self.guard.as_ref().filter(|guard| guard.holds_new_reads).map_or(&[], |guard| &guard.probe_values)
+    }
+
+    pub(super) fn note_exchange(&mut self, reading: &Reading<'_>, passage: Passage) {
+        let exchange = tamper::exchange(reading, self.typed(), passage);
+        if self.activity.exchanges.len() < limits::REQUESTS {
+            self.activity.exchanges.extend(exchange);
         }
     }
 

@@ -2,15 +2,19 @@
 
 use std::time::Duration;
 
+use base64::Engine as _;
+use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
 use sitegauge_core::engine::Input;
 use sitegauge_core::journey::{key_named, scroll_position};
 use sitegauge_core::steps::{Action, Step};
+use sitegauge_core::tamper::{Requests, Tamper, Treatment};
 use sitegauge_core::{EngineError, Target, site};
 use tokio::time::Instant;
 
 use super::seek::{Element, Miss, Search, Use};
 use super::{PERFORM, Performer, locators_of};
+use crate::click::{self, Aim};
 use crate::clock;
 use crate::locator::Kind;
 
@@ -23,6 +27,20 @@ impl Performer<'_> {
     pub(super) async fn act(&self, step: &Step) -> Result<Option<Target>, EngineError> {
         let (kind, usage) = match &step.action {
             Action::Look(_) => return Ok(None),
+            Action::Expect(_) => return self.expect(step).await.map(|()| None),
+            Action::Fail(_) => return self.fail_from_now_on(step).map(|()| None),
+            Action::Back(_) => {
+                self.permit(step).await?;
+                let went = super::go_back(self.page).await?;
+                return if went { Ok(None) } else { Err(failed("there is no earlier page of this site")) };
+            }
+            Action::Reload(_) => {
+                self.permit(step).await?;
+                return self.page.revisit(&self.page.load().final_url).await.map(|_| None);
+            }
+            Action::Upload(_) => (Kind::Anything, Use::Scroll),
+            Action::Drag(_) => (Kind::Anything, Use::Hover),
+            Action::DoubleClick(_) => (Kind::Anything, Use::Click),
             Action::Goto(address) => {
                 self.permit(step).await?;
                 return self.go_to(address).await.map(|()| None);
@@ -53,6 +71,9 @@ impl Performer<'_> {
             Action::Check(_) if self.ask::<bool>("isOn", Value::Null, &element).await? == (with != "off") => {}
             Action::Scroll(_) => self.ask("scroll", json!(scroll_position(with)), &element).await?,
             Action::Hover(_) => self.page.input(Input::Move(element.point)).await?,
+            Action::Upload(_) => self.upload(&element, with).await?,
+            Action::Drag(_) => self.drag(&element, with).await?,
+            Action::DoubleClick(_) => self.page.input(Input::DoubleClick(element.point)).await?,
             // The list of a select opens outside the page, where it would take the keys of the next steps.
             _ if element.is_select => self.ask("focus", Value::Null, &element).await?,
             _ if !step.modifiers.is_empty() => {
@@ -69,6 +90,40 @@ impl Performer<'_> {
         let url = url.ok_or_else(|| failed("it is no http or https address"))?;
         self.visit.request.policy.allows(&url).map_err(failed)?;
         self.page.call(&PERFORM.call("goTo", json!(url))).await.map(drop)
+    }
+
+    /// The steps before this one have named requests too, and the latest word on a request counts.
+    fn fail_from_now_on(&self, last: &Step) -> Result<(), EngineError> {
+        let done = self.steps.iter().take_while(|step| !std::ptr::eq(*step, last)).chain([last]);
+        let tamper = |step: &Step| {
+            let Action::Fail(request) = &step.action else { return None };
+            let treatment = Treatment::named(step.with.as_deref())?;
+            Some(Tamper { requests: Requests::Named(request.parse().ok()?), treatment })
+        };
+        let mut tampers: Vec<_> = done.filter_map(tamper).collect();
+        tampers.reverse();
+        self.page.tamper(tampers)
+    }
+
+    async fn upload(&self, field: &Element, path: &str) -> Result<(), EngineError> {
+        let content = tokio::fs::read(path).await.map_err(|error| failed(format!("cannot read {path}: {error}")))?;
+        let name = std::path::Path::new(path).file_name().unwrap_or_default().to_string_lossy();
+        self.ask("upload", json!({"name": name, "content": BASE64_STANDARD.encode(content)}), field).await
+    }
+
+    async fn drag(&self, element: &Element, onto: &str) -> Result<(), EngineError> {
+        let goal = self.search(vec![onto], Kind::Anything, Use::Hover).within(self.patience).await?.map_err(failed)?;
+        let both = [element.handle.clone(), goal.handle];
+        if PERFORM.call("dragNatively", Value::Null).on(&both).run(self.page).await? {
+            return Ok(());
+        }
+        // Aiming at one may have scrolled the other.
+        match (click::aim(self.page, &both[0]).await?, click::aim(self.page, &both[1]).await?) {
+            (Aim::At(from), Aim::At(to)) if click::aim(self.page, &both[0]).await? == Aim::At(from) => {
+                self.page.input(Input::Drag(from, to)).await
+            }
+            _ => Err(failed("the two are not on one screen")),
+        }
     }
 
     async fn click(&self, element: &Element) -> Result<(), EngineError> {
@@ -111,7 +166,7 @@ impl Performer<'_> {
         self.click(&option.map_err(|miss: Miss| failed(miss))?).await
     }
 
-    fn search<'s>(&'s self, locators: Vec<&'s str>, kind: Kind, usage: Use) -> Search<'s> {
+    pub(super) fn search<'s>(&'s self, locators: Vec<&'s str>, kind: Kind, usage: Use) -> Search<'s> {
         Search { page: self.page, heartbeat: &self.visit.heartbeat, locators, kind, usage, offset: None }
     }
 

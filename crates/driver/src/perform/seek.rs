@@ -136,7 +136,17 @@ impl Search<'_> {
         Ok(Err(first_miss.unwrap_or_else(|| self.absence(&snapshot, offers_names))))
     }
 
-    fn absence(&self, snapshot: &Snapshot, offers_names: bool) -> Miss {
+    /// The best matches of the first locator that has any.
+    pub async fn best<'s>(&self, snapshot: &'s Snapshot) -> Result<Vec<NodeRef<'s>>, EngineError> {
+        for locator in &self.locators {
+            if let Some((_, nodes)) = self.matches(snapshot, locator).await?.into_iter().next() {
+                return Ok(nodes);
+            }
+        }
+        Ok(Vec::new())
+    }
+
+    pub fn absence(&self, snapshot: &Snapshot, offers_names: bool) -> Miss {
         let name = self.locators.iter().find(|locator| matches!(Locator::parse(locator), Locator::Name(_)));
         let nearest = name.filter(|_| offers_names).map(|name| locator::nearest_names(snapshot, name, self.kind));
         Miss::Absent { kind: self.kind, nearest: nearest.unwrap_or_default() }

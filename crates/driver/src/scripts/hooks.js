@@ -165,13 +165,27 @@
     if (armed && url) tell({ request: [url.href.split("#")[0], byClick()] });
   }
 
-  wrap(window, "fetch", (call, given) => (requested(given[0]), call(...given).finally(waiting())));
+  /** How much the page showed when its first request failed. @type {number | null} */
+  let lettersAtFailure = null;
+  const failed = () => (lettersAtFailure ??= document.body?.innerText.trim().length ?? 0);
+  Object.defineProperty(window, "__sitegaugeLettersAtFailure", { get: () => lettersAtFailure });
+
+  wrap(window, "fetch", (call, given) => {
+    requested(given[0]);
+    const answered = call(...given).then(
+      (/** @type {Response} */ answer) => (answer.status >= 500 && failed(), answer),
+      (/** @type {unknown} */ error) => (failed(), Promise.reject(error)),
+    );
+    return answered.finally(waiting());
+  });
   for (const name of ["json", "text", "blob", "arrayBuffer"])
     wrap(Response.prototype, name, (call) => call().finally(waiting()));
   wrap(Navigator.prototype, "sendBeacon", (call, given) => (requested(given[0]), call(...given)));
   wrap(XMLHttpRequest.prototype, "open", (call, given) => (requested(given[1]), call(...given)));
   wrap(XMLHttpRequest.prototype, "send", (call, given, request) => {
     const end = waiting();
+    on("readystatechange", () => request.status >= 500 && failed(), request);
+    on("error", failed, request);
     on("readystatechange", () => request.readyState === XMLHttpRequest.DONE && end(), request);
     return call(...given);
   });

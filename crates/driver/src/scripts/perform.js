@@ -6,6 +6,12 @@
   /** Longer text is pasted, as a visitor would. */
   const LONGEST_TYPED = 200;
 
+  /** A page often judges a file by its type, which a browser takes from the name. @type {Record<string, string>} */
+  const FILE_TYPES = {
+    png: "image/png", jpg: "image/jpeg", jpeg: "image/jpeg", gif: "image/gif", webp: "image/webp", svg: "image/svg+xml",
+    pdf: "application/pdf", json: "application/json", zip: "application/zip", csv: "text/csv", txt: "text/plain",
+  };
+
   let isLeaving = false;
   let isNew = true;
   /** @type {EventTarget | undefined} */
@@ -126,6 +132,59 @@
       chosen.selected = true;
       announce(select);
       return null;
+    },
+
+    /** @param {null} _ @param {HTMLElement[]} elements */
+    turnOn: (_, [toggle]) => toggle?.matches(":checked, [aria-checked=true]") || toggle?.click(),
+
+    /**
+     * Gives a file field a file whose bytes are in Base64, or else a small picture or text.
+     * @param {{name: string, content?: string}} file @param {Element[]} elements
+     */
+    async upload({ name, content }, [element]) {
+      const field = element instanceof HTMLLabelElement ? element.control : element;
+      const input = dom
+        .lineage(field ?? document)
+        .slice(0, 4)
+        .map((outer) => (outer.matches("[type=file]") ? outer : outer.querySelector("[type=file]")))
+        .find(Boolean);
+      if (!(input instanceof HTMLInputElement)) throw new Error("it has no file field");
+      const type = FILE_TYPES[name.split(".").at(-1)?.toLowerCase() ?? ""] ?? "";
+      const picture = new OffscreenCanvas(64, 64);
+      picture.getContext("2d")?.fillRect(16, 16, 32, 32);
+      const made = type === "image/png" ? await picture.convertToBlob() : "A sample.\n";
+      const bytes = content === undefined ? made : Uint8Array.from(atob(content), (byte) => byte.charCodeAt(0));
+      const transfer = new DataTransfer();
+      transfer.items.add(new File([bytes], name, { type }));
+      input.files = transfer.files;
+      announce(input);
+    },
+
+    /**
+     * Drags by the browser's own events, which no remote pointer starts. Says whether the element asks for those.
+     * @param {null} _ @param {Element[]} elements
+     */
+    async dragNatively(_, [element, goal]) {
+      const dragged = element?.closest("[draggable=true]");
+      if (!dragged || !goal) return false;
+      const dataTransfer = new DataTransfer();
+      const fire = async (/** @type {Element} */ target, /** @type {string} */ type) => {
+        const { x, y, width, height } = target.getBoundingClientRect();
+        const at = { clientX: x + width / 2, clientY: y + height / 2 };
+        target.dispatchEvent(new DragEvent(type, { ...at, dataTransfer, bubbles: true, cancelable: true }));
+        await dom.nextFrame();
+      };
+      await fire(dragged, "dragstart");
+      for (const type of ["dragenter", "dragover", "drop"]) await fire(goal, type);
+      await fire(dragged, "dragend");
+      return true;
+    },
+
+    /** Says whether the history had an earlier entry of this site. */
+    goBack() {
+      const canGoBack = !!Reflect.get(navigation ?? {}, "canGoBack");
+      if (canGoBack) history.back();
+      return canGoBack;
     },
 
     /** @param {null} _ @param {Element[]} elements */

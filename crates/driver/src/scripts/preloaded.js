@@ -1,2 +1,2 @@
-// What preload.js and ceilings.js left in the page's own world.
-({ ...globalThis.__sitegaugePreload, size: globalThis.__sitegaugeSize });
+// What preload.js, ceilings.js and hooks.js left in the page's own world.
+({ ...globalThis.__sitegaugePreload, size: globalThis.__sitegaugeSize, lettersAtFailure: () => globalThis.__sitegaugeLettersAtFailure ?? 0 });

@@ -49,6 +49,7 @@ impl Loader {
     /// None if the page cannot be trusted to show what a new context would.
     async fn reload(&mut self, Loaded { page, fates, .. }: Loaded) -> Option<Loaded> {
         let earlier_requests = page.activity().ok()?.requests.len();
+        page.tamper(Vec::new()).ok();
         page.reload(&self.viewport).await.ok().filter(|load| load.problem().is_none())?;
         self.visit.enter_again(&*page, &self.viewport).await.ok()?;
         let loaded = Loaded::watch(page, earlier_requests).await.ok()?;

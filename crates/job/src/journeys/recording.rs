@@ -160,6 +160,7 @@ impl Reader {
             }
             Kind::Click { .. } => return Err("only the primary button can be clicked".into()),
             Kind::DoubleClick { selectors } if field_changed_next(following) == Some(selectors) => return Ok(None),
+            Kind::DoubleClick { selectors } => on(selectors, Step::double_click)?,
             Kind::Hover { selectors } => on(selectors, Step::hover)?,
             Kind::Change { selectors, value } => on(selectors, |field| Step::fill(field, value))?,
             Kind::KeyDown { key } => return self.press(key, following),
@@ -177,7 +178,25 @@ impl Reader {
             {
                 on(selectors, Step::wait)?
             }
-            Kind::WaitForElement { .. } => return Err("a journey can only wait until one element shows".into()),
+            Kind::WaitForElement {
+                selectors,
+                visible: Some(false),
+                count: None,
+                properties: None,
+                attributes: None,
+                ..
+            } => on(selectors, Step::expect)?.count(0),
+            Kind::WaitForElement {
+                selectors,
+                operator,
+                count: Some(count),
+                visible,
+                properties: None,
+                attributes: None,
+            } if operator.as_deref() == Some("==") && *visible != Some(false) => {
+                on(selectors, Step::expect)?.count(*count as usize)
+            }
+            Kind::WaitForElement { .. } => return Err("a journey can only wait for an exact number of elements".into()),
             Kind::Close if following.is_empty() => return Ok(None),
             _ => return Err("sitegauge cannot carry out this kind of step".into()),
         };
@@ -300,7 +319,7 @@ mod tests {
             json!({"type": "click", "selectors": ["#a"], "button": "secondary"}),
             json!({"type": "click", "selectors": ["#a"], "target": "https://pay.example/"}),
             json!({"type": "click", "selectors": []}),
-            json!({"type": "waitForElement", "selectors": ["#a"], "visible": false}),
+            json!({"type": "waitForElement", "selectors": ["#a"], "operator": "<=", "count": 3}),
             json!({"type": "keyDown", "key": "F5"}),
             json!({"type": "change", "selectors": "hunter2"}),
             json!({"type": "swipe"}),

@@ -34,7 +34,7 @@ pub struct Attempt<'a> {
     pub candidate: &'a Candidate,
     pub plan: &'a Plan,
     /// For a second try, what came of the first.
-    earlier: Option<&'a Outcome>,
+    pub earlier: Option<&'a Outcome>,
 }
 
 fn is_under_layer(outcome: &Outcome) -> bool {
@@ -59,7 +59,7 @@ impl<'a> Attempt<'a> {
     }
 
     pub fn guard(&self, submitting: bool) -> Guard {
-        let Operator { visit, wanted, .. } = self.operator;
+        let visit = self.operator.visit;
         let found = &self.candidate.found;
         let mut guard = Guard::staying((!found.is_allowed).then(|| visit.safe_mode.clone()));
         if let Action::Submit(fillings) = &self.plan.action {
@@ -69,7 +69,7 @@ impl<'a> Attempt<'a> {
         {
             guard.probe_values = PROBE_VALUES.map(String::from).into();
         }
-        guard.send_probe_values = submitting && wanted.submit_forms && !guard.form.is_empty();
+        guard.send_probe_values = submitting && !guard.form.is_empty();
         guard
     }
 
@@ -89,6 +89,11 @@ impl<'a> Attempt<'a> {
         let entered = stage.enter(self.way(), need, &self.guard(false)).await?;
         if let Some(unready) = entered.page.unready().filter(|_| entered.is_new && !entered.has_arrived) {
             return Ok(Tried::certain(Outcome::Untested(Untested::Unready(unready))));
+        }
+        match self.plan.action {
+            Action::Use if entered.has_arrived => return Box::pin(self.use_form(stage, entered)).await,
+            Action::List if entered.has_arrived => return Box::pin(self.use_list(stage, entered)).await,
+            _ => {}
         }
         let reached = if entered.has_arrived {
             self.reach(&*entered.page).await?
@@ -201,7 +206,8 @@ impl<'a> Attempt<'a> {
             .is_some_and(|choice| choice.after.as_ref().is_some_and(|it| *it != choice.before));
         let has_answered = self.has_answered(&seen) || offers_nothing || took_a_choice;
         let leads_here = self.plan.record.href.as_ref() == Some(&page.load().final_url);
-        let is_doubtful = !(has_answered || leads_here) || (self.operator.doubts)(self.plan.kind(), &operation);
+        let outcome = Outcome::Operated(Box::new(operation.clone()));
+        let is_doubtful = !(has_answered || leads_here) || (self.operator.doubts)(self.plan.kind(), &outcome);
         let has_broken =
             (operation.screen.is_some() && !operation.errors.is_empty()) || !operation.failed_requests.is_empty();
         let is_final = if self.is_second() { has_answered } else { !is_doubtful };
@@ -211,7 +217,7 @@ impl<'a> Attempt<'a> {
         let (edge, step) = revealed.unzip();
         self.take_back(page, control, &operation).await?;
         stage.leave(change, step.flatten());
-        Ok(Tried { outcome: Outcome::Operated(Box::new(operation)), is_doubtful, edge })
+        Ok(Tried { outcome, is_doubtful, edge })
     }
 
     /// Operates the control. A second try also compares pixels, and sets what it sees against the first.
@@ -288,8 +294,7 @@ impl<'a> Attempt<'a> {
     fn change_of(&self, seen: &Seen) -> Change {
         let mut change = Change { undo: self.plan.undo.clone(), ..Change::of(seen, &self.candidate.found.place) };
         match self.plan.action {
-            Action::Submit(_) if self.operator.wanted.submit_forms => change.extent = Extent::Context,
-            Action::Submit(_) => change.extent = Extent::Lasting,
+            Action::Submit(_) => change.extent = Extent::Context,
             // A field has had its value put back, which is all that a click could do.
             Action::Search => change.toggle = None,
             Action::Choose if seen.effects.contains(&Effect::Content) => change.toggle = None,

@@ -16,6 +16,8 @@ use super::kinds::{
     column_header, goes_nowhere, has_button_class, is_selected, kind_of, looks_like_play, markup, promise, tab_path,
 };
 use super::plan::{Action, Candidate, Plan};
+use crate::forms::find::{self, Form};
+use crate::lists::find::List;
 
 /// Which controls the chosen checks ask about.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -28,6 +30,11 @@ pub struct Wanted {
     pub media: bool,
     pub search: bool,
     pub forms: bool,
+    /// Forms are also cancelled, given wrong values and read back.
+    pub saves: bool,
+    pub lists: bool,
+    /// Note the reads that each click makes.
+    pub faults: bool,
     pub jumps: bool,
     pub fields: bool,
     pub sorting: bool,
@@ -89,6 +96,18 @@ impl<'a> Discovery<'a> {
                 (None, None) => {}
             }
         }
+        if self.wanted.forms {
+            let holders = self.survey.elements().filter_map(find::holder_around);
+            found.extend(holders.map(|holder| self.candidate(holder, ControlKind::Form, Action::Use)));
+        }
+        // Rows have a form each, and the first stands for the rest.
+        let mut shapes = HashSet::new();
+        found.retain(|it| {
+            !matches!(it.plan.action, Action::Use) || !it.is_due() || shapes.insert(it.traits.shape.clone())
+        });
+        if let Some((holder, _)) = self.wanted.lists.then(|| List::find(self.survey.snapshot)).flatten() {
+            found.push(self.candidate(holder, ControlKind::List, Action::List));
+        }
         // Links without a target go first: only a click can tell whether a script answers them.
         jumps.sort_by_key(|jump| jump.0);
         let mut addresses = HashSet::new();
@@ -147,7 +166,7 @@ impl<'a> Discovery<'a> {
             ControlKind::Field => return wanted.fields.then_some(Action::Choose),
             ControlKind::Media => return wanted.media.then_some(Action::Play),
             ControlKind::Search => return wanted.search.then_some(Action::Search),
-            ControlKind::Form => return wanted.forms.then(|| Action::Submit(Vec::new())),
+            ControlKind::Form => return wanted.forms.then_some(Action::Use),
             _ => (false, Action::Aim),
         };
         let worth_aiming_at = wanted.cover && node.is_shown() && (kind != ControlKind::Link || has_button_class(node));
@@ -200,7 +219,12 @@ impl<'a> Discovery<'a> {
         let traits = Traits {
             // An app that draws only the active panel puts other controls in the same place.
             identity: format!("{kind:?} {} {}", target.selector, target.label),
-            shape: format!("{kind:?} {} {}", node.tag(), node.attr("class").unwrap_or_default()),
+            shape: format!(
+                "{kind:?} {} {} {}",
+                node.tag(),
+                node.attr("class").unwrap_or_default(),
+                form_shape(node, kind)
+            ),
             group: match kind {
                 _ if self.is_second_screen || kind == ControlKind::Menu => Group::Phone,
                 ControlKind::Tab => Group::Tabs,
@@ -208,7 +232,7 @@ impl<'a> Discovery<'a> {
             },
             rank: (kind as u8, if kind == ControlKind::Tab { target.label.to_lowercase() } else { String::new() }),
             // Jumps have a budget of their own, and aiming is cheap.
-            is_free: matches!(kind, ControlKind::Jump | ControlKind::Link | ControlKind::Menu),
+            is_free: matches!(kind, ControlKind::Jump | ControlKind::Link | ControlKind::Menu | ControlKind::List),
             is_hidden: false,
             is_new: self.is_new(node),
             is_tried_on_each_screen: is_in_drawer,
@@ -256,22 +280,31 @@ impl<'a> Discovery<'a> {
         candidate
     }
 
+    /// Completes the plan for a form and gives what sends it, or says why it is left alone.
+    fn prepare_form(&self, form: NodeRef<'a>, candidate: &mut Candidate) -> Result<NodeRef<'a>, String> {
+        find::refusal(form).map_or(Ok(()), Err)?;
+        let harmless = forms::plan(form).ok().filter(|_| self.wanted.submit_forms);
+        let trigger = harmless.as_ref().map(|plan| plan.1).or_else(|| find::trigger(form)).ok_or("nothing sends it")?;
+        candidate.found = self.survey.found(trigger);
+        candidate.plan.record.target.label =
+            shorten(&form.attr("aria-label").map_or_else(|| trigger.name(), String::from), 80);
+        if let Some((fillings, _)) = harmless {
+            let needs_naming = self.survey.visit.safe_mode.is_signed_in() && !candidate.found.is_allowed;
+            forms::forbids_sending(form, trigger, needs_naming).map_or(Ok(()), Err)?;
+            candidate.plan.action = Action::Submit(fillings);
+        }
+        Ok(trigger)
+    }
+
     /// Completes the plan for a control, or gives its outcome if it is not to be operated.
     fn prepare(&self, node: NodeRef<'a>, candidate: &mut Candidate) -> Result<(), Outcome> {
         let mut operated = node;
-        if let Action::Submit(fillings) = &mut candidate.plan.action {
-            let (planned, trigger) = forms::plan(node).map_err(|reason| Outcome::Untested(Untested::Unsafe(reason)))?;
-            *fillings = planned;
-            operated = trigger;
-            candidate.found = self.survey.found(operated);
-            candidate.plan.record.target.label =
-                shorten(&node.attr("aria-label").map_or_else(|| operated.name(), String::from), 80);
-            let needs_naming = self.survey.visit.safe_mode.is_signed_in() && !candidate.found.is_allowed;
-            if let Some(reason) =
-                forms::forbids_sending(node, trigger, needs_naming).filter(|_| self.wanted.submit_forms)
-            {
-                return Err(Outcome::Untested(Untested::Unsafe(reason)));
-            }
+        if matches!(candidate.plan.action, Action::List) {
+            return Ok(());
+        }
+        if matches!(candidate.plan.action, Action::Use) {
+            operated =
+                self.prepare_form(node, candidate).map_err(|reason| Outcome::Untested(Untested::Unsafe(reason)))?;
         }
         if matches!(candidate.plan.action, Action::Choose) {
             operated = super::fields::face(node);
@@ -341,6 +374,13 @@ fn undoes(other: NodeRef<'_>, control: NodeRef<'_>, kind: ControlKind) -> bool {
         && kind_of(other) == Some(ControlKind::Button)
         && column_header(other).is_some_and(is_sorted);
     was_chosen || sorted_before || goes_back()
+}
+
+/// The same for forms with the same fields and button.
+fn form_shape(node: NodeRef<'_>, kind: ControlKind) -> String {
+    let form = (kind == ControlKind::Form).then(|| Form::of(node)).flatten();
+    form.map(|form| form.fields.into_iter().fold(form.trigger.label, |shape, field| shape + &field.label))
+        .unwrap_or_default()
 }
 
 fn row_of(node: NodeRef<'_>) -> Option<NodeRef<'_>> {

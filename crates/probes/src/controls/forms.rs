@@ -9,11 +9,11 @@ use sitegauge_core::{libraries, words};
 /// A word that no site has results for.
 pub const NONSENSE: &str = "zqxjvkw";
 /// Every value that is typed holds one of these, so that the wire guard knows a request that carries it.
-pub const PROBE_VALUES: [&str; 3] = ["sitegauge", POSTCODE, PHONE];
+pub const PROBE_VALUES: [&str; 4] = ["sitegauge", sitegauge_core::evidence::MARK, POSTCODE, PHONE];
 pub const WORD: &str = "Sitegauge";
-const POSTCODE: &str = "10001";
+pub const POSTCODE: &str = "10001";
 /// From the range that North America keeps for fiction.
-const PHONE: &str = "2025550143";
+pub const PHONE: &str = "2025550143";
 const DATE: &str = "2031-01-15";
 const SEARCH_WORDS: usize = 3;
 /// How far above its button a wizard's step is looked for, and how many fields it has at most.

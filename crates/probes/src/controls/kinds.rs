@@ -27,9 +27,7 @@ pub fn kind_of(node: NodeRef<'_>) -> Option<ControlKind> {
         (_, "tab") => ControlKind::Tab,
         _ if toggles.is_some_and(|toggles| libraries::TAB_TOGGLES.contains(&toggles)) => ControlKind::Tab,
         ("video" | "audio", _) => ControlKind::Media,
-        ("form", _) if node.descendants().any(NodeRef::is_field) && !node.descendants().any(forms::is_search_field) => {
-            ControlKind::Form
-        }
+        ("form", _) if node.descendants().any(NodeRef::is_field) && !is_search_form(node) => ControlKind::Form,
         _ if forms::is_search_field(node) => ControlKind::Search,
         _ if is_choice(node) => ControlKind::Field,
         (_, "link" | "menuitem") if node.is_link() && is_in_navigation(node) && is_reachable_address() => {
@@ -49,6 +47,13 @@ pub fn kind_of(node: NodeRef<'_>) -> Option<ControlKind> {
         }
         _ => return None,
     })
+}
+
+/// A form that is posted may have a list with a search among its fields.
+fn is_search_form(form: NodeRef<'_>) -> bool {
+    let is_posted =
+        form.attr_is("method", "post") && form.descendants().filter(|node| node.is_field()).nth(1).is_some();
+    !is_posted && form.descendants().any(forms::is_search_field)
 }
 
 /// Whether it is a Tab stop that says that it opens something, whatever its role.

@@ -68,7 +68,7 @@ impl Attempt<'_> {
         page.input(if types || is_field { Input::Press(Key::Enter) } else { Input::Click(point) }).await?;
         let grace = self.grace();
         watch.until(grace, CLICK_WORK, |seen| self.has_answered(seen)).await?;
-        if submitting && self.operator.wanted.submit_forms {
+        if submitting {
             watch.until(grace, CLICK_WORK, |_| false).await?;
         } else if watch.seen.busy && !watch.seen.animated && self.has_answered(&watch.seen) {
             watch.until(Duration::ZERO, AFTERMATH, |_| false).await?;

@@ -17,7 +17,12 @@ pub enum Action {
     Click,
     Play,
     Search,
+    /// Send a harmless form once, to the server.
     Submit(Vec<Filling>),
+    /// Fill a form in, and send it in several ways.
+    Use,
+    /// Search, filter and sort a list.
+    List,
     /// Choose another value in a field.
     Choose,
 }

@@ -72,6 +72,11 @@ impl Attempt<'_> {
         if is_routed {
             page.settle().await?;
         }
+        operation.is_routed = is_routed;
+        let stays = !(is_routed && seen.control.lost_most);
+        if self.operator.wanted.faults && stays && !seen.reads.is_empty() {
+            operation.reads = Some((seen.reads.clone(), sitegauge_driver::screen::read(page).await?.0.into()));
+        }
         operation.unready = page.unready().filter(|_| !seen.effects.is_empty());
         if !(seen.control.lost_most || (is_routed && kind == ControlKind::Navigation)) || operation.unready.is_some() {
             return Ok(());

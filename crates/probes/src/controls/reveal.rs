@@ -25,6 +25,18 @@ impl Attempt<'_> {
         only: Option<&Compartment>,
     ) -> Result<Option<(Edge<Plan>, Option<Step>)>, EngineError> {
         let Some(via) = self.way_to_more(seen) else { return Ok(None) };
+        self.revealed_by(page, via, seen, change, only).await
+    }
+
+    /// The same, for what these steps have led to.
+    pub async fn revealed_by(
+        &self,
+        page: &dyn Page,
+        via: Vec<Step>,
+        seen: &Seen,
+        change: &mut Change,
+        only: Option<&Compartment>,
+    ) -> Result<Option<(Edge<Plan>, Option<Step>)>, EngineError> {
         let probes = self.operator.states;
         let snapshot = page.snapshot(&probes.styles).await?;
         let (known, new_part) = self.new_part(page, &snapshot, only).await?;

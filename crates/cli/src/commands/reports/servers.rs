@@ -37,9 +37,9 @@ pub struct ServeArgs {
 }
 
 fn setup(jobs: &Jobs, context: &Context) -> Result<Setup, sitegauge::Error> {
-    if jobs.common.allow_writes {
+    if jobs.common.allow_writes || jobs.common.throwaway {
         return Err(sitegauge::Error::Input(
-            "--allow-writes is not for a server, whose callers choose the targets".into(),
+            "--allow-writes is not for a server, nor is --throwaway, since its callers choose the targets".into(),
         ));
     }
     let settings = &context.settings;

@@ -1,0 +1,177 @@
+use sitegauge_core::evidence::{Echo, Entered, FormTrial, MARK_LENGTH, MARKUP, Outcome, Purpose, Sending, ValueKind};
+
+use super::{judge_trials, quoted, worst};
+use crate::numbers::numbers_in;
+use crate::prelude::*;
+
+check! {
+    /// What a form says that it has saved is there, as it was typed.
+    ///
+    /// Fails when a value comes back changed, a field that was left alone has changed, the list lacks the new item until a
+    /// reload, or a reload loses it. Formatting, trimming and rounding to a whole number are no change. A save that needs
+    /// a server is skipped without `--allow-writes`.
+    ///
+    /// Bad:
+    ///
+    /// ```html
+    /// <form id="form"><label>Tool <input id="tool" required></label><button>Add</button></form>
+    /// <ul id="list"><li>Spade<li>Rake</ul>
+    /// <script>form.onsubmit = (event) => {
+    ///   event.preventDefault();
+    ///   list.appendChild(document.createElement('li')).innerHTML = tool.value;
+    ///   form.reset();
+    /// };</script>
+    /// ```
+    ///
+    /// Good:
+    ///
+    /// ```html
+    /// <form id="form"><label>Tool <input id="tool" required></label><button>Add</button></form>
+    /// <ul id="list"><li>Spade<li>Rake</ul>
+    /// <script>form.onsubmit = (event) => {
+    ///   event.preventDefault();
+    ///   list.appendChild(document.createElement('li')).textContent = tool.value;
+    ///   form.reset();
+    /// };</script>
+    /// ```
+    "form.saved",
+    needs: &[Need::Saves],
+    severity: Severity::High,
+    fix_order: FixOrder::Forms,
+    since: 2,
+    fix: "Store the value as it was typed, write it into the page as text, and refresh what lists it.",
+}
+
+/// What text looks like once it has been escaped twice, or read in the wrong encoding.
+const GARBLED: [&str; 8] = ["&amp;", "&#39;", "&#039;", "&#x27;", "&apos;", "&lt;", "Ã©", "\u{fffd}"];
+const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+
+fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
+    judge_trials(evidence, findings, weigh)?;
+    let is_in_memory = |sending: &Sending| {
+        sending.is_saved()
+            && sending.echoes.iter().any(|echo| echo.is_item)
+            && sending.writes.is_empty()
+            && !sending.is_stored
+    };
+    let keeps_nothing =
+        |outcome: &Outcome| matches!(outcome, Outcome::Used(trial) if trial.sendings.iter().any(is_in_memory));
+    if evidence.controls.get()?.controls.iter().any(|control| keeps_nothing(&control.outcome)) {
+        findings.add(Observation::info("it keeps what is saved in memory alone, so a reload loses it"));
+    }
+    Ok(())
+}
+
+pub(super) fn weigh(trial: &FormTrial) -> Option<Observation> {
+    let valid = || trial.sendings.iter().filter(|sending| matches!(sending.purpose, Purpose::Full | Purpose::OneField));
+    let was_held = || valid().next().is_some() && valid().all(Sending::was_stopped);
+    worst(valid().filter(|sending| sending.is_saved()), weigh_save)
+        .or_else(|| was_held().then(|| Observation::skip("its write was held; --allow-writes reads it back")))
+}
+
+fn weigh_save(sending: &Sending) -> Option<Observation> {
+    let later = sending.reloaded.iter().flat_map(|reloaded| &reloaded.echoes);
+    let echoes: Vec<_> = sending.echoes.iter().chain(later).collect();
+    if let Some((value, change)) =
+        sending.values.iter().find_map(|value| Some((value, change(value, &echoes, &sending.values)?)))
+    {
+        return Some(
+            Observation::fail(format!("{} comes back {change}", quoted(&value.field)))
+                .expected("the value as it was typed"),
+        );
+    }
+    if let Some([field, before, after]) = sending.changed.first() {
+        let actual =
+            format!("{} was left alone, and changed from {} to {}", quoted(field), quoted(before), quoted(after));
+        return Some(Observation::fail(actual).expected("no change").fix("Save the fields that were left alone too."));
+    }
+    match &sending.reloaded {
+        Some(then)
+            if sending.echoes.is_empty()
+                && !sending.has_added_an_item
+                && then.echoes.iter().any(|echo| echo.is_item) =>
+        {
+            Some(Observation::fail("the list lacks the saved item until a reload").expected("the item in the list"))
+        }
+        Some(then) if then.shows_its_place && then.echoes.is_empty() && !then.is_in_a_field => {
+            Some(Observation::fail("a reload loses what was saved").expected("the saved values"))
+        }
+        then => (!echoes.is_empty() || then.as_ref().is_some_and(|then| then.is_in_a_field))
+            .then(|| Observation::pass("it shows what was saved")),
+    }
+}
+
+/// How a value has changed in the places that show its item.
+fn change(value: &Entered, echoes: &[&Echo], all: &[Entered]) -> Option<String> {
+    let lines: Vec<_> = echoes.iter().flat_map(|echo| &echo.lines).collect();
+    match value.kind {
+        ValueKind::Text => {
+            let mark = value.text.get(..MARK_LENGTH)?;
+            let mut shown = lines.iter().filter_map(|line| Some(&line[line.find(mark)?..]));
+            let has_lost_its_tags = |shown: &str| value.text.contains(MARKUP.0) && !shown.contains(MARKUP.0);
+            shown.find_map(|shown| match value.text.strip_prefix(shown) {
+                _ if GARBLED.iter().any(|sign| shown.contains(sign)) => Some(format!("garbled: {}", quoted(shown))),
+                _ if has_lost_its_tags(shown) && echoes.iter().any(|echo| echo.has_markup) => {
+                    Some("with its <b> as markup".into())
+                }
+                Some(rest) if rest.starts_with(char::is_alphabetic) && shown.ends_with(char::is_alphabetic) => {
+                    Some("cut short".into())
+                }
+                _ => None,
+            })
+        }
+        ValueKind::Money => {
+            let typed: f64 = value.text.parse().ok()?;
+            let numbers: Vec<_> = lines.iter().flat_map(|line| numbers_in(line)).collect();
+            let is_near =
+                |number: f64, decimals| (decimals == 2 && (number - typed).abs() < 1.0) || number == typed.trunc();
+            let near = numbers.iter().find(|(number, decimals)| is_near(*number, *decimals))?;
+            numbers.iter().all(|number| number.0 != typed).then(|| format!("as {} in place of {typed}", near.0))
+        }
+        ValueKind::Date => {
+            let parts = |text: &str| -> Vec<usize> {
+                text.split(|it: char| !it.is_ascii_digit()).filter_map(|part| part.parse().ok()).collect()
+            };
+            let [year, month, day] = parts(&value.text)[..] else { return None };
+            let name = MONTHS.get(month.checked_sub(1)?)?;
+            let dates: Vec<_> =
+                lines.iter().filter(|line| parts(line).contains(&year) || line.to_lowercase().contains(name)).collect();
+            let shows = |day| dates.iter().any(|line| parts(line).contains(&day));
+            let is_anothers =
+                |day| all.iter().any(|other| other.kind == ValueKind::Date && parts(&other.text).last() == Some(&day));
+            let shifts = [(day.checked_sub(1)?, "a day early"), (day + 1, "a day late")];
+            shifts
+                .into_iter()
+                .find(|shift| !shows(day) && shows(shift.0) && !is_anothers(shift.0))
+                .map(|shift| shift.1.into())
+        }
+        ValueKind::Other => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::form::status_of;
+
+    #[test]
+    fn formatting_is_no_change() {
+        for (kind, typed, shown, status) in [
+            ("money", "1219.99", "£1,219.99", Status::Pass),
+            ("money", "19.99", "19,99 €", Status::Pass),
+            ("money", "19.99", "about £20", Status::Pass),
+            ("money", "19.99", "£19.98", Status::Fail),
+            ("date", "2031-03-15", "15 March 2031", Status::Pass),
+            ("date", "2031-03-15", "3/14/2031", Status::Fail),
+            ("text", "Zsgqabca O'Né words", "Zsgqabca O'Né wo…", Status::Pass),
+            ("text", "Zsgqabca O'Né words", "Zsgqabca O'Né wo", Status::Fail),
+            ("text", "Zsgqabca O'Né words", "Zsgqabca O&#39;Né words", Status::Fail),
+        ] {
+            let sending =
+                json!({"values": [{"field": "It", "text": typed, "kind": kind}], "echoes": [{"lines": [shown]}]});
+            assert_eq!(status_of(weigh, json!([sending])), Some(status), "{shown}");
+        }
+    }
+}

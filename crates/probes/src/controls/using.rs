@@ -1,0 +1,68 @@
+//! The tries that take more than one click: those of a form and of a list.
+
+use sitegauge_core::evidence::{MARK, Outcome, Sending, Untested};
+use sitegauge_core::{EngineError, Page};
+use sitegauge_driver::click::Seen;
+use sitegauge_explore::restore::{Change, Extent};
+use sitegauge_explore::{Entered, Stage, Tried};
+
+use super::attempt::Attempt;
+use super::plan::Plan;
+use crate::forms::{Bench, OnSave};
+use crate::lists;
+
+/// Takes what a form's first save leads to for a state.
+struct Sequel<'a, 'b> {
+    attempt: &'a Attempt<'b>,
+    edge: Option<sitegauge_explore::graph::Edge<Plan>>,
+}
+
+#[async_trait::async_trait]
+impl OnSave for Sequel<'_, '_> {
+    async fn saved(&mut self, page: &dyn Page, saved: &Sending) -> Result<(), EngineError> {
+        let found = &self.attempt.candidate.found;
+        let follows_a_save = found.via.iter().any(|step| step.with.as_ref().is_some_and(|text| text.starts_with(MARK)));
+        // A state is reached again by its steps, which must not write to a server each time.
+        if self.attempt.operator.wanted.explore && saved.writes.is_empty() && !follows_a_save {
+            let via = [&found.via[..], &saved.steps].concat();
+            let mut change = Change::reaching(Extent::Lasting);
+            let revealed = self.attempt.revealed_by(page, via, &Seen::default(), &mut change, None).await?;
+            self.edge = revealed.map(|revealed| revealed.0);
+        }
+        Ok(())
+    }
+}
+
+impl Attempt<'_> {
+    pub async fn use_form(&self, stage: &mut Stage<'_>, entered: Entered) -> Result<Tried<Plan>, EngineError> {
+        let found = &self.candidate.found;
+        let mut sequel = Sequel { attempt: self, edge: None };
+        let mut bench = Bench::new(self.operator.visit, stage, self.way(), &found.place, entered.page);
+        bench.guard = self.guard(false);
+        bench.round = usize::from(self.is_second());
+        bench.is_thorough = self.operator.wanted.saves;
+        let trial = bench.try_form(&mut sequel).await?;
+        stage.leave(Change::reaching(Extent::Lasting), None);
+        let Some(mut trial) = trial else { return Ok(self.not_reached(entered.is_new)) };
+        if let Some(Outcome::Used(first)) = self.earlier {
+            trial.earlier = Some(first.clone());
+        }
+        let outcome = Outcome::Used(Box::new(trial));
+        Ok(Tried { is_doubtful: (self.operator.doubts)(self.plan.kind(), &outcome), outcome, edge: sequel.edge })
+    }
+
+    pub async fn use_list(&self, stage: &mut Stage<'_>, entered: Entered) -> Result<Tried<Plan>, EngineError> {
+        let trial = lists::try_list(self.operator.visit, &*entered.page, self.is_second()).await?;
+        stage.leave(Change::reaching(Extent::Lasting), None);
+        let Some(mut trial) = trial else { return Ok(self.not_reached(entered.is_new)) };
+        if let Some(Outcome::Listed(first)) = self.earlier {
+            trial.earlier = Some(first.clone());
+        }
+        let outcome = Outcome::Listed(Box::new(trial));
+        Ok(Tried { is_doubtful: (self.operator.doubts)(self.plan.kind(), &outcome), outcome, edge: None })
+    }
+
+    fn not_reached(&self, was_fresh: bool) -> Tried<Plan> {
+        Tried { outcome: Outcome::Untested(Untested::Unreachable), is_doubtful: !was_fresh, edge: None }
+    }
+}

@@ -1,0 +1,166 @@
+//! The page on which one form is tried, and the way to open the form again after each sending.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use sitegauge_core::engine::Guard;
+use sitegauge_core::evidence::{Content, MARK, Purpose};
+use sitegauge_core::report::stable_hash;
+use sitegauge_core::steps::Place;
+use sitegauge_core::{EngineError, NodeRef, Page, Snapshot};
+use sitegauge_driver::click::{self, Aim};
+use sitegauge_driver::steps::{find_again, replay};
+use sitegauge_driver::{Visit, clock};
+use sitegauge_explore::restore::{Change, Extent};
+use sitegauge_explore::{Need, Stage, Way};
+
+use super::find::{Field, Form, holder_around};
+use super::values::{Draft, Recipe, Style};
+
+/// The longest that a message about a save stays.
+const NOTICE: Duration = Duration::from_secs(12);
+
+pub struct Bench<'a, 's> {
+    pub visit: &'a Visit,
+    pub stage: &'a mut Stage<'s>,
+    pub way: Way<'a>,
+    /// What sends the form.
+    pub trigger: &'a Place,
+    /// The guard under which controls are tried in this state.
+    pub guard: Guard,
+    /// 0 for a first try, and 1 for a second.
+    pub round: usize,
+    /// The form is also cancelled, given wrong values and read back.
+    pub is_thorough: bool,
+    pub(super) page: Arc<dyn Page>,
+    /// What the latest sending made the page say. A repeat of that would not show as new.
+    pub(super) said: Vec<String>,
+    /// The kind of the list item that a save has added.
+    pub(super) item_kind: Option<String>,
+    drafts: usize,
+}
+
+impl<'a, 's> Bench<'a, 's> {
+    /// `page` is the stage's, in the form's state.
+    pub fn new(
+        visit: &'a Visit,
+        stage: &'a mut Stage<'s>,
+        way: Way<'a>,
+        trigger: &'a Place,
+        page: Arc<dyn Page>,
+    ) -> Self {
+        let guard = Guard::default();
+        Self {
+            visit,
+            stage,
+            way,
+            trigger,
+            guard,
+            round: 0,
+            is_thorough: false,
+            page,
+            said: Vec::new(),
+            item_kind: None,
+            drafts: 0,
+        }
+    }
+
+    pub(super) fn page(&self) -> Arc<dyn Page> {
+        self.page.clone()
+    }
+
+    pub(super) fn may_write(&self) -> bool {
+        self.visit.request.safety.writable.is_some()
+    }
+
+    pub(super) fn draft(
+        &mut self,
+        form: &Form,
+        style: Style,
+        purpose: Purpose,
+        is_filled: impl Fn(&Field) -> bool,
+    ) -> Draft {
+        self.drafts += 1;
+        // A server keeps what earlier runs wrote, so there a mark must differ from theirs too.
+        let run = if self.may_write() { format!("{:?}", std::time::SystemTime::now()) } else { String::new() };
+        let place =
+            [self.visit.request.url.path(), &self.trigger.structural, &run, &format!("{} {}", self.round, self.drafts)];
+        let hash = stable_hash(&place) >> 16;
+        let letters = [1, 26, 26 * 26].map(|unit| char::from(b'a' + (hash / unit % 26) as u8));
+        let mark = MARK.chars().chain(letters).collect();
+        Draft::of(form, &Recipe { mark, style, round: self.round, given: &self.visit.values }, purpose, is_filled)
+    }
+
+    /// The form, ready for a sending: on this page if that can show it again, or else on a fresh one.
+    pub(super) async fn open(&mut self) -> Result<Option<Form>, EngineError> {
+        if self.is_silent().await?
+            && let Some(form) = self.reopen().await?
+        {
+            return Ok(Some(form));
+        }
+        self.page.tamper(Vec::new())?;
+        self.stage.leave(Change::reaching(Extent::Lasting), None);
+        let entered = self.stage.enter(self.way, Need::State, &self.guard).await?;
+        self.page = entered.page;
+        self.said.clear();
+        if entered.has_arrived { self.shown().await } else { Ok(None) }
+    }
+
+    /// Whether the latest sending's messages have gone, or can be made to.
+    async fn is_silent(&mut self) -> Result<bool, EngineError> {
+        if self.said.is_empty() {
+            return Ok(true);
+        }
+        clock::run_ahead(&*self.page, NOTICE).await?;
+        self.page.settle_after_input().await?;
+        let lines = sitegauge_driver::screen::read(&*self.page).await?.0.lines;
+        self.said.retain(|line| lines.contains(line));
+        Ok(self.said.is_empty())
+    }
+
+    /// The form on this page: as it shows, or after the last of the steps that lead to it.
+    pub(super) async fn reopen(&mut self) -> Result<Option<Form>, EngineError> {
+        self.page.guard(self.guard.clone()).await?;
+        if self.page.load().final_url.path() != self.visit.request.url.path() && !self.way.steps.is_empty() {
+            return Ok(None);
+        }
+        for start in (0..=self.way.steps.len()).rev() {
+            if replay(&*self.page, &self.way.steps[start..]).await?
+                && let Some(form) = self.shown().await?
+            {
+                return Ok(Some(form));
+            }
+        }
+        Ok(None)
+    }
+
+    async fn shown(&self) -> Result<Option<Form>, EngineError> {
+        let Some(trigger) = find_again(&*self.page, self.trigger).await? else { return Ok(None) };
+        if !matches!(click::aim(&*self.page, &trigger).await?, Aim::At(_) | Aim::Disabled) {
+            return Ok(None);
+        }
+        let snapshot = self.page.snapshot(&[]).await?;
+        Ok(snapshot.node_of(&trigger).filter(|node| node.is_shown()).and_then(form_of))
+    }
+
+    /// Loads the page's present address again, with what it has stored. None if that gives no page.
+    pub(super) async fn revisit(&mut self) -> Result<Option<Snapshot>, EngineError> {
+        self.page.guard(self.guard.clone()).await?;
+        let held = self.page.activity()?.holds.len();
+        let load = self.page.revisit(&self.page.load().final_url).await?;
+        self.said.clear();
+        if load.problem().is_some() || self.page.unready().is_some() || self.page.activity()?.holds.len() > held {
+            return Ok(None);
+        }
+        self.page.snapshot(Content::STYLES).await.map(Some)
+    }
+}
+
+/// The form that this button or field sends.
+pub(super) fn form_of(trigger: NodeRef<'_>) -> Option<Form> {
+    let in_its_dialog = || {
+        let dialog = trigger.ancestors().find(|outer| outer.role() == "dialog")?;
+        dialog.descendants().find(|node| node.tag() == "form")
+    };
+    Form::of(trigger.form().or_else(|| holder_around(trigger)).or_else(in_its_dialog)?)
+}

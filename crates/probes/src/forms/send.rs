@@ -1,0 +1,266 @@
+//! One sending: the values go in, the button is clicked, and all that follows is recorded.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use sitegauge_core::engine::{Guard, Input, Key, Script};
+use sitegauge_core::evidence::{
+    Activity, BrowserEvent, ConsoleLevel, Doubled, Effect, Exchange, MARK, Passage, Purpose, Screen, Sending, Write,
+};
+use sitegauge_core::steps::{Place, Step};
+use sitegauge_core::tamper::{Requests, Tamper, Treatment};
+use sitegauge_core::{EngineError, NodeRef, Page, Snapshot};
+use sitegauge_driver::click::{self, Aim, Watch};
+use sitegauge_driver::clock::{self, CLICK_WORK};
+use sitegauge_driver::screen;
+use sitegauge_driver::scripts::{ACT, DOM};
+use sitegauge_driver::steps::{find_again, replay};
+
+use super::bench::{Bench, form_of};
+use super::echo;
+use super::find::{Field, Form, Widget};
+use super::values::{Draft, mark_of};
+
+static FORMS: Script = Script { name: "forms", source: include_str!("forms.js"), uses: &[&DOM] };
+/// A shorter value, such as a count, is part of too many addresses to tell a request by.
+const TELLING_LENGTH: usize = 5;
+/// How long a click is watched once nothing that it started is pending.
+const GRACE: Duration = Duration::from_millis(60);
+const MOST_LINES: usize = 40;
+
+/// What becomes of a sending's writes.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Manner {
+    /// A script's write is kept waiting for a second click, and is then answered with 500.
+    Failing,
+    /// They are left to the guard.
+    Real,
+    /// The same, once a second click has been made.
+    RealTwice,
+}
+
+impl Bench<'_, '_> {
+    /// None if the form could not be opened.
+    pub(super) async fn send(&mut self, draft: Draft, manner: Manner) -> Result<Option<Sending>, EngineError> {
+        let Some(form) = self.open().await? else { return Ok(None) };
+        let page = &*self.page();
+        let values: Vec<_> = draft.entries.iter().filter_map(|entry| entry.1.clone()).collect();
+        let mut guard = self.guard.clone();
+        let telling = values.iter().map(|value| value.text.trim()).filter(|text| text.len() >= TELLING_LENGTH);
+        guard.probe_values.extend(telling.chain([MARK]).map(String::from));
+        page.guard(guard.clone()).await?;
+        let mut sending = Sending { purpose: draft.purpose, values, ..Sending::default() };
+        for (field, entered) in &draft.entries {
+            sending.steps.extend(fill(page, field, entered.as_ref().map(|entered| &*entered.text)).await?);
+        }
+        page.settle_after_input().await?;
+        let (before, snapshot) = screen::read(page).await?;
+        let mark = mark_of(&sending.values).to_owned();
+        let previews = echo::places(&snapshot, &mark).len();
+        let items = self.count_items(&snapshot);
+        guard.holds_new_reads = true;
+        guard.stay = !self.may_write();
+        let activity = page.activity()?;
+        let last = self.last_step(&form, &sending.purpose);
+        sending.steps.push(last.clone());
+        let clicked = click_and_wait(page, guard, &last, manner, &mut sending).await;
+        page.tamper(Vec::new())?;
+        if !clicked? {
+            sending.is_blocked = true;
+            return Ok(Some(sending));
+        }
+        let mut snapshot = self.look(&before, &mut sending).await?;
+        // An app may show what it has saved a little later.
+        let is_awaited = echo::places(&snapshot, &mark).is_empty() && sending.complaint().is_none();
+        if is_awaited
+            && sending.success().is_none_or(|_| !sending.was_stopped())
+            && clock::run_ahead(page, CLICK_WORK).await?
+        {
+            page.follow().await?;
+            snapshot = self.look(&before, &mut sending).await?;
+        }
+        let places = echo::places(&snapshot, &mark);
+        if places.len() > previews {
+            sending.echoes = echo::find(&snapshot, &mark);
+        }
+        sending.has_added_an_item = self.count_items(&snapshot) > items;
+        if let Some((item, _)) = places.iter().find(|place| place.1) {
+            self.item_kind.get_or_insert(echo::kind_of(*item));
+        }
+        add_traffic(&activity, &page.activity()?, &mut sending);
+        sending.is_stored = FORMS.call("isStored", json!(mark)).run(page).await?;
+        sending.picture = if self.round > 0 { screen::picture(page).await } else { None };
+        self.said =
+            sending.success().into_iter().chain(sending.failure()).chain(sending.complaint()).cloned().collect();
+        self.visit.heartbeat.beat();
+        Ok(Some(sending))
+    }
+
+    fn last_step(&self, form: &Form, purpose: &Purpose) -> Step {
+        let click = |place: &Place| Step::click(place.locator()).at(place.clone());
+        match (purpose, &form.cancel) {
+            (Purpose::Cancelled(way), Some(button)) if *way == button.label => click(button),
+            (Purpose::Cancelled(_), _) => Step::press("Escape").at(form.trigger.clone()),
+            _ if form.fields.iter().any(|field| field.place == form.trigger) => {
+                Step::press("Enter").at(form.trigger.clone())
+            }
+            _ => click(&form.trigger),
+        }
+    }
+
+    fn count_items(&self, snapshot: &Snapshot) -> usize {
+        let is_item = |node: &NodeRef<'_>| node.is_rendered() && self.item_kind.as_ref() == Some(&echo::kind_of(*node));
+        self.item_kind.as_ref().map_or(0, |_| snapshot.elements().filter(is_item).count())
+    }
+
+    /// Adds what the page shows now to what it has said since the click.
+    async fn look(&self, before: &Screen, sending: &mut Sending) -> Result<Snapshot, EngineError> {
+        let page = &*self.page;
+        let trigger = find_again(page, self.trigger).await?;
+        let (after, snapshot) = screen::read(page).await?;
+        let is_new = |line: &&String| !before.lines.contains(line) && !sending.said.contains(line);
+        let said: Vec<_> = after.alerts.iter().chain(&after.lines).filter(is_new).take(MOST_LINES).cloned().collect();
+        sending.said.extend(said);
+        let shown = trigger.as_ref().and_then(|trigger| snapshot.node_of(trigger)).filter(|node| node.is_shown());
+        sending.fields = shown.and_then(form_of).map(|form| form.values());
+        sending.screen = sending.fields.is_none().then_some(after.content);
+        let by_the_browser = sending.effects.contains(&Effect::Validation);
+        sending.invalid = FORMS.call("invalid", json!(by_the_browser)).on(trigger.as_slice()).run(page).await?;
+        Ok(snapshot)
+    }
+}
+
+/// Gives a field its value, and says by which steps. A field that has gone or takes none is passed over.
+async fn fill(page: &dyn Page, field: &Field, text: Option<&str>) -> Result<Vec<Step>, EngineError> {
+    let name = if field.label.is_empty() { field.place.locator() } else { field.label.clone() };
+    let step = match (&field.widget, text) {
+        (Widget::Picker, _) => return pick(page, field, text).await,
+        (Widget::Select(_), Some(option)) => Step::select(name, option),
+        (Widget::Select(Some(option)), None) => Step::select(name, option),
+        (Widget::Checkbox | Widget::Radio, _) => Step::check(name),
+        (Widget::File, _)
+            if field.attr("accept").is_none_or(|kinds| kinds.contains("image") || kinds.contains("png")) =>
+        {
+            Step::upload(name, "sample.png")
+        }
+        (Widget::File, _) => Step::upload(name, "sample.txt"),
+        (_, Some(text)) => Step::fill(name, text),
+        (_, None) => return Ok(Vec::new()),
+    };
+    let steps = vec![step.at(field.place.clone())];
+    Ok(if replay(page, &steps).await? { steps } else { Vec::new() })
+}
+
+/// Opens a list or a calendar, and clicks the first option or the last day, which is the likeliest to be free.
+async fn pick(page: &dyn Page, field: &Field, wanted: Option<&str>) -> Result<Vec<Step>, EngineError> {
+    let click = |place: &Place| Step::click(place.locator()).at(place.clone());
+    let mut steps = vec![click(&field.place)];
+    if !replay(page, &steps).await? {
+        return Ok(Vec::new());
+    }
+    let snapshot = page.snapshot(&[]).await?;
+    let is_free = |node: &NodeRef<'_>| node.is_shown() && !node.is_disabled() && !node.shown_text().is_empty();
+    let is_day = |node: &NodeRef<'_>| {
+        node.role() == "gridcell"
+            && !node.descendants().any(NodeRef::is_disabled)
+            && node.shown_text().parse::<u8>().is_ok()
+    };
+    let is_option = |node: &NodeRef<'_>| {
+        let is_listed = node.role() == "option" && node.tag() != "option" && !node.attr_is("aria-selected", "true");
+        is_listed && wanted.is_none_or(|wanted| node.shown_text() == wanted)
+    };
+    let free = || snapshot.elements().filter(is_free);
+    let choice = free().find(is_option).or_else(|| free().rfind(is_day)).map(|node| click(&Place::of(node)));
+    if let Some(choice) = choice
+        && replay(page, std::slice::from_ref(&choice)).await?
+    {
+        steps.push(choice);
+    }
+    let face = find_again(page, &field.place).await?;
+    if FORMS.call("isOpen", Value::Null).on(face.as_slice()).run(page).await? {
+        page.input(Input::Press(Key::Escape)).await?;
+        steps.push(Step::press("Escape").at(field.place.clone()));
+    }
+    Ok(steps)
+}
+
+/// Carries out the step that sends, and waits for all that follows. Says whether the step could be taken.
+async fn click_and_wait(
+    page: &dyn Page,
+    guard: Guard,
+    step: &Step,
+    manner: Manner,
+    sending: &mut Sending,
+) -> Result<bool, EngineError> {
+    let Some(place) = &step.place else { return Ok(false) };
+    let Some(control) = find_again(page, place).await? else { return Ok(false) };
+    let input = match (step.action.parts(), click::aim(page, &control).await?) {
+        (("press", "Escape"), _) => Input::Press(Key::Escape),
+        (("press", _), _) => Input::Press(Key::Enter),
+        (_, Aim::At(point)) => Input::Click(point),
+        _ => return Ok(false),
+    };
+    let writes = |treatment| vec![Tamper { requests: Requests::Writes, treatment }];
+    page.guard(guard).await?;
+    page.tamper(if manner == Manner::Real { Vec::new() } else { writes(Treatment::Stalled) })?;
+    let mut watch = Watch::begin(page, &control, None).await?;
+    let known = watch.before().exchanges.len();
+    let waiting = || -> Vec<Exchange> {
+        let exchanges = page.activity().unwrap_or_default().exchanges.into_iter().skip(known);
+        exchanges.filter(|exchange| exchange.passage == Passage::Stalled).collect()
+    };
+    page.input(input).await?;
+    watch
+        .until(GRACE, CLICK_WORK, |seen| !waiting().is_empty() || seen.control.shows_new || seen.address.is_some())
+        .await?;
+    sending.effects = watch.seen.effects.iter().copied().collect();
+    page.follow().await?;
+    if let [first] = &waiting()[..]
+        && !matches!(sending.purpose, Purpose::Cancelled(_))
+        && let Aim::At(point) = click::aim(page, &control).await?
+        && ACT.call("isField", Value::Null).on(std::slice::from_ref(&control)).run::<bool>(page).await?
+            == matches!(input, Input::Press(_))
+    {
+        page.input(if let Input::Click(_) = input { Input::Click(point) } else { input }).await?;
+        page.settle_after_input().await?;
+        let second = waiting().into_iter().skip(1).find(|second| second.kind == first.kind);
+        let is_idempotent = |second: &Exchange| first.key.is_some() && second.key == first.key;
+        sending.doubled = second.map(|second| Doubled { is_idempotent: is_idempotent(&second), request: second.name });
+    }
+    if !waiting().is_empty() {
+        page.tamper(if manner == Manner::Failing { writes(Treatment::Status(500)) } else { Vec::new() })?;
+        while page.activity()?.exchanges.iter().skip(known).all(|exchange| exchange.passage == Passage::Stalled) {
+            clock::pause("a stalled write's release", Duration::from_millis(2)).await;
+        }
+        page.follow().await?;
+    }
+    Ok(true)
+}
+
+/// The writes, errors and dialogs between two readings of a page's activity.
+fn add_traffic(before: &Activity, now: &Activity, sending: &mut Sending) {
+    let requests = now.requests.get(before.requests.len()..).unwrap_or_default();
+    let exchanges = now.exchanges.iter().skip(before.exchanges.len());
+    for exchange in exchanges.filter(|it| it.passage != Passage::Stalled && (it.writes || it.passage == Passage::Held))
+    {
+        let answered = requests.iter().filter(|request| request.url == exchange.url && request.method != "OPTIONS");
+        let status =
+            answered.filter(|request| exchange.name.starts_with(&request.method)).find_map(|request| request.status);
+        let status = if exchange.passage == Passage::Answered { Some(500) } else { status };
+        sending.writes.push(Write { request: exchange.name.clone(), passage: exchange.passage, status });
+    }
+    let events = now.events.iter().skip(before.events.len());
+    let mut has_left = false;
+    for event in events {
+        match event {
+            BrowserEvent::Dialog(text) => sending.said.push(text.clone()),
+            BrowserEvent::Navigation(_) => has_left = true,
+            _ => {}
+        }
+    }
+    // What the next document throws is its own matter.
+    let is_known = |text: &String| before.console.iter().any(|known| known.text == *text);
+    let thrown =
+        now.console.iter().skip(before.console.len()).filter(|message| message.level == ConsoleLevel::Exception);
+    sending.errors = thrown.filter(|error| !has_left && !is_known(&error.text)).cloned().collect();
+}

@@ -1,0 +1,303 @@
+//! What to put in each field: values that fit it, and values that break one of its rules.
+
+use regex::Regex;
+use sitegauge_core::evidence::{Entered, MARK, MARK_LENGTH, MARKUP, Purpose, ValueKind};
+use sitegauge_core::text::has_phrase;
+use sitegauge_core::words;
+
+use super::find::{Field, Form, Widget};
+use crate::controls::forms::{PHONE, POSTCODE};
+
+/// For a first try and for a second. Each amount loses a cent to `Math.floor(amount * 100)`.
+const AMOUNTS: [&str; 2] = ["19.99", "32.87"];
+const DAYS: [[&str; 2]; 2] = [["2031-03-15", "2031-03-21"], ["2031-04-23", "2031-04-28"]];
+const BIRTHDAYS: [&str; 2] = ["1985-03-15", "1979-04-23"];
+const TIMES: [&str; 2] = ["10:30", "11:30"];
+/// Makes a text long enough for a form that wants a sentence.
+const SENTENCE: &str = "is a test by sitegauge and can be ignored or thrown away";
+
+/// How much a text asks of a form.
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+pub enum Style {
+    /// With an apostrophe, an accent and markup.
+    #[default]
+    Rich,
+    /// Plain words, and every checkbox on.
+    Plain,
+    /// One word in lower case, or the placeholder's own example.
+    Bare,
+}
+
+impl Style {
+    pub fn plainer(self) -> Option<Self> {
+        match self {
+            Self::Rich => Some(Self::Plain),
+            Self::Plain => Some(Self::Bare),
+            Self::Bare => None,
+        }
+    }
+}
+
+/// The values for one sending.
+#[derive(Debug, Clone)]
+pub struct Draft {
+    pub purpose: Purpose,
+    /// Each field that is to be touched, with its text if it is typed into.
+    pub entries: Vec<(Field, Option<Entered>)>,
+}
+
+/// What values are made from.
+pub struct Recipe<'a> {
+    /// [`MARK`] and three letters. Each field adds one.
+    pub mark: String,
+    pub style: Style,
+    /// 0 for a first try, and 1 for a second.
+    pub round: usize,
+    /// The user's values, by label.
+    pub given: &'a [(String, String)],
+}
+
+impl Draft {
+    pub fn of(form: &Form, recipe: &Recipe<'_>, purpose: Purpose, is_filled: impl Fn(&Field) -> bool) -> Self {
+        let mut entries = Vec::new();
+        for (place, field) in form.fields.iter().enumerate() {
+            let is_wanted = match field.widget {
+                Widget::Checkbox => field.is_required || recipe.style != Style::Rich,
+                Widget::File => field.is_required,
+                _ => true,
+            };
+            let entered = |(text, kind)| Entered { field: field.label.clone(), text, kind };
+            if is_filled(field) && is_wanted {
+                entries.push((field.clone(), recipe.value(form, place).map(entered)));
+            } else if purpose == Purpose::RequiredOnly && field.widget.is_typed() && field.value.is_empty() {
+                // An earlier sending may have left its value there.
+                entries.push((field.clone(), Some(entered((String::new(), ValueKind::Other)))));
+            }
+        }
+        Self { purpose, entries }
+    }
+
+    /// The same, with this text in one field.
+    pub fn with(mut self, field: &Field, text: String) -> Self {
+        for (_, entered) in self.entries.iter_mut().filter(|entry| entry.0.place == field.place) {
+            *entered = Some(Entered { field: field.label.clone(), text: text.clone(), kind: ValueKind::Other });
+        }
+        self
+    }
+}
+
+/// The start that all marks of one sending share. Without any, a text that no page has.
+pub fn mark_of(values: &[Entered]) -> &str {
+    let is_marked = |text: &&str| text.eq_ignore_ascii_case(MARK);
+    let marked = values.iter().find(|value| value.text.get(..MARK.len()).filter(is_marked).is_some());
+    marked.and_then(|value| value.text.get(..MARK_LENGTH - 1)).unwrap_or("\0")
+}
+
+/// What a text field asks for, by its words.
+#[derive(PartialEq)]
+enum Meaning {
+    Mail,
+    Address,
+    Phone,
+    Postcode,
+    Money,
+    Count,
+    Day,
+    Word,
+    Free,
+}
+
+fn meaning(field: &Field) -> Meaning {
+    let has = |phrases: &[&str]| has_phrase(&field.words, phrases);
+    let is_numeric = matches!(field.attr("inputmode"), Some("numeric" | "decimal"));
+    let is_prose = has(&["name", "title", "description", "note", "notes"]) && !words::IDENTIFIER.is_in(&field.words);
+    match field.widget {
+        Widget::Area => Meaning::Free,
+        Widget::Input("email") => Meaning::Mail,
+        Widget::Input("url") => Meaning::Address,
+        Widget::Input("tel") => Meaning::Phone,
+        Widget::Input("number") if words::MONEY.is_in(&field.words) => Meaning::Money,
+        Widget::Input("number") => Meaning::Count,
+        Widget::Input(_) => Meaning::Day,
+        _ if has(&["email", "mail"]) => Meaning::Mail,
+        _ if has(&["url", "website", "link", "https"]) => Meaning::Address,
+        _ if has(&["phone", "tel", "telephone", "mobile"]) => Meaning::Phone,
+        _ if words::POSTCODE.is_in(&field.words) => Meaning::Postcode,
+        _ if is_prose => Meaning::Free,
+        _ if has(&["date", "yyyy"]) || words::BIRTH.is_in(&field.words) => Meaning::Day,
+        _ if words::MONEY.is_in(&field.words) => Meaning::Money,
+        _ if is_numeric || words::QUANTITY.is_in(&field.words) => Meaning::Count,
+        _ if words::IDENTIFIER.is_in(&field.words) => Meaning::Word,
+        _ => Meaning::Free,
+    }
+}
+
+pub fn is_free_text(field: &Field) -> bool {
+    meaning(field) == Meaning::Free
+}
+
+impl Recipe<'_> {
+    /// None for a field that is not typed into, and has no value of the user's.
+    fn value(&self, form: &Form, place: usize) -> Option<(String, ValueKind)> {
+        let field = form.fields.get(place)?;
+        if let Some((_, text)) = self.given.iter().find(|given| given.0.to_lowercase() == field.label.to_lowercase()) {
+            return Some((text.clone(), ValueKind::Other));
+        }
+        if !field.widget.is_typed() {
+            return None;
+        }
+        let mark = format!("{}{}", self.mark, char::from(b'a' + (place % 26) as u8));
+        let word = mark.to_lowercase();
+        let is_later = form
+            .fields
+            .iter()
+            .take(place)
+            .any(|earlier| earlier.widget == field.widget && meaning(earlier) == Meaning::Day);
+        let other = |text: String| (text, ValueKind::Other);
+        let made = match meaning(field) {
+            Meaning::Mail => other(format!("{word}@example.com")),
+            Meaning::Address => other(format!("https://example.com/{word}")),
+            Meaning::Phone => other(PHONE.into()),
+            Meaning::Postcode => other(POSTCODE.into()),
+            Meaning::Money | Meaning::Count => self.number(field),
+            Meaning::Day => self.moment(field, is_later),
+            Meaning::Word => other(word.clone()),
+            Meaning::Free => (self.words(field, &mark), ValueKind::Text),
+        };
+        let example = field.attr("placeholder").map(|text| text.trim_start_matches("e.g.").trim_matches([',', ' ']));
+        let shaped_example = example.filter(|text| self.style == Style::Bare && text.contains(char::is_numeric));
+        let spares = [Some(&*word), example, Some(PHONE), Some(POSTCODE), Some("AB1234"), Some("123")];
+        let mut candidates = shaped_example.map(|text| other(text.into())).into_iter().chain([made.clone()]);
+        let fitting = candidates.find(|value| fits(field, &value.0));
+        fitting
+            .or_else(|| spares.into_iter().flatten().find(|text| fits(field, text)).map(|it| other(it.into())))
+            .or(Some(made))
+    }
+
+    fn words(&self, field: &Field, mark: &str) -> String {
+        let is_long = field.widget == Widget::Area || field.number("minlength") > Some(MARK_LENGTH as f64);
+        match (self.style, is_long) {
+            // A longer text is often Markdown, in which markup is meant to work.
+            (Style::Rich, true) => format!("{mark} O'Né {SENTENCE}"),
+            (Style::Rich, false) => format!("{mark} O'Né {}", MARKUP.0),
+            (_, true) => format!("{mark} {SENTENCE}"),
+            (Style::Plain, false) => format!("{mark} plain words"),
+            (Style::Bare, false) => mark.to_lowercase(),
+        }
+    }
+
+    fn number(&self, field: &Field) -> (String, ValueKind) {
+        let (least, most) = (field.number("min").unwrap_or(f64::MIN), field.number("max").unwrap_or(f64::MAX));
+        let takes_cents = field.widget == Widget::Text || matches!(field.attr("step"), Some("any" | "0.01" | ".01"));
+        let amount = AMOUNTS[self.round];
+        let is_within = amount.parse().is_ok_and(|amount: f64| (least..=most).contains(&amount));
+        if takes_cents
+            && is_within
+            && self.style != Style::Bare
+            && (field.widget != Widget::Text || meaning(field) == Meaning::Money)
+        {
+            return (amount.into(), ValueKind::Money);
+        }
+        let usual = match () {
+            _ if has_phrase(&field.words, &["year"]) => 2020.0,
+            _ if has_phrase(&field.words, &["age"]) || meaning(field) == Meaning::Money => 30.0,
+            _ => 2.0 + self.round as f64,
+        };
+        let step = field.number("step").filter(|step| *step >= 1.0).unwrap_or(1.0);
+        let start = field.number("min").unwrap_or_default();
+        let stepped = start + ((usual - start) / step).ceil().max(0.0) * step;
+        (if stepped > most { start.min(most) } else { stepped }.to_string(), ValueKind::Other)
+    }
+
+    fn moment(&self, field: &Field, is_later: bool) -> (String, ValueKind) {
+        let usual = if words::BIRTH.is_in(&field.words) {
+            BIRTHDAYS[self.round]
+        } else {
+            DAYS[self.round][usize::from(is_later)]
+        };
+        let limit = |name| field.attr(name).and_then(|limit| limit.get(..usual.len()));
+        let day = match (limit("min"), limit("max")) {
+            (Some(least), _) if least > usual => least,
+            (_, Some(most)) if most < usual => most,
+            _ => usual,
+        };
+        let time = TIMES[usize::from(is_later)];
+        let [year, month, date] = [0..4, 5..7, 8..10].map(|part| day.get(part).unwrap_or_default());
+        let pattern = field.attr("placeholder").map(str::to_lowercase).filter(|pattern| pattern.contains("yyyy"));
+        let text = match (&field.widget, pattern) {
+            (Widget::Input("time"), _) => time.into(),
+            (Widget::Input("datetime-local"), _) => format!("{day}T{time}"),
+            (Widget::Input("month"), _) => format!("{year}-{month}"),
+            (Widget::Input("week"), _) => format!("{year}-W12"),
+            (Widget::Text, Some(pattern)) => pattern.replace("yyyy", year).replace("mm", month).replace("dd", date),
+            _ => return (day.into(), if day == usual { ValueKind::Date } else { ValueKind::Other }),
+        };
+        (text, ValueKind::Other)
+    }
+}
+
+/// Whether a text keeps to a field's length and pattern. A pattern that only a browser reads is left to the browser.
+fn fits(field: &Field, text: &str) -> bool {
+    let length = text.chars().count() as f64;
+    let pattern = field.attr("pattern").and_then(|pattern| Regex::new(&format!("^(?:{pattern})$")).ok());
+    field.number("maxlength").is_none_or(|most| length <= most)
+        && field.number("minlength").is_none_or(|least| length >= least)
+        && pattern.is_none_or(|pattern| pattern.is_match(text))
+}
+
+/// Values that break a rule, one of each kind: the field, the text, what that is in words, and whether the markup states the rule.
+pub fn breaches(form: &Form) -> Vec<(&Field, String, &'static str, bool)> {
+    let first = |test: &dyn Fn(&Field) -> bool| form.fields.iter().find(|field| field.widget.is_typed() && test(field));
+    let is_amount = |field: &Field| words::MONEY.is_in(&field.words) || words::QUANTITY.is_in(&field.words);
+    let is_number = |field: &Field| matches!(meaning(field), Meaning::Money | Meaning::Count);
+    let may_be_negative = |field: &Field| has_phrase(&field.words, &["balance", "adjustment", "change", "offset"]);
+    let is_day = |field: &Field| field.widget == Widget::Input("date");
+    let below = |field: &Field| (field.number("min").unwrap_or_default() - 5.0).to_string();
+    let end = first(&|field| {
+        is_day(field) && words::ENDING.is_in(&field.words) && first(&is_day).is_some_and(|it| it.place != field.place)
+    });
+    [
+        first(&|field| field.is_required && is_free_text(field))
+            .map(|field| (field, "   ".into(), "only spaces", true)),
+        first(&|field| is_number(field) && field.attr("min").is_some())
+            .map(|field| (field, below(field), "a number below its minimum", true)),
+        first(&|field| is_number(field) && field.attr("min").is_none() && is_amount(field) && !may_be_negative(field))
+            .map(|field| (field, below(field), "a negative number", false)),
+        end.map(|field| (field, "2031-02-10".into(), "an end before its start", false)),
+        first(&|field| meaning(field) == Meaning::Mail)
+            .map(|field| (field, "no-address".into(), "no email address", field.widget != Widget::Text)),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::find::tests::form;
+    use super::*;
+
+    fn value(field: &str) -> String {
+        let form = form(&format!("<form>{field}<button>Save</button></form>")).unwrap();
+        let given = [("coupon".into(), "SPRING".into())];
+        Recipe { mark: "Zsgqabc".into(), style: Style::Rich, round: 0, given: &given }.value(&form, 0).unwrap().0
+    }
+
+    #[test]
+    fn a_value_fits_its_field() {
+        for (field, text) in [
+            ("<input name=title>", "Zsgqabca O'Né <b>ok</b>"),
+            ("<input name=title maxlength=10>", "zsgqabca"),
+            ("<input name=room pattern='[A-Z]{2}[0-9]+'>", "AB1234"),
+            ("<input name=email>", "zsgqabca@example.com"),
+            ("<input type=number step=0.01 name=price>", "19.99"),
+            ("<input type=number name=price>", "30"),
+            ("<input type=number min=10 step=5 max=12>", "10"),
+            ("<input type=date max=2026-01-31>", "2026-01-31"),
+            ("<input name=birthday placeholder=DD/MM/YYYY>", "15/03/1985"),
+            ("<label>Coupon <input></label>", "SPRING"),
+        ] {
+            assert_eq!(value(field), text, "{field}");
+        }
+    }
+}
