@@ -41,3 +41,18 @@ fn reported_cases() {
 fn missed_cases() {
     cases::run_group("missed");
 }
+
+#[test]
+fn forms_and_lists_are_used_as_a_tester_would() {
+    cases::run_group("using");
+}
+
+#[test]
+fn a_failing_server_back_and_a_reload_are_tried() {
+    cases::run_group("whatif");
+}
+
+#[test]
+fn broken_layout_is_found_at_every_width() {
+    cases::run_group("widths");
+}

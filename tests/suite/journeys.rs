@@ -48,6 +48,22 @@ fn times(site: &Site, request: &str) -> usize {
     site.requests().iter().filter(|seen| *seen == request).count()
 }
 
+#[test]
+fn steps_upload_drag_double_click_go_back_and_reload() {
+    let site = Site::with_body(
+        "<h1>Plots</h1><label>Plan <input type=file onchange='files[0].text().then(text => said.append(text))'></label>\
+         <p draggable=true>Spade</p><p ondragover=event.preventDefault() ondrop='said.append(\" dropped\")'>Shed</p>\
+         <button ondblclick='said.append(\" twice\"); history.pushState(null, \"\", \"?open\")'>Row</button><p id=said></p>\
+         <script>onpopstate = () => said.append(' back')</script>",
+    );
+    let steps = "{ upload = 'Plan', with = 'plan.txt' }, { expect = 'beans' }, { drag = 'Spade', with = 'Shed' },\
+                 { double-click = 'Row' }, { expect = 'url', with = '?open' }, { back = true },\
+                 { expect = 'css=#said', with = 'beans dropped twice back' }, { reload = true }, { expect = 'beans', count = 0 }";
+    let project = Project::with_steps(steps);
+    std::fs::write(project.path().join("plan.txt"), "beans").unwrap();
+    project.audit(&site, "journey.step", &[]).expect("journey.step", "pass");
+}
+
 /// A page whose dialog has a note in this colour.
 fn page_with_dialog(colour: &str) -> Value {
     Site::page(&format!(

@@ -31,3 +31,4 @@ mod states;
 mod stored;
 mod support;
 mod tokens;
+mod using;

@@ -27,6 +27,11 @@ pub const SCRIPT: &str = include_str!("html/report.js");
 const PICTURE_BYTES: usize = 8 << 20;
 /// The longest list of reasons, notes or pages with tabs. The log has the rest.
 const LIST: usize = 30;
+/// The ends of the strip that shows a page's widths.
+const SWEPT: (u32, u32) = (320, 1920);
+
+/// A range of widths on that strip: its name, and its start and length in percent.
+type Bar = (String, f64, f64);
 
 /// What a page needs beside the report.
 pub struct Sources<'a> {
@@ -179,6 +184,21 @@ impl ReportPage<'_> {
             format!("{} ({})", deduction.check, effects.into_iter().flatten().collect::<Vec<_>>().join(", "))
         });
         line(&each.collect::<Vec<_>>().join(", "), 600)
+    }
+
+    /// Each page with a fault at some widths: its name, and those ranges.
+    fn strips(&self) -> Vec<(String, Vec<Bar>)> {
+        let (least, most) = SWEPT;
+        let percent = |width: u32| f64::from(width.clamp(least, most) - least) * 100.0 / f64::from(most - least);
+        let strip = |page: &PageSummary| {
+            let own = self.report.findings.iter().filter(|it| it.page == page.url || it.also_on.contains(&page.url));
+            let ranges = own.filter(|record| record.status.is_flagged()).flat_map(|record| &record.widths);
+            let ranges: std::collections::BTreeSet<_> = ranges.collect();
+            let bar = |(from, to): &(u32, u32)| (format!("{from}–{to}"), percent(*from), percent(*to) - percent(*from));
+            (self.places.subject(&page.url, page.state()), ranges.into_iter().map(bar).collect::<Vec<_>>())
+        };
+        let pages = self.report.pages.iter().filter(|page| page.state().is_none());
+        pages.map(strip).filter(|strip| !strip.1.is_empty()).collect()
     }
 
     fn pages_with_tabs(&self) -> Vec<&PageSummary> {

@@ -62,6 +62,9 @@ const PARTS: &[&str] = &[
     "nav",
     "actions",
     "validation",
+    "help",
+    "dialog",
+    "modal",
 ];
 
 fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {

@@ -8,8 +8,17 @@
 
   /** A page often judges a file by its type, which a browser takes from the name. @type {Record<string, string>} */
   const FILE_TYPES = {
-    png: "image/png", jpg: "image/jpeg", jpeg: "image/jpeg", gif: "image/gif", webp: "image/webp", svg: "image/svg+xml",
-    pdf: "application/pdf", json: "application/json", zip: "application/zip", csv: "text/csv", txt: "text/plain",
+    png: "image/png",
+    jpg: "image/jpeg",
+    jpeg: "image/jpeg",
+    gif: "image/gif",
+    webp: "image/webp",
+    svg: "image/svg+xml",
+    pdf: "application/pdf",
+    json: "application/json",
+    zip: "application/zip",
+    csv: "text/csv",
+    txt: "text/plain",
   };
 
   let isLeaving = false;

@@ -14,7 +14,7 @@ use sitegauge_driver::{Visit, clock};
 use sitegauge_explore::restore::{Change, Extent};
 use sitegauge_explore::{Need, Stage, Way};
 
-use super::find::{Field, Form, holder_around};
+use super::find::{Field, Form, Widget, holder_around};
 use super::values::{Draft, Recipe, Style};
 
 /// The longest that a message about a save stays.
@@ -88,7 +88,17 @@ impl<'a, 's> Bench<'a, 's> {
         let hash = stable_hash(&place) >> 16;
         let letters = [1, 26, 26 * 26].map(|unit| char::from(b'a' + (hash / unit % 26) as u8));
         let mark = MARK.chars().chain(letters).collect();
-        Draft::of(form, &Recipe { mark, style, round: self.round, given: &self.visit.values }, purpose, is_filled)
+        Draft::of(form, &Recipe { mark, style, round: self.round, given: &self.visit.values }, purpose, |field| {
+            is_filled(field) && self.is_harmless(field)
+        })
+    }
+
+    /// A box or an option such as "Delete selected" would turn the form into an action.
+    fn is_harmless(&self, field: &Field) -> bool {
+        match &field.widget {
+            Widget::Select(Some(option)) => self.visit.safe_mode.word_in_name(option).is_none(),
+            widget => widget.is_typed() || self.visit.safe_mode.word_in_name(&field.label).is_none(),
+        }
     }
 
     /// The form, ready for a sending: on this page if that can show it again, or else on a fresh one.

@@ -120,7 +120,8 @@ pub fn trigger(holder: NodeRef<'_>) -> Option<NodeRef<'_>> {
     let likelihood = |node: NodeRef<'_>| {
         let name = node.name();
         let is_shown = node.is_shown() || !holder.is_shown();
-        let is_apart = node.form().is_some_and(|other| other != holder) || words::CLOSE.is_in(&name);
+        let closes = if submits(node) { words::CLOSE.whole(&name).is_some() } else { words::CLOSE.is_in(&name) };
+        let is_apart = node.form().is_some_and(|other| other != holder) || closes;
         let is_for_a_field = node.has_attr("aria-haspopup") || node.has_attr("aria-expanded");
         let signs = usize::from(submits(node)) * 2 + usize::from(is_sender(node));
         let is_alone_a_sign = holder.contains(node) && is_form;
@@ -132,7 +133,10 @@ pub fn trigger(holder: NodeRef<'_>) -> Option<NodeRef<'_>> {
     if rated.iter().any(|rated| submits(rated.1)) {
         rated.reverse();
     }
-    let first_field = || holder.descendants().find(|node| is_form && node.tag() == "input" && node.is_field());
+    // Enter in a field presses the default button, whose words would go unread.
+    let has_no_button = || is_form && !scope.descendants().any(submits);
+    let first_field =
+        || holder.descendants().find(|node| node.tag() == "input" && node.is_field()).filter(|_| has_no_button());
     rated.into_iter().max_by_key(|rated| rated.0).map(|rated| rated.1).or_else(first_field)
 }
 

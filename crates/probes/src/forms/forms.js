@@ -9,8 +9,11 @@
      * @param {(Element | null)[]} elements
      */
     invalid(byTheBrowser, [trigger]) {
-      const holder = trigger?.isConnected && dom.lineage(trigger).find((outer) => outer.querySelector("input, textarea"));
-      const fields = (trigger?.closest("form") ?? (holder || null))?.querySelectorAll("input, select, textarea, [aria-invalid]");
+      const holder =
+        trigger?.isConnected && dom.lineage(trigger).find((outer) => outer.querySelector("input, textarea"));
+      const fields = (trigger?.closest("form") ?? (holder || null))?.querySelectorAll(
+        "input, select, textarea, [aria-invalid]",
+      );
       return [...(fields ?? [])].flatMap((field) => {
         const { validationMessage, labels, name } = /** @type {HTMLInputElement} */ (field);
         const label = labels?.[0]?.textContent?.trim().slice(0, 40) || name || field.ariaLabel || "a field";

@@ -7,6 +7,7 @@ use sitegauge_core::engine::{Guard, Input, Key, Script};
 use sitegauge_core::evidence::{
     Activity, BrowserEvent, ConsoleLevel, Doubled, Effect, Exchange, MARK, Passage, Purpose, Screen, Sending, Write,
 };
+use sitegauge_core::safety::SafeMode;
 use sitegauge_core::steps::{Place, Step};
 use sitegauge_core::tamper::{Requests, Tamper, Treatment};
 use sitegauge_core::{EngineError, NodeRef, Page, Snapshot};
@@ -51,7 +52,9 @@ impl Bench<'_, '_> {
         page.guard(guard.clone()).await?;
         let mut sending = Sending { purpose: draft.purpose, values, ..Sending::default() };
         for (field, entered) in &draft.entries {
-            sending.steps.extend(fill(page, field, entered.as_ref().map(|entered| &*entered.text)).await?);
+            sending.steps.extend(
+                fill(page, &self.visit.safe_mode, field, entered.as_ref().map(|entered| &*entered.text)).await?,
+            );
         }
         page.settle_after_input().await?;
         let (before, snapshot) = screen::read(page).await?;
@@ -131,10 +134,15 @@ impl Bench<'_, '_> {
 }
 
 /// Gives a field its value, and says by which steps. A field that has gone or takes none is passed over.
-async fn fill(page: &dyn Page, field: &Field, text: Option<&str>) -> Result<Vec<Step>, EngineError> {
+async fn fill(
+    page: &dyn Page,
+    safe_mode: &SafeMode,
+    field: &Field,
+    text: Option<&str>,
+) -> Result<Vec<Step>, EngineError> {
     let name = if field.label.is_empty() { field.place.locator() } else { field.label.clone() };
     let step = match (&field.widget, text) {
-        (Widget::Picker, _) => return pick(page, field, text).await,
+        (Widget::Picker, _) => return pick(page, safe_mode, field, text).await,
         (Widget::Select(_), Some(option)) => Step::select(name, option),
         (Widget::Select(Some(option)), None) => Step::select(name, option),
         (Widget::Checkbox | Widget::Radio, _) => Step::check(name),
@@ -152,7 +160,12 @@ async fn fill(page: &dyn Page, field: &Field, text: Option<&str>) -> Result<Vec<
 }
 
 /// Opens a list or a calendar, and clicks the first option or the last day, which is the likeliest to be free.
-async fn pick(page: &dyn Page, field: &Field, wanted: Option<&str>) -> Result<Vec<Step>, EngineError> {
+async fn pick(
+    page: &dyn Page,
+    safe_mode: &SafeMode,
+    field: &Field,
+    wanted: Option<&str>,
+) -> Result<Vec<Step>, EngineError> {
     let click = |place: &Place| Step::click(place.locator()).at(place.clone());
     let mut steps = vec![click(&field.place)];
     if !replay(page, &steps).await? {
@@ -167,7 +180,9 @@ async fn pick(page: &dyn Page, field: &Field, wanted: Option<&str>) -> Result<Ve
     };
     let is_option = |node: &NodeRef<'_>| {
         let is_listed = node.role() == "option" && node.tag() != "option" && !node.attr_is("aria-selected", "true");
-        is_listed && wanted.is_none_or(|wanted| node.shown_text() == wanted)
+        is_listed
+            && safe_mode.word_in_name(&node.shown_text()).is_none()
+            && wanted.is_none_or(|wanted| node.shown_text() == wanted)
     };
     let free = || snapshot.elements().filter(is_free);
     let choice = free().find(is_option).or_else(|| free().rfind(is_day)).map(|node| click(&Place::of(node)));

@@ -55,13 +55,28 @@
 
   /** The window cuts off what lies before the page's start, and what lies past its end if it cannot scroll there. @returns {Context} */
   function windowContext() {
-    const [root, body] = [document.documentElement, document.body ?? document.documentElement].map((it) => getComputedStyle(it));
+    const [root, body] = [document.documentElement, document.body ?? document.documentElement].map((it) =>
+      getComputedStyle(it),
+    );
     const overflow = root?.overflowX === "visible" ? body?.overflowX : root?.overflowX;
     const isRightToLeft = body?.direction === "rtl";
     const [start, end] = [-scrollX, document.documentElement.clientWidth - scrollX];
     const isClosed = overflow === "hidden" || overflow === "clip";
-    const cut = { ...EVERYWHERE, left: isRightToLeft && !isClosed ? -Infinity : start, right: isRightToLeft || isClosed ? end : Infinity };
-    return { clip: cut, cut, cutter: null, surface: null, layer: null, isMeant: false, isShortened: false, isOpaque: false };
+    const cut = {
+      ...EVERYWHERE,
+      left: isRightToLeft && !isClosed ? -Infinity : start,
+      right: isRightToLeft || isClosed ? end : Infinity,
+    };
+    return {
+      clip: cut,
+      cut,
+      cutter: null,
+      surface: null,
+      layer: null,
+      isMeant: false,
+      isShortened: false,
+      isOpaque: false,
+    };
   }
 
   /** Null for an element whose text does not show. @param {Element | null} element @returns {Context | null} */
@@ -85,11 +100,16 @@
     }
     if (style.position === "fixed" || style.position === "sticky" || element.matches(LAYER)) context.layer = element;
     const isMoved = style.transform !== "none" || style.translate !== "none";
-    context.isMeant ||= element.matches(MEANT) || (style.animationName !== "none" && style.animationIterationCount === "infinite");
+    context.isMeant ||=
+      element.matches(MEANT) || (style.animationName !== "none" && style.animationIterationCount === "infinite");
     // What a transform has slid out of a box or off the screen is parked there.
-    context.isShortened ||= isMoved || style.textOverflow === "ellipsis" || style.webkitLineClamp !== "none" || style.maskImage !== "none";
+    context.isShortened ||=
+      isMoved || style.textOverflow === "ellipsis" || style.webkitLineClamp !== "none" || style.maskImage !== "none";
     if (style.display === "inline" || style.display === "contents") return context;
-    const hasBorder = parseFloat(style.borderRightWidth) > 0 && parseFloat(style.borderBottomWidth) > 0 && !isClear(style.borderRightColor);
+    const hasBorder =
+      parseFloat(style.borderRightWidth) > 0 &&
+      parseFloat(style.borderBottomWidth) > 0 &&
+      !isClear(style.borderRightColor);
     if (!isClear(style.backgroundColor) || hasBorder) context.surface = element;
     context.isOpaque = style.backgroundColor.startsWith("rgb(") && style.visibility === "visible";
     if (style.overflowX === "visible" && style.overflowY === "visible" && style.clipPath === "none") return context;
@@ -164,7 +184,8 @@
     const below = ink.bottom - box.bottom;
     const startsInside = widthOf(meet(box, ink)) > 0 && box.height > 2;
     // A box that floats have left flat, or that is as wide as the window, has not been outgrown.
-    const isOutgrown = below >= heightOf(ink) / 2 && surface.scrollHeight > surface.clientHeight && !hasFloat(element, surface);
+    const isOutgrown =
+      below >= heightOf(ink) / 2 && surface.scrollHeight > surface.clientHeight && !hasFloat(element, surface);
     if (startsInside && ((sideways >= SLACK && box.width < innerWidth) || isOutgrown)) {
       doubt("spill", Math.max(sideways, below), [node], [element, surface], ink);
     }
@@ -181,7 +202,13 @@
     const both = meet(a.ink, b.ink);
     const isDeep = widthOf(both) >= SLACK && heightOf(both) >= Math.min(heightOf(a.ink), heightOf(b.ink)) / 4;
     // A text may be drawn twice in one place, for a shadow or an outline.
-    if (!isDeep || a.node === b.node || a.context.layer !== b.context.layer || a.node.data.trim() === b.node.data.trim()) return;
+    if (
+      !isDeep ||
+      a.node === b.node ||
+      a.context.layer !== b.context.layer ||
+      a.node.data.trim() === b.node.data.trim()
+    )
+      return;
     if (isBadge(a.context.surface) || isBadge(b.context.surface)) return;
     doubt("overlap", Math.min(widthOf(both), heightOf(both) * 4), [b.node, a.node], [b.element, a.element], both);
   }
@@ -192,7 +219,10 @@
     const { width, height } = box.getBoundingClientRect();
     const { position, borderTopLeftRadius } = getComputedStyle(box);
     const radius = parseFloat(borderTopLeftRadius) * (borderTopLeftRadius.endsWith("%") ? height / 100 : 1);
-    return (radius >= height * 0.4 && width < height * 1.5) || (position === "absolute" && height <= BADGE && width <= BADGE * 2);
+    return (
+      (radius >= height * 0.4 && width < height * 1.5) ||
+      (position === "absolute" && height <= BADGE && width <= BADGE * 2)
+    );
   }
 
   /** @param {Run} run @param {{element: Element, context: Context, ink: Box}} cover */
@@ -200,7 +230,8 @@
     const both = meet(run.ink, cover.ink);
     const hides = widthOf(both) >= SLACK * 2 && heightOf(both) >= heightOf(run.ink) / 3;
     const hidesAll = widthOf(both) >= widthOf(run.ink) - 1 && heightOf(both) >= heightOf(run.ink) - 1;
-    if (!hides || hidesAll || run.context.layer !== cover.context.layer || dom.holds(cover.element, run.element)) return;
+    if (!hides || hidesAll || run.context.layer !== cover.context.layer || dom.holds(cover.element, run.element))
+      return;
     if (isBadge(cover.element) || isBadge(run.context.surface) || dom.holds(run.element, cover.element)) return;
     covers.push({ run, cover: cover.element, both });
   }
@@ -223,7 +254,9 @@
     if (scrollWidth - clientWidth <= OVERFLOW_SLACK || isClosed) return;
     const excess = (/** @type {Element} */ element) => {
       const box = meet(element.getBoundingClientRect(), contextOf(dom.parent(element))?.clip ?? EVERYWHERE);
-      return widthOf(box) > 0 && !contextOf(element)?.layer ? Math.max(box.right + scrollX - clientWidth, -box.left - scrollX) : 0;
+      return widthOf(box) > 0 && !contextOf(element)?.layer
+        ? Math.max(box.right + scrollX - clientWidth, -box.left - scrollX)
+        : 0;
     };
     const outermost = dom.all("body *").find((element) => excess(element) > OVERFLOW_SLACK) ?? document.body;
     doubt("overflow", scrollWidth - clientWidth, [], [outermost], outermost.getBoundingClientRect());
@@ -278,12 +311,19 @@
       !/^(auto|none|0px|normal|static)$/.test(String(element.computedStyleMap().get(name)));
     const causes = (/** @type {Element} */ element) => {
       const style = getComputedStyle(element);
-      const pulled = ["margin-top", "margin-left", "margin-right", "margin-bottom"].filter((name) => parseFloat(style.getPropertyValue(name)) < 0);
-      const placed = style.position === "absolute" ? ["position"] : style.position === "relative" ? ["top", "left"] : [];
+      const pulled = ["margin-top", "margin-left", "margin-right", "margin-bottom"].filter(
+        (name) => parseFloat(style.getPropertyValue(name)) < 0,
+      );
+      const placed =
+        style.position === "absolute" ? ["position"] : style.position === "relative" ? ["top", "left"] : [];
       const sized = ["width", "min-width", "max-width", "height"];
-      return (/overlap|covered/.test(kind) ? [...pulled, ...placed, ...sized] : sized).filter((name) => isSet(element, name));
+      return (/overlap|covered/.test(kind) ? [...pulled, ...placed, ...sized] : sized).filter((name) =>
+        isSet(element, name),
+      );
     };
-    const line = [0, 1, 2].flatMap((level) => elements.toReversed().flatMap((element) => dom.lineage(element)[level] ?? []));
+    const line = [0, 1, 2].flatMap((level) =>
+      elements.toReversed().flatMap((element) => dom.lineage(element)[level] ?? []),
+    );
     const culprit = line.find((element) => causes(element).length);
     return culprit ? [pathOf(culprit), causes(culprit)[0]] : null;
   }
@@ -312,12 +352,21 @@
       const rules = sheets.flatMap(rulesOf);
       const lengths = (/** @type {string} */ query) =>
         [...query.matchAll(/\([^()]*(?:width|inline-size)[^()]*\)/g)].flatMap(([test]) =>
-          [...test.matchAll(/([\d.]+)(px|r?em)/g)].map(([, size, unit]) => ({ test, size: Number(size) * (unit === "px" ? 1 : 16) })),
+          [...test.matchAll(/([\d.]+)(px|r?em)/g)].map(([, size, unit]) => ({
+            test,
+            size: Number(size) * (unit === "px" ? 1 : 16),
+          })),
         );
-      const media = [...sheets, ...rules.filter((rule) => rule instanceof CSSMediaRule)].flatMap((it) => lengths(it.media.mediaText));
+      const media = [...sheets, ...rules.filter((rule) => rule instanceof CSSMediaRule)].flatMap((it) =>
+        lengths(it.media.mediaText),
+      );
       const edges = media.flatMap(({ test, size }) => {
         const [below, above] = [Math.ceil(size) - 1, Math.floor(size) + 1];
-        return /min-/.test(test) ? [below, below + 1] : /max-/.test(test) ? [above - 1, above] : [below, Math.round(size), above];
+        return /min-/.test(test)
+          ? [below, below + 1]
+          : /max-/.test(test)
+            ? [above - 1, above]
+            : [below, Math.round(size), above];
       });
       const queried = rules.filter((rule) => rule instanceof CSSContainerRule);
       const isContainer = (/** @type {Element} */ element) => /size/.test(getComputedStyle(element).containerType);
@@ -350,13 +399,19 @@
       if (!scrolled.has(page)) scrolled.set(page, [scrollX, scrollY]);
       const [x = 0, y = 0] = origin;
       const isFixed = getComputedStyle(dom.pinned(found.elements[0] ?? page) ?? page).position === "fixed";
-      const left = found.kind === "overflow" || found.area.right <= innerWidth ? x : x + found.area.left - innerWidth / 2;
+      const left =
+        found.kind === "overflow" || found.area.right <= innerWidth ? x : x + found.area.left - innerWidth / 2;
       scrollTo({ left, top: isFixed ? y : y + found.area.top - innerHeight / 2, behavior: "instant" });
       await dom.nextFrame();
       dom.finishAnimations();
       const [across, down] = isFixed ? [0, 0] : [x - scrollX, y - scrollY];
       const { area } = found;
-      const moved = { left: area.left + across, right: area.right + across, top: area.top + down, bottom: area.bottom + down };
+      const moved = {
+        left: area.left + across,
+        right: area.right + across,
+        top: area.top + down,
+        bottom: area.bottom + down,
+      };
       return {
         elements: found.elements.map(pathOf),
         boxes: found.elements.map((element) => toRect(element.getBoundingClientRect())),
@@ -372,7 +427,9 @@
         const others = root.adoptedStyleSheets.filter((sheet) => sheet !== hiding);
         root.adoptedStyleSheets = hidden.length ? [...others, hiding] : others;
       }
-      const ranges = hidden.map((text) => new StaticRange({ startContainer: text, startOffset: 0, endContainer: text, endOffset: text.length }));
+      const ranges = hidden.map(
+        (text) => new StaticRange({ startContainer: text, startOffset: 0, endContainer: text, endOffset: text.length }),
+      );
       CSS.highlights.set("sitegauge-hidden", new Highlight(...ranges));
     },
 

@@ -1,0 +1,64 @@
+//! Forms, faults and widths, beyond what the cases show.
+
+use serde_json::json;
+
+use crate::support::{Audited, Run, Site, audit, command, repository};
+
+#[test]
+fn by_default_no_way_of_sending_a_form_reaches_the_server() {
+    let ways = [
+        "fetch('/sent/post', {method: 'POST', body: value})",
+        "fetch('/sent/query?text=' + encodeURIComponent(value))",
+        "fetch('/sent/coded/' + btoa(encodeURIComponent(value)))",
+        "fetch('/sent/plain')",
+        "navigator.sendBeacon('/sent/beacon', value)",
+        "new Image().src = '/sent/picture?text=' + value",
+        "location = '/sent/page?text=' + value",
+    ];
+    let form = |(place, way): (usize, &&str)| {
+        format!(
+            "<form onsubmit=\"const value = this[0].value; {way}; return false\">\
+             <label>Note {place} <input></label><button>Save {}</button></form>",
+            ["beans", "peas", "kale", "leeks", "plums", "figs", "pears"][place]
+        )
+    };
+    let scripted: String = ways.iter().enumerate().map(form).collect();
+    let site = Site::with_body(&format!(
+        "<h1>Notes</h1>{scripted}<form action=/sent/get><label>Title <input name=title></label><button>Add</button></form>"
+    ));
+    let report = audit(&site.url("/"), "form", &[]);
+    let submitted = report.findings("form.submit", "");
+    assert_eq!(submitted.iter().filter(|finding| finding["status"] == "pass").count(), 8, "{submitted:?}");
+    let sent: Vec<_> = site.requests().into_iter().filter(|request| request.contains("/sent/")).collect();
+    assert!(sent.is_empty(), "{sent:?}");
+}
+
+#[test]
+fn a_real_save_is_listed_and_chooses_no_action_by_the_way() {
+    let site = Site::with_body(
+        "<h1>Notes</h1><form onsubmit=\"fetch('/notes?' + this[1].checked + this[2].value, {method: 'POST'}); return false\">\
+         <label>Note <input></label><label><input type=checkbox> Delete the others</label>\
+         <select aria-label=Then><option value=''>Choose<option>Delete all</select><button>Save</button></form>",
+    );
+    let report = audit(&site.url("/"), "form.submit", &["--allow-writes"]);
+    assert_eq!(report.0["written"][0]["path"], "/notes");
+    let writes: Vec<_> = site.requests().into_iter().filter(|request| request.starts_with("POST")).collect();
+    assert!(!writes.is_empty() && writes.iter().all(|request| request == "POST /notes?false"), "{writes:?}");
+}
+
+#[test]
+fn a_broken_range_has_its_line_its_picture_and_its_strip_and_is_replayed() {
+    let folder = tempfile::tempdir().unwrap();
+    let page = repository("tests/cases/widths/overlap-between/a.html");
+    let run = |flags: &[&str]| {
+        Audited(Run::of(command(folder.path()).arg("audit").args(flags).args(["--offline", "--format=json"])).json())
+    };
+    let root = format!("--root={}", page.parent().unwrap().display());
+    let live =
+        run(&[page.to_str().unwrap(), &root, "--only=layout.overlap", "--evidence=saved.json", "--save=report.html"]);
+    let overlap = &live.0["findings"][0];
+    assert_eq!((&overlap["widths"], &overlap["source"]["file"]), (&json!([[900, 1099]]), &json!("a.html")));
+    assert!(folder.path().join(".sitegauge").join(overlap["pictures"][0].as_str().unwrap()).is_file());
+    assert!(std::fs::read_to_string(folder.path().join("report.html")).unwrap().contains("left: 36.25%"));
+    assert_eq!(run(&["--from-evidence=saved.json"]).0["findings"], live.0["findings"]);
+}
