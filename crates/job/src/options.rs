@@ -357,7 +357,6 @@ impl Options {
     }
 
     #[doc(hidden)]
-
     pub fn tell(&self, mut progress: Progress) {
         let Some(listener) = &self.progress else { return };
         let (Progress::Step { page: text, .. } | Progress::PageDone { page: text, .. } | Progress::Warning(text)) =
@@ -367,13 +366,11 @@ impl Options {
     }
 
     #[doc(hidden)]
-
     pub fn step(&self, page: &url::Url, step: &str) {
         self.tell(Progress::Step { page: page.to_string(), step: step.into() });
     }
 
     #[doc(hidden)]
-
     pub fn parallel_pages(&self) -> usize {
         let wanted = self.jobs.unwrap_or_else(|| std::thread::available_parallelism().map_or(2, usize::from).min(4));
         wanted.min(*OPEN_FILES / FILES_OF_A_PAGE).max(1)

@@ -37,8 +37,8 @@ pub struct Lead {
 /// One experiment that is due.
 #[derive(Clone)]
 pub enum Question {
-    Fault(Fault),
-    Race(Race),
+    Fault(Box<Fault>),
+    Race(Box<Race>),
     Back(Move),
     Reload(Move),
 }
@@ -52,8 +52,9 @@ pub struct Start {
 impl Question {
     /// The questions about a server, each under a key that is the same wherever in a site it comes up.
     pub fn about_faults(visit: &Visit, start: &Start, leads: &[Lead]) -> Vec<(String, Self)> {
-        let faults = faults::faults(visit, start, leads).into_iter().map(|(key, fault)| (key, Self::Fault(fault)));
-        faults.chain(faults::races(leads).into_iter().map(|(key, race)| (key, Self::Race(race)))).collect()
+        let faults =
+            faults::faults(visit, start, leads).into_iter().map(|(key, fault)| (key, Self::Fault(fault.into())));
+        faults.chain(faults::races(leads).into_iter().map(|(key, race)| (key, Self::Race(race.into())))).collect()
     }
 
     /// The same about the history. Those about Back come first, since they need no load.
