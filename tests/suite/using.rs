@@ -36,14 +36,14 @@ fn by_default_no_way_of_sending_a_form_reaches_the_server() {
 #[test]
 fn a_real_save_is_listed_and_chooses_no_action_by_the_way() {
     let site = Site::with_body(
-        "<h1>Notes</h1><form onsubmit=\"fetch('/notes?' + this[1].checked + this[2].value, {method: 'POST'}); return false\">\
+        "<h1>Notes</h1><form onsubmit=\"fetch('/notes', {method: 'POST', body: this[1].checked + this[2].value}); return false\">\
          <label>Note <input></label><label><input type=checkbox> Delete the others</label>\
          <select aria-label=Then><option value=''>Choose<option>Delete all</select><button>Save</button></form>",
     );
     let report = audit(&site.url("/"), "form.submit", &["--allow-writes"]);
     assert_eq!(report.0["written"][0]["path"], "/notes");
-    let writes: Vec<_> = site.requests().into_iter().filter(|request| request.starts_with("POST")).collect();
-    assert!(!writes.is_empty() && writes.iter().all(|request| request == "POST /notes?false"), "{writes:?}");
+    let writes: Vec<_> = site.seen().into_iter().filter(|seen| seen.method == "POST").map(|seen| seen.body).collect();
+    assert!(!writes.is_empty() && writes.iter().all(|body| body == "false"), "{writes:?}");
 }
 
 #[test]
@@ -61,4 +61,36 @@ fn a_broken_range_has_its_line_its_picture_and_its_strip_and_is_replayed() {
     assert!(folder.path().join(".sitegauge").join(overlap["pictures"][0].as_str().unwrap()).is_file());
     assert!(std::fs::read_to_string(folder.path().join("report.html")).unwrap().contains("left: 36.25%"));
     assert_eq!(run(&["--from-evidence=saved.json"]).0["findings"], live.0["findings"]);
+}
+
+#[test]
+fn a_link_to_a_route_of_a_served_folder_is_not_broken() {
+    let folder = repository("tests/cases/whatif/folder-fallback");
+    audit(folder.to_str().unwrap(), "link.status,control.nav", &[]).expect("link.status", "fees=pass leaflet=fail");
+}
+
+#[test]
+fn a_fault_names_the_line_of_its_request_and_is_repeated_by_a_recheck() {
+    let folder = tempfile::tempdir().unwrap();
+    let page = |on_failure: &str| {
+        let script =
+            format!("fetch('tools.json').then(it => it.json()).then(it => tools.append(it), () => {on_failure})");
+        let page = format!(
+            "<!doctype html><title>Tools</title><h1>Tool library</h1><p id=tools></p><script>\n{script}</script>"
+        );
+        std::fs::write(folder.path().join("index.html"), page).unwrap();
+    };
+    std::fs::write(folder.path().join("tools.json"), r#"["Spade"]"#).unwrap();
+    page("document.body.replaceChildren()");
+    let run = |arguments: &[&str]| Run::of(command(folder.path()).args(arguments));
+    let crash = &run(&["audit", ".", "--only=fault.crash", "--offline", "--format=json"]).json()["findings"][0];
+    assert_eq!(
+        (&crash["source"]["line"], &crash["steps"][0]["fail"]),
+        (&json!(2), &json!("GET /tools.json")),
+        "{crash}"
+    );
+    let recheck = || run(&["recheck", crash["fingerprint"].as_str().unwrap(), "--offline"]).exit;
+    assert_eq!(recheck(), 1);
+    page("tools.append('The tools could not be loaded')");
+    assert_eq!(recheck(), 0);
 }

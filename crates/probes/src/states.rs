@@ -9,6 +9,7 @@ use serde_json::json;
 use sitegauge_core::engine::Area;
 use sitegauge_core::evidence::access::AccessNeed;
 use sitegauge_core::evidence::{Manner, State};
+use sitegauge_core::report::stable_hash;
 use sitegauge_core::{EngineError, Level, NodeRef, Page, Probe};
 use sitegauge_driver::Visit;
 use sitegauge_driver::scripts::ACT;
@@ -78,7 +79,10 @@ impl<'a> StateProbes<'a> {
 
     /// Completes a state that `page` shows. Also says whether the page may have left it.
     pub async fn measure(&self, page: &dyn Page, mut state: State) -> Result<(Arc<State>, bool), EngineError> {
-        state.identity = look::identity(state.new_nodes());
+        // Each frame is a page of its own, however alike two of them look.
+        let frame = state.new_nodes().next().and_then(|first| first.ancestors().find(|outer| outer.tag() == "iframe"));
+        let place = frame.map_or(0, |frame| stable_hash(&[&frame.structural_selector()]));
+        state.identity = look::identity(state.new_nodes()) ^ place;
         state.evidence.level = self.level;
         let mut is_left = false;
         for probe in &self.probes {

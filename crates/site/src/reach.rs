@@ -60,6 +60,8 @@ pub struct Entry {
 pub struct Site {
     /// The site's source folder.
     pub root: Option<PathBuf>,
+    /// sitegauge serves it from a folder.
+    pub is_folder: bool,
     /// The files under it.
     pub tree: Option<Arc<Tree>>,
     pub fetcher: Fetcher,
@@ -181,7 +183,8 @@ impl Site {
         let safe_mode = SafeMode::new(&settings.unsafe_words, settings.signs_in || !credentials.is_empty());
         let safe_mode = Arc::new(safe_mode.buying(settings.throwaway));
         let mut safety = safety(settings, rules, &url, &safe_mode)?;
-        if let Some(server) = servers.folders.values().find(|server| server.url.origin() == url.origin()) {
+        let server = servers.folders.values().find(|server| server.url.origin() == url.origin());
+        if let Some(server) = server {
             safety.ledger.has_router = server.has_router.clone();
         }
         let safety = Arc::new(safety);
@@ -193,7 +196,7 @@ impl Site {
         let fetcher = Fetcher::new(policy, credentials, settings.timeout.unwrap_or(LINK_TIMEOUT)).under(safety);
         let root = settings.root.clone().or(folder);
         let tree = root.as_deref().map(Tree::new).map(Arc::new);
-        Ok(Self { root, tree, fetcher, safe_mode, request, warnings })
+        Ok(Self { root, is_folder: server.is_some(), tree, fetcher, safe_mode, request, warnings })
     }
 }
 

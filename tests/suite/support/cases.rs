@@ -92,7 +92,10 @@ fn sources(folder: &Path) -> String {
 /// Nothing is ever found on an element that is not there, which must not count as `clean`.
 fn unknown_ids(case: &Value, sources: &str) -> Vec<String> {
     let attribute = Regex::new(r#"[\s.]id\s*=\s*\\?["']?([\w-]+)"#).unwrap();
-    let is_written = |id: &str| attribute.captures_iter(sources).any(|found| &found[1] == id);
+    let is_literal = |id: &str| attribute.captures_iter(sources).any(|found| &found[1] == id);
+    // A template may derive one id from another, as in `${opener.id}-box`.
+    let is_derived = |(stem, ending): (&str, &str)| is_literal(stem) && sources.contains(&format!(".id}}-{ending}\""));
+    let is_written = |id: &str| is_literal(id) || id.rsplit_once('-').is_some_and(is_derived);
     let wanted = case["expect"].as_array().into_iter().flatten().filter_map(|wanted| wanted["id"].as_str());
     wanted.filter(|id| !is_written(id)).map(|id| format!("no page has an element with the id '{id}'")).collect()
 }

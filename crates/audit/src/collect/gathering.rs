@@ -7,7 +7,7 @@ use crate::links::Referrer;
 use futures_util::future::join_all;
 use sitegauge_core::engine::{Guard, Input};
 use sitegauge_core::evidence::access::AccessNeed;
-use sitegauge_core::evidence::{Activity, Load, Manner, PassTime, State, Unready, View};
+use sitegauge_core::evidence::{Activity, Links, Load, Manner, PassTime, State, Unready, View};
 use sitegauge_core::steps::Step;
 use sitegauge_core::{EngineError, Evidence, Need, Page, Part, Point, Probe, Snapshot, Viewport};
 use sitegauge_driver::{Visit, lock, require_loaded, scroll};
@@ -71,6 +71,9 @@ impl Gathering<'_, '_> {
         let address = evidence.final_url().clone();
         let cookies = page.cookies().await?;
         let referrer = Referrer { site: &self.entry.site, visit: self.visit, page: &address, cookies: &cookies };
+        if let Some(view) = evidence.first_view().ok().filter(|_| self.links_follow_clicks()) {
+            evidence.links = self.links(&view.snapshot, referrer).await;
+        }
         if let Some(controls) = evidence.controls.get_mut() {
             control_evidence::add_destinations(checker, referrer, controls).await;
         }
@@ -281,19 +284,14 @@ impl Gathering<'_, '_> {
     }
 
     async fn probe_first_view(&self, evidence: &mut Evidence, page: &dyn Page, referrer: Referrer<'_>) {
-        let (checker, plan) = (&self.collector.checker, self.collector.plan);
         let Some(snapshot) = evidence.views.get().ok().and_then(|views| views.first()).map(|view| &view.snapshot)
         else {
             return;
         };
         let links = async {
-            evidence.links = match [Need::LinkStatus, Need::Fragments, Need::ActionLinks]
-                .into_iter()
-                .any(|need| self.needs(need))
-            {
-                true => Part::of(self.timed("links", link_evidence::links(checker, referrer, plan, snapshot)).await),
-                false => Part::default(),
-            };
+            if !self.links_follow_clicks() {
+                evidence.links = self.links(snapshot, referrer).await;
+            }
         };
         let access = async {
             if let Some(view) =
@@ -301,7 +299,7 @@ impl Gathering<'_, '_> {
             {
                 evidence.states = self.timed("hover and focus", self.forced(page, view)).await;
             }
-            let needs = plan.access_needs();
+            let needs = self.collector.plan.access_needs();
             if !needs.is_empty() {
                 evidence.access = self
                     .run(AccessProbe { visit: self.visit, needs: &needs }, page, snapshot)
@@ -310,6 +308,19 @@ impl Gathering<'_, '_> {
             }
         };
         tokio::join!(links, access);
+    }
+
+    /// A served folder answers an app's routes only once a click has shown that it has a router.
+    fn links_follow_clicks(&self) -> bool {
+        self.entry.site.is_folder && self.operator.is_some()
+    }
+
+    async fn links(&self, snapshot: &Snapshot, referrer: Referrer<'_>) -> Part<Links> {
+        let Collector { checker, plan, .. } = self.collector;
+        match [Need::LinkStatus, Need::Fragments, Need::ActionLinks].into_iter().any(|need| self.needs(need)) {
+            true => Part::of(self.timed("links", link_evidence::links(checker, referrer, plan, snapshot)).await),
+            false => Part::default(),
+        }
     }
 
     /// A crash may be another page's doing, so it earns one more try.

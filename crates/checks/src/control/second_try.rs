@@ -1,6 +1,6 @@
 //! Which facts the checks believe only when a fresh page shows them too.
 
-use sitegauge_core::evidence::{Content, ControlKind, Operation, Outcome};
+use sitegauge_core::evidence::{ConsoleLevel, Content, ControlKind, Operation, Outcome};
 use sitegauge_core::words::ERROR_PAGE;
 use sitegauge_core::{Finding, Observation};
 
@@ -36,6 +36,8 @@ fn is_doubtful(kind: ControlKind, click: &Operation) -> bool {
     let kept_its_rows = click.orders.len() > 2 && click.orders.windows(2).all(|pair| pair[0].rows == pair[1].rows);
     let signs = [
         has_faults && click.held.is_empty(),
+        // Only a fresh page tells whether it threw before the hold, as when an overlay then reports the error.
+        click.errors.iter().any(|error| error.level == ConsoleLevel::Exception),
         screens.any(looks_broken),
         click.only_closed_menu,
         click.alert.as_deref().and_then(crate::page::script_error::exception_in).is_some(),

@@ -7,7 +7,7 @@ use url::{Host, Url};
 use super::Record;
 use crate::evidence::without_marks;
 use crate::finding::Basis;
-use crate::{Check, CheckInfo, Confidence, Evidence, Finding, Findings, Need, Observation, Severity, Status};
+use crate::{Check, CheckInfo, Confidence, Evidence, Finding, Findings, Need, Observation, Severity, Status, Target};
 
 /// The records of one check on one page. This is the one place where missing evidence becomes a skip.
 pub fn judge(check: &dyn Check, evidence: &Evidence) -> Vec<Record> {
@@ -23,7 +23,9 @@ pub fn judge(check: &dyn Check, evidence: &Evidence) -> Vec<Record> {
         let selector = record.target.as_ref().map(|target| target.selector.clone()).unwrap_or_default();
         // One selector finds different elements in different states.
         let state: String = record.via.iter().map(|step| format!(" {step}")).collect();
-        let place = *places.entry((selector + &state, subject.clone())).or_insert(records.len());
+        let on_another_screen = || records.iter().position(|known| is_on_another_screen(&known.0, &record));
+        let place = (record.status.is_flagged() && !state.is_empty()).then(on_another_screen).flatten();
+        let place = *places.entry((selector + &state, subject.clone())).or_insert(place.unwrap_or(records.len()));
         match records.get_mut(place) {
             Some((earlier, _)) => merge(earlier, record),
             None => records.push((record, subject)),
@@ -47,6 +49,14 @@ pub fn judge(check: &dyn Check, evidence: &Evidence) -> Vec<Record> {
         record
     });
     fingerprinted.collect()
+}
+
+/// Whether two records are one fault, of a control that one screen shows at once and another behind its menu.
+fn is_on_another_screen(known: &Record, found: &Record) -> bool {
+    let is_one_element = |(a, b): (&Target, &Target)| a.selector == b.selector && a.label == b.label;
+    known.target.as_ref().zip(found.target.as_ref()).is_some_and(is_one_element)
+        && (known.status, &known.actual) == (found.status, &found.actual)
+        && found.viewports.iter().any(|viewport| !known.viewports.contains(viewport))
 }
 
 /// Two findings on one element and subject are one: the worse, with every viewport at which it holds.

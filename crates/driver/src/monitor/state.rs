@@ -41,8 +41,9 @@ pub struct State {
     pub refusal: Option<(Request, Option<Duration>)>,
     /// How the guard ended requests that the backend has yet to report as ended.
     verdicts: HashMap<String, RequestEnd>,
-    /// The pending requests for modules, which a browser refuses to run if the server answers with HTML.
-    modules: HashSet<String>,
+    /// Modules, which a browser refuses to run if the server answers with HTML. They are known by address, since the
+    /// guard is not asked about a repeat that a cache answers.
+    modules: HashSet<Url>,
     /// Why the proxy gave no connection to a host and port.
     pub connection_failures: HashMap<(String, u16), RequestEnd>,
     pub document: Document,
@@ -102,7 +103,8 @@ impl State {
         match event {
             Event::RequestStarted { id, request, is_main_document } => self.start(id, request, is_main_document),
             Event::Answered { id, status, is_html, html_bytes, retry_after } => {
-                if self.modules.remove(&id) && is_html && status == Some(200) {
+                let asked = self.request_mut(&id).map(|request| request.url.clone());
+                if is_html && status == Some(200) && asked.is_some_and(|url| self.modules.contains(&url)) {
                     self.verdicts.insert(id.clone(), RequestEnd::Failed("the answer is a page, not a script".into()));
                 }
                 if let Some(request) = self.request_mut(&id) {
@@ -183,7 +185,7 @@ impl State {
             self.note_message_fate(request, fate);
         }
         if request.kind == ResourceKind::Script && request.header("origin").is_some() {
-            self.modules.extend(request.id.clone());
+            self.modules.insert(request.url.clone());
         }
         let end = match fate {
             Fate::Send | Fate::Empty => None,

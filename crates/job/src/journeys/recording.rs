@@ -311,11 +311,20 @@ mod tests {
     }
 
     #[test]
+    fn a_double_click_and_a_count_become_steps() {
+        let journey = read(json!([
+            {"type": "doubleClick", "selectors": ["#a"]},
+            {"type": "waitForElement", "selectors": ["li"], "operator": "==", "count": 3},
+        ]));
+        let steps = journey.unwrap().steps;
+        assert_eq!((steps[0].action.parts(), steps[1].count), (("double-click", "css=#a"), Some(3)));
+    }
+
+    #[test]
     fn a_step_that_cannot_be_run_is_refused_by_name() {
         for step in [
             json!({"type": "waitForExpression", "expression": "true"}),
             json!({"type": "customStep", "name": "x", "parameters": {}}),
-            json!({"type": "doubleClick", "selectors": ["#a"]}),
             json!({"type": "click", "selectors": ["#a"], "button": "secondary"}),
             json!({"type": "click", "selectors": ["#a"], "target": "https://pay.example/"}),
             json!({"type": "click", "selectors": []}),
