@@ -266,16 +266,16 @@ fn add_traffic(before: &Activity, now: &Activity, sending: &mut Sending) {
     }
     let events = now.events.iter().skip(before.events.len());
     let mut has_left = false;
+    let is_marked =
+        |url: &url::Url, body: &[u8]| echo::holds(&format!("{url} {}", String::from_utf8_lossy(body)), MARK);
     for event in events {
         match event {
             BrowserEvent::Dialog(text) => sending.said.push(text.clone()),
             BrowserEvent::Navigation(_) => has_left = true,
             // A beacon or a picture is no exchange of data, unless it carries the form's values.
-            BrowserEvent::Held { method, url, body } if sending.writes.is_empty() => {
-                if echo::holds(&format!("{url} {}", String::from_utf8_lossy(body)), MARK) {
-                    let request = format!("{method} {}", url.path());
-                    sending.writes.push(Write { request, passage: Passage::Held, status: None });
-                }
+            BrowserEvent::Held { method, url, body } if sending.writes.is_empty() && is_marked(url, body) => {
+                let request = format!("{method} {}", url.path());
+                sending.writes.push(Write { request, passage: Passage::Held, status: None });
             }
             _ => {}
         }
