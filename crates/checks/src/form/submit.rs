@@ -42,6 +42,10 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
 }
 
 pub(super) fn weigh(trial: &FormTrial) -> Option<Observation> {
+    let has_written = trial
+        .sendings
+        .iter()
+        .any(|sending| sending.purpose == Purpose::Full && !sending.writes.is_empty() && !sending.was_stopped());
     let is_valid = |sending: &&Sending| matches!(sending.purpose, Purpose::Full | Purpose::RequiredOnly);
     worst(trial.sendings.iter().filter(is_valid), |sending| {
         let is_full = sending.purpose == Purpose::Full;
@@ -55,7 +59,7 @@ pub(super) fn weigh(trial: &FormTrial) -> Option<Observation> {
                 .map(|it| it.fix("Mend what the server answers to these values."));
         }
         if sending.was_stopped() {
-            return Some(Observation::pass("it sends a request, which was held"));
+            return (!has_written).then(|| Observation::pass("it sends a request, which was held"));
         }
         let is_silent =
             sending.effects.is_empty() && sending.writes.is_empty() && sending.said.is_empty() && !sending.is_stored;
