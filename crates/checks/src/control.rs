@@ -41,14 +41,7 @@ pub(crate) fn judge_each(
         };
         let path = [&control.path[..], std::slice::from_ref(&control.target.label)].concat().join(" > ");
         let finding = if kind == ControlKind::Tab { finding.measured("path", path) } else { finding };
-        // An app that draws only the active panel puts different controls in the same place.
-        findings.add(
-            finding
-                .on(control.target.clone())
-                .subject(control.path.join(" > "))
-                .at(&control.viewport)
-                .via(&control.via),
-        );
+        findings.add(about(finding, control));
     }
     let left = controls.over_budget.iter().filter(|left| **left == kind).count();
     if left > 0 {
@@ -59,6 +52,12 @@ pub(crate) fn judge_each(
         );
     }
     Ok(())
+}
+
+/// Ties a finding to a control, in the state and at the viewport where that was tried.
+pub(crate) fn about(finding: Observation, control: &Control) -> Observation {
+    // An app that draws only the active panel puts different controls in the same place.
+    finding.on(control.target.clone()).subject(control.path.join(" > ")).at(&control.viewport).via(&control.via)
 }
 
 /// A pass that lists what was seen.

@@ -12,6 +12,7 @@ mod submit;
 use sitegauge_core::Finding;
 use sitegauge_core::evidence::{FormTrial, Outcome, Sending};
 
+use crate::control::about;
 use crate::control::second_try::confirmed;
 use crate::prelude::*;
 
@@ -51,13 +52,7 @@ pub(crate) fn judge_trials(evidence: &Evidence, findings: &mut Findings, weigh: 
         if let Outcome::Used(trial) = &control.outcome
             && let Some(finding) = confirmed(weigh(trial), trial.earlier.as_deref().and_then(weigh))
         {
-            findings.add(
-                finding
-                    .on(control.target.clone())
-                    .subject(control.path.join(" > "))
-                    .at(&control.viewport)
-                    .via(&control.via),
-            );
+            findings.add(about(finding, control));
         }
     }
     Ok(())
