@@ -7,6 +7,18 @@ inputs:
   args:
     description: Further flags, quoted as in a shell but not expanded, such as --crawl --offline
     default: ""
+  changed:
+    description: Test only the pages that have changed since the last run, which the Action keeps in the cache
+    default: "false"
+  coverage:
+    description: Measure how much of the site's own code ran, and add lcov.info to the reports. It cannot go with changed.
+    default: "false"
+  export:
+    description: Add a Playwright test for each failure that can have one to the reports
+    default: "false"
+  out:
+    description: The output folder, if it is not .sitegauge
+    default: ""
   program:
     description: The sitegauge program. The default is the project's npm package, then PATH, then a build from source.
     default: ""
@@ -26,6 +38,12 @@ outputs:
 runs:
   using: composite
   steps:
+    - if: ${{ inputs.changed == 'true' }}
+      uses: actions/cache/restore@v5
+      with:
+        path: ${{ inputs.out || '.sitegauge' }}/last-run.json
+        key: ${{ inputs.artifact }}-last-run-${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: ${{ inputs.artifact }}-last-run-
     - id: audit
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/scripts/action"
@@ -33,6 +51,16 @@ runs:
         INPUT_TARGET: ${{ inputs.target }}
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_PROGRAM: ${{ inputs.program }}
+        INPUT_CHANGED: ${{ inputs.changed }}
+        INPUT_COVERAGE: ${{ inputs.coverage }}
+        INPUT_EXPORT: ${{ inputs.export }}
+        INPUT_OUT: ${{ inputs.out }}
+    # A run with failures is kept too, since they are carried.
+    - if: ${{ !cancelled() && inputs.changed == 'true' && steps.audit.outputs.folder }}
+      uses: actions/cache/save@v5
+      with:
+        path: ${{ inputs.out || '.sitegauge' }}/last-run.json
+        key: ${{ inputs.artifact }}-last-run-${{ github.run_id }}-${{ github.run_attempt }}
     - if: ${{ !cancelled() && steps.audit.outputs.folder }}
       uses: actions/upload-artifact@v7
       with:

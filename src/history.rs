@@ -216,7 +216,8 @@ fn insert(database: &mut Connection, report: &Report) -> Result<(), Failure> {
     packer.write_all(&serde_json::to_vec(report)?)?;
     let packed = packer.finish()?;
     let records = report.findings.iter().chain(report.ignored.iter().map(|ignored| &ignored.finding));
-    let screenshots = report.pages.iter().flat_map(|page| page.screenshots.values());
+    let states = report.pages.iter().flat_map(|page| &page.map).filter_map(|state| state.picture.as_ref());
+    let screenshots = report.pages.iter().flat_map(|page| page.screenshots.values()).chain(states);
     let files: BTreeSet<_> = records.flat_map(|record| &record.pictures).chain(screenshots).collect();
 
     let transaction = database.transaction_with_behavior(TransactionBehavior::Immediate)?;

@@ -28,6 +28,7 @@ pub mod compare;
 pub mod diff;
 #[cfg(feature = "events")]
 pub mod events;
+pub mod export;
 #[cfg(feature = "history")]
 pub mod history;
 pub mod render;
@@ -62,8 +63,8 @@ struct Readme;
 pub mod report {
     pub use sitegauge_core::finding::{Basis, Confidence, Pillar, Severity, Source, Target};
     pub use sitegauge_core::report::{
-        Counts, Coverage, Deduction, Ignored, InventoryItem, PageSummary, PersonaSummary, PillarScore, Problem, Record,
-        Run, Scores, TabCoverage, Unreached,
+        CodeCoverage, Counts, Coverage, Deduction, FileCoverage, Gap, Ignored, InventoryItem, MapState, PageSummary,
+        PersonaSummary, PillarScore, Problem, Record, Run, Scores, Share, Stale, Stop, TabCoverage, Unreached,
     };
     pub use sitegauge_core::safety::HeldRequest;
 }

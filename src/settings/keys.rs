@@ -18,6 +18,7 @@ use crate::{Audit, EngineChoice, Error, Level, Options, UnknownViewport, read_ta
 pub(super) const COMMANDS: &[&str] = &[
     "audit",
     "recheck",
+    "export",
     "compare",
     "baseline",
     "tokens",
@@ -35,11 +36,13 @@ pub(super) const COMMANDS: &[&str] = &[
     "help",
 ];
 const WITH_A_FOLDER: &[&str] = &[
-    "audit", "recheck", "compare", "baseline", "tokens", "events", "history", "report", "diff", "merge", "serve", "mcp",
+    "audit", "recheck", "export", "compare", "baseline", "tokens", "events", "history", "report", "diff", "merge",
+    "serve", "mcp",
 ];
 const WITH_A_FORMAT: &[&str] =
     &["audit", "recheck", "compare", "baseline", "tokens", "events", "history", "report", "diff", "merge", "checks"];
 const OPENING_PAGES: &[&str] = &["audit", "recheck", "compare", "baseline", "tokens", "events", "serve", "mcp"];
+const GUARDING: &[&str] = &["audit", "recheck", "export", "compare", "baseline", "tokens", "events", "serve", "mcp"];
 const JOBS: &[&str] = &["audit", "recheck", "compare", "baseline", "tokens", "events"];
 const WALKING_PAGES: &[&str] = &["audit", "tokens", "events"];
 const CRAWLING: &[&str] = &["audit", "compare", "baseline", "tokens", "events", "serve", "mcp"];
@@ -84,7 +87,7 @@ pub(super) static KEYS: &[Key] = &[
     Key::options("header", OPENING_PAGES, header).list(),
     Key::options("cookie", OPENING_PAGES, cookies).list(),
     Key::options("storage-state", OPENING_PAGES, |options, given| Ok(options.storage_state(given.path()?))),
-    Key::options("allow-request", OPENING_PAGES, |options, given| Ok(options.allow_request(given.text()?))).list(),
+    Key::options("allow-request", GUARDING, |options, given| Ok(options.allow_request(given.text()?))).list(),
     Key::options("allow-writes", OPENING_PAGES, |options, given| Ok(options.allow_writes(given.switch()?))),
     Key::options("throwaway", OPENING_PAGES, |options, given| Ok(options.throwaway(given.switch()?))),
     Key::options("wait-for", OPENING_PAGES, |options, given| Ok(options.wait_for(given.text()?))),
@@ -104,6 +107,8 @@ pub(super) static KEYS: &[Key] = &[
     Key::audit("deep", |audit, given| Ok(audit.deep(given.switch()?))),
     Key::audit("no-explore", |audit, given| Ok(audit.explore(!given.switch()?))),
     Key::audit("shard", |audit, given| part(given).map(|(index, total)| audit.shard(index, total))),
+    Key::audit("changed", changed),
+    Key::audit("coverage", |audit, given| Ok(audit.coverage(given.switch()?))),
     Key::audit("evidence", |audit, given| Ok(audit.save_evidence(given.path()?))),
     Key::audit("from-evidence", |audit, given| Ok(audit.replay(given.path()?))),
     Key::audit("submit-forms", |audit, given| Ok(audit.submit_forms(given.switch()?))),
@@ -141,7 +146,8 @@ pub(super) static KEYS: &[Key] = &[
     Key::command("fail-on", &["audit", "compare", "tokens", "events", "diff", "merge"]),
     Key::command("baseline", &["audit", "merge", "tokens"]),
     Key::command("write-baseline", &["audit", "merge"]),
-    Key::command("run", &["recheck"]),
+    Key::command("run", &["recheck", "export"]),
+    Key::command("to", &["export"]),
     Key::command("no-history", &["audit", "merge"]),
     Key::command("strict", &["compare"]),
     Key::command("truth", &["tokens"]),
@@ -265,6 +271,14 @@ fn no_journeys(mut options: Options, given: Given<'_>) -> Result<Options, Error>
         options.journeys.declared.clear();
     }
     Ok(options)
+}
+
+/// It is a switch, or the file that holds the earlier run.
+fn changed(audit: Audit, given: Given<'_>) -> Result<Audit, Error> {
+    match given.value {
+        Value::Switch(is_on) => Ok(audit.changed(*is_on)),
+        Value::Text(_) => Ok(audit.changed_since(given.path()?)),
+    }
 }
 
 fn part(given: Given<'_>) -> Result<(usize, usize), Error> {

@@ -4,14 +4,17 @@
 mod a11y;
 mod applications;
 mod audit;
+mod changes;
 mod command;
 mod compare;
+mod coverage;
 mod crawl;
 mod design;
 mod dev_tools;
 mod engines;
 mod events;
 mod examples;
+mod export;
 mod faults;
 mod growth;
 mod guard;

@@ -108,10 +108,12 @@ fn the_action_publishes_its_reports_and_takes_its_inputs_as_text() {
         .current_dir(folder.path())
         .env("RUNNER_TEMP", folder.path())
         .env("INPUT_TARGET", repository("examples/demo-site"));
-    let flags = "--offline\n--only link.status --unsafe-word '$(touch ran); a'";
+    let flags = "--offline\n--only link.status,control.button --unsafe-word '$(touch ran); a'";
     let run = Run::of(action.envs([
         ("INPUT_PROGRAM", PROGRAM),
         ("INPUT_ARGS", flags),
+        ("INPUT_COVERAGE", "true"),
+        ("INPUT_EXPORT", "true"),
         ("GITHUB_OUTPUT", "output"),
         ("GITHUB_STEP_SUMMARY", "summary"),
     ]));
@@ -119,6 +121,8 @@ fn the_action_publishes_its_reports_and_takes_its_inputs_as_text() {
     assert!(read("summary").contains("link.status"));
     let output = read("output");
     let reports = output.strip_prefix("status=1\nfolder=").unwrap().trim();
+    assert!(read(&format!("{reports}/lcov.info")).contains("end_of_record"));
+    assert!(read(&format!("{reports}/playwright/setup.ts")).contains("serveFrom"));
     assert!(
         read(&format!("{reports}/audit.sarif")).contains("link.status")
             && read(&format!("{reports}/report.html")).contains("<html")

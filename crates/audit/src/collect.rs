@@ -17,7 +17,10 @@ use sitegauge_probes::states::{Basic, DialogKeys, StateProbe, StateProbes};
 use sitegauge_site::Entry;
 
 use self::claims::Claims;
+pub(super) use self::claims::{Claimed, Turns};
 use self::gathering::Gathering;
+use super::changes::Changes;
+use super::code_coverage::Counter;
 use super::selection::Plan;
 use super::servers::Servers;
 use super::sighting::Spotter;
@@ -27,8 +30,10 @@ use sitegauge_job::session::Session;
 pub(super) struct Collector<'a> {
     pub session: &'a Session,
     pub plan: &'a Plan,
-    audit: &'a Audit,
-    checker: LinkChecker,
+    pub changes: &'a Changes,
+    pub counter: Option<&'a Counter>,
+    pub checker: LinkChecker,
+    pub audit: &'a Audit,
     memory: Memory,
     servers: Servers,
     sweeps: Claims,
@@ -45,6 +50,9 @@ pub(super) struct Collected {
     pub sighted: Vec<Arc<State>>,
     /// What kept the page from being audited in full.
     pub fault: Option<String>,
+    /// A digest of the first view as it loaded.
+    pub markup: Option<u64>,
+    pub claimed: Claimed,
 }
 
 impl Collected {
@@ -52,15 +60,24 @@ impl Collected {
     pub fn nothing(url: url::Url, reason: &str, fault: Option<String>) -> Self {
         let mut evidence = Evidence::new(url);
         set_all_missing(&mut evidence, reason);
-        Self { evidence, page: None, sighted: Vec::new(), fault }
+        Self { evidence, page: None, sighted: Vec::new(), fault, markup: None, claimed: Claimed::default() }
     }
 }
 
 impl<'a> Collector<'a> {
-    pub fn new(session: &'a Session, audit: &'a Audit, plan: &'a Plan, started: jiff::Timestamp) -> Self {
+    pub fn new(
+        session: &'a Session,
+        audit: &'a Audit,
+        plan: &'a Plan,
+        changes: &'a Changes,
+        counter: Option<&'a Counter>,
+        started: jiff::Timestamp,
+    ) -> Self {
         Self {
             session,
             plan,
+            changes,
+            counter,
             audit,
             checker: LinkChecker::default(),
             memory: Memory::default(),
@@ -71,7 +88,12 @@ impl<'a> Collector<'a> {
         }
     }
 
-    pub async fn collect(&self, entry: &Entry, mut visit: Visit) -> Collected {
+    /// Pages must take theirs in the order in which the report lists them.
+    pub fn turns(&self) -> Turns<'_> {
+        Turns { sweep: self.sweeps.turn(), experiments: self.experiments.turn() }
+    }
+
+    pub async fn collect(&self, entry: &Entry, mut visit: Visit, turns: Turns<'_>) -> Collected {
         visit.budget = Budget::new(self.audit.deep);
         let wanted = control_evidence::wanted(self.plan, self.audit.explores())
             .filter(|_| visit.engine.capabilities().operates && !visit.is_only_looked_at());
@@ -97,14 +119,12 @@ impl<'a> Collector<'a> {
             operator: operator.as_ref(),
             states: &states,
             pool: &pool,
-            sweep_turn: self.sweeps.turn(),
-            experiment_turn: self.experiments.turn(),
+            turns,
             start: OnceLock::new(),
+            markup: OnceLock::new(),
         };
-        let mut collected =
-            Collected { evidence: Evidence::new(entry.url.clone()), page: None, sighted: Vec::new(), fault: None };
+        let mut collected = Collected::nothing(entry.url.clone(), "the run was cut short", None);
         collected.evidence.level = self.audit.level;
-        set_all_missing(&mut collected.evidence, "the run was cut short");
         let mut fault = tokio::select! {
             gathered = gathering.gather(&mut collected) => gathered.err().map(|error| error.to_string()),
             reason = self.session.stopped() => Some(reason),
@@ -159,7 +179,7 @@ impl<'a> Collector<'a> {
         let restyled = collected.evidence.states.iter().filter(|state| state.manner != Manner::Revealed);
         collected.sighted.extend(restyled.cloned());
         collected.evidence.passes = gathering.passes.into_inner().unwrap_or_else(PoisonError::into_inner);
-        Collected { fault, ..collected }
+        Collected { fault, markup: gathering.markup.into_inner(), claimed: gathering.turns.claimed(), ..collected }
     }
 
     /// What measures each state: what the chosen checks read there, and what their findings are shown with.
@@ -185,7 +205,7 @@ impl<'a> Collector<'a> {
     }
 
     /// The source is the whole site's, so it is reported with the first page alone.
-    async fn source_patterns(&self, entry: &Entry) -> Part<Vec<SourcePattern>> {
+    pub async fn source_patterns(&self, entry: &Entry) -> Part<Vec<SourcePattern>> {
         let first = self.session.entries.iter().find(|other| other.site.root == entry.site.root);
         match entry.site.root.clone() {
             Some(root) if first.is_some_and(|first| first.url == entry.url) => {
@@ -202,9 +222,7 @@ impl<'a> Collector<'a> {
     }
 
     pub fn takes_screenshots(&self) -> bool {
-        let audit = self.audit;
-        audit.options.out.is_some()
-            && (audit.screenshots.unwrap_or(audit.only.is_empty()) || self.plan.needs(Need::Screenshots))
+        self.audit.takes_screenshots(self.plan)
     }
 }
 

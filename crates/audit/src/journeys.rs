@@ -86,14 +86,15 @@ impl Audit {
         run_id: &str,
     ) -> (Judged, Option<Saved>) {
         let mut collected = match visit {
-            Some(visit) => Box::pin(collector.collect(page, visit)).await,
+            Some(visit) => Box::pin(collector.collect(page, visit, collector.turns())).await,
             None => {
                 let reason = format!("the journey '{}' did not get there", journey.name);
                 Collected::nothing(page.url.clone(), &reason, fault)
             }
         };
         collected.evidence.journey = Some(JourneyState { name: journey.name.clone(), look, progress });
-        Box::pin(self.judge_page(collector, page, collected, run_id)).await.0
+        let (judged, evidence) = Box::pin(self.judge_page(collector, page, collected, run_id)).await;
+        self.with_evidence(collector, judged, evidence).await
     }
 }
 

@@ -3,13 +3,17 @@
 //! Internal to `sitegauge`, which re-exports it.
 
 mod bundle;
+mod changes;
+mod code_coverage;
 mod collect;
 mod control_evidence;
 mod digest;
 mod journeys;
 mod link_evidence;
 mod links;
+mod map;
 mod origins;
+mod page;
 mod personas;
 mod pictures;
 mod probes;
@@ -29,11 +33,13 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use sitegauge_core::report::{PageSummary, Record, Report};
-use sitegauge_core::secrets::Secrets;
-use sitegauge_core::{Check, CheckInfo, Evidence, Level, Probe, Viewport};
+use sitegauge_core::text::Setting;
+use sitegauge_core::{Check, CheckInfo, Level, Need, Probe, Viewport};
 
-use self::bundle::SavedPage;
-use self::collect::{Collected, Collector};
+use self::changes::{Changes, Since};
+use self::code_coverage::Counter;
+use self::collect::Collector;
+use self::page::Saved;
 pub use self::recheck::find;
 pub use self::selection::Ignore;
 use self::selection::Plan;
@@ -43,9 +49,7 @@ use sitegauge_core::journey::Journey;
 use sitegauge_job::session::{Requires, Session};
 use sitegauge_job::shards::{part, require_valid};
 use sitegauge_job::{Error, Options};
-use sitegauge_probes::controls::routes;
 use sitegauge_site::Entry;
-use sitegauge_site::crawl::Leads;
 
 /// Audits one page with every check and the default settings.
 ///
@@ -91,6 +95,8 @@ pub struct Audit {
     shard: Option<(usize, usize)>,
     evidence_file: Option<PathBuf>,
     replay_file: Option<PathBuf>,
+    measures_coverage: bool,
+    since: Option<Since>,
     /// For a recheck: the pages to open, in place of the targets themselves.
     revisits: Vec<url::Url>,
 }
@@ -208,6 +214,21 @@ impl Audit {
         Self { replay_file: Some(file.into()), ..self }
     }
 
+    /// Also measures how much of the site's own code ran, and writes `lcov.info` under [`Options::out`].
+    pub fn coverage(self, measures_coverage: bool) -> Self {
+        Self { measures_coverage, ..self }
+    }
+
+    /// Tests only the pages that have changed since the last complete run in [`Options::out`], and carries the rest.
+    pub fn changed(self, is_on: bool) -> Self {
+        Self { since: is_on.then_some(Since::LastRun), ..self }
+    }
+
+    /// The same, since the run in this `last-run.json` of another output folder.
+    pub fn changed_since(self, file: impl Into<PathBuf>) -> Self {
+        Self { since: Some(Since::File(file.into())), ..self }
+    }
+
     /// Runs the audit. A site's failures are in the report; an error means that the job could not run.
     pub async fn run(self) -> Result<Report, Error> {
         let clock = Instant::now();
@@ -223,8 +244,15 @@ impl Audit {
         let started = jiff::Timestamp::now();
         let plan = Plan::of(self)?;
         self.shard.iter().try_for_each(|shard| require_valid(*shard, self.options.crawl))?;
+        let needs_all = [(self.measures_coverage, "coverage"), (self.evidence_file.is_some(), "evidence")];
+        if let Some((_, other)) = needs_all.into_iter().find(|setting| setting.0 && self.since.is_some()) {
+            let (changed, other) = (Setting("changed"), Setting(other));
+            return Err(Error::Input(format!("{other} needs every page tested; leave it out, or {changed}")));
+        }
         let mut bundle = self.evidence_file.as_deref().map(bundle::Writer::create).transpose()?;
         let mut session = Session::start_signed_out(&self.options, &self.targets, Requires::Markup).await?;
+        let counter = self.measures_coverage.then(Counter::new);
+        session.usage = counter.as_ref().map(|counter| counter.usage.clone());
         let signed_in = session.sign_in().await;
         let mut report = summary::begin(self, &plan, started);
         report.run.targets = session.entries.iter().map(|entry| entry.entered.clone()).collect();
@@ -241,26 +269,39 @@ impl Audit {
             report.warnings.insert(0, cause.clone());
             entries = &[];
         }
-        let collector = Collector::new(&session, self, &plan, started);
+        let changes = Changes::open(self, &plan, &session, &mut report)?;
         let run_id = report.run.id.clone();
-        let mut add = |(judged, saved): (Judged, Option<Saved>)| {
-            summary::add(&mut report, judged);
+        let mut add = |report: &mut Report, (judged, saved): (Judged, Option<Saved>)| {
+            summary::add(report, judged);
             bundle.iter_mut().zip(saved).for_each(|(bundle, page)| bundle.add(page));
         };
-        let walked = session.walk_from(entries, |entry| self.audit_page(&collector, entry, &run_id), &mut add).await;
+        let blank = report.clone();
+        let (collector, walked) = loop {
+            let collector = Collector::new(&session, self, &plan, &changes, counter.as_ref(), started);
+            let work = |entry| self.audit_page(&collector, entry, &run_id);
+            let walked = session.walk_from(entries, work, |page| add(&mut report, page)).await;
+            if walked.stopped.is_some() || !changes.must_widen(&report) {
+                break (collector, walked);
+            }
+            report = blank.clone();
+        };
         // Of several shards, the first has the journeys, so that each writes once.
         if signed_in.is_ok() && walked.stopped.is_none() && self.shard.is_none_or(|(index, _)| index == 1) {
-            self.audit_journeys(&collector, &run_id, &mut add).await;
+            self.audit_journeys(&collector, &run_id, &mut |state| add(&mut report, state)).await;
         }
         drop(collector);
         report.held = session.held();
         report.written = session.written();
+        if let Some(counter) = &counter {
+            counter.conclude(&session, &changes.build, &mut report).await;
+        }
         if session.has_fallen_back {
             summary::require_a_browser(&mut report, &plan);
         }
-        session.close().await;
         summary::add_walk(&mut report, &walked);
         summary::require_an_opened_page(&mut report);
+        changes.close(&session, &mut report);
+        session.close().await;
         report.run.duration_ms = clock.elapsed().as_millis() as u64;
         report.warnings = self.options.without_secrets(report.warnings)?;
         if let Some(bundle) = bundle {
@@ -270,76 +311,9 @@ impl Audit {
         self.options.without_secrets(report)
     }
 
-    async fn audit_page(
-        &self,
-        collector: &Collector<'_>,
-        entry: Entry,
-        run_id: &str,
-    ) -> ((Judged, Option<Saved>), Leads) {
-        let collected = collector.collect(&entry, collector.session.visit(&entry.site, &entry.url)).await;
-        self.judge_page(collector, &entry, collected, run_id).await
-    }
-
-    async fn judge_page(
-        &self,
-        collector: &Collector<'_>,
-        entry: &Entry,
-        collected: Collected,
-        run_id: &str,
-    ) -> ((Judged, Option<Saved>), Leads) {
-        let (session, plan) = (collector.session, collector.plan.clone());
-        let Collected { evidence, page, sighted, fault } = collected;
-        let (mut records, mut evidence) = off_thread(move || (plan.judge(&evidence), evidence)).await;
-        let in_states = sighting::InStates::of(&records, &sighted);
-        let tracing = async {
-            let mut clues = origins::Clues::from(&in_states);
-            let Some(page) = page else { return (Vec::new(), clues) };
-            let asking = async {
-                clues.ask(&records, &evidence, &*page, &entry.site).await;
-                trace::trace(&records, &evidence, &*page, &entry.site).await
-            };
-            let traces = tokio::select! {
-                traces = asking => traces,
-                _ = session.stopped() => Vec::new(),
-            };
-            (traces, clues)
-        };
-        let drawing = pictures::draw(&records, &evidence, &in_states, session.options.out.as_deref(), run_id);
-        let ((traces, clues), drawn) = tokio::join!(tracing, drawing);
-        evidence.traces.extend(traces);
-        let tree = entry.site.tree.clone();
-        let (mut records, evidence) = off_thread(move || {
-            summary::add_sources(&mut records, &evidence);
-            evidence.origins = origins::find(&records, &evidence, &clues, tree.as_deref());
-            summary::add_sources(&mut records, &evidence);
-            (records, evidence)
-        })
-        .await;
-        for (index, files) in drawn {
-            records[index].pictures = files;
-        }
-        records.iter_mut().for_each(|record| record.picture = None);
-        journeys::add_picture(&mut records, &evidence);
-        session.heartbeat.beat();
-        let leads = if session.options.crawl { self.leads(&evidence) } else { Leads::default() };
-        let (page, ceilings) = (summary::page(&evidence), summary::ceilings(&evidence));
-        let judged = Judged { page, records, fault, ceilings };
-        if self.evidence_file.is_none() {
-            return ((judged, None), leads);
-        }
-        let (plan, deep) = (collector.plan.clone(), self.deep);
-        let secrets = self.options.secrets.clone();
-        let (saved, judged) =
-            off_thread(move || (save(evidence, &judged.records, &plan, deep, &secrets), judged)).await;
-        ((judged, Some(saved)), leads)
-    }
-
-    fn leads(&self, evidence: &Evidence) -> Leads {
-        let leads = evidence.markup().map(Leads::of).unwrap_or_default();
-        let states = evidence.states.iter().filter_map(|state| state.evidence.markup().ok());
-        states
-            .fold(leads, Leads::and_those_of)
-            .and(evidence.controls.get().into_iter().flat_map(routes).filter(|_| self.explores()))
+    fn takes_screenshots(&self, plan: &Plan) -> bool {
+        self.options.out.is_some()
+            && (self.screenshots.unwrap_or(self.only.is_empty()) || plan.needs(Need::Screenshots))
     }
 
     fn explores(&self) -> bool {
@@ -352,20 +326,6 @@ impl Audit {
             false => self.options.viewports.clone(),
         }
     }
-}
-
-/// One page's part of the evidence bundle, as JSON.
-type Saved = serde_json::Result<Vec<u8>>;
-
-fn save(evidence: Evidence, records: &[Record], plan: &Plan, deep: bool, secrets: &Secrets) -> Saved {
-    let evidence = secrets.hide_in(evidence)?;
-    let records = &secrets.hide_in(records.to_vec())?;
-    let pictured = records.iter().filter(|record| !record.pictures.is_empty());
-    serde_json::to_vec(&SavedPage {
-        summary: digest::of(&evidence, records, plan, deep),
-        pictures: pictured.map(|record| (record.fingerprint.clone(), record.pictures.clone())).collect(),
-        evidence,
-    })
 }
 
 /// Work on a large page takes long enough to hold up the other pages' calls.

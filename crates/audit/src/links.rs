@@ -28,7 +28,7 @@ pub struct Response {
     pub content_type: String,
     /// For an HTML page whose body was read.
     pub outline: Option<Outline>,
-    body_was_asked: bool,
+    pub body_was_asked: bool,
 }
 
 /// What checks need of a linked page, in place of the page.
@@ -136,6 +136,11 @@ impl LinkChecker {
                 body_was_asked: with_body,
             }))
             .clone()
+    }
+
+    /// What a plain request for `url` has given, if one was made.
+    pub async fn known(&self, url: &Url) -> Option<Arc<Response>> {
+        slot(&self.fetched, site::without_fragment(url), Default::default).lock().await.clone()
     }
 
     /// The page at `url` as a browser shows it, in a context that nothing has touched.

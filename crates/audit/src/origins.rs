@@ -7,9 +7,9 @@ use std::path::Path;
 
 use sitegauge_core::evidence::{Manner, Origin};
 use sitegauge_core::report::Record;
-use sitegauge_core::{Evidence, NodeRef, Page, Source};
+use sitegauge_core::{Evidence, NodeRef, Page, Source, Status};
 use sitegauge_site::Site;
-use sitegauge_source::{Element, Locator, Mark, Tracer, Tree, has_debug_data};
+use sitegauge_source::{Element, Locator, Mark, Tracer, Tree, has_debug_data, link_line};
 
 pub(super) use self::nodes::Nodes;
 use super::sighting::{InStates, manner_of};
@@ -17,6 +17,8 @@ use super::sighting::{InStates, manner_of};
 /// The most elements of one state that a dev server is asked about, and the most errors of a page that are traced.
 const MOST_MARKS: usize = 400;
 const MOST_ERRORS: usize = 40;
+/// What these find is mended where the link's address is written.
+const LINK_CHECKS: [&str; 3] = ["link.status", "link.fragment", "control.nav"];
 
 /// What only the page or its server can tell, by fingerprint.
 #[derive(Default)]
@@ -106,18 +108,32 @@ pub(super) fn find(
             locator.locate(&element, clues.marks.get(&record.fingerprint))
         });
         let written_at = located.as_ref().map(|located| located.source.clone());
+        let href =
+            nodes.get(record).and_then(|node| node.attr("href")).filter(|_| LINK_CHECKS.contains(&&*record.check));
+        let quoted =
+            tree.zip(href).zip(record.target.as_ref()).and_then(|((tree, href), it)| link_line(tree, href, &it.label));
         let source = match (clues.sources.get(&record.fingerprint), &record.property) {
             (Some(traced), _) => traced.clone(),
             (_, Some(_)) if matches!(manner_of(record), Some(Manner::Hovered | Manner::Focused)) => None,
             _ if record.source.is_some() => record.source.clone(),
             (_, Some(property)) => locator.as_ref().zip(located).and_then(|(locator, it)| locator.style(&it, property)),
-            (_, None) => written_at.clone(),
+            (_, None) => quoted.or(written_at.clone()),
         };
-        if source != record.source || written_at.is_some() {
-            origins.insert(record.fingerprint.clone(), Origin { source, written_at });
+        let is_lacking = tree.is_some() && record.status == Status::Fail && source.is_none() && written_at.is_none();
+        let no_source = is_lacking.then(|| why_no_line(record, clues.marks.get(&record.fingerprint)));
+        if source != record.source || written_at.is_some() || is_lacking {
+            origins.insert(record.fingerprint.clone(), Origin { source, written_at, no_source });
         }
     }
     origins
+}
+
+fn why_no_line(record: &Record, mark: Option<&Mark>) -> String {
+    match (&record.target, mark) {
+        (None, _) => "it is about the page as a whole".into(),
+        (_, Some(mark)) => format!("no single tag in {} fits its element", mark.file),
+        (_, None) => "no single tag in the source folder fits its element, which a package or data may draw".into(),
+    }
 }
 
 /// A source root as a path from the top of its repository or, outside one, from the working folder.

@@ -5,8 +5,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
 use image::{DynamicImage, GenericImageView, Rgb, RgbImage};
-use sitegauge_core::evidence::{Control, Outcome, View};
-use sitegauge_core::report::Record;
+use sitegauge_core::evidence::{Control, Manner, Outcome, View};
+use sitegauge_core::report::{Record, stable_hash};
 use sitegauge_core::{Evidence, Point, Rect, Status};
 
 use crate::sighting::{self, InStates};
@@ -14,6 +14,8 @@ use crate::sighting::{self, InStates};
 /// The most problems with a picture: on one page, and of one check's failures and warnings there.
 const PER_PAGE: usize = 24;
 const PER_CHECK: [usize; 2] = [4, 2];
+/// The width and height of a state's picture on the map.
+const THUMBNAIL: (u32, u32) = (320, 200);
 /// A picture's width and height, between which the element and this margin decide.
 const SMALLEST: (f64, f64) = (360.0, 160.0);
 const LARGEST: (f64, f64) = (800.0, 400.0);
@@ -25,7 +27,9 @@ enum Picture {
     /// A box in a screenshot.
     Crop(PathBuf, Rect),
     /// The first screen of a screenshot, for a failure of the whole page.
-    Screen(PathBuf, Rect),
+    Screen(PathBuf, Rect, (u32, u32)),
+    /// The screen of another state, for the map.
+    Thumbnail(Vec<u8>),
     /// A box in a screen of another state.
     Sighted(Vec<u8>, Rect),
     /// A screen that a probe took, with its boxes.
@@ -34,7 +38,16 @@ enum Picture {
     Click([Vec<u8>; 2], Rect),
 }
 
-/// The files for the records' `pictures`, by index, from the evidence's screenshots. All paths are relative to `out`.
+/// Whose picture it is.
+#[derive(Clone, Copy)]
+pub(super) enum Owner {
+    /// The record at this index.
+    Record(usize),
+    /// The state at this index on the page's map.
+    State(usize),
+}
+
+/// The pictures of the records and the map, from the evidence's screenshots. All paths are relative to `out`.
 ///
 /// A picture that cannot be made is left out: the finding stands without it.
 pub(super) async fn draw(
@@ -43,10 +56,10 @@ pub(super) async fn draw(
     in_states: &InStates<'_>,
     out: Option<&Path>,
     run_id: &str,
-) -> Vec<(usize, Vec<String>)> {
-    let Some((out, wanted)) = out.map(|out| (out.to_owned(), choose(records, evidence, in_states))) else {
-        return Vec::new();
-    };
+) -> Vec<(Owner, Vec<String>)> {
+    let Some(out) = out.map(Path::to_owned) else { return Vec::new() };
+    let mut wanted = choose(records, evidence, in_states);
+    wanted.extend(thumbnails(evidence));
     if wanted.is_empty() {
         return Vec::new();
     }
@@ -54,9 +67,26 @@ pub(super) async fn draw(
     tokio::task::spawn_blocking(move || save(wanted, &out, &folder)).await.unwrap_or_default()
 }
 
-/// For the most widespread problems, the first finding that can be shown, by a click if possible: its index, a file
-/// name and the picture.
-fn choose(records: &[Record], evidence: &Evidence, in_states: &InStates<'_>) -> Vec<(usize, String, Picture)> {
+/// The page as loaded and its revealed states, in the order of the map.
+fn thumbnails(evidence: &Evidence) -> impl Iterator<Item = (Owner, String, Picture)> {
+    let first = evidence.first_view().ok();
+    let page = first.and_then(|view| {
+        Some(Picture::Screen(view.screenshot.get().ok()?.clone(), view.snapshot.viewport(), THUMBNAIL))
+    });
+    let revealed = evidence.states.iter().filter(|state| state.manner == Manner::Revealed);
+    let states = revealed.map(|state| state.sighting.screen.clone().map(Picture::Thumbnail));
+    let subject = stable_hash(&[&format!(
+        "{:?}",
+        (evidence.url.as_str(), evidence.journey.as_ref().map(|it| (&it.name, &it.look)))
+    )]);
+    let named = move |(nth, picture): (usize, Option<Picture>)| {
+        Some((Owner::State(nth), format!("{subject:016x}-map-{nth}"), picture?))
+    };
+    std::iter::once(page).chain(states).enumerate().filter_map(named)
+}
+
+/// For the most widespread problems, the first finding that can be shown, by a click if possible, with a file name.
+fn choose(records: &[Record], evidence: &Evidence, in_states: &InStates<'_>) -> Vec<(Owner, String, Picture)> {
     let mut problems: HashMap<_, Vec<(usize, &Record)>> = HashMap::new();
     for (index, record) in records.iter().enumerate().filter(|entry| entry.1.status.is_flagged()) {
         let cause = record.cause.as_ref().unwrap_or(&record.actual);
@@ -76,7 +106,7 @@ fn choose(records: &[Record], evidence: &Evidence, in_states: &InStates<'_>) -> 
         let (index, record, picture) =
             pictured.take(20).min_by_key(|entry| matches!(entry.2, Picture::Crop(..) | Picture::Sighted(..)))?;
         *taken += 1;
-        Some((index, name(record, &picture), picture))
+        Some((Owner::Record(index), name(record, &picture), picture))
     });
     chosen.take(PER_PAGE).collect()
 }
@@ -111,7 +141,11 @@ fn picture(record: &Record, evidence: &Evidence, in_states: &InStates<'_>) -> Op
 fn first_screen(record: &Record, evidence: &Evidence) -> Option<Picture> {
     let views = evidence.views.get().ok().filter(|_| record.status == Status::Fail && record.via.is_empty())?;
     let view = &views[view_index(record, views)?];
-    Some(Picture::Screen(view.screenshot.get().ok()?.clone(), view.snapshot.viewport()))
+    Some(Picture::Screen(
+        view.screenshot.get().ok()?.clone(),
+        view.snapshot.viewport(),
+        (LARGEST.0 as u32, LARGEST.1 as u32),
+    ))
 }
 
 /// Which view shows a finding: that of its first viewport, or the first of all if it holds at any.
@@ -131,7 +165,7 @@ fn on_screen(control: Rect, click: Point) -> Rect {
 fn name(record: &Record, picture: &Picture) -> String {
     let mut hasher = DefaultHasher::new();
     match picture {
-        Picture::Screen(screenshot, _) => screenshot.hash(&mut hasher),
+        Picture::Screen(screenshot, ..) => screenshot.hash(&mut hasher),
         _ => (&record.check, &record.actual, &record.viewports, format!("{:?}", record.target)).hash(&mut hasher),
     }
     matches!(picture, Picture::Click(..) | Picture::Sighted(..) | Picture::Probed(_))
@@ -140,12 +174,12 @@ fn name(record: &Record, picture: &Picture) -> String {
     format!("{:016x}", hasher.finish())
 }
 
-fn save(mut wanted: Vec<(usize, String, Picture)>, out: &Path, folder: &str) -> Vec<(usize, Vec<String>)> {
+fn save(mut wanted: Vec<(Owner, String, Picture)>, out: &Path, folder: &str) -> Vec<(Owner, Vec<String>)> {
     let _ = std::fs::create_dir_all(out.join(folder));
     // A decoded screenshot can take 50 MB, so only one is held at a time.
     wanted.sort_by_key(|entry| match &entry.2 {
-        Picture::Crop(file, _) | Picture::Screen(file, _) => Some(file.clone()),
-        Picture::Click(..) | Picture::Sighted(..) | Picture::Probed(_) => None,
+        Picture::Crop(file, _) | Picture::Screen(file, ..) => Some(file.clone()),
+        _ => None,
     });
     let mut decoded: Option<(PathBuf, Option<DynamicImage>)> = None;
     let saved = wanted.into_iter().filter_map(|(index, name, picture)| match picture {
@@ -161,6 +195,14 @@ fn save(mut wanted: Vec<(usize, String, Picture)>, out: &Path, folder: &str) -> 
             write(boxed(&image::load_from_memory(&png).ok()?, &[rect])?, &out.join(&file))?;
             Some((index, vec![file]))
         }
+        Picture::Thumbnail(png) => {
+            let file = format!("{folder}/{name}.png");
+            write(
+                image::load_from_memory(&png).ok()?.thumbnail(THUMBNAIL.0, THUMBNAIL.1).into_rgb8(),
+                &out.join(&file),
+            )?;
+            Some((index, vec![file]))
+        }
         Picture::Probed(picture) => {
             let file = format!("{folder}/{name}-seen.png");
             let screen = image::load_from_memory(&picture.png).ok()?;
@@ -168,14 +210,14 @@ fn save(mut wanted: Vec<(usize, String, Picture)>, out: &Path, folder: &str) -> 
             write(boxed(&screen, &picture.marks).unwrap_or_else(whole), &out.join(&file))?;
             Some((index, vec![file]))
         }
-        Picture::Crop(ref screenshot, rect) | Picture::Screen(ref screenshot, rect) => {
+        Picture::Crop(ref screenshot, rect) | Picture::Screen(ref screenshot, rect, _) => {
             let file = format!("{folder}/{name}.png");
             if !out.join(&file).exists() {
                 decoded.take_if(|held| held.0 != *screenshot);
                 let (_, page) = decoded.get_or_insert_with(|| (screenshot.clone(), decode(&out.join(screenshot))));
                 let page = page.as_ref()?;
                 let drawn = match picture {
-                    Picture::Screen(..) => shrunk(page, rect),
+                    Picture::Screen(_, _, size) => shrunk(page, rect, size),
                     _ if is_blank(page, rect) => return None,
                     _ => boxed(page, &[rect])?,
                 };
@@ -199,9 +241,9 @@ fn write(picture: RgbImage, file: &Path) -> Option<()> {
     draft.persist(file).ok().map(drop)
 }
 
-/// The top of a page, as much as one screen shows, no larger than any other picture.
-fn shrunk(page: &DynamicImage, screen: Rect) -> RgbImage {
-    page.crop_imm(0, 0, page.width(), screen.height as u32).thumbnail(LARGEST.0 as u32, LARGEST.1 as u32).into_rgb8()
+/// The top of a page, as much as one screen shows, at no more than this size.
+fn shrunk(page: &DynamicImage, screen: Rect, size: (u32, u32)) -> RgbImage {
+    page.crop_imm(0, 0, page.width(), screen.height as u32).thumbnail(size.0, size.1).into_rgb8()
 }
 
 /// Whether an element and its edge are all of one colour, so that a box would mark nothing.

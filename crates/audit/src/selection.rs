@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use sitegauge_core::check::{Persona, id_matches};
 use sitegauge_core::evidence::access::AccessNeed;
-use sitegauge_core::report::{Record, judge};
+use sitegauge_core::finding::Basis;
+use sitegauge_core::report::{Record, Report, Stale, judge};
 use sitegauge_core::text::Setting;
-use sitegauge_core::{Check, CheckInfo, Evidence, Findings, Missing, Need};
+use sitegauge_core::{Check, CheckInfo, Evidence, Findings, Missing, Need, Status};
 
 use super::{Audit, digest, personas};
 use sitegauge_job::Error;
@@ -148,18 +149,46 @@ impl Ignore {
                 within || target.element == *wanted || wanted.strip_prefix('.').is_some_and(has_class)
             })
         };
-        let page_matches = |wanted: &String| {
-            let url = url::Url::parse(&record.page).ok();
-            [record.page.as_str(), url.as_ref().map_or("", url::Url::path)].iter().any(|page| {
-                match wanted.strip_suffix('*') {
-                    Some(start) => page.starts_with(start),
-                    None => page.trim_end_matches('/') == wanted.trim_end_matches('/'),
-                }
-            })
-        };
-        let applies = self.check.as_ref().is_none_or(|id| id_matches(&record.check, id))
+        let applies = self.covers_check(&record.check)
             && self.selector.as_ref().is_none_or(element_matches)
-            && self.page.as_ref().is_none_or(page_matches);
+            && self.covers_page(&record.page);
         applies.then(|| self.reason.clone())
+    }
+
+    fn covers_check(&self, check: &str) -> bool {
+        self.check.as_ref().is_none_or(|id| id_matches(check, id))
+    }
+
+    fn covers_page(&self, page: &str) -> bool {
+        let Some(wanted) = &self.page else { return true };
+        let url = url::Url::parse(page).ok();
+        [page, url.as_ref().map_or("", url::Url::path)].iter().any(|page| match wanted.strip_suffix('*') {
+            Some(start) => page.starts_with(start),
+            None => page.trim_end_matches('/') == wanted.trim_end_matches('/'),
+        })
+    }
+
+    /// The rule as a stale one, if it matches nothing in a run that tested its checks on its pages.
+    pub(super) fn stale_in(&self, report: &Report) -> Option<Stale> {
+        let is_wanted = |info: &CheckInfo| self.covers_check(info.id) && info.level <= report.run.level;
+        let has_run = |info: CheckInfo| report.run.checks.iter().any(|id| id == info.id);
+        let is_whole = report.complete && report.run.shard.is_none();
+        let has_checks = crate::built_in().into_iter().filter(is_wanted).all(has_run)
+            && report.run.checks.iter().any(|id| self.covers_check(id));
+        let pages: Vec<_> = report.pages.iter().filter(|page| self.covers_page(&page.url)).collect();
+        let there = report.findings.iter().filter(|it| self.covers_check(&it.check) && self.covers_page(&it.page));
+        // A skip of the whole check, or of the rule's element, leaves the rule's place untested.
+        let is_untested = |record: &Record| {
+            record.status == Status::Skip
+                && ((record.target.is_none() && self.check.as_ref() == Some(&record.check))
+                    || (self.selector.is_some() && self.reason_for(record).is_some()))
+        };
+        let is_in_use = |record: &Record| record.status.is_flagged() && self.reason_for(record).is_some();
+        let has_loaded = !pages.is_empty() && pages.iter().all(|page| page.basis.contains(&Basis::Markup));
+        let is_stale =
+            is_whole && has_checks && has_loaded && !there.into_iter().any(|it| is_untested(it) || is_in_use(it));
+        let parts = [("check", &self.check), ("selector", &self.selector), ("page", &self.page)];
+        let parts = parts.iter().filter_map(|(name, part)| Some(format!("{name} {}, ", part.as_ref()?)));
+        is_stale.then(|| Stale::new("ignore", format!("{}because {}", parts.collect::<String>(), self.reason), None))
     }
 }

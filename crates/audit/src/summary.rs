@@ -83,12 +83,14 @@ pub(super) fn require_a_browser(report: &mut Report, plan: &Plan) {
 /// Sets aside, counts and scores, once every page is in.
 pub(super) fn conclude(report: &mut Report, audit: &Audit, plan: &Plan) {
     journeys::drop_repeats(&mut report.findings);
+    report.stale = audit.ignores.iter().filter_map(|rule| rule.stale_in(report)).collect();
     let ignored = |record: &Record| audit.ignores.iter().find_map(|rule| rule.reason_for(record));
     report.set_aside(ignored);
     if report.run.crawl {
         fold_repeats(&mut report.findings);
         report.set_aside(|_| None);
     }
+    tie_to_broken_links(&mut report.findings);
     let is_summed_up = |persona: &Persona| match plan.personas.is_empty() {
         true => plan.checks.iter().any(|check| personas::needs(*persona, &check.info())),
         false => plan.personas.contains(persona),
@@ -126,6 +128,27 @@ fn fold_repeats(findings: &mut Vec<Record>) {
     }
 }
 
+/// A link to a missing page also fails as a control, and as the page that a crawl finds there.
+fn tie_to_broken_links(findings: &mut [Record]) {
+    let address = |record: &Record| record.measured.get("url")?.as_str().map(String::from);
+    let flagged = |check: &'static str| findings.iter().filter(move |it| it.status.is_flagged() && it.check == check);
+    let links: HashMap<_, _> = flagged("link.status")
+        .filter(|it| it.status == Status::Fail)
+        .rev()
+        .filter_map(|it| Some((address(it)?, it.fingerprint.clone())))
+        .collect();
+    // A page that throws is there, and is itself what has to be mended.
+    let crashed: BTreeSet<_> = flagged("page.script-error").map(|record| record.page.clone()).collect();
+    for record in findings.iter_mut().filter(|record| record.status == Status::Fail && record.journey.is_none()) {
+        let destination = match record.check.as_str() {
+            "control.nav" => address(record),
+            "page.error-screen" | "page.load" if !crashed.contains(&record.page) => Some(record.page.clone()),
+            _ => None,
+        };
+        record.follows = destination.and_then(|destination| links.get(&destination).cloned());
+    }
+}
+
 pub(super) fn add_sources(records: &mut [Record], evidence: &Evidence) {
     let traces: HashMap<_, _> =
         evidence.traces.iter().map(|trace| ((&trace.selector, &trace.property), &trace.source)).collect();
@@ -137,6 +160,7 @@ pub(super) fn add_sources(records: &mut [Record], evidence: &Evidence) {
         let Some(origin) = evidence.origins.get(&record.fingerprint) else { continue };
         record.source = origin.source.clone();
         record.written_at = origin.written_at.clone();
+        record.no_source = origin.no_source.clone();
     }
 }
 
@@ -149,6 +173,7 @@ pub(super) fn page(evidence: &Evidence) -> PageSummary {
     page.status = evidence.load.get().ok().and_then(|load| load.status);
     page.refused = evidence.load.get().is_ok_and(|load| load.refused && load.fault != Some(Fault::Throttled));
     page.coverage = Coverage::of(evidence);
+    page.map = super::map::states(evidence);
     page.title = evidence.markup().map(|snapshot| snapshot.title().into()).unwrap_or_default();
     for view in evidence.views.get().into_iter().flatten() {
         let file = view.screenshot.get().map(|file| file.to_string_lossy().replace('\\', "/"));

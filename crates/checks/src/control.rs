@@ -12,6 +12,7 @@ mod sort;
 mod tab;
 
 use sitegauge_core::evidence::{Control, ControlKind, Operation, Outcome};
+use sitegauge_core::steps::Step;
 use sitegauge_core::text::count;
 
 use crate::prelude::*;
@@ -32,7 +33,8 @@ pub(crate) fn judge_each(
         let finding = match &control.outcome {
             Outcome::Operated(operation) => aftermath::judge(control, operation, evidence)
                 .unwrap_or_else(|| weigh(control, operation))
-                .measured("effects", serde_json::json!(operation.effects)),
+                .measured("effects", serde_json::json!(operation.effects))
+                .proof(|proof| proof.steps = steps_of(control, operation)),
             Outcome::Untested(reason) => Observation::skip(reason.to_string()),
             Outcome::Disabled => Observation::info("it is disabled"),
             Outcome::Covered(layer) => Observation::skip(format!("{layer} covers it")),
@@ -54,6 +56,16 @@ pub(crate) fn judge_each(
     Ok(())
 }
 
+/// How a control was operated.
+fn steps_of(control: &Control, operation: &Operation) -> Vec<Step> {
+    let name = control.target.locator();
+    match operation.choice.as_ref().filter(|choice| choice.chosen.is_some() || choice.is_blocked) {
+        Some(choice) => vec![Step::select(name, choice.option.clone().unwrap_or_default())],
+        None if control.kind == ControlKind::Search => vec![Step::fill(name, "test"), Step::press("Enter")],
+        None => vec![Step::click(name)],
+    }
+}
+
 /// Ties a finding to a control, in the state and at the viewport where that was tried.
 pub(crate) fn about(finding: Observation, control: &Control) -> Observation {
     // An app that draws only the active panel puts different controls in the same place.
@@ -72,8 +84,10 @@ pub(crate) fn dead(evidence: &Evidence, control: &Control, operation: &Operation
         (_, Some(reason)) if operation.errors.is_empty() => {
             Observation::skip(format!("nothing happened, but {reason}"))
         }
-        _ if operation.only_closed_menu => Observation::fail(format!("{what} does nothing but close its menu")),
-        _ if operation.errors.is_empty() => Observation::fail(format!("{what} does nothing")),
-        _ => Observation::fail(format!("{what} does nothing but raise a script error")),
+        _ if operation.only_closed_menu => {
+            Observation::fail(format!("{what} does nothing but close its menu")).until(Claim::DoesMoreThanClose)
+        }
+        _ if operation.errors.is_empty() => Observation::fail(format!("{what} does nothing")).until(Claim::Responds),
+        _ => Observation::fail(format!("{what} does nothing but raise a script error")).until(Claim::Responds),
     }
 }

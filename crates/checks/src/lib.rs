@@ -48,6 +48,7 @@ pub use crate::what_if::wants_second_experiment;
 /// What nearly every check uses.
 mod prelude {
     pub use sitegauge_core::check::{Barrier, FixOrder, GoodEnough, Persona};
+    pub use sitegauge_core::report::Claim;
     pub use sitegauge_core::{Evidence, Findings, Missing, Need, NodeRef, Observation, Pillar, Severity, Status};
 
     pub type Judged = Result<(), Missing>;

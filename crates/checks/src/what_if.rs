@@ -7,7 +7,7 @@ mod reload;
 mod silent;
 
 use sitegauge_core::Finding;
-use sitegauge_core::evidence::{ConsoleLevel, ConsoleMessage, Experiment};
+use sitegauge_core::evidence::{ConsoleLevel, ConsoleMessage, Experiment, Screen};
 
 use crate::page::script_error::exception_in;
 use crate::prelude::*;
@@ -49,6 +49,13 @@ fn judge_experiments(evidence: &Evidence, findings: &mut Findings, weigh: Weigh)
 /// An exception, whether it went uncaught or a framework logged it.
 fn thrown(experiment: &Experiment) -> Option<&ConsoleMessage> {
     experiment.errors.iter().find(|error| error.level == ConsoleLevel::Exception || exception_in(&error.text).is_some())
+}
+
+/// That one of the first lines which a screen has lost shows again.
+fn shows_again(good: &Screen, bad: &Screen) -> Option<Claim> {
+    let is_lost = |line: &&str| bad.lines.iter().all(|shown| !shown.contains(line));
+    let lost: Vec<String> = good.beyond(bad).into_iter().filter(is_lost).take(3).map(String::from).collect();
+    (!lost.is_empty()).then_some(Claim::Shows(lost))
 }
 
 fn first_line(error: &ConsoleMessage) -> String {

@@ -5,6 +5,7 @@ pub mod audit_output;
 pub mod checks;
 pub mod compare;
 pub mod events;
+pub mod export;
 pub mod init;
 pub mod recheck;
 pub mod reports;

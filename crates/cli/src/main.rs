@@ -12,7 +12,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use sitegauge::{Cancel, Options, Settings};
 
-use crate::commands::{audit, checks, compare, events, init, recheck, reports, tokens};
+use crate::commands::{audit, checks, compare, events, export, init, recheck, reports, tokens};
 use crate::terminal::Terminal;
 
 /// glibc keeps, for each thread, what the largest page there needed, which doubles a long crawl's memory.
@@ -41,6 +41,8 @@ enum Command {
     Audit(Box<audit::Args>),
     /// Is it fixed? Measures some findings of a run again, and nothing else
     Recheck(Box<recheck::Args>),
+    /// Write Playwright tests that fail while a run's failures are there
+    Export(export::Args),
     #[command(flatten)]
     Compare(compare::Command),
     #[command(flatten)]
@@ -98,6 +100,7 @@ async fn run(terminal: Terminal) -> Outcome {
     match cli.command {
         Command::Audit(args) => audit::run(*args, &context).await,
         Command::Recheck(args) => recheck::run(*args, &context).await,
+        Command::Export(args) => export::run(args, &context),
         Command::Compare(command) => compare::run(command, &context).await,
         Command::Tokens(command) => tokens::run(command, &context).await,
         Command::Events(command) => events::run(command, &context).await,

@@ -4,7 +4,7 @@ use clap::{Arg, ArgAction, ArgMatches, Command};
 
 /// The command with an opposite for each switch of its subcommands. The help names them in one line.
 pub fn with_opposites(command: Command) -> Command {
-    let is_switch = |flag: &&Arg| matches!(flag.get_action(), ArgAction::SetTrue);
+    let is_switch = |flag: &&Arg| matches!(flag.get_action(), ArgAction::SetTrue) || flag.is_require_equals_set();
     let opposite_of = |flag: &Arg| {
         // clap keeps names for as long as the program runs.
         let name: &str = opposite(flag.get_long()?).leak();

@@ -147,7 +147,9 @@ impl<'a> Cause<'a> {
             expected_boxes: self
                 .members
                 .iter()
-                .filter_map(|member| Some((views.get(member.view)?.viewport.name().into(), member.expected_box?)))
+                .flat_map(|member| &member.expected_boxes)
+                .take(MOST_BOXES)
+                .cloned()
                 .collect(),
         }
     }
@@ -162,7 +164,9 @@ impl<'a> Cause<'a> {
         let mut wanted: Vec<_> = own
             .take(4)
             .map(|member| {
-                member.declared.clone().unwrap_or_else(|| format!("{}: {}", member.property, member.expected))
+                member.declared.clone().unwrap_or_else(|| {
+                    format!("{}: {}", member.written_as.as_deref().unwrap_or(member.property), member.expected)
+                })
             })
             .collect();
         // The parts of one shorthand all quote it.

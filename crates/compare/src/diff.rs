@@ -54,6 +54,8 @@ pub struct Difference {
     pub declared: Option<String>,
     /// Where that value is declared.
     pub hint: Option<Hint>,
+    /// The name by which that line sets the property, if that is its physical or its logical twin.
+    pub written_as: Option<String>,
     pub(crate) gap: Gap,
     pub(crate) dimension: Dimension,
     /// `disabled` or `loading`.
@@ -65,7 +67,7 @@ pub struct Difference {
     /// Where it shows, by the name of the viewport.
     pub(crate) boxes: Vec<(String, Rect)>,
     /// Where the reference has what the page lacks.
-    pub(crate) expected_box: Option<Rect>,
+    pub(crate) expected_boxes: Vec<(String, Rect)>,
     /// It may only follow from another difference.
     pub(crate) doubtful: bool,
     /// The element to name, where that is not the node itself.
@@ -98,8 +100,9 @@ impl Difference {
             expected_classes: None,
             counterpart: None,
             declared: None,
-            expected_box: None,
+            expected_boxes: Vec::new(),
             hint: None,
+            written_as: None,
             gap,
             dimension,
             condition: None,
@@ -254,7 +257,7 @@ pub(crate) fn add_view(list: &mut Vec<Difference>, found: Vec<Difference>, views
         }
         difference.view = index;
         difference.views = 1 << index.min(31);
-        for place in &mut difference.boxes {
+        for place in difference.boxes.iter_mut().chain(&mut difference.expected_boxes) {
             place.0 = views.get(index).map(|view| view.viewport.name().into()).unwrap_or_default();
         }
         let same_element = (index > 0).then(|| known.get(&(name(index, difference.node), difference.property)));
@@ -268,6 +271,7 @@ pub(crate) fn add_view(list: &mut Vec<Difference>, found: Vec<Difference>, views
         match list.get_mut(at) {
             Some(earlier) => {
                 earlier.boxes.extend(difference.boxes);
+                earlier.expected_boxes.extend(difference.expected_boxes);
                 earlier.views |= difference.views;
                 earlier.nodes.extend((earlier.view == index).then_some(difference.node));
             }

@@ -58,7 +58,7 @@ fn to_mask<'a>(node: NodeRef<'a>, difference: &Difference) -> Option<NodeRef<'a>
     let property = difference.property;
     let only_follows = difference.doubtful && property != "element" && !OF_TRACKS.contains(&property);
     // What is missing here is found as an extra from the other side.
-    if only_follows || difference.expected_box.is_some() {
+    if only_follows || !difference.expected_boxes.is_empty() {
         return None;
     }
     let node = node.element();

@@ -7,7 +7,7 @@ use sitegauge_compare::capture::{Rules, State, View};
 use sitegauge_core::styles::{Declaration, Hint};
 use sitegauge_core::{NodeRef, Page, Viewport};
 use sitegauge_probes::compare::force;
-use sitegauge_source::{Mark, Question, Tracer, has_debug_data, winner};
+use sitegauge_source::{Mark, Question, Tracer, has_debug_data, physical, winner};
 
 use super::record::{Recorded, Recorder};
 
@@ -79,6 +79,9 @@ pub(super) async fn add_hints(
         };
         for difference in group.iter_mut() {
             difference.hint = blame.hint(difference, node, &declarations, mark.as_ref()).await;
+            let own = winner(&declarations, difference.property, false).filter(|own| !own.built_in);
+            difference.written_as =
+                own.map(|own| own.property.clone()).filter(|name| physical(name) == difference.property);
         }
         recorder.visit.heartbeat.beat();
         open.extend(state.is_none().then_some((group, node, &**page)));
@@ -98,8 +101,12 @@ pub(super) async fn add_declared(differences: &mut [Difference], reference: &Rec
             return;
         }
         let declarations = page.declarations(&node.handle()).await.unwrap_or_default();
-        if let Some(own) = winner(&declarations, difference.property, false).filter(|own| is_relative(&own.value)) {
-            difference.declared = Some(format!("{}: {}", own.property, own.value));
+        // The browser's own sheet has values in `em` too, which nobody has written.
+        let own = winner(&declarations, difference.property, false).filter(|own| !own.built_in);
+        if let Some(own) = own.filter(|own| is_relative(&own.value)) {
+            let is_twin = physical(&own.property) == difference.property;
+            let name = difference.written_as.as_ref().filter(|_| is_twin).unwrap_or(&own.property);
+            difference.declared = Some(format!("{name}: {}", own.value));
         }
     }
 }

@@ -82,6 +82,9 @@ pub struct PageRequest {
     /// Set once the browser or a renderer has died under a page that was opened with this request or a clone of it.
     #[doc(hidden)]
     pub loss: Arc<OnceLock<EngineError>>,
+    /// Where its pages note what they use.
+    #[doc(hidden)]
+    pub usage: Option<Arc<crate::usage::Usage>>,
 }
 
 impl PageRequest {
@@ -99,6 +102,7 @@ impl PageRequest {
             preload: Vec::new(),
             hold: None,
             loss: Arc::default(),
+            usage: None,
             safety: Arc::default(),
         }
     }

@@ -183,6 +183,9 @@ pub struct Origin {
     pub source: Option<crate::Source>,
     /// Where its element's tag opens.
     pub written_at: Option<crate::Source>,
+    /// Why there is neither.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub no_source: Option<String>,
 }
 
 /// How long one pass over a page took.

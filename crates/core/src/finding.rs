@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::evidence::{Picture, StackFrame};
+use crate::report::{Claim, Proof};
 use crate::{Rect, Viewport};
 
 /// One result of a check. Use [`Observation`], or implement this on a type of your own.
@@ -155,6 +156,12 @@ impl Target {
     pub fn new(selector: impl Into<String>, label: impl Into<String>) -> Self {
         Self { selector: selector.into(), label: label.into(), ..Self::default() }
     }
+
+    /// How a step would name it.
+    #[doc(hidden)]
+    pub fn locator(&self) -> String {
+        if self.label.trim().is_empty() { format!("css={}", self.selector) } else { self.label.clone() }
+    }
 }
 
 /// A place in the site's source.
@@ -229,6 +236,12 @@ pub struct Details {
     /// What a probe saw.
     #[doc(hidden)]
     pub picture: Option<Picture>,
+    /// For a fault of the whole page, the element to blame.
+    #[doc(hidden)]
+    pub culprit: Option<Target>,
+    /// What an exported test does and expects.
+    #[doc(hidden)]
+    pub proof: Option<Proof>,
 }
 
 /// A finding built step by step: `Observation::fail("no title").expected("a title")`.
@@ -378,6 +391,27 @@ impl Observation {
     #[doc(hidden)]
     pub fn picture(mut self, picture: Option<&Picture>) -> Self {
         self.details.picture = picture.cloned();
+        self
+    }
+
+    /// Names the element to blame for a fault of the whole page, which stays one finding whatever that is.
+    #[doc(hidden)]
+    pub fn because_of(mut self, culprit: Option<Target>) -> Self {
+        self.details.culprit = culprit;
+        self
+    }
+
+    /// Says what holds once it has been mended.
+    #[doc(hidden)]
+    pub fn until(mut self, claim: Claim) -> Self {
+        self.details.proof = Some(Proof::new(claim));
+        self
+    }
+
+    /// Adds to the test that [`Observation::until`] has begun.
+    #[doc(hidden)]
+    pub fn proof(mut self, add: impl FnOnce(&mut Proof)) -> Self {
+        self.details.proof.as_mut().map(add);
         self
     }
 

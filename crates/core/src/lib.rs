@@ -32,6 +32,7 @@ pub mod styles;
 pub mod tamper;
 pub mod text;
 pub mod tracking;
+pub mod usage;
 pub mod viewport;
 pub mod words;
 

@@ -39,6 +39,14 @@ pub const ACTION_ATTRIBUTES: [&str; 10] = [
 const MADE_UP_IDS: [&str; 12] =
     [":r", "«r", "_r_", "mui-", "radix-", "headlessui-", "react-", "mat-", "cdk-", "v-", "ember", "rc_"];
 
+/// An element's name without the number that Element Plus draws anew at each load, as in `input#el-id-6717-8`.
+pub fn without_random_number(element: &str) -> String {
+    match element.split_once("#el-id-") {
+        Some((tag, rest)) => format!("{tag}#el-id-{}", rest.trim_start_matches(char::is_numeric)),
+        None => element.into(),
+    }
+}
+
 /// Whether a framework made an id up, by its start or by a counter at its end.
 pub fn is_made_up_id(id: &str) -> bool {
     let has_counter = id.rsplit(['-', '_']).next().is_some_and(|last| last != id && last.parse::<u64>().is_ok());

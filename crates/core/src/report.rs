@@ -1,8 +1,10 @@
 //! The audit report: what is printed, stored and compared.
 
+mod code;
 mod coverage;
 mod judging;
 mod problems;
+mod proof;
 mod scores;
 mod states;
 
@@ -12,9 +14,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub use self::coverage::{Coverage, Unreached};
+pub use self::code::{CodeCoverage, FileCoverage, Gap, Share};
+pub use self::coverage::{Coverage, MapState, Stop, Unreached};
 pub use self::judging::{judge, stable_hash};
 pub use self::problems::Problem;
+#[doc(hidden)]
+pub use self::proof::{Claim, Proof};
 pub use self::states::faulted_in;
 use crate::check::FixOrder;
 use crate::evidence::state_name;
@@ -68,6 +73,12 @@ pub struct Report {
     /// The writes that it sent because the run was allowed to, in the same form.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub written: Vec<crate::safety::HeldRequest>,
+    /// How much of the site's own code ran, if that was asked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub coverage: Option<CodeCoverage>,
+    /// The ignore rules and baseline entries that matched nothing, though their place was tested.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub stale: Vec<Stale>,
 }
 
 /// What was run, and when.
@@ -109,6 +120,9 @@ pub struct Run {
     /// Which part of the targets this is, as `[index, total]` counted from 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shard: Option<(usize, usize)>,
+    /// The run since which only what has changed was tested.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub changed_since: Option<String>,
 }
 
 /// One audited page.
@@ -147,6 +161,15 @@ pub struct PageSummary {
     /// What was reached. None if no control was looked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub coverage: Option<Coverage>,
+    /// The page as loaded, and then each state that its controls revealed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub map: Vec<MapState>,
+    /// The run that measured it, if nothing that it uses has changed since.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub carried: Option<String>,
+    /// What had changed, if that is why it was tested.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub changed: Option<String>,
 }
 
 /// A tab, and the tabs inside its panel.
@@ -340,6 +363,15 @@ pub struct Record {
     /// Where the element's tag opens. Failures and warnings only.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub written_at: Option<Source>,
+    /// Why a failure has no line, though the source folder is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub no_source: Option<String>,
+    /// The fingerprint of the finding that names the cause of this one. Reports show the two as one problem.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub follows: Option<String>,
+    /// For a fault of the whole page, the element to blame. It becomes the target once the fingerprint has been taken.
+    #[serde(skip)]
+    pub(crate) culprit: Option<Box<Target>>,
     /// The calls that led to an error, until they have been traced.
     #[serde(skip)]
     #[doc(hidden)]
@@ -351,6 +383,13 @@ pub struct Record {
     /// Pictures of the fault, relative to the output folder: one crop, or before and after a click.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub pictures: Vec<String>,
+    /// What an exported test does and expects. Failures only.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[doc(hidden)]
+    pub proof: Option<Box<Proof>>,
+    /// The run that measured it, if this one has only carried it over.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub carried: Option<String>,
     /// Stays the same from run to run. It comes from check, page and element, never from the wording.
     pub fingerprint: String,
 }
@@ -363,6 +402,27 @@ pub struct Ignored {
     pub reason: String,
     /// The finding as it would have been reported.
     pub finding: Record,
+}
+
+/// An ignore rule or a baseline entry that can be removed.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Stale {
+    /// `ignore` or `baseline`.
+    pub kind: String,
+    /// What it was meant to match, in words.
+    pub about: String,
+    /// A baseline entry's fingerprint.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fingerprint: Option<String>,
+}
+
+impl Stale {
+    #[doc(hidden)]
+    pub fn new(kind: &str, about: String, fingerprint: Option<String>) -> Self {
+        Self { kind: kind.into(), about, fingerprint }
+    }
 }
 
 impl PageSummary {

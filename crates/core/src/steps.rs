@@ -353,6 +353,11 @@ impl Place {
         if self.label.trim().is_empty() { format!("css={}", self.selector) } else { self.label.clone() }
     }
 
+    /// A click on it.
+    pub fn click(&self) -> Step {
+        Step::click(self.locator()).at(self.clone())
+    }
+
     /// What finds this element again on a fresh page.
     pub fn of(node: NodeRef<'_>) -> Self {
         let mut target = node.target();

@@ -2,6 +2,7 @@
 
 mod sockets;
 mod state;
+mod usage;
 
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
@@ -20,6 +21,7 @@ use url::Url;
 
 pub use self::sockets::SocketEvent;
 pub(crate) use self::state::State;
+pub use self::usage::WantedBody;
 use crate::guard::{self, Fate, Outgoing, Reading, Sender, Situation};
 use crate::{clock, lock, tamper};
 
@@ -35,12 +37,12 @@ pub enum Event {
         request: Request,
         is_main_document: bool,
     },
-    /// `html_bytes` is the announced length of an HTML document.
+    /// `length` is the one that was announced.
     Answered {
         id: String,
         status: Option<u16>,
         is_html: bool,
-        html_bytes: Option<usize>,
+        length: Option<usize>,
         retry_after: Option<Duration>,
     },
     /// Bytes after decompression.
@@ -93,7 +95,8 @@ impl Monitor {
         Self { request, lacks_proxy, is_named, state: Mutex::default(), changed: Notify::new() }
     }
 
-    pub fn report(&self, event: Event) {
+    /// For the end of a request, it may ask for the answer's body.
+    pub fn report(&self, event: Event) -> Option<WantedBody> {
         if let Event::Gone(error) = &event {
             self.request.loss.get_or_init(|| error.clone());
         }
@@ -102,7 +105,11 @@ impl Monitor {
         {
             self.request.safety.ledger.has_router.store(true, Ordering::Relaxed);
         }
-        self.update(|state| state.apply(event));
+        self.update(|state| {
+            let wanted = self.note_progress(&event, state);
+            state.apply(event);
+            wanted
+        })
     }
 
     /// Calls `answer` with the request's fate: at once, unless its host has asked for a pause or a name has to be looked up.
@@ -191,6 +198,9 @@ impl Monitor {
             let tampered = tamper::tampered(&fate, treatment);
             if fate == Fate::Hold || fate == tampered {
                 self.enter_in_ledger(&reading, &fate, state);
+            }
+            if tampered == Fate::Send {
+                self.note_sent(&reading, state);
             }
             state.note_fate(&reading, &tampered);
             tampered

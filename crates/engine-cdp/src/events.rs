@@ -8,12 +8,13 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use sitegauge_core::EngineError;
 use sitegauge_core::evidence::BrowserEvent;
+use sitegauge_core::usage::Counting;
 use sitegauge_driver::monitor::{Event, Monitor};
 use url::Url;
 
 use crate::state::{FrameTarget, FrameWorld, Shared, State};
 use crate::transport::{Listener, Session};
-use crate::{console, intercept, lock, network, tab};
+use crate::{console, intercept, lock, network, tab, usage};
 
 /// Frequent events that nothing reads, which are not worth parsing.
 const UNREAD: [&str; 4] = ["CSS.", "DOM.", "Network.policy", "Network.resourceChanged"];
@@ -117,8 +118,12 @@ impl Listener for Router {
             }
             "Page.frameAttached" => self.register(params["frameId"].as_str().unwrap_or_default(), &tab),
             _ => {
-                if let Some(event) = tab.update(|state| tab_event(state, &tab.monitor, session, method, &params)) {
-                    tab.monitor.report(event);
+                if method == "Page.frameRequestedNavigation" && tab.counting() == Counting::Blocks {
+                    tokio::spawn(usage::take_counts(&tab));
+                }
+                let event = tab.update(|state| tab_event(state, &tab.monitor, session, method, &params));
+                if let Some(wanted) = event.and_then(|event| tab.monitor.report(event)) {
+                    usage::read_body(session, &params["requestId"], wanted);
                 }
             }
         }

@@ -57,9 +57,7 @@ async fn pass_on_emptied(browser: Session, params: Value) {
     let Ok(answer) = browser.call::<Fetch::GetResponseBody>(id.clone()).await else {
         return browser.fire::<Fetch::ContinueRequest>(id);
     };
-    let text = answer["body"].as_str().unwrap_or_default();
-    let body =
-        if answer["base64Encoded"] == true { BASE64_STANDARD.decode(text).unwrap_or_default() } else { text.into() };
+    let body = crate::usage::body_of(&answer);
     let is_kept = |header: &&Value| {
         let name = header["name"].as_str().unwrap_or_default().to_lowercase();
         !matches!(&*name, "content-length" | "content-encoding" | "cache-control" | "etag" | "last-modified")

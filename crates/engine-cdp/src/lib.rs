@@ -22,6 +22,7 @@ mod state;
 mod styles;
 mod tab;
 mod transport;
+mod usage;
 
 use std::sync::Arc;
 

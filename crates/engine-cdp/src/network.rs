@@ -26,10 +26,10 @@ pub fn event(method: &str, params: &Value, main_frame: &str) -> Option<Event> {
         "Network.responseReceived" => {
             let response = &params["response"];
             let is_html = response["mimeType"] == "text/html";
-            let html_bytes = is_html.then(|| header(response, "content-length")?.parse().ok()).flatten();
+            let length = header(response, "content-length").and_then(|length| length.parse().ok());
             let status = response["status"].as_u64().and_then(|status| status.try_into().ok());
             let retry_after = header(response, "retry-after").and_then(sitegauge_core::pace::retry_after);
-            Event::Answered { id, status, is_html, html_bytes, retry_after }
+            Event::Answered { id, status, is_html, length, retry_after }
         }
         "Network.dataReceived" => Event::Received { id, bytes: params["dataLength"].as_u64()? as usize },
         "Network.loadingFinished" => {

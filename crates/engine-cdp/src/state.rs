@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
+use sitegauge_core::usage::Counting;
 use sitegauge_driver::backend::Setup;
 use sitegauge_driver::lock;
 use sitegauge_driver::monitor::Monitor;
@@ -32,6 +33,8 @@ pub struct State {
     pub knows_login: bool,
     /// The scripts whose source maps are being asked for, each with the address of its map.
     pub source_maps: HashMap<url::Url, Option<String>>,
+    /// By the id and the address of each script that has been counted.
+    pub script_lengths: HashMap<(String, url::Url), u32>,
 }
 
 /// A session that renders a frame and those of its descendants that share its process.
@@ -56,6 +59,10 @@ pub struct FrameWorld {
 impl Shared {
     pub fn new(monitor: Arc<Monitor>, setup: &Setup) -> Self {
         Self { monitor, preloads: setup.preloads.clone(), lacks_proxy: setup.proxy.is_none(), state: Mutex::default() }
+    }
+
+    pub fn counting(&self) -> Counting {
+        self.monitor.request.usage.as_ref().map(|usage| usage.counting).unwrap_or_default()
     }
 
     pub fn read<T>(&self, read: impl FnOnce(&State) -> T) -> T {

@@ -20,7 +20,7 @@ use url::Url;
 use crate::browser::Browser;
 use crate::state::{FrameTarget, Shared};
 use crate::transport::Session;
-use crate::{accessibility, cookies, input, intercept, lock, network, screenshot, script, snapshot, styles};
+use crate::{accessibility, cookies, input, intercept, lock, network, screenshot, script, snapshot, styles, usage};
 
 pub struct Tab {
     pub shared: Arc<Shared>,
@@ -58,11 +58,15 @@ impl Context {
 
 impl Drop for Context {
     fn drop(&mut self) {
-        let disposed = self.browser.session.call::<Target::DisposeBrowserContext>(json!({"browserContextId": self.id}));
-        let (router, shared) = (self.browser.router.clone(), self.shared.clone());
+        let counted = usage::take_counts(&self.shared);
+        let session = self.browser.session.clone();
+        let router = self.browser.router.clone();
+        let shared = self.shared.clone();
+        let id = json!({"browserContextId": self.id});
         if let Ok(runtime) = tokio::runtime::Handle::try_current() {
             runtime.spawn(async move {
-                let _ = disposed.await;
+                counted.await;
+                let _ = session.call::<Target::DisposeBrowserContext>(id).await;
                 router.forget(&shared);
             });
         }
@@ -85,6 +89,7 @@ impl Tab {
             state.main_frame = target;
         });
         instrument(&session, &shared);
+        usage::start_counting(&session, &shared);
         // A tab that is not in front must still paint, and show focus.
         session.fire::<Emulation::SetFocusEmulationEnabled>(json!({"enabled": true}));
         if shared.monitor.request.policy.is_insecure() {
@@ -127,6 +132,7 @@ pub fn text(value: &Value) -> String {
 #[async_trait]
 impl backend::Tab for Tab {
     async fn navigate(&self, url: &str, timeout: Duration) -> Result<Navigation, EngineError> {
+        usage::take_counts(&self.shared).await;
         let reply: Value =
             self.session.call_within::<cdp::Page::Navigate>(json!({"url": url}), timeout).await?.parse()?;
         Ok(match reply["errorText"].as_str() {

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use sitegauge_core::safety::HeldRequest;
 use sitegauge_core::text::Setting;
+use sitegauge_core::usage::Usage;
 use sitegauge_core::{Engine, shortage};
 use sitegauge_driver::login::SignIn;
 use sitegauge_driver::{Budget, Heartbeat, Visit};
@@ -43,6 +44,8 @@ pub struct Session {
     pub seats: Seats,
     /// The login's session for each origin.
     pub sign_ins: HashMap<url::Origin, Arc<SignIn>>,
+    /// Where pages note what they use, unless their job gives them a place of their own.
+    pub usage: Option<Arc<Usage>>,
     /// Changes if this process runs out of files or memory.
     shortage: tokio::sync::watch::Receiver<()>,
     _servers: Servers,
@@ -94,6 +97,7 @@ impl Session {
                 seats: Seats::new(options.parallel_pages()),
                 heartbeat,
                 sign_ins,
+                usage: None,
                 shortage,
                 _servers: servers,
             })
@@ -109,6 +113,7 @@ impl Session {
         let mut request = site.request.clone();
         request.url = url.clone();
         request.loss = Arc::default();
+        request.usage = self.usage.clone();
         request.secrets = self.options.secrets.clone();
         request.wait_for = self.options.wait_for.clone();
         Visit {

@@ -159,7 +159,7 @@ impl Reader<'_> {
 
     /// Opens a script's list, and gives its options.
     async fn open(&self, face: &Place) -> Result<Vec<Place>, EngineError> {
-        if !replay(self.page, &[click(face)]).await? {
+        if !replay(self.page, &[face.click()]).await? {
             return Ok(Vec::new());
         }
         let is_option = |node: &NodeRef<'_>| node.role() == "option" && node.tag() != "option" && node.is_rendered();
@@ -171,10 +171,10 @@ impl Reader<'_> {
         let chosen = match selector {
             Selector::Native(list, target, _) => Some((Step::select(list.locator(), option).at(list.clone()), target)),
             Selector::Buttons(buttons) => {
-                buttons.iter().find(|it| it.0.label == option).map(|it| (click(&it.0), &it.1))
+                buttons.iter().find(|it| it.0.label == option).map(|it| (it.0.click(), &it.1))
             }
             Selector::Scripted(face, target) => {
-                self.open(face).await?.iter().find(|place| place.label == option).map(|place| (click(place), target))
+                self.open(face).await?.iter().find(|place| place.label == option).map(|place| (place.click(), target))
             }
         };
         let Some((step, target)) = chosen else { return Ok(None) };
@@ -185,8 +185,4 @@ impl Reader<'_> {
             if let Selector::Scripted(face, _) = selector { Step::select(face.locator(), option) } else { step };
         self.record(target, act, vec![written], held).await
     }
-}
-
-fn click(place: &Place) -> Step {
-    Step::click(place.locator()).at(place.clone())
 }

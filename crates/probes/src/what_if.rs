@@ -51,9 +51,13 @@ pub struct Start {
 
 impl Question {
     /// The questions about a server, each under a key that is the same wherever in a site it comes up.
-    pub fn about_faults(visit: &Visit, start: &Start, leads: &[Lead]) -> Vec<(String, Self)> {
+    pub async fn about_faults(visit: &Visit, start: &Start, leads: &[Lead]) -> Vec<(String, Self)> {
+        let used = match &visit.request.usage {
+            Some(usage) => usage.log().await,
+            None => Default::default(),
+        };
         let faults =
-            faults::faults(visit, start, leads).into_iter().map(|(key, fault)| (key, Self::Fault(fault.into())));
+            faults::faults(visit, start, leads, &used).into_iter().map(|(key, fault)| (key, Self::Fault(fault.into())));
         faults.chain(faults::races(leads).into_iter().map(|(key, race)| (key, Self::Race(race.into())))).collect()
     }
 
@@ -178,6 +182,6 @@ impl<'a> Lab<'a> {
 
 impl Lead {
     fn click(&self) -> Step {
-        Step::click(self.found.place.locator()).at(self.found.place.clone())
+        self.found.place.click()
     }
 }

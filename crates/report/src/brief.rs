@@ -39,6 +39,13 @@ pub fn brief(report: &Report, since: Option<&Diff>) -> String {
         (!left_out.is_empty()).then(|| format!("More problems, shown when `only` names the check: {left_out}.")),
     );
     lines.extend(since.map(|diff| format!("Since the last audit of this target: {}.", diff.summary())));
+    lines.extend(wording::changes(report).map(|changes| changes + "."));
+    if let Some(coverage) = &report.coverage {
+        lines.push(format!("Code: {}.", wording::code_share(coverage)));
+        let gaps = coverage.unreached.iter().take(PLACES).map(wording::gap);
+        lines.extend(gaps.map(|(place, what)| format!("Not run: {place} {what}")));
+    }
+    lines.extend(report.stale.iter().take(PLACES).map(|stale| format!("Stale {}", wording::stale(stale))));
     lines.extend((!report.complete).then(|| "The run was cut short, so this is incomplete.".into()));
     lines.extend(report.warnings.iter().take(3).map(|warning| format!("Note: {}", line(warning, 300))));
     let untested = outline::reasons(report, Status::Skip);
@@ -53,7 +60,7 @@ fn problem(problem: &Problem<'_>, places: &Places) -> String {
     let Some(first) = problem.findings.first() else { return String::new() };
     let place = |record: &&Record| {
         let parts = [
-            wording::source(record),
+            wording::source_or_reason(record),
             wording::selector(record).map(|selector| line(&selector, 200)),
             wording::label(record),
             places.pages(record).map(|pages| format!("on {pages}")),

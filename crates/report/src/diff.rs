@@ -8,14 +8,14 @@ mod tested;
 use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
-use sitegauge_core::report::{Record, Report};
+use sitegauge_core::report::{Record, Report, Stale};
 use url::{Position, Url};
 
 pub use self::baseline::baseline_file;
 use self::pages::{Pages, split};
 pub use self::recheck::{Fate, Recheck, Rechecked};
 use self::tested::Tested;
-use crate::wording::line;
+use crate::wording::{self, Places, line};
 
 /// The version of a difference's JSON form.
 const SCHEMA: u32 = 1;
@@ -145,6 +145,17 @@ pub fn apply_baseline(report: &mut Report, baseline: &Report) {
     };
     let mut known =
         pair(&earlier, &later, &pages).into_iter().zip(&later).map(is_known).collect::<Vec<_>>().into_iter();
+    let gone = Diff::between(baseline, report).fixed;
+    let places = Places::of(&gone);
+    report.stale.extend(gone.findings.iter().map(|record| {
+        let parts =
+            [Some(record.check.clone()), wording::label(record), wording::element(record), places.pages(record)];
+        Stale::new(
+            "baseline",
+            parts.into_iter().flatten().collect::<Vec<_>>().join(" "),
+            Some(record.fingerprint.clone()),
+        )
+    }));
     let visited = pages.visited(baseline);
     if pages.visited(report).is_disjoint(&visited) {
         report.warnings.push("the baseline has none of this run's pages, so every finding counts as new".into());

@@ -1,6 +1,7 @@
 //! The report as a web page: a self-contained file, or the parts that `sitegauge serve` puts in its own frame.
 
 mod cards;
+mod map;
 mod tables;
 
 use std::cell::Cell;
@@ -13,6 +14,7 @@ use sitegauge_core::text::count;
 use sitegauge_core::{CheckInfo, Status};
 
 use self::cards::Cards;
+use self::map::Map;
 use crate::diff::Diff;
 use crate::outline::{self, Reason};
 use crate::shell::{Assets, Shell};
@@ -20,10 +22,10 @@ use crate::wording::{self, LOW_CONFIDENCE, Places, line};
 
 /// The style sheet of every report.
 pub const STYLE: &str = include_str!("html/report.css");
-/// Works the filters and the copy button.
+/// Works the filters, the copy button and the pictures.
 pub const SCRIPT: &str = include_str!("html/report.js");
 
-/// Pictures are embedded, the first problems first, until they come to this much.
+/// Pictures are embedded, the first problems first, until they come to this much. The map has as much again.
 const PICTURE_BYTES: usize = 8 << 20;
 /// The longest list of reasons, notes or pages with tabs. The log has the rest.
 const LIST: usize = 30;
@@ -62,10 +64,12 @@ impl Content {
 /// An audit's page.
 pub fn report(report: &Report, sources: &Sources<'_>) -> Content {
     let (groups, pictures) = (outline::groups(report), Pictures::new(sources));
+    let cards = Cards::of(report, &groups, "", &pictures);
     let page = ReportPage {
         report,
         places: Places::of(report),
-        cards: Cards::of(report, &groups, "", &pictures),
+        map: Map::of(report, &cards, &Pictures::new(sources)),
+        cards,
         checklist: crate::markdown::checklist(report),
         reasons: [
             ("Not tested", outline::reasons(report, Status::Skip)),
@@ -135,6 +139,7 @@ struct ReportPage<'a> {
     report: &'a Report,
     places: Places,
     cards: Cards,
+    map: Option<Map>,
     checklist: String,
     reasons: [(&'static str, Vec<Reason<'a>>); 3],
     log: String,
@@ -169,6 +174,8 @@ impl ReportPage<'_> {
         let report = self.report;
         self.is_scored()
             || report.pages.len() > 1
+            || report.coverage.is_some()
+            || !report.stale.is_empty()
             || !report.personas.is_empty()
             || !self.pages_with_tabs().is_empty()
             || self.reasons.iter().any(|part| !part.1.is_empty())

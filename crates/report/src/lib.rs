@@ -11,6 +11,7 @@ mod junit;
 mod log;
 pub mod markdown;
 mod outline;
+pub mod playwright;
 mod sarif;
 pub mod shell;
 #[cfg(test)]

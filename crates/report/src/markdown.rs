@@ -1,5 +1,7 @@
 //! The report for a pull request comment or an issue.
 
+use std::collections::HashSet;
+
 use sitegauge_core::Status;
 use sitegauge_core::report::{Problem, Record, Report};
 use sitegauge_core::text::{count, markdown, markdown_code};
@@ -33,6 +35,7 @@ pub fn report(report: &Report) -> String {
     for warning in report.warnings.iter().take(REASONS) {
         out += &format!("> Note: {}\n\n", text(warning));
     }
+    out += &wording::changes(report).map(|changes| format!("{}.\n\n", text(&changes))).unwrap_or_default();
     out += &scores(report);
     let (failures, warnings): (Vec<_>, Vec<_>) =
         outline::groups(report).into_iter().partition(|group| group.status == Status::Fail);
@@ -43,6 +46,18 @@ pub fn report(report: &Report) -> String {
     let room = PROBLEM_BYTES.saturating_sub(out.len());
     out += &folded(&count(report.counts.warn, "warning"), &groups(&warnings, &places, room));
     out += &folded("Coverage and visitors", &coverage(report));
+    if let Some(coverage) = &report.coverage {
+        let gaps =
+            coverage.unreached.iter().map(wording::gap).map(|gap| format!("- {} {}\n", code(&gap.0), text(&gap.1)));
+        let summary = format!("{} of the code's lines ran", coverage.lines);
+        out += &folded(&summary, &format!("{}.\n\n{}", text(&wording::code_share(coverage)), gaps.collect::<String>()));
+    }
+    let stale: String =
+        report.stale.iter().take(REASONS).map(|it| format!("- {}\n", text(&wording::stale(it)))).collect();
+    out += &folded(
+        &format!("{} stale, to remove", report.stale.len()),
+        &(stale + &more("", report.stale.len(), REASONS, "line")),
+    );
     out += &folded(&format!("{} not tested", report.counts.skip), &reasons(&outline::reasons(report, Status::Skip)));
     out + &folded(&format!("{} set aside", report.counts.ignored), &reasons(&outline::set_aside(report)))
 }
@@ -66,11 +81,14 @@ pub fn diff(diff: &Diff) -> String {
 pub(crate) fn checklist(report: &Report) -> String {
     let places = Places::of(report);
     let task = |problem: &Problem<'_>| {
-        let place = problem.findings.first().map(|record| place(record, &places)).filter(|place| !place.is_empty());
-        let others = problem.findings.len() - 1;
-        let more = (others > 0).then(|| format!(" ({} in all)", count(others + 1, "place")));
-        let place = place.map(|place| format!(": {place}{}", more.unwrap_or_default())).unwrap_or_default();
-        format!("- [ ] {} {} {}{place}\n", problem.status.name(), code(problem.check), text(problem.cause))
+        let mut listed = HashSet::new();
+        let each = problem.findings.iter().map(|record| place(record, &places));
+        let each: Vec<_> = each.filter(|place| !place.is_empty() && listed.insert(place.clone())).collect();
+        let places = match &each[..] {
+            [only] => format!(": {only}"),
+            _ => each.iter().map(|place| format!("\n  - [ ] {place}")).collect(),
+        };
+        format!("- [ ] {} {} {}{places}\n", problem.status.name(), code(problem.check), text(problem.cause))
     };
     report.problems().iter().map(task).collect()
 }
@@ -125,6 +143,7 @@ fn problem(problem: &Problem<'_>, places: &Places, with_fix: bool) -> String {
         }
     }
     out += &more("  ", problem.findings.len(), PLACES, "place");
+    out += &wording::signs(problem).map(|signs| format!("  - {}\n", text(&signs))).unwrap_or_default();
     let fix = first.and_then(|record| record.fix.as_deref()).filter(|_| with_fix);
     out + &fix.map(|fix| format!("  - Fix: {}\n", advice(fix))).unwrap_or_default()
 }

@@ -214,6 +214,7 @@ impl<'a> Screen<'a> {
             said = &record.actual;
         }
         self.more(8, problem.findings.len(), shown.len(), "place");
+        wording::signs(problem).into_iter().for_each(|signs| self.write(8, 8, &[(DIM, &signs)]));
     }
 
     fn place(&mut self, indent: usize, record: &Record, actual: &str) {
@@ -223,7 +224,7 @@ impl<'a> Screen<'a> {
             element,
             self.places.pages(record).map(|pages| format!("on {pages}")),
             self.places.viewports(record).map(|viewports| format!("at {viewports}")),
-            wording::source(record),
+            wording::source_or_reason(record),
         ]
         .map(Option::unwrap_or_default);
         let is_identified = self.length == Length::Full && record.status.is_flagged();
@@ -235,7 +236,8 @@ impl<'a> Screen<'a> {
             (DIM, &pages),
             (DIM, &viewports),
             (PLAIN, &way),
-            (BOLD, &source),
+            (if record.no_source.is_some() { DIM } else { BOLD }, &source),
+            (DIM, if record.carried.is_some() && record.status.is_flagged() { "carried" } else { "" }),
             (DIM, actual),
             (DIM, &id),
         ];
@@ -311,6 +313,27 @@ impl<'a> Screen<'a> {
         if let Some(tabs) = outline::tab_summary(report) {
             self.write(0, 6, &[(BOLD, "Tabs"), (PLAIN, &tabs)]);
         }
+        if let Some(changes) = wording::changes(report) {
+            self.write(0, 2, &[(BOLD, "Changed"), (PLAIN, &changes)]);
+            let changed =
+                report.pages.iter().filter_map(|page| Some((self.places.page(&page.url), page.changed.clone()?)));
+            self.list(changed.collect(), "page");
+        }
+        if let Some(coverage) = &report.coverage {
+            self.write(0, 2, &[(BOLD, "Code"), (PLAIN, &wording::code_share(coverage))]);
+            self.list(coverage.unreached.iter().map(wording::gap).collect(), "part");
+        }
+        if !report.stale.is_empty() {
+            self.write(0, 2, &[(BOLD, "Stale"), (PLAIN, "these matched nothing, and can be removed")]);
+            self.list(report.stale.iter().map(|stale| (String::new(), wording::stale(stale))).collect(), "line");
+        }
+    }
+
+    /// Places, each with what is said of it.
+    fn list(&mut self, rows: Vec<(String, String)>, noun: &str) {
+        let shown = self.limit(5);
+        rows.iter().take(shown).for_each(|(place, text)| self.write(2, 4, &[(CODE, place), (PLAIN, text)]));
+        self.more(2, rows.len(), shown, noun);
     }
 
     fn verdict(&mut self) {

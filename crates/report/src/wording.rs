@@ -1,7 +1,9 @@
 //! Words and phrases that all formats share.
 
+use std::collections::BTreeSet;
+
 use sitegauge_core::finding::Basis;
-use sitegauge_core::report::{Coverage, Record, Report};
+use sitegauge_core::report::{CodeCoverage, Coverage, Gap, Problem, Record, Report, Stale};
 use sitegauge_core::text::{collapse, count, percent_decoded, printable, shorten};
 use sitegauge_core::{Pillar, Source, Status};
 use url::{Position, Url};
@@ -189,6 +191,63 @@ pub(crate) fn source(record: &Record) -> Option<String> {
     }
 }
 
+/// The same or, for a failure that has no line, why not.
+pub(crate) fn source_or_reason(record: &Record) -> Option<String> {
+    source(record).or_else(|| record.no_source.as_ref().map(|reason| format!("(no line: {})", line(reason, 200))))
+}
+
+/// What other checks have seen of a problem.
+pub(crate) fn signs(problem: &Problem<'_>) -> Option<String> {
+    let checks: BTreeSet<_> = problem.signs.iter().map(|sign| line(&sign.check, 100)).collect();
+    (!checks.is_empty()).then(|| format!("It also fails {}", Vec::from_iter(checks).join(" and ")))
+}
+
+/// How many pages were tested and how many carried, in a run that tested only what had changed.
+pub(crate) fn changes(report: &Report) -> Option<String> {
+    let since = line(report.run.changed_since.as_ref()?, 80);
+    let carried = report.pages.iter().filter(|page| page.carried.is_some()).count();
+    let failures = report.failures().filter(|record| record.carried.is_some()).count();
+    let failures = if failures > 0 { format!(" with {}", count(failures, "failure")) } else { String::new() };
+    Some(format!(
+        "{} tested, {carried} carried{failures}, since run {since}",
+        count(report.pages.len() - carried, "page")
+    ))
+}
+
+/// The share of the site's own code that ran.
+pub(crate) fn code_share(coverage: &CodeCoverage) -> String {
+    let unmapped = match &coverage.unmapped[..] {
+        [] => String::new(),
+        [one] => format!("; {} has no source map, and is counted as served", line(one, 80)),
+        all => format!("; {} scripts have no source map, and are counted as served", all.len()),
+    };
+    match coverage.files.is_empty() {
+        true => "none of the site's own was found".into(),
+        false => format!("{} of functions and {} of lines ran{unmapped}", coverage.functions, coverage.lines),
+    }
+}
+
+/// A part that did not run: its place, and what would reach it.
+pub(crate) fn gap(gap: &Gap) -> (String, String) {
+    let way = match gap.setting.as_deref() {
+        Some("targets") => "; name it as a target".into(),
+        Some("journey") => "; a journey can reach it".into(),
+        Some(setting) => format!("; --{setting} reaches it"),
+        None => String::new(),
+    };
+    let behind = gap.behind.as_ref().map(|behind| format!(", behind {behind}{way}")).unwrap_or_default();
+    let name = gap.name.as_ref().map(|name| format!("{name}, ")).unwrap_or_default();
+    (
+        format!("{}:{}", line(&gap.file, 200), gap.line),
+        line(&format!("{name}{}{behind}", count(gap.lines as usize, "line")), 300),
+    )
+}
+
+/// An ignore rule or a baseline entry that can be removed.
+pub(crate) fn stale(stale: &Stale) -> String {
+    line(&format!("{}: {}", if stale.kind == "ignore" { "[[ignore]]" } else { &stale.kind }, stale.about), 300)
+}
+
 /// `file:line`, and in a minified file `file:line:column rule`.
 fn place(source: &Source) -> String {
     let column = source.column.map(|column| format!(":{column}")).unwrap_or_default();
@@ -252,7 +311,8 @@ pub(crate) fn description(record: &Record) -> String {
         ("Viewports", Some(record.viewports.join(", "))),
         ("Widths", (!record.widths.is_empty()).then(|| widths(record))),
         ("State", way(record)),
-        ("Source", source(record)),
+        ("Source", source_or_reason(record)),
+        ("Carried from run", record.carried.clone()),
         ("Fix", record.fix.clone()),
     ];
     let stated = facts.into_iter().filter_map(|(name, fact)| {

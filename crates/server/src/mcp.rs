@@ -19,13 +19,13 @@ use sitegauge::diff::{self, Diff};
 use sitegauge::events::{Events, read_plan};
 use sitegauge::history::History;
 use sitegauge::tokens::{self, Tokens, read_tokens};
-use sitegauge::{Audit, Error, Options, Progress, Report};
+use sitegauge::{Audit, Error, Options, Progress, Report, export};
 use tempfile::TempDir;
 use tokio::sync::{Mutex, watch};
 
 use self::arguments::{
-    AuditArguments, CompareArguments, EventsArguments, FindingArguments, GivenStep, Look, RecheckArguments,
-    TokensArguments,
+    AuditArguments, CompareArguments, EventsArguments, ExportArguments, FindingArguments, GivenStep, Look,
+    RecheckArguments, TokensArguments,
 };
 use crate::Setup;
 
@@ -96,7 +96,7 @@ impl Tools {
         let look =
             Look { viewports: given.viewports, root: given.root.clone(), dark: given.dark, steps: given.steps.clone() };
         self.run(call, look, async |options| {
-            let audit = self.setup.audit.clone().screenshots(true);
+            let audit = self.setup.audit.clone().screenshots(true).changed(given.changed).coverage(given.coverage);
             let audit = audit.target(given.target).options(options.crawl(given.crawl));
             let audit = given.skip.into_iter().fold(given.only.into_iter().fold(audit, Audit::only), Audit::skip);
             let report = Arc::new(audit.run().await?);
@@ -152,6 +152,26 @@ impl Tools {
         let pictures = record.pictures.iter().filter_map(|file| sitegauge::render::read_picture(&self.setup.out, file));
         let pictures = pictures.map(|png| ContentBlock::image(BASE64_STANDARD.encode(png), "image/png"));
         Ok(CallToolResult::success(std::iter::once(ContentBlock::text(text)).chain(pictures).collect()))
+    }
+
+    /// Writes a Playwright test for failures of the last audit's control, form, list, history and fault checks, and lists
+    /// the files. Each test fails while its fault is there.
+    #[tool(annotations(title = "Export tests", read_only_hint = false, destructive_hint = false))]
+    async fn export(&self, Parameters(given): Parameters<ExportArguments>) -> Reply {
+        let earlier = self.earlier(given.run).await?;
+        let options = Look { steps: earlier.steps, ..Look::default() }.apply(self.setup.options.clone())?;
+        let folder = self.setup.out.join("playwright");
+        let tests =
+            export::playwright(&earlier.report, &given.fingerprints, &options).map_err(|error| error.to_string())?;
+        if tests.tests == 0 {
+            return Ok("That run has nothing that a test can be written for.".into());
+        }
+        let kept = export::write(&tests, &folder).map_err(|error| error.to_string())?;
+        let files = tests.files.iter().map(|file| folder.join(&file.0));
+        let listed = files.map(|file| {
+            format!("{}{}\n", file.display(), if kept.contains(&file) { " (edited, and left alone)" } else { "" })
+        });
+        Ok(listed.collect::<String>() + &format!("Run them with: npx playwright test --config {}", folder.display()))
     }
 
     /// Compares a page with a reference page, a design picture or a stored baseline, and lists each difference with

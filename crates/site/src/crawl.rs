@@ -23,7 +23,7 @@ const MAX_PAGES: usize = 80;
 const LOOK_AHEAD: usize = 4;
 
 /// Where a page leads.
-#[derive(Default)]
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub struct Leads {
     /// The page's address after redirects.
     pub reached: Option<Url>,

@@ -55,11 +55,15 @@ fn from_depth<'a>(
     }
 }
 
-fn sets(declaration: &Declaration, property: &str) -> bool {
-    let physical = |name: &str| match name.contains("inline") || name.contains("block") {
+/// A logical property's physical twin, or any other property itself.
+pub fn physical(name: &str) -> String {
+    match name.contains("inline") || name.contains("block") {
         true => LOGICAL.iter().fold(name.to_owned(), |name, (logical, physical)| name.replace(logical, physical)),
         false => name.to_owned(),
-    };
+    }
+}
+
+fn sets(declaration: &Declaration, property: &str) -> bool {
     // The second case is a shorthand that is asked about, such as `outline`, and set by its parts.
     let is_part = |name: String| {
         name == property

@@ -7,7 +7,7 @@
 
   /**
    * A file, perhaps with a position; or a position in a served script. Both count from 1.
-   * @typedef {{file?: string, url?: string, line?: number, column?: number, compiled?: boolean}} Note
+   * @typedef {{file?: string, url?: string, line?: number, column?: number, compiled?: boolean, instance?: object}} Note
    */
 
   /**
@@ -33,6 +33,24 @@
   }
 
   /**
+   * Which of its owner's components of that kind a Vue component is.
+   * @param {any} component
+   * @param {any} owner
+   */
+  function among(component, owner) {
+    const name = component?.type.name ?? component?.type.__name;
+    if (!name) return undefined;
+    /** @type {(node: any) => any[]} */
+    const drawn = (node) => {
+      const inner = node?.component?.subTree ?? node?.suspense?.activeBranch;
+      const below = (inner ? [inner] : Array.isArray(node?.children) ? node.children : []).flatMap(drawn);
+      return node?.type === component.type && node.ctx === owner ? [node.component, ...below] : below;
+    };
+    const all = drawn(owner.subTree);
+    return all.includes(component) ? { name, nth: all.indexOf(component), count: all.length } : undefined;
+  }
+
+  /**
    * For each framework: the notes on an element and on the components that rendered it, the innermost first.
    * @type {Record<string, (element: any) => Note[]>}
    */
@@ -52,7 +70,12 @@
       // Static content is inserted as one piece, and only its holder has a node.
       const node = chain(element, (inner) => inner.parentElement).find((holder) => holder.__vnode)?.__vnode;
       const owners = chain(node?.ctx, (instance) => instance.vnode?.ctx);
-      return owners.flatMap(({ type }) => (type.__file ? { file: type.__file } : []));
+      // A bare name is that of a package's file.
+      return owners.flatMap((owner, place) =>
+        /[/\\]/.test(owner.type.__file ?? "")
+          ? { file: owner.type.__file, instance: among(owners[place - 1], owner) }
+          : [],
+      );
     },
     svelte(element) {
       const meta = element.__svelte_meta;

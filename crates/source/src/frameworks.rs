@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 use sitegauge_core::engine::Script;
-use sitegauge_core::evidence::{Mark, MarkedLine, ResourceKind};
+use sitegauge_core::evidence::{Instance, Mark, MarkedLine, ResourceKind};
 use sitegauge_core::snapshot::Handle;
 use sitegauge_core::text::percent_decoded;
 use sitegauge_core::{NodeRef, Page};
@@ -28,6 +28,7 @@ struct Note {
     /// A compiler counted the line, perhaps in a text that plugins had already added to.
     #[serde(default)]
     compiled: bool,
+    instance: Option<Instance>,
 }
 
 /// Whether the page runs a framework's development build.
@@ -88,10 +89,14 @@ impl Tracer<'_> {
             return match original {
                 Some(original) if original.is_foreign => continue,
                 Some(original) => Some(Mark { file: original.file_in(tree)?, place: MarkedLine::On(original.line) }),
-                None => Some(Mark {
-                    file: tree.locate(&note.file?, 1, |_| true)?,
-                    place: note.line.map_or(MarkedLine::Anywhere, MarkedLine::On),
-                }),
+                None => match (tree.locate(&note.file?, 1, |_| true), note.line) {
+                    // A package of Vue components keeps the paths of the machine that built it.
+                    (None, None) => continue,
+                    (file, line) => Some(Mark {
+                        file: file?,
+                        place: line.map_or(MarkedLine::Anywhere(note.instance), MarkedLine::On),
+                    }),
+                },
             };
         }
         None

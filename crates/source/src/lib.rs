@@ -4,10 +4,12 @@
 //! Internal to `sitegauge`, with no stability promise of its own.
 
 mod cascade;
+pub mod code;
 mod document;
 mod element;
 mod fit;
 mod frameworks;
+mod links;
 mod locator;
 mod maps;
 mod markup;
@@ -19,9 +21,10 @@ mod tracer;
 mod tree;
 mod wording;
 
-pub use crate::cascade::winner;
+pub use crate::cascade::{physical, winner};
 pub use crate::element::Element;
 pub use crate::frameworks::has_debug_data;
+pub use crate::links::link_line;
 pub use crate::locator::{Located, Locator};
 pub use crate::patterns::find_patterns;
 pub use crate::tracer::{Question, Tracer};

@@ -11,7 +11,7 @@ use crate::fit::{self, Template};
 use crate::script_styles;
 use crate::tags::Tag;
 use crate::tree::{Tree, ending, is_built, page_path};
-use sitegauge_core::evidence::{Mark, MarkedLine};
+use sitegauge_core::evidence::{Instance, Mark, MarkedLine};
 
 /// A file is a page's own if the page has this share of its elements and texts. Scripts may have replaced the rest.
 const LEAST_LIKENESS: f64 = 0.5;
@@ -61,8 +61,10 @@ impl<'a> Locator<'a> {
         let template = self.marked.entry(mark.file.clone()).or_insert_with(read).clone()?;
         let is_same = |tag: &Tag| tag.name.eq_ignore_ascii_case(element.tag);
         let mut tags = template.tags.iter();
-        let index = match mark.place {
-            MarkedLine::Anywhere => fit::find_within(&template, element),
+        let index = match mark.place.clone() {
+            MarkedLine::Anywhere(instance) => instance
+                .and_then(|instance| tag_of(&template, &instance))
+                .or_else(|| fit::find_within(&template, element)),
             MarkedLine::On(line) => tags.position(|tag| tag.line == line && (is_same(tag) || tag.is_component())),
             MarkedLine::OnOrBefore(line) => tags.rposition(|tag| tag.line <= line && is_same(tag)),
         };
@@ -78,6 +80,15 @@ impl<'a> Locator<'a> {
         let key = (std::ptr::from_ref(node.snapshot()).addr(), root.index());
         let (file, document) = self.documents.entry(key).or_insert_with(|| own_file(self.tree, root)).as_mut()?;
         Some(Source::new(&*file, document.line(node)?))
+    }
+}
+
+/// The tag that drew a component: the only one of its name or, if each has drawn one, the one in the same place.
+fn tag_of(template: &Template, instance: &Instance) -> Option<usize> {
+    let is_named = |index: &usize| template.tags[*index].name.replace('-', "").eq_ignore_ascii_case(&instance.name);
+    match (0..template.tags.len()).filter(is_named).collect::<Vec<_>>()[..] {
+        [only] => Some(only),
+        ref all => all.get(instance.nth).copied().filter(|_| all.len() == instance.count),
     }
 }
 

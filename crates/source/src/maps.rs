@@ -14,6 +14,23 @@ use url::Url;
 
 use crate::tree::{Tree, is_dependency};
 
+pub const MAP_COMMENT: &str = "//# sourceMappingURL=";
+
+/// The address in a script's last comment.
+pub fn map_address(script: &str) -> Option<&str> {
+    script.rsplit_once(MAP_COMMENT)?.1.split_whitespace().next()
+}
+
+/// A file that a served one was built from.
+pub struct Input<'a> {
+    /// Its address or, failing that, its name as the map gives it.
+    address: String,
+    pub path: String,
+    /// It belongs to a package, or the map asks debuggers to pass over it.
+    pub is_foreign: bool,
+    pub text: Option<&'a str>,
+}
+
 /// A position in a file that a served one was built from.
 pub struct Original {
     /// The file's address or, failing that, its name as the map gives it.
@@ -45,17 +62,32 @@ impl Map {
     /// The position is counted from 0.
     pub fn original(&self, line: u32, column: u32) -> Option<Original> {
         let token = self.map.lookup_token(line, column).filter(|token| token.get_dst_line() == line)?;
-        let name = token.get_source()?;
-        let url = self.base.as_ref().and_then(|base| base.join(name).ok());
+        let Input { address, path, is_foreign, .. } = self.source(token.get_src_id())?;
         let built_from = token.get_source_view().and_then(|text| text.get_line(token.get_src_line()));
+        let line = token.get_src_line().checked_add(1)?;
+        Some(Original { address, path, line, is_foreign, built_from: built_from.map(String::from) })
+    }
+
+    /// In the order of their ids.
+    pub fn sources(&self) -> impl Iterator<Item = Input<'_>> {
+        (0..self.map.get_source_count()).filter_map(|id| self.source(id))
+    }
+
+    /// In the order of the served file.
+    pub fn tokens(&self) -> impl Iterator<Item = sourcemap::Token<'_>> {
+        self.map.tokens()
+    }
+
+    fn source(&self, id: u32) -> Option<Input<'_>> {
+        let name = self.map.get_source(id)?;
+        let url = self.base.as_ref().and_then(|base| base.join(name).ok());
         // Webpack's `webpack://app/./src/a.js` and Turbopack's `turbopack:///[project]/a.js` end in the path too.
         let path = percent_decoded(url.as_ref().map_or(name, Url::path));
-        Some(Original {
-            is_foreign: is_dependency(&path) || self.map.ignore_list().any(|id| *id == token.get_src_id()),
+        Some(Input {
+            is_foreign: is_dependency(&path) || self.map.ignore_list().any(|ignored| *ignored == id),
             address: url.map_or(name.into(), String::from),
             path,
-            line: token.get_src_line().checked_add(1)?,
-            built_from: built_from.map(String::from),
+            text: self.map.get_source_contents(id),
         })
     }
 }
@@ -105,8 +137,7 @@ impl<'a> Served<'a> {
             return map.clone();
         }
         let text = self.text(url).await?;
-        let address = text.rsplit_once("//# sourceMappingURL=")?.1.split_whitespace().next()?;
-        self.map(url.as_str(), address).await
+        self.map(url.as_str(), map_address(&text)?).await
     }
 
     /// The map at `address`, as the file at `served` gives it.

@@ -77,6 +77,10 @@ impl Tree {
         }
     }
 
+    pub(crate) fn root(&self) -> &Path {
+        &self.root
+    }
+
     /// The file that an address's path stands for, judged by its name and by whether `fits` holds for this line of it.
     pub(crate) fn locate(&self, path: &str, line: u32, fits: impl Fn(&str) -> bool) -> Option<String> {
         let index = (line as usize).checked_sub(1)?;
@@ -107,7 +111,8 @@ impl Tree {
         files.filter_map(|file| Some((file.clone(), self.text(file)?))).collect()
     }
 
-    pub(crate) fn text(&self, file: &str) -> Option<Arc<str>> {
+    /// None if it cannot be read.
+    pub fn text(&self, file: &str) -> Option<Arc<str>> {
         let mut texts = self.texts.lock().unwrap_or_else(PoisonError::into_inner);
         texts.entry(file.into()).or_insert_with(|| read(&self.root.join(file))).clone()
     }

@@ -60,3 +60,85 @@ async fn a_card_boxes_no_blank_shows_a_whole_page_and_tells_its_places_apart() {
     visitor.see("#check-1 figcaption", "The page").await;
     assert_eq!(visitor.ask("count", json!(".card img")).await, 1);
 }
+
+/// Audits a folder with these files, and opens the HTML report.
+async fn report_on(files: &[(&str, &str)], flags: &str) -> (Visitor, Site, tempfile::TempDir) {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::create_dir(folder.path().join("site")).unwrap();
+    files.iter().for_each(|(name, text)| std::fs::write(folder.path().join("site").join(name), text).unwrap());
+    run(folder.path(), &format!("audit site --offline --save saved/index.html {flags}"));
+    let saved = saved(folder.path());
+    (Visitor::open(&saved.url("/")).await, saved, folder)
+}
+
+#[tokio::test]
+async fn a_link_to_a_missing_route_is_one_card_with_its_line() {
+    let script = "const links = [\n  ['Plots', '/'],\n  ['Fees', '/fee'],\n]\n\
+        const draw = () => out.innerHTML = location.pathname === '/' ? '<h1>Plots</h1>' : '<h1>Page not found</h1>'\n\
+        for (const [name, to] of links) menu.append(Object.assign(document.createElement('a'), {href: to, textContent: name, \
+        onclick() { history.pushState(0, '', to); draw(); return false }}), ' ')\ndraw()";
+    let page =
+        "<!doctype html><title>Plots</title><nav id=menu></nav><main id=out></main><script src=/app.js></script>";
+    let flags = "--crawl --viewport desktop --only link.status,control.nav,page.error-screen";
+    let (visitor, _site, _folder) = report_on(&[("index.html", page), ("app.js", script)], flags).await;
+    let card = visitor.see(".card", "app.js:3").await;
+    assert!(card.contains("“Fees”") && card.contains("control.nav and page.error-screen"), "{card}");
+    assert_eq!(visitor.ask("count", json!(".card")).await, 1);
+}
+
+#[tokio::test]
+async fn a_wide_card_is_blamed_and_boxed_and_its_picture_enlarges() {
+    let page = "<!doctype html><title>Plots</title><meta name=viewport content='width=device-width'>\
+        <header style='position: fixed; top: 0; left: 0; width: 100%'>The allotments of the old harbour\
+        <button class='theme--light' aria-label='Toggle navigation' onclick='links.hidden = !links.hidden'>+</button>\
+        <nav id=links hidden><a href=/ >Plots</a></nav></header>\n\
+        <p id=card style='margin-top: 1200px; width: 620px'>Each plot has a shed, a tap and a heap of its own.</p>";
+    let flags = "--only layout.overflow,layout.adapts,control.menu";
+    let (visitor, _site, _folder) = report_on(&[("index.html", page)], flags).await;
+    assert_eq!(visitor.ask("count", json!(".card")).await, 2);
+    for check in ["#check-1", "#check-2"] {
+        assert!(!visitor.see(&format!("{check} .places"), "#card").await.contains("header"));
+        visitor.see(&format!("{check} figcaption"), "Each plot").await;
+    }
+    visitor.see("#log tbody", "it reveals 1 link").await;
+    visitor.click(".enlarge").await;
+    visitor.ask("has", json!("dialog[open] img")).await;
+}
+
+#[tokio::test]
+async fn the_map_the_log_and_the_checklist_give_each_place_with_its_way() {
+    let page = "<!doctype html><title>Plots</title><h1>Plots</h1><button onclick=booking.showModal()>Book</button>\
+        <button>Show fees</button><dialog id=booking><h2>Booking</h2><button>Show days</button><button>Delete all</button>\
+        <button onclick=booking.close()>Close</button></dialog>";
+    let (visitor, site, _folder) = report_on(&[("index.html", page)], "--viewport desktop --only control.button").await;
+    let state = visitor.see("#map .states .states .state", "click \"Book\"").await;
+    assert!(state.contains("control.button ×1") && state.contains("Stopped at “Delete all”"), "{state}");
+    assert_eq!(visitor.ask("count", json!("#map img")).await, 2);
+    visitor.see("#log tbody", "after you click \"Book\"").await;
+    assert!(visitor.see("#checklist", "Show fees").await.contains("Show days"));
+    super::assert_passes_own_audit(&site.url("/"));
+}
+
+#[tokio::test]
+async fn a_comparison_marks_each_mismatch_apart_in_every_view_and_quotes_the_property_as_written() {
+    let folder = tempfile::tempdir().unwrap();
+    let page = |rules: &str, more: &str| {
+        format!("<!doctype html><title>Plots</title><style>\n{rules}</style><h1>Plots</h1><p>Sheds</p>{more}")
+    };
+    let write = |name: &str, text: String| std::fs::write(folder.path().join(name), text).unwrap();
+    write("actual.html", page("p { margin-top: 60px;\ncolor: #c00 }", ""));
+    write("design.html", page("", "<h2>Opening hours</h2>"));
+    std::fs::create_dir(folder.path().join("saved")).unwrap();
+    write("saved/index.html", run(folder.path(), "compare actual.html design.html --offline --format html").stdout);
+    let saved = saved(folder.path());
+    let visitor = Visitor::open(&saved.url("/")).await;
+    assert!(!visitor.see("ol", "set margin-top: ").await.contains("block-start"));
+    visitor.see("section h2", "1440 px").await;
+    assert_eq!(visitor.ask("count", json!("[id^=missing-]")).await, 3);
+    visitor.click("[value=markers]").await;
+    for number in 1..=3 {
+        visitor.click(&format!("#mismatch-{number} a")).await;
+        visitor.click(".box:target a").await;
+        visitor.ask("has", json!(format!("#mismatch-{number}:target"))).await;
+    }
+}

@@ -72,7 +72,7 @@ fn an_agent_can_fix_measure_and_fix_with_all_four_tools() {
     let mut client = Client::start(folder.path());
     let listed = client.request("tools/list", json!({}));
     let names: Vec<_> = listed["tools"].as_array().unwrap().iter().map(|tool| tool["name"].as_str().unwrap()).collect();
-    assert_eq!(names, ["audit", "compare", "events", "finding", "recheck", "tokens"]);
+    assert_eq!(names, ["audit", "compare", "events", "export", "finding", "recheck", "tokens"]);
     for tool in listed["tools"].as_array().unwrap() {
         let only_reads = tool["name"] == "finding";
         let hints = &tool["annotations"];
@@ -87,6 +87,12 @@ fn an_agent_can_fix_measure_and_fix_with_all_four_tools() {
     write_page("index.html", "#112233");
     let fixed = client.call("audit", audit);
     assert!(fixed.starts_with("No failures") && fixed.contains("0 new, 1 fixed"), "{fixed}");
+    let again = json!({"target": ".", "only": ["text.contrast"], "viewports": ["desktop"], "changed": true});
+    assert!(client.call("audit", again).contains("0 pages tested, 1 carried"));
+    std::fs::write(folder.path().join("dead.html"), "<!doctype html><title>Dead</title><button>Show more</button>")
+        .unwrap();
+    client.call("audit", json!({"target": "dead.html", "only": ["control.button"]}));
+    assert!(client.call("export", json!({})).contains("control-button-"));
     assert!(client.call("tokens", json!({"target": ".", "format": "css"})).contains("#112233"));
     assert!(client.call("events", json!({"target": "."})).contains("button1"));
     assert!(client.notifications.iter().any(|message| message["method"] == "notifications/progress"));

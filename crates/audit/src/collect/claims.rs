@@ -1,7 +1,10 @@
 //! Gives work that is done once a run to the first page that has it, however fast the others are.
 
 use std::collections::{BTreeSet, HashSet};
+use std::sync::Mutex;
 
+use serde::{Deserialize, Serialize};
+use sitegauge_driver::lock;
 use tokio::sync::watch;
 
 #[derive(Default)]
@@ -19,6 +22,43 @@ pub(super) struct Claims(watch::Sender<Book>);
 pub(super) struct Turn<'a> {
     claims: &'a Claims,
     number: usize,
+    claim: Mutex<Claim>,
+}
+
+/// The keys of the work that a page had, each with whether it fell to that page.
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Claim(Vec<(String, bool)>);
+
+/// A page's places in both lines.
+pub struct Turns<'a> {
+    pub(super) sweep: Turn<'a>,
+    pub(super) experiments: Turn<'a>,
+}
+
+/// What a page has claimed in both lines.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Claimed([Claim; 2]);
+
+impl Turns<'_> {
+    pub(super) fn claimed(&self) -> Claimed {
+        Claimed([&self.sweep, &self.experiments].map(|turn| lock(&turn.claim).clone()))
+    }
+
+    /// Claims what the page did in an earlier run, unless other work would fall to it now.
+    pub async fn repeat(&self, earlier: &Claimed) -> bool {
+        let both = [&self.sweep, &self.experiments].into_iter().zip(&earlier.0);
+        for (turn, claim) in both.clone().filter(|(_, claim)| !claim.0.is_empty()) {
+            turn.wait().await;
+            let taken = &turn.claims.0.borrow().taken;
+            if claim.0.iter().any(|(key, was_own)| taken.contains(key) == *was_own) {
+                return false;
+            }
+        }
+        for (turn, claim) in both {
+            turn.claim(claim.0.iter().map(|(key, _)| (key.clone(), ())).collect()).await;
+        }
+        true
+    }
 }
 
 impl Claims {
@@ -30,23 +70,33 @@ impl Claims {
             number = book.issued;
             book.waiting.insert(number);
         });
-        Turn { claims: self, number }
+        Turn { claims: self, number, claim: Mutex::default() }
     }
 }
 
 impl Turn<'_> {
     /// Those of these that no earlier page has had.
     pub async fn claim<T>(&self, mut work: Vec<(String, T)>) -> Vec<T> {
+        let keys: BTreeSet<String> = work.iter().map(|item| item.0.clone()).collect();
         work.retain(|item| !self.claims.0.borrow().taken.contains(&item.0));
         if !work.is_empty() {
-            let is_next = |book: &Book| book.waiting.range(..self.number).next().is_none();
-            self.claims.0.subscribe().wait_for(is_next).await.ok();
+            self.wait().await;
         }
         self.claims.0.send_modify(|book| {
             work.retain(|item| book.taken.insert(item.0.clone()));
             book.waiting.remove(&self.number);
         });
+        let with_verdict = |key: String| {
+            let is_own = work.iter().any(|item| item.0 == key);
+            (key, is_own)
+        };
+        *lock(&self.claim) = Claim(keys.into_iter().map(with_verdict).collect());
         work.into_iter().map(|item| item.1).collect()
+    }
+
+    async fn wait(&self) {
+        let is_next = |book: &Book| book.waiting.range(..self.number).next().is_none();
+        self.claims.0.subscribe().wait_for(is_next).await.ok();
     }
 }
 

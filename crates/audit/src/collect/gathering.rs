@@ -25,9 +25,9 @@ use sitegauge_site::Entry;
 use tokio::time::Instant;
 use tracing::{Instrument, debug_span};
 
-use super::claims::Turn;
+use super::claims::Turns;
 use super::{Collected, Collector, set_all_missing};
-use crate::{control_evidence, link_evidence, probes, screenshots};
+use crate::{changes, control_evidence, link_evidence, probes, screenshots};
 
 /// One page's evidence while it is gathered. Whatever is here when the run stops is still judged.
 pub(super) struct Gathering<'a, 'p> {
@@ -41,9 +41,10 @@ pub(super) struct Gathering<'a, 'p> {
     pub operator: Option<&'a Operator<'p>>,
     pub states: &'a StateProbes<'a>,
     pub pool: &'a Pool<'p>,
-    pub sweep_turn: Turn<'a>,
-    pub experiment_turn: Turn<'a>,
+    pub turns: Turns<'a>,
     pub start: OnceLock<Start>,
+    /// A digest of the first view as it loaded.
+    pub markup: OnceLock<u64>,
 }
 
 impl Gathering<'_, '_> {
@@ -344,6 +345,12 @@ impl Gathering<'_, '_> {
         };
         let load = page.load();
         self.collector.servers.note(&self.entry.url, &load);
+        if self.collector.changes.records()
+            && self.collector.audit.viewports().first() == Some(viewport)
+            && let Some(markup) = changes::markup_of(&*page).await
+        {
+            self.markup.get_or_init(|| markup);
+        }
         let view = match load.problem() {
             Some(problem) => Err(EngineError::Failed(format!("at the {} viewport: {problem}", viewport.name()))),
             None if page.unready().is_some() => Err(EngineError::Failed("it is not ready".into())),

@@ -21,7 +21,7 @@ impl Gathering<'_, '_> {
         let may_sweep = self.needs(Need::Widths) && audit.explores() && audit.options.viewports.is_empty();
         let is_plain = first.snapshot.has_layout() && !self.visit.is_only_looked_at() && self.visit.journey().is_none();
         let template = (may_sweep && is_plain).then(|| (template_of(&first.snapshot), ()));
-        !self.sweep_turn.claim(template.into_iter().collect()).await.is_empty()
+        !self.turns.sweep.claim(template.into_iter().collect()).await.is_empty()
     }
 
     pub async fn sweep(&self, page: &dyn Page, view: &View) -> Result<Sweep, EngineError> {
@@ -47,9 +47,9 @@ impl Gathering<'_, '_> {
             questions.extend(Question::about_history(start, &leads));
         }
         if self.needs(Need::Faults) {
-            questions.extend(Question::about_faults(self.visit, start, &leads));
+            questions.extend(Question::about_faults(self.visit, start, &leads).await);
         }
-        let questions = self.experiment_turn.claim(questions).await;
+        let questions = self.turns.experiments.claim(questions).await;
         let mut experiments = Vec::new();
         if !questions.is_empty() {
             let _seat = self.pool.seat(true).await;

@@ -22,7 +22,8 @@ pub fn judge(control: &Control, click: &Operation, evidence: &Evidence) -> Optio
                 .expected("a request that succeeds")
                 .measured("url", request.url.as_str())
                 .fix("Mend what the server answers to this request, or the address that the control asks for.")
-                .measured("status", request.status),
+                .measured("status", request.status)
+                .until(Claim::Succeeds(request.url.path().into())),
         );
     }
     if let Some(error) = thrown_by(click, evidence) {
@@ -32,6 +33,7 @@ pub fn judge(control: &Control, click: &Operation, evidence: &Evidence) -> Optio
             Observation::fail(format!("a click throws {error}"))
                 .expected("no error")
                 .stack(stack)
+                .until(Claim::ThrowsNothing)
                 .fix("Fix the code that throws this."),
         );
     }
@@ -57,13 +59,21 @@ fn caught_error(click: &Operation, evidence: &Evidence) -> Option<Observation> {
     if !click.held.is_empty() || !click.failed_requests.is_empty() {
         return None;
     }
-    let actual = match (logged_by(click, evidence), click.alert.as_deref().and_then(exception_in)) {
-        (Some(error), _) if click.shows_placeholder => format!("a click logs {error}, and its placeholder stays"),
-        (_, Some(error)) => format!("a click shows the error {error}"),
+    let (actual, claim) = match (logged_by(click, evidence), click.alert.as_deref().and_then(exception_in)) {
+        (Some(error), _) if click.shows_placeholder => {
+            (format!("a click logs {error}, and its placeholder stays"), Claim::ThrowsNothing)
+        }
+        (_, Some(error)) => (format!("a click shows the error {error}"), Claim::Hides(error)),
         _ => return None,
     };
     let stack = click.errors.first().map_or(&[][..], |message| &message.stack);
-    Some(Observation::fail(actual).expected("its content").stack(stack).fix("Fix the code that throws this."))
+    Some(
+        Observation::fail(actual)
+            .expected("its content")
+            .stack(stack)
+            .fix("Fix the code that throws this.")
+            .until(claim),
+    )
 }
 
 /// Whether a control is of a kind that shows something and changes nothing: a tab, a link or a disclosure.
@@ -100,17 +110,22 @@ fn broken_screen(screen: &Content, control: &Control, click: &Operation, evidenc
     let is_empty = |content: &Content| content.is_blank() || content.is_only_furniture();
     match error_message(screen) {
         Some(message) if !is_wanted && error_message(&before).is_none() => {
-            Some(format!("a click leads to an error screen: \"{message}\""))
+            Some((format!("a click leads to an error screen: \"{message}\""), Claim::Hides(message)))
         }
         None if is_empty(screen)
             && !is_empty(&before)
             && !sitegauge_core::words::CLOSE.is_in(&control.target.label) =>
         {
-            Some("a click leaves the page blank".into())
+            Some(("a click leaves the page blank".into(), Claim::HasContent))
         }
         _ => None,
     }
-    .map(|actual| Observation::fail(actual).expected("a working page"))
+    .map(|(actual, claim)| {
+        Observation::fail(actual)
+            .expected("a working page")
+            .fix("Look at the errors that follow the click, and handle the data that its view is given.")
+            .until(claim)
+    })
 }
 
 #[cfg(test)]

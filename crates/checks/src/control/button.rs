@@ -33,7 +33,9 @@ check! {
 fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     judge_each(evidence, findings, ControlKind::Button, |control, click| match () {
         _ if excuses::lacks_panel(click) && excuses::doubt(click).is_none() => {
-            Observation::fail("it says that it is expanded, but shows no panel").expected("its panel")
+            Observation::fail("it says that it is expanded, but shows no panel")
+                .expected("its panel")
+                .until(Claim::Reveals)
         }
         _ if click.effects.is_empty() => dead(evidence, control, click, "a click").expected("some effect"),
         _ => worked(click),

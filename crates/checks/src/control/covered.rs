@@ -36,9 +36,9 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
         .filter(|control| !matches!(control.kind, ControlKind::Media | ControlKind::Field | ControlKind::List))
     {
         let finding = match &control.outcome {
-            Outcome::Covered(layer) => {
-                Observation::fail(format!("{layer} takes its clicks")).measured("layer", layer.as_str())
-            }
+            Outcome::Covered(layer) => Observation::fail(format!("{layer} takes its clicks"))
+                .measured("layer", layer.as_str())
+                .until(Claim::Lands),
             Outcome::Reachable | Outcome::Operated(_) | Outcome::Used(_) => {
                 reachable += 1;
                 Observation::pass("a click reaches it")

@@ -42,6 +42,7 @@ fn weigh(choice: &Choice, control: &Control, click: &Operation, evidence: &Evide
     match (&choice.chosen, aftermath::for_want_of_a_request(control, click)) {
         _ if choice.is_blocked => Observation::fail("its list opens, and its options take no click")
             .expected("an option that can be clicked")
+            .until(Claim::ChangesValue)
             .fix("Give the list `pointer-events: auto`, and draw it above the dialog that opens it."),
         (Some(_), _) if has_changed => Observation::pass("it takes a choice and keeps it"),
         (_, Some(skip)) => skip,
@@ -56,7 +57,8 @@ fn weigh(choice: &Choice, control: &Control, click: &Operation, evidence: &Evide
         }
         (Some(chosen), _) => Observation::fail(format!("it keeps its old value when {chosen} is chosen"))
             .cause("it does not keep a choice")
-            .expected("the new value"),
+            .expected("the new value")
+            .until(Claim::ChangesValue),
     }
 }
 

@@ -1,7 +1,7 @@
-use sitegauge_core::evidence::ControlKind;
+use sitegauge_core::evidence::{Control, ControlKind, Outcome};
 use sitegauge_core::text::count;
 
-use super::{excuses, judge_each};
+use super::{about, excuses, judge_each};
 use crate::prelude::*;
 
 check! {
@@ -36,11 +36,19 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     judge_each(evidence, findings, ControlKind::Menu, |_, tap| match (tap.revealed_links, excuses::doubt(tap)) {
         (0, Some(doubt)) => Observation::skip(format!("no link appeared, but {doubt}")),
         (0, None) if tap.address.is_some() => Observation::pass("it leads to a page of its own"),
-        (0, None) => Observation::fail("a tap on the menu button shows no link").expected("the site's navigation"),
+        (0, None) => Observation::fail("a tap on the menu button shows no link")
+            .expected("the site's navigation")
+            .until(Claim::Reveals),
         (links, _) => Observation::pass(format!("it reveals {}", count(links as usize, "link"))),
     })?;
     if findings.is_empty() {
-        findings.add(Observation::info("the page has no menu button on a phone"));
+        let reveals_links = |control: &&Control| {
+            control.viewport.is_phone() && matches!(&control.outcome, Outcome::Operated(tap) if tap.revealed_links > 0)
+        };
+        findings.add(match evidence.controls.get()?.controls.iter().find(reveals_links) {
+            Some(control) => about(Observation::pass("it reveals links"), control),
+            None => Observation::info("no button on a phone is named or marked as the menu's"),
+        });
     }
     Ok(())
 }

@@ -63,7 +63,7 @@ fn weigh(control: &Control, click: &Operation, evidence: &Evidence) -> Observati
     if let Some(jump) = &click.jump {
         let place = format!("{} {}", control.href.as_ref().and_then(Url::fragment).unwrap_or_default(), jump.text);
         return match jump.in_view || click.effects.iter().any(|effect| *effect != Effect::Url) {
-            false => Observation::fail("its target on this page does not come into view"),
+            false => Observation::fail("its target on this page does not come into view").until(Claim::Responds),
             true if confirms(&telling, &place) || at_rest.is_some() => {
                 Observation::pass("it jumps to its place on this page")
             }
@@ -72,7 +72,7 @@ fn weigh(control: &Control, click: &Operation, evidence: &Evidence) -> Observati
     }
     let Some(destination) = &click.destination else {
         return match excuses::lacks_panel(click) {
-            true => Observation::fail("it says that it is expanded, but shows no submenu"),
+            true => Observation::fail("it says that it is expanded, but shows no submenu").until(Claim::Reveals),
             false => worked(click),
         };
     };
@@ -86,15 +86,16 @@ fn weigh(control: &Control, click: &Operation, evidence: &Evidence) -> Observati
     let is_front_page =
         load.final_url.origin() == page.origin() && matches!(load.final_url.path(), "/" | "/index.html");
     let finding = match load.problem() {
-        Some(problem) => Observation::fail(format!("it leads to {name}: {problem}")),
+        Some(problem) => Observation::fail(format!("it leads to {name}: {problem}"))
+            .until(Claim::Succeeds(load.final_url.path().into())),
         None if content.is_blank() || content.is_only_furniture() => {
-            Observation::fail(format!("it leads to {name}, which is blank"))
+            Observation::fail(format!("it leads to {name}, which is blank")).until(Claim::HasContent)
         }
-        None if error_message(content).is_some()
+        None if let Some(message) = error_message(content)
             && !ERROR_ADDRESS.is_in(label)
             && !is_meant(click.address.as_ref().unwrap_or(&load.final_url)) =>
         {
-            Observation::fail(format!("it leads to {name}, which is an error page"))
+            Observation::fail(format!("it leads to {name}, which is an error page")).until(Claim::Hides(message))
         }
         None if confirms(&telling, &said) => Observation::pass(format!("it leads to {name}")),
         None if content.is_login => Observation::skip(format!("it leads to a login at {name}")),

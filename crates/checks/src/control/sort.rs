@@ -53,8 +53,10 @@ fn weigh(control: &Control, click: &Operation) -> Option<Observation> {
         |direction: &str| click.orders.iter().any(|order| order.announced.as_deref() == Some(direction));
     let went_both_ways = was_announced("ascending") && was_announced("descending");
     Some(match aftermath::for_want_of_a_request(control, click) {
-        _ if later.iter().any(|order| order.rows != first.rows && is_sorted_as_text(order)) => {
-            Observation::fail("it sorts its numbers as text").expected("the rows in that order").since(2)
+        _ if let Some(nth) = later.iter().position(|order| order.rows != first.rows && is_sorted_as_text(order)) => {
+            let finding = Observation::fail("it sorts its numbers as text").expected("the rows in that order").since(2);
+            let clicks = vec![sitegauge_core::steps::Step::click(control.target.locator()); nth + 1];
+            finding.until(Claim::BreaksOrder(later[nth].column.clone())).proof(|proof| proof.steps = clicks)
         }
         _ if later.iter().any(|order| order.rows != first.rows) => Observation::pass("it reorders the rows"),
         Some(skip) => skip,
@@ -63,7 +65,8 @@ fn weigh(control: &Control, click: &Operation) -> Option<Observation> {
         }
         None if !went_both_ways && is_in_order(first) => Observation::pass("the rows were in that order already"),
         None => Observation::fail("it announces a new order, but the rows stay as they are")
-            .expected("the rows in that order"),
+            .expected("the rows in that order")
+            .until(Claim::Reorders),
     })
 }
 

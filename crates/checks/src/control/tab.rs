@@ -32,7 +32,7 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     judge_each(evidence, findings, ControlKind::Tab, |control, click| {
         match (click.effects.is_empty(), click.selected) {
             _ if click.newly_selected && !click.shows_new && excuses::doubt(click).is_none() => {
-                Observation::fail("it is selected, but no new panel shows").expected("its panel")
+                Observation::fail("it is selected, but no new panel shows").expected("its panel").until(Claim::Reveals)
             }
             (false, _) => worked(click),
             (true, true) => Observation::pass("it is selected"),

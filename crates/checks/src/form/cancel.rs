@@ -41,9 +41,13 @@ pub(super) fn weigh(trial: &FormTrial) -> Option<Observation> {
     let saves: Vec<_> = saves.map(|write| &write.request).collect();
     worst(trial.sendings.iter().filter(|sending| sending.fields.is_none() && !sending.is_blocked), |sending| {
         let Purpose::Cancelled(way) = &sending.purpose else { return None };
-        Some(match !sending.echoes.is_empty() || sending.writes.iter().any(|write| saves.contains(&&write.request)) {
-            true => Observation::fail(format!("{} saves what was typed", quoted(way))).expected("no change"),
-            false => Observation::pass("leaving it saves nothing"),
+        let write = sending.writes.iter().find(|write| saves.contains(&&write.request));
+        let shown = || super::mark_of(sending).filter(|_| !sending.echoes.is_empty()).map(Claim::Hides);
+        Some(match write.map(|write| Claim::SendsAtMost(write.request.clone(), 0)).or_else(shown) {
+            Some(claim) => {
+                Observation::fail(format!("{} saves what was typed", quoted(way))).expected("no change").until(claim)
+            }
+            None => Observation::pass("leaving it saves nothing"),
         })
     })
 }

@@ -55,6 +55,7 @@ pub(super) fn weigh(trial: &FormTrial) -> Option<Observation> {
             true => Observation::fail(actual + ", and makes two items"),
             false => Observation::warn(actual),
         };
-        Some(finding.expected("one write"))
+        let finding = finding.expected("one write").until(Claim::SendsAtMost(doubled.request.clone(), 1));
+        Some(finding.proof(|proof| proof.steps = sending.steps.iter().chain(sending.steps.last()).cloned().collect()))
     })
 }

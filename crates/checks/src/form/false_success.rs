@@ -1,5 +1,7 @@
 use sitegauge_core::evidence::{FormTrial, Purpose};
 
+use sitegauge_core::steps::Step;
+
 use super::{judge_trials, quoted, worst};
 use crate::prelude::*;
 
@@ -54,6 +56,8 @@ pub(super) fn weigh(trial: &FormTrial) -> Option<Observation> {
             Some(words) => {
                 Observation::fail(format!("{} answers {}, and it says {}", write.request, write.status?, quoted(words)))
                     .expected("word that it failed")
+                    .until(Claim::Hides(words.clone()))
+                    .proof(|proof| proof.steps = [&[Step::fail(&write.request)], &sending.steps[..]].concat())
             }
             None => Observation::pass("it claims no success when its write fails"),
         })

@@ -52,9 +52,11 @@ pub(super) fn weigh(trial: &FormTrial) -> Option<Observation> {
             return Some(Observation::pass("it does not save values that break its rules"));
         }
         let status = if breach.is_stated { Status::Fail } else { Status::Warn };
-        Some(
-            Observation::new(status, format!("it saves {} in {}", breach.what, quoted(&breach.field)))
-                .expected("a refusal"),
-        )
+        let finding = Observation::new(status, format!("it saves {} in {}", breach.what, quoted(&breach.field)));
+        let sign =
+            sending.success().cloned().or_else(|| super::mark_of(sending).filter(|_| !sending.echoes.is_empty()));
+        let request = || sending.writes.first().map(|write| Claim::SendsAtMost(write.request.clone(), 0));
+        let claim = sign.map(Claim::Hides).or_else(request);
+        Some(claim.into_iter().fold(finding.expected("a refusal"), Observation::until))
     })
 }

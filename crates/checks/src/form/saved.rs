@@ -72,44 +72,54 @@ pub(super) fn weigh(trial: &FormTrial) -> Option<Observation> {
 fn weigh_save(sending: &Sending) -> Option<Observation> {
     let later = sending.reloaded.iter().flat_map(|reloaded| &reloaded.echoes);
     let echoes: Vec<_> = sending.echoes.iter().chain(later).collect();
-    if let Some((value, change)) =
+    if let Some((value, (change, claim))) =
         sending.values.iter().find_map(|value| Some((value, change(value, &echoes, &sending.values)?)))
     {
+        let shows_at_once = self::change(value, &Vec::from_iter(&sending.echoes), &sending.values).is_some();
         return Some(
             Observation::fail(format!("{} comes back {change}", quoted(&value.field)))
-                .expected("the value as it was typed"),
+                .expected("the value as it was typed")
+                .until(if shows_at_once { claim } else { Claim::AfterReload(claim.into()) }),
         );
     }
     if let Some([field, before, after]) = sending.changed.first() {
         let actual =
             format!("{} was left alone, and changed from {} to {}", quoted(field), quoted(before), quoted(after));
-        return Some(Observation::fail(actual).expected("no change").fix("Save the fields that were left alone too."));
+        let finding = Observation::fail(actual).expected("no change").fix("Save the fields that were left alone too.");
+        return Some(finding.until(Claim::AfterReload(Claim::shows(before).into())));
     }
+    let shows_it = Claim::Shows(super::mark_of(sending).into_iter().collect());
     match &sending.reloaded {
         Some(then)
             if sending.echoes.is_empty()
                 && !sending.has_added_an_item
                 && then.echoes.iter().any(|echo| echo.is_item) =>
         {
-            Some(Observation::fail("the list lacks the saved item until a reload").expected("the item in the list"))
+            Some(
+                Observation::fail("the list lacks the saved item until a reload")
+                    .expected("the item in the list")
+                    .until(shows_it),
+            )
         }
-        Some(then) if then.shows_its_place && then.echoes.is_empty() && !then.is_in_a_field => {
-            Some(Observation::fail("a reload loses what was saved").expected("the saved values"))
-        }
+        Some(then) if then.shows_its_place && then.echoes.is_empty() && !then.is_in_a_field => Some(
+            Observation::fail("a reload loses what was saved")
+                .expected("the saved values")
+                .until(Claim::AfterReload(shows_it.into())),
+        ),
         then => (!echoes.is_empty() || then.as_ref().is_some_and(|then| then.is_in_a_field))
             .then(|| Observation::pass("it shows what was saved")),
     }
 }
 
 /// How a value has changed in the places that show its item.
-fn change(value: &Entered, echoes: &[&Echo], all: &[Entered]) -> Option<String> {
+fn change(value: &Entered, echoes: &[&Echo], all: &[Entered]) -> Option<(String, Claim)> {
     let lines: Vec<_> = echoes.iter().flat_map(|echo| &echo.lines).collect();
     match value.kind {
         ValueKind::Text => {
             let mark = value.text.get(..MARK_LENGTH)?;
             let mut shown = lines.iter().filter_map(|line| Some(&line[line.find(mark)?..]));
             let has_lost_its_tags = |shown: &str| value.text.contains(MARKUP.0) && !shown.contains(MARKUP.0);
-            shown.find_map(|shown| match value.text.strip_prefix(shown) {
+            let change = shown.find_map(|shown| match value.text.strip_prefix(shown) {
                 _ if GARBLED.iter().any(|sign| shown.contains(sign)) => Some(format!("garbled: {}", quoted(shown))),
                 _ if has_lost_its_tags(shown) && echoes.iter().any(|echo| echo.has_markup) => {
                     Some("with its <b> as markup".into())
@@ -118,7 +128,8 @@ fn change(value: &Entered, echoes: &[&Echo], all: &[Entered]) -> Option<String> 
                     Some("cut short".into())
                 }
                 _ => None,
-            })
+            })?;
+            Some((change, Claim::shows(&value.text)))
         }
         ValueKind::Money => {
             let typed: f64 = value.text.parse().ok()?;
@@ -126,7 +137,11 @@ fn change(value: &Entered, echoes: &[&Echo], all: &[Entered]) -> Option<String> 
             let is_near =
                 |number: f64, decimals| (decimals == 2 && (number - typed).abs() < 1.0) || number == typed.trunc();
             let near = numbers.iter().find(|(number, decimals)| is_near(*number, *decimals))?;
-            numbers.iter().all(|number| number.0 != typed).then(|| format!("as {} in place of {typed}", near.0))
+            let claim = Claim::Shows(vec![value.text.clone(), value.text.replace('.', ",")]);
+            numbers
+                .iter()
+                .all(|number| number.0 != typed)
+                .then(|| (format!("as {} in place of {typed}", near.0), claim))
         }
         ValueKind::Date => {
             let parts = |text: &str| -> Vec<usize> {
@@ -140,10 +155,9 @@ fn change(value: &Entered, echoes: &[&Echo], all: &[Entered]) -> Option<String> 
             let is_anothers =
                 |day| all.iter().any(|other| other.kind == ValueKind::Date && parts(&other.text).last() == Some(&day));
             let shifts = [(day.checked_sub(1)?, "a day early"), (day + 1, "a day late")];
-            shifts
-                .into_iter()
-                .find(|shift| !shows(day) && shows(shift.0) && !is_anothers(shift.0))
-                .map(|shift| shift.1.into())
+            let shift = shifts.into_iter().find(|shift| !shows(day) && shows(shift.0) && !is_anothers(shift.0))?;
+            let line = dates.iter().find(|line| parts(line).contains(&shift.0))?;
+            Some((shift.1.into(), Claim::Hides(line.to_string())))
         }
         ValueKind::Other => None,
     }

@@ -50,12 +50,16 @@ pub(super) fn weigh(trial: &FormTrial) -> Option<Observation> {
     worst(trial.sendings.iter().filter(is_valid), |sending| {
         let is_full = sending.purpose == Purpose::Full;
         let it = if is_full { "submitting it" } else { "submitting it with the required fields alone" };
-        let fail = |what: String| {
-            Some(Observation::fail(format!("{it} {what}")).expected("a request, thanks or a validation message"))
+        let fail = |what: String, claim| {
+            Some(
+                Observation::fail(format!("{it} {what}"))
+                    .expected("a request, thanks or a validation message")
+                    .until(claim),
+            )
         };
         let refusal = sending.writes.iter().find(|write| write.passage == Passage::Sent && write.status >= Some(500));
         if let Some((request, status)) = refusal.and_then(|write| Some((&write.request, write.status?))) {
-            return fail(format!("fails: {request}: HTTP {status}"))
+            return fail(format!("fails: {request}: HTTP {status}"), Claim::Succeeds(request.clone()))
                 .map(|it| it.fix("Mend what the server answers to these values."));
         }
         if sending.was_stopped() {
@@ -70,10 +74,14 @@ pub(super) fn weigh(trial: &FormTrial) -> Option<Observation> {
             (error, _, Some(host)) if error.is_some() || is_silent => {
                 Some(Observation::skip(format!("it may need a script from {host}, which was not loaded")))
             }
-            (Some(error), ..) => fail(format!("throws {}", shorten(error.text.lines().next()?, 120)))
-                .map(|finding| finding.stack(&error.stack).fix("Fix the code that throws this.")),
-            (_, Some(message), _) => fail(format!("leads to an error screen: {}", quoted(&message))),
-            _ if is_silent => fail("does nothing".into()),
+            (Some(error), ..) => {
+                fail(format!("throws {}", shorten(error.text.lines().next()?, 120)), Claim::ThrowsNothing)
+                    .map(|finding| finding.stack(&error.stack).fix("Fix the code that throws this."))
+            }
+            (_, Some(message), _) => {
+                fail(format!("leads to an error screen: {}", quoted(&message)), Claim::Hides(message))
+            }
+            _ if is_silent => fail("does nothing".into(), Claim::Responds),
             _ => match sending.complaint() {
                 Some(words) => is_full.then(|| Observation::skip(format!("it refuses the values: {}", quoted(words)))),
                 None => Some(Observation::pass("it takes the values")),

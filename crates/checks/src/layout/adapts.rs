@@ -93,6 +93,15 @@ fn is_side_scroller(node: NodeRef<'_>) -> bool {
     matches!(node.style("overflow-x"), "auto" | "scroll") && !matches!(node.tag(), "html" | "body")
 }
 
+/// A phone widens its window to the widest content, and a fixed bar with it.
+fn is_stretched(node: NodeRef<'_>) -> bool {
+    let (page, own) = (node.snapshot().content().width, node.rect().width);
+    let is_in_flow = |other: &NodeRef<'_>| other.self_and_ancestors().all(|outer| outer.style("position") != "fixed");
+    node.style("position") == "fixed"
+        && own <= page + 1.0
+        && node.snapshot().elements().filter(|other| other.rect().right() >= own - 1.0).any(|other| is_in_flow(&other))
+}
+
 fn fixed_widths<'a>(blocks: &[Block<'a>], width: f64) -> Vec<Flagged<'a>> {
     let is_wide = |node: &NodeRef<'_>| node.rect().width > width * TOO_WIDE;
     let mut found = BTreeMap::new();
@@ -101,7 +110,7 @@ fn fixed_widths<'a>(blocks: &[Block<'a>], width: f64) -> Vec<Flagged<'a>> {
         let shows_in_full = block.element.visible_rect().width > width * TOO_WIDE;
         let is_cut_off = || block.rect().width > width && block.lines().len() > 1;
         if let Some(wrappers) = plain_wrappers(block.element).filter(|_| shows_in_full || is_cut_off())
-            && !wrappers.iter().any(|outer| is_side_scroller(*outer))
+            && !wrappers.iter().any(|outer| is_side_scroller(*outer) || is_stretched(*outer))
         {
             found.extend(wrappers.into_iter().take_while(is_wide).last().map(|outer| (outer.index(), outer)));
         }

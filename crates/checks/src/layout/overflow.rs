@@ -53,7 +53,8 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
             ))
             .expected("no sideways scrolling")
             .measured("overflow_px", extra.round())
-            .measured("elements", selectors);
+            .measured("elements", selectors)
+            .because_of(culprits.first().map(|node| node.target()));
             swept.into_iter().fold(finding, |finding, flaw| with_cause(finding.widths(&flaw.widths), flaw))
         } else {
             Observation::pass("it does not scroll sideways")
@@ -68,7 +69,7 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
         let finding =
             Observation::fail(actual).expected("no sideways scrolling").measured("overflow_px", flaw.amount.round());
         let finding = finding.measured("elements", vec![flaw.target.selector.as_str()]).widths(&flaw.widths);
-        findings.add(with_cause(finding, flaw).since(2));
+        findings.add(with_cause(finding, flaw).because_of(Some(flaw.target.clone())).since(2));
     }
     Ok(())
 }

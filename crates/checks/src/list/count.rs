@@ -67,7 +67,8 @@ pub(super) fn weigh(trial: &ListTrial) -> Vec<(&ListChange, Observation)> {
                     (
                         change,
                         Observation::fail(format!("it says \"{text}\" over a list of {shown}"))
-                            .expected(shown.to_string()),
+                            .expected(shown.to_string())
+                            .until(Claim::Hides(text)),
                     )
                 }
             }));

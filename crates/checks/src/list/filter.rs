@@ -54,9 +54,9 @@ pub(super) fn weigh(trial: &ListTrial) -> Vec<(&ListChange, Observation)> {
             ListAct::Search { item, .. } if after.items.iter().any(|other| other.name == *item) => {
                 Observation::pass("a search for an item's words finds it")
             }
-            ListAct::Search { item, .. } => {
-                Observation::fail(format!("a search for \"{item}\" loses that item")).expected("the item")
-            }
+            ListAct::Search { item, .. } => Observation::fail(format!("a search for \"{item}\" loses that item"))
+                .expected("the item")
+                .until(Claim::shows(item)),
             ListAct::Filter { chosen, .. } if after.items == trial.first.items || chosen.contains(char::is_numeric) => {
                 return None;
             }
@@ -69,7 +69,8 @@ pub(super) fn weigh(trial: &ListTrial) -> Vec<(&ListChange, Observation)> {
                         "choosing \"{chosen}\" keeps \"{}\", which is \"{other}\"",
                         item.name
                     ))
-                    .expected(format!("only items that are \"{chosen}\"")),
+                    .expected(format!("only items that are \"{chosen}\""))
+                    .until(Claim::Hides(item.name.clone())),
                     None => Observation::pass("it keeps the items with the chosen value"),
                 }
             }
@@ -79,9 +80,13 @@ pub(super) fn weigh(trial: &ListTrial) -> Vec<(&ListChange, Observation)> {
                     _ => true,
                 };
                 let (now, first) = (after.items.len(), trial.first.items.len());
+                let lost = trial.first.items.iter().filter(|item| !after.items.contains(item));
+                let earlier = &changes.get(place - 1)?.0.steps;
                 (means_all && now < first).then(|| {
                     Observation::fail(format!("clearing it brings back {now} of {first} items"))
                         .expected("the whole list")
+                        .until(Claim::Shows(lost.take(1).map(|item| item.name.clone()).collect()))
+                        .proof(|proof| proof.steps = [&earlier[..], &change.steps].concat())
                 })?
             }
             ListAct::Sort(_) => return None,

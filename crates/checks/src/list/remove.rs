@@ -51,18 +51,25 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
 
 pub(crate) fn weigh(trial: &FormTrial) -> Option<Observation> {
     let removal = trial.removal.as_ref()?;
-    let fault = match removal.lost.first() {
+    let saved = trial.sendings.iter().find(|sending| sending.is_saved());
+    let gone = Claim::Hides(saved.and_then(crate::form::mark_of).unwrap_or_default());
+    let (fault, claim) = match removal.lost.first() {
         _ if removal.was_held => return Some(Observation::skip("the request that removes its item was held")),
-        Some(_) => "removes another",
-        None if removal.remains => "leaves it there",
-        None if removal.returns => "lasts only until a reload",
+        Some(other) => ("removes another", Claim::shows(other)),
+        None if removal.remains => ("leaves it there", gone),
+        None if removal.returns => ("lasts only until a reload", Claim::AfterReload(gone.into())),
         None => return Some(Observation::pass("the item that it made can be removed")),
     };
     let finding =
         Observation::fail(format!("removing the item that it made {fault}")).expected("that item gone, and no other");
-    let made = trial.sendings.iter().find(|sending| sending.is_saved()).map_or(&[][..], |sending| &sending.steps);
+    let made = saved.map_or(&[][..], |sending| &sending.steps);
     Some(
         finding
+            .until(claim)
+            .proof(|proof| {
+                proof.in_own_item = Some(made.len());
+                proof.writes = saved.is_some_and(|sending| !sending.writes.is_empty());
+            })
             .measured("lost", removal.lost.clone())
             .steps(&[made, &removal.steps].concat())
             .picture(removal.picture.as_ref()),

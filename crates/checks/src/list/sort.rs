@@ -53,7 +53,8 @@ pub(super) fn weigh(trial: &ListTrial) -> Vec<(&ListChange, Observation)> {
             true => Observation::pass("the items are in the chosen order"),
             false => Observation::fail(format!("after choosing \"{order}\", the items are not in that order"))
                 .expected("the items in that order")
-                .measured("items", after.items.iter().take(10).map(|item| item.name.as_str()).collect::<Vec<_>>()),
+                .measured("items", after.items.iter().take(10).map(|item| item.name.as_str()).collect::<Vec<_>>())
+                .until(Claim::BreaksOrder(after.items.iter().map(|item| item.name.clone()).collect())),
         };
         Some((change, finding))
     });

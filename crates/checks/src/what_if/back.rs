@@ -55,5 +55,6 @@ pub(super) fn weigh(experiment: &Experiment) -> Option<Observation> {
         }
         _ => return Some(Observation::pass("Back brings the earlier page back")),
     };
-    Some(Observation::fail(format!("Back from {} {fault}", experiment.subject)).expected("what that address showed"))
+    let finding = Observation::fail(format!("Back from {} {fault}", experiment.subject));
+    Some(finding.expected("what that address showed").until(super::shows_again(from, then).unwrap_or(Claim::Restores)))
 }

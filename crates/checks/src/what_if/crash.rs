@@ -56,6 +56,7 @@ pub(super) fn weigh(experiment: &Experiment) -> Option<Observation> {
     Some(
         finding
             .expected("the rest of the page, and word of what is missing")
+            .until(super::shows_again(good, bad).unwrap_or(Claim::HasContent))
             .measured("request", experiment.subject.as_str()),
     )
 }

@@ -59,6 +59,7 @@ pub(super) fn weigh(experiment: &Experiment) -> Option<Observation> {
             experiment.subject
         ))
         .expected("the newer answer")
+        .until(Claim::OutlastsOlder(experiment.subject.clone(), line.to_string()))
         .measured("shown", *line)
         .measured("request", experiment.subject.as_str()),
         None => Observation::pass("an older answer does not replace a newer one"),

@@ -58,5 +58,6 @@ pub(super) fn weigh(experiment: &Experiment) -> Option<Observation> {
         }
         _ => return Some(Observation::pass("its address shows the same view when it is opened afresh")),
     };
-    Some(Observation::fail(format!("opened afresh, {} {fault}", experiment.subject)).expected("the view that wrote it"))
+    let finding = Observation::fail(format!("opened afresh, {} {fault}", experiment.subject));
+    Some(finding.expected("the view that wrote it").until(super::shows_again(to, then).unwrap_or(Claim::HasContent)))
 }

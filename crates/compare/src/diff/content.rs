@@ -142,7 +142,7 @@ impl<'a> Content<'_, 'a> {
                     };
                     // It is in both pages, and something else has clipped it or pushed it away.
                     difference.doubtful = across(node).is_some();
-                    difference.expected_box = missing.then(|| side.rect(block));
+                    difference.expected_boxes.extend(missing.then(|| (String::new(), side.rect(block))));
                     difference
                 }
             });

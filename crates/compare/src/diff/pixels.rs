@@ -71,7 +71,7 @@ pub fn differences(pairing: &Pairing<'_>, known: &[Difference]) -> Vec<Differenc
     let Some(screens) = Screens::of(pairing.actual.view, pairing.reference.view) else { return Vec::new() };
     let snapshot = &pairing.actual.view.snapshot;
     // What is missing is named by the element that should hold it, which has not changed itself.
-    let changed = known.iter().filter(|difference| difference.expected_box.is_none());
+    let changed = known.iter().filter(|difference| difference.expected_boxes.is_empty());
     let changed: Vec<_> =
         changed.filter_map(|difference| Some((snapshot.node(difference.node)?, difference))).collect();
     let moved: Vec<_> = pairing.shown_pairs().filter(|pair| has_moved(pairing, *pair)).collect();

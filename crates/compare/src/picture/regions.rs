@@ -322,7 +322,7 @@ impl<'a> Regions<'_, 'a> {
             let mut difference =
                 Difference::new(holder.unwrap_or(self.side.root), "element", gap, "missing".into(), place.clone());
             difference.boxes = vec![(String::new(), region)];
-            difference.expected_box = Some(region);
+            difference.expected_boxes = difference.boxes.clone();
             self.found.push(difference.advising(format!("add {place}")));
         }
     }

@@ -9,6 +9,9 @@ use sitegauge_report::shell::{Assets, Shell};
 use super::Row;
 use crate::{Comparison, Mismatch, Pictures};
 
+/// About this many of the markers' numbers fit across a picture.
+const NUMBERS_ACROSS: f64 = 24.0;
+
 #[derive(Template)]
 #[template(path = "comparison.html")]
 struct Page<'a> {
@@ -33,11 +36,24 @@ struct Marker {
     css: String,
     /// Only the first of a mismatch in a picture has its number, and takes the focus.
     is_first: bool,
+    /// How many earlier numbers stand at its corner, which its own stands beside.
+    shift: usize,
 }
 
 fn address(file: &[u8]) -> String {
     let kind = image::guess_format(file).map_or("image/png", |format| format.to_mime_type());
     format!("data:{kind};base64,{}", BASE64_STANDARD.encode(file))
+}
+
+impl Page<'_> {
+    /// The id of a mismatch's first marker.
+    fn marker_of(&self, number: &usize) -> Option<String> {
+        self.views.iter().zip(1..).find_map(|(view, picture)| {
+            let sides = [("missing", &view.expected_boxes), ("mark", &view.boxes)];
+            let (side, _) = sides.iter().find(|side| side.1.iter().any(|marker| marker.number == *number))?;
+            Some(format!("{side}-{picture}-{number}"))
+        })
+    }
 }
 
 impl Comparison {
@@ -49,16 +65,19 @@ impl Comparison {
             rects.enumerate().map(move |(place, rect)| {
                 let [left, top, width, height] = [rect.x - area.x, rect.y - area.y, rect.width, rect.height].map(share);
                 let css = format!("left:{left:.2}cqw;top:{top:.2}cqw;width:{width:.2}cqw;height:{height:.2}cqw");
-                Marker { number, css, is_first: place == 0 }
+                (rect, Marker { number, css, is_first: place == 0, shift: 0 })
             })
         };
-        self.mismatches.iter().zip(1..).flat_map(of_mismatch).collect()
-    }
-
-    /// The number of the first picture that shows a mismatch.
-    fn picture_of(&self, mismatch: &Mismatch) -> Option<usize> {
-        let shows = |pictures: &Pictures| mismatch.boxes.iter().any(|entry| entry.0 == pictures.viewport);
-        Some(self.pictures.iter().position(shows)? + 1)
+        // A number keeps its size while the picture shrinks to a phone's width.
+        let reach = pictures.area.width / NUMBERS_ACROSS;
+        let mut corners: Vec<Rect> = Vec::new();
+        let placed = self.mismatches.iter().zip(1..).flat_map(of_mismatch).map(|(rect, marker)| {
+            let is_near = |other: &&Rect| (other.x - rect.x).abs() < reach && (other.y - rect.y).abs() < reach;
+            let shift = corners.iter().filter(is_near).count();
+            corners.extend(marker.is_first.then_some(rect));
+            Marker { shift, ..marker }
+        });
+        placed.collect()
     }
 
     /// One self-contained page. It shows both sides if the comparison was run with pictures.
@@ -71,7 +90,8 @@ impl Comparison {
             expected_boxes: self.markers(pictures, pictures.reference_area, |mismatch| &mismatch.expected_boxes),
         });
         let body = Page { comparison: self, rows: self.rows(), views: views.collect() }.to_string();
-        let assets = Assets::Inline { style: include_str!("comparison.css"), script: Some(include_str!("slider.js")) };
+        let assets =
+            Assets::Inline { style: include_str!("comparison.css"), script: Some(include_str!("comparison.js")) };
         Shell { title: &self.headline(), assets, body: &body }.to_string()
     }
 }

@@ -75,6 +75,9 @@ pub struct Control {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Markup {
+    /// Its own role, or the one that its tag implies.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub role: String,
     /// It is marked as the selected, pressed or current one.
     pub is_selected: bool,
     /// Its `class`, `id` and `rel`.
@@ -260,6 +263,9 @@ pub struct Choice {
     pub takes_typing: bool,
     /// What was chosen. None if it offered nothing else.
     pub chosen: Option<String>,
+    /// The text of that, if it is an option of a list.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub option: Option<String>,
     /// Its value and shown text.
     pub before: String,
     /// None if the field had left the page.

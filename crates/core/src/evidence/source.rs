@@ -90,11 +90,22 @@ pub struct Mark {
     pub place: MarkedLine,
 }
 
+/// One of the components with one name that a file has drawn.
+#[derive(Debug, Clone, Deserialize)]
+pub struct Instance {
+    /// Such as `VSelect`.
+    pub name: String,
+    /// Its place among them, from 0.
+    pub nth: usize,
+    /// How many there are.
+    pub count: usize,
+}
+
 /// How closely a framework names a tag's line.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub enum MarkedLine {
-    /// Vue names no more than the file.
-    Anywhere,
+    /// Vue names no line, but may name the component of a package that the element is part of.
+    Anywhere(Option<Instance>),
     /// The tag opens on this line.
     On(u32),
     /// Astro names the line on which the tag's content starts.

@@ -40,6 +40,52 @@ pub struct Unreached {
     pub setting: Option<String>,
 }
 
+/// One state of a page, on the map.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct MapState {
+    /// The steps to it; none for the page as loaded.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub via: Vec<Step>,
+    /// A small picture of it, relative to the output folder.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub picture: Option<String>,
+    /// Its controls beyond which the run did not get.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub stops: Vec<Stop>,
+}
+
+/// A control beyond which a run did not get.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Stop {
+    /// Its name or text.
+    pub label: String,
+    /// Why not.
+    pub reason: String,
+}
+
+impl MapState {
+    #[doc(hidden)]
+    pub fn new(via: &[Step]) -> Self {
+        Self { via: via.into(), ..Self::default() }
+    }
+
+    /// Whether these steps lead to it, or through it.
+    #[doc(hidden)]
+    pub fn lies_on(&self, way: &[Step]) -> bool {
+        self.via.len() <= way.len() && self.via.iter().zip(way).all(|(own, step)| own.action == step.action)
+    }
+}
+
+impl Stop {
+    #[doc(hidden)]
+    pub fn new(label: &str, reason: &str) -> Self {
+        Self { label: label.into(), reason: reason.into() }
+    }
+}
+
 impl super::Report {
     /// What a reader must know first, if most of the controls that the words allow were not judged.
     #[doc(hidden)]

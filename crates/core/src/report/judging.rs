@@ -41,11 +41,13 @@ pub fn judge(check: &dyn Check, evidence: &Evidence) -> Vec<Record> {
         // An id names an element for good; otherwise its label does. Its position would change with every edit.
         let (element, label) = record.target.as_ref().map_or(("", ""), |target| (&target.element, &target.label));
         let label = without_marks(label);
+        let element = &crate::libraries::without_random_number(element);
         let identity =
             stable_hash(&[info.id, &page, element, if element.contains('#') { "" } else { &label }, &subject]);
         let nth = twins.entry(identity ^ u64::from(record.status.is_flagged())).or_default();
         record.fingerprint = format!("{:016x}", stable_hash(&[&identity.to_string(), &nth.to_string()]));
         *nth += 1;
+        record.target = record.target.take().or(record.culprit.take().map(|culprit| *culprit));
         record
     });
     fingerprinted.collect()
@@ -91,7 +93,7 @@ pub(super) fn record(info: &CheckInfo, evidence: &Evidence, finding: &dyn Findin
         _ => Severity::Low,
     };
     let confidence = if basis.len() > 1 { Confidence::High } else { Confidence::Medium };
-    let record = Record {
+    let mut record = Record {
         check: info.id.into(),
         status,
         severity: flagged.then(|| details.severity.unwrap_or(severity)),
@@ -125,10 +127,17 @@ pub(super) fn record(info: &CheckInfo, evidence: &Evidence, finding: &dyn Findin
         property: details.property.filter(|_| flagged),
         source: details.source,
         written_at: None,
+        no_source: None,
+        follows: None,
+        culprit: details.culprit.map(Box::new),
         stack: details.stack,
         pictures: Vec::new(),
+        proof: None,
+        carried: None,
         fingerprint: String::new(),
     };
+    let proof = details.proof.filter(|_| status == Status::Fail);
+    record.proof = proof.map(|proof| proof.completed(&record, evidence).into());
     (record, details.subject.unwrap_or_default())
 }
 

@@ -1,6 +1,6 @@
 //! Findings grouped by cause, in the order to fix them in.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::{Record, Report};
 use crate::Status;
@@ -36,6 +36,8 @@ pub struct Problem<'a> {
     pub cause: &'a str,
     /// Never empty.
     pub findings: Vec<&'a Record>,
+    /// What other checks have seen of the same fault.
+    pub signs: Vec<&'a Record>,
 }
 
 impl Report {
@@ -43,15 +45,25 @@ impl Report {
     pub fn problems(&self) -> Vec<Problem<'_>> {
         let mut problems: Vec<Problem<'_>> = Vec::new();
         let mut places = HashMap::new();
-        for record in self.findings.iter().filter(|record| record.status.is_flagged()) {
+        let flagged = || self.findings.iter().filter(|record| record.status.is_flagged());
+        let leads: HashSet<_> = flagged().map(|record| &record.fingerprint).collect();
+        let (signs, own): (Vec<_>, Vec<_>) =
+            flagged().partition(|it| it.follows.as_ref().is_some_and(|lead| leads.contains(lead)));
+        for record in own {
             let check = record.check.as_str();
             let status = record.status;
             let cause = record.cause.as_deref().unwrap_or(&record.actual);
             let place = *places.entry((check, status, cause)).or_insert(problems.len());
             match problems.get_mut(place) {
                 Some(problem) => problem.findings.push(record),
-                None => problems.push(Problem { check, status, cause, findings: vec![record] }),
+                None => problems.push(Problem { check, status, cause, findings: vec![record], signs: Vec::new() }),
             }
+        }
+        for sign in signs {
+            let has_its_lead = |problem: &&mut Problem<'_>| {
+                problem.findings.iter().any(|it| Some(&it.fingerprint) == sign.follows.as_ref())
+            };
+            problems.iter_mut().find(has_its_lead).into_iter().for_each(|problem| problem.signs.push(sign));
         }
         problems.sort_by_key(|problem| {
             let order = fix_order(problem.findings[0]);

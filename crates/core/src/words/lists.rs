@@ -26,6 +26,8 @@ pub static TOKEN_PARAMETER: List = List::named("token-parameter");
 pub static TOKEN_WORD: List = List::named("token-word");
 /// Forms that edit an account, by their address, their heading or their button. They are never submitted.
 pub static ACCOUNT_FORM: List = List::named("account-form");
+/// Labels of fields whose value is never written into an exported test.
+pub static SECRET_FIELD: List = List::named("secret-field");
 /// Never operated. Links with these words are still fetched, since reading a login page changes nothing.
 pub static LOGIN: List = List::named("login");
 /// The button that opens the navigation on a phone.

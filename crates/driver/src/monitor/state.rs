@@ -9,6 +9,7 @@ use sitegauge_core::evidence::{
 };
 use sitegauge_core::safety::Hold;
 use sitegauge_core::tamper::Tamper;
+use sitegauge_core::usage::{Answer, Question};
 use sitegauge_core::{EngineError, limits, site};
 use tokio::time::Instant;
 use url::Url;
@@ -37,6 +38,8 @@ pub struct State {
     questions: HashMap<String, String>,
     /// How often each of those has been answered in this document.
     answers: HashMap<String, usize>,
+    /// The pending requests that the subject's usage will hold.
+    pub(super) sent: HashMap<String, (Question, Answer)>,
     /// The site's latest answer of 429 or 503, with its `Retry-After`.
     pub refusal: Option<(Request, Option<Duration>)>,
     /// How the guard ended requests that the backend has yet to report as ended.
@@ -102,7 +105,7 @@ impl State {
     pub(super) fn apply(&mut self, event: Event) {
         match event {
             Event::RequestStarted { id, request, is_main_document } => self.start(id, request, is_main_document),
-            Event::Answered { id, status, is_html, html_bytes, retry_after } => {
+            Event::Answered { id, status, is_html, length, retry_after } => {
                 let asked = self.request_mut(&id).map(|request| request.url.clone());
                 if is_html && status == Some(200) && asked.is_some_and(|url| self.modules.contains(&url)) {
                     self.verdicts.insert(id.clone(), RequestEnd::Failed("the answer is a page, not a script".into()));
@@ -112,8 +115,8 @@ impl State {
                 }
                 self.note_refusal(&id, retry_after);
                 // A browser that is busy laying out a huge document tells late how much of it has come.
-                if self.is_main_document(&id) && html_bytes > Some(limits::DOCUMENT_BYTES) {
-                    self.document.bytes = html_bytes.unwrap_or_default();
+                if self.is_main_document(&id) && is_html && length > Some(limits::DOCUMENT_BYTES) {
+                    self.document.bytes = length.unwrap_or_default();
                 }
             }
             Event::Received { id, bytes } if self.is_main_document(&id) => self.document.bytes += bytes,

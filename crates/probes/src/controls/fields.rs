@@ -206,6 +206,7 @@ impl Attempt<'_> {
         let is_safe =
             |text: &String| !text.is_empty() && self.operator.visit.safe_mode.forbids_link(text, &here).is_none();
         let picked = options.into_iter().flatten().enumerate().find(|(_, text)| is_safe(text));
+        choice.option = picked.as_ref().map(|(_, text)| text.to_string());
         choice.chosen = picked.as_ref().map(|(_, text)| format!("\"{text}\""));
         Ok(picked.map(|(index, _)| index))
     }

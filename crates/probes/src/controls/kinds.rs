@@ -125,6 +125,7 @@ pub fn is_selected(node: NodeRef<'_>) -> bool {
 pub fn markup(node: NodeRef<'_>) -> Markup {
     let marks: Vec<_> = ["class", "id", "rel"].into_iter().filter_map(|name| node.attr(name)).collect();
     Markup {
+        role: node.role().into(),
         is_selected: is_selected(node),
         discloses: node.has_attr("aria-expanded") || node.tag() == "summary",
         marks: shorten(&marks.join(" "), 200),

@@ -6,6 +6,9 @@ use sitegauge_core::{NodeRef, Rect, Snapshot, libraries, words};
 
 use super::kinds::{goes_nowhere, kind_of};
 
+const CONTROL_WORDS: [&str; 9] =
+    ["menu", "toggle", "toggler", "button", "btn", "switch", "dropdown", "icon", "trigger"];
+
 pub fn button(snapshot: &Snapshot) -> Option<NodeRef<'_>> {
     // A page that is too wide carries its menu button off to the side.
     let screen = Rect { width: snapshot.content().width.max(snapshot.viewport().width), ..snapshot.viewport() };
@@ -21,7 +24,10 @@ pub fn button(snapshot: &Snapshot) -> Option<NodeRef<'_>> {
             .references("aria-controls")
             .any(|panel| panel.self_and_descendants().take(5).any(|part| part.role() == "navigation"));
         let name = node.name();
-        let is_other_menu = words::OTHER_MENU.is_in(&format!("{name} {marks}"));
+        // A library may put the class of its theme on every control.
+        let names_a_control = |mark: &&str| has_phrase(mark, &CONTROL_WORDS) || words::OTHER_MENU.whole(mark).is_some();
+        let is_other_menu =
+            marks.split(' ').filter(names_a_control).chain([&*name]).any(|it| words::OTHER_MENU.is_in(it));
         let signs = [
             name.contains(['☰', '≡']),
             words::MENU.is_in(&name) && name.len() < 30,

@@ -84,6 +84,5 @@ fn answer_in(snapshot: &Snapshot) -> Option<Step> {
 }
 
 fn click(control: NodeRef<'_>) -> Step {
-    let place = Place::of(control);
-    Step::click(place.locator()).at(place)
+    Place::of(control).click()
 }

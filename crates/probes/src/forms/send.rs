@@ -100,14 +100,13 @@ impl Bench<'_, '_> {
     }
 
     fn last_step(&self, form: &Form, purpose: &Purpose) -> Step {
-        let click = |place: &Place| Step::click(place.locator()).at(place.clone());
         match (purpose, &form.cancel) {
-            (Purpose::Cancelled(way), Some(button)) if *way == button.label => click(button),
+            (Purpose::Cancelled(way), Some(button)) if *way == button.label => button.click(),
             (Purpose::Cancelled(_), _) => Step::press("Escape").at(form.trigger.clone()),
             _ if form.fields.iter().any(|field| field.place == form.trigger) => {
                 Step::press("Enter").at(form.trigger.clone())
             }
-            _ => click(&form.trigger),
+            _ => form.trigger.click(),
         }
     }
 
@@ -166,8 +165,7 @@ async fn pick(
     field: &Field,
     wanted: Option<&str>,
 ) -> Result<Vec<Step>, EngineError> {
-    let click = |place: &Place| Step::click(place.locator()).at(place.clone());
-    let mut steps = vec![click(&field.place)];
+    let mut steps = vec![field.place.click()];
     if !replay(page, &steps).await? {
         return Ok(Vec::new());
     }
@@ -185,7 +183,7 @@ async fn pick(
             && wanted.is_none_or(|wanted| node.shown_text() == wanted)
     };
     let free = || snapshot.elements().filter(is_free);
-    let choice = free().find(is_option).or_else(|| free().rfind(is_day)).map(|node| click(&Place::of(node)));
+    let choice = free().find(is_option).or_else(|| free().rfind(is_day)).map(|node| Place::of(node).click());
     if let Some(choice) = choice
         && replay(page, std::slice::from_ref(&choice)).await?
     {

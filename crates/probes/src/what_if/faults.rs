@@ -7,6 +7,7 @@ use sitegauge_core::engine::{Input, Key};
 use sitegauge_core::evidence::{Exchange, Experiment, Observed, Passage, Screen};
 use sitegauge_core::steps::{Action, Step};
 use sitegauge_core::tamper::{Requests, Tamper, Treatment};
+use sitegauge_core::usage::Log;
 use sitegauge_core::{EngineError, Page, site, words};
 use sitegauge_driver::perform::type_into;
 use sitegauge_driver::steps::{find_again, replay};
@@ -45,7 +46,7 @@ fn is_fair(read: &Exchange, page: &url::Url) -> bool {
     is_plain && site::same_site(&read.url, page) && !words::SESSION_READ.is_in(&read.name)
 }
 
-pub(super) fn faults(visit: &Visit, start: &Start, leads: &[Lead]) -> Vec<(String, Fault)> {
+pub(super) fn faults(visit: &Visit, start: &Start, leads: &[Lead], used: &Log) -> Vec<(String, Fault)> {
     let mut at_load: Vec<_> = start.activity.exchanges.iter().map(|read| (read, None, &start.screen)).collect();
     at_load.sort_by_key(|entry| &entry.0.kind);
     let clicks =
@@ -57,10 +58,12 @@ pub(super) fn faults(visit: &Visit, start: &Start, leads: &[Lead]) -> Vec<(Strin
     for (read, lead, good) in
         reads.filter(|(read, ..)| kinds.insert(&read.kind)).take(KINDS[usize::from(visit.budget.deep)])
     {
-        let treatments = [Treatment::Status(500), Treatment::Emptied]
-            .into_iter()
-            .chain(visit.budget.deep.then_some(Treatment::Dropped));
-        for treatment in treatments {
+        let treatments = [
+            Some(Treatment::Status(500)),
+            (!used.lacks_list(&read.kind)).then_some(Treatment::Emptied),
+            visit.budget.deep.then_some(Treatment::Dropped),
+        ];
+        for treatment in treatments.into_iter().flatten() {
             let fault = Fault { read: read.clone(), treatment, lead: lead.cloned(), good: good.clone() };
             faults.push((format!("{} {} {treatment}", read.url.authority(), read.kind), fault));
         }

@@ -21,7 +21,7 @@ const FIELDS: [&str; 12] = [
     "fingerprint",
 ];
 /// What differs between two runs of one build.
-const OF_THE_RUN_ALONE: [&str; 4] = ["id", "started", "duration_ms", "targets"];
+const OF_THE_RUN_ALONE: [&str; 5] = ["id", "started", "duration_ms", "targets", "changed_since"];
 
 /// A report's failures and warnings as a JSON report of their own, one to a line. It reads back as any report does.
 pub fn baseline_file(report: &Report) -> String {

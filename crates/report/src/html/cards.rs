@@ -61,6 +61,9 @@ struct Place {
     viewports: Option<String>,
     way: Option<String>,
     source: Option<String>,
+    no_source: Option<String>,
+    /// The run that measured it, if that is an earlier one.
+    carried: Option<String>,
     /// What was measured here, where the card does not say so already.
     actual: Option<String>,
 }
@@ -121,6 +124,7 @@ fn card(problem: &Problem<'_>, places: &Places, pictures: &Pictures<'_>) -> Opti
         lead.confidence.map(|confidence| format!("{confidence:?} confidence")),
         (!lead.wcag.is_empty()).then(|| format!("WCAG {}", lead.wcag.join(", "))),
         (!lead.act.is_empty()).then(|| format!("ACT {}", lead.act.join(", "))),
+        wording::signs(problem),
     ];
     let listed = told_apart(findings.iter().map(|record| place(record, lead, places)).collect());
     let total = listed.len();
@@ -171,12 +175,16 @@ fn place(record: &Record, lead: &Record, places: &Places) -> Place {
         viewports: places.viewports(record),
         way: wording::way(record),
         source: wording::source(record),
+        no_source: record.no_source.as_ref().map(|reason| line(reason, 200)),
+        carried: record.carried.as_ref().map(|run| line(run, 80)),
         actual: (record.actual != lead.actual).then(|| line(&record.actual, 300)),
     }
 }
 
 impl Place {
     fn is_empty(&self) -> bool {
-        [&self.selector, &self.pages, &self.viewports, &self.source, &self.actual].iter().all(|part| part.is_none())
+        [&self.selector, &self.pages, &self.viewports, &self.source, &self.no_source, &self.carried, &self.actual]
+            .iter()
+            .all(|part| part.is_none())
     }
 }

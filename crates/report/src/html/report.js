@@ -1,4 +1,4 @@
-// The report's two behaviours: tables that filter, and the checklist. Cells are only ever set as text.
+// The report's behaviours: tables that filter, the checklist, and pictures that enlarge. Cells are only ever set as text.
 
 const ROWS_AT_FIRST = 25;
 const ROWS_MORE = 200;
@@ -113,5 +113,20 @@ function setUpChecklist() {
   });
 }
 
+/** @param {Element} button */
+function setUpPicture(button) {
+  button.addEventListener("click", () => {
+    const close = Object.assign(element("button", "Close"), { type: "button" });
+    // A picture that is wider than the screen scrolls, by keyboard too.
+    const frame = Object.assign(element("div", button.children[0].cloneNode()), { tabIndex: 0 });
+    const dialog = Object.assign(element("dialog", close, frame), { className: "enlarged", ariaLabel: "Picture" });
+    dialog.addEventListener("click", () => dialog.close());
+    dialog.addEventListener("close", () => dialog.remove());
+    document.body.append(dialog);
+    dialog.showModal();
+  });
+}
+
+document.querySelectorAll(".enlarge").forEach(setUpPicture);
 document.querySelectorAll(".table").forEach(setUpTable);
 setUpChecklist();

@@ -48,9 +48,12 @@ pub(super) fn log(report: &Report) -> String {
         let (label, selector) = record.target.as_ref().map_or(("", ""), |target| (&target.label, &target.selector));
         let also_on: Vec<_> = record.also_on.iter().map(|page| places.page(page)).collect();
         let notes = [
+            record.state().map(|state| format!("journey {state}")),
             (status == "ignored").then(|| note.to_owned()),
             places.viewports(record),
-            wording::source(record),
+            wording::way(record),
+            wording::source_or_reason(record),
+            record.carried.as_ref().map(|run| format!("carried from run {run}")),
             (!also_on.is_empty()).then(|| format!("also on {}", line(&also_on.join(", "), 200))),
         ];
         let notes = notes.into_iter().flatten().collect::<Vec<_>>().join(" · ");

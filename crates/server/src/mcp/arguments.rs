@@ -61,6 +61,12 @@ pub(super) struct AuditArguments {
     /// Walk the whole site, which can take minutes.
     #[serde(default)]
     pub crawl: bool,
+    /// Test only the pages that have changed since the last such audit, and carry the findings of the rest.
+    #[serde(default)]
+    pub changed: bool,
+    /// Also say how much of the site's own code ran, and which parts did not. It cannot go with `changed`.
+    #[serde(default)]
+    pub coverage: bool,
     /// desktop, tablet, mobile, laptop, phone or WxH. The default is desktop, tablet and mobile.
     #[serde(default)]
     pub viewports: Vec<String>,
@@ -91,6 +97,16 @@ pub(super) struct FindingArguments {
     /// The fingerprint that an audit's reply gives in square brackets.
     pub fingerprint: String,
     /// The id of the run that has it. The default is the last audit.
+    pub run: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ExportArguments {
+    /// The fingerprints that an audit's reply gives in square brackets. The default is all that can have a test.
+    #[serde(default)]
+    pub fingerprints: Vec<String>,
+    /// The id of the run that has them. The default is the last audit.
     pub run: Option<String>,
 }
 

@@ -4,3 +4,10 @@ for (const slider of /** @type {NodeListOf<HTMLInputElement>} */ (document.query
   // After Back, the browser puts the slider back without an input event.
   addEventListener("pageshow", follow);
 }
+
+// A marker that is switched off cannot be jumped to.
+addEventListener("click", ({ target }) => {
+  const marker = target instanceof HTMLAnchorElement && document.getElementById(target.hash.slice(1));
+  const markers = marker && marker.closest("section")?.querySelector("[value=markers]");
+  if (markers instanceof HTMLInputElement) markers.checked = true;
+});

@@ -1,0 +1,26 @@
+//! A page's part of the map: its states, and where the run stopped in each.
+
+use sitegauge_core::Evidence;
+use sitegauge_core::evidence::{ControlKind, Manner, Outcome};
+use sitegauge_core::report::{MapState, Stop};
+
+/// The page as loaded, and then each state that its controls revealed.
+pub(super) fn states(evidence: &Evidence) -> Vec<MapState> {
+    let revealed = evidence.states.iter().filter(|state| state.manner == Manner::Revealed);
+    let ways = std::iter::once(&[][..]).chain(revealed.map(|state| &state.via[..]));
+    let mut states: Vec<_> = ways.map(MapState::new).collect();
+    let controls = evidence.controls.get().into_iter().flat_map(|controls| &controls.controls);
+    for control in controls.filter(|control| !matches!(control.kind, ControlKind::Link | ControlKind::List)) {
+        let reason = match &control.outcome {
+            Outcome::Untested(reason) => reason.to_string(),
+            Outcome::Covered(layer) => format!("{layer} covers it"),
+            Outcome::Operated(click) if let Some((method, path)) = click.held.first() => {
+                format!("safe mode held {method} {path}")
+            }
+            _ => continue,
+        };
+        let holder = states.iter_mut().filter(|state| state.lies_on(&control.via)).max_by_key(|it| it.via.len());
+        holder.into_iter().for_each(|state| state.stops.push(Stop::new(&control.target.label, &reason)));
+    }
+    states
+}

@@ -1,0 +1,9 @@
+import { defineConfig } from "@playwright/test";
+
+export default defineConfig({
+  testDir: ".",
+  use: {
+    actionTimeout: 10_000,
+    launchOptions: { executablePath: process.env.SITEGAUGE_BROWSER },
+  },
+});
