@@ -1,12 +1,14 @@
 //! A page's part of the map: its states, and where the run stopped in each.
 
+use std::sync::Arc;
+
 use sitegauge_core::Evidence;
-use sitegauge_core::evidence::{ControlKind, Manner, Outcome};
+use sitegauge_core::evidence::{ControlKind, Manner, Outcome, State};
 use sitegauge_core::report::{MapState, Stop};
 
 /// The page as loaded, and then each state that its controls revealed.
-pub(super) fn states(evidence: &Evidence) -> Vec<MapState> {
-    let revealed = evidence.states.iter().filter(|state| state.manner == Manner::Revealed);
+pub(super) fn states(evidence: &Evidence, seen: &[Arc<State>]) -> Vec<MapState> {
+    let revealed = seen.iter().filter(|state| state.manner == Manner::Revealed);
     let ways = std::iter::once(&[][..]).chain(revealed.map(|state| &state.via[..]));
     let mut states: Vec<_> = ways.map(MapState::new).collect();
     let controls = evidence.controls.get().into_iter().flat_map(|controls| &controls.controls);

@@ -13,7 +13,7 @@ use super::changes::{Inputs, Kept};
 use super::collect::{Collected, Collector};
 use super::pictures::{self, Owner};
 use super::selection::Plan;
-use super::{Audit, Judged, digest, journeys, off_thread, origins, sighting, summary, trace};
+use super::{Audit, Judged, digest, journeys, map, off_thread, origins, sighting, summary, trace};
 
 /// One page's part of the evidence bundle, as JSON.
 pub(super) type Saved = serde_json::Result<Vec<u8>>;
@@ -84,7 +84,7 @@ impl Audit {
             };
             (traces, clues)
         };
-        let drawing = pictures::draw(&records, &evidence, &in_states, session.options.out.as_deref(), run_id);
+        let drawing = pictures::draw(&records, &evidence, &in_states, &sighted, session.options.out.as_deref(), run_id);
         let ((traces, clues), drawn) = tokio::join!(tracing, drawing);
         evidence.traces.extend(traces);
         let tree = entry.site.tree.clone();
@@ -96,6 +96,7 @@ impl Audit {
         })
         .await;
         let mut page = summary::page(&evidence);
+        page.map = map::states(&evidence, &sighted);
         for (owner, mut files) in drawn {
             match owner {
                 Owner::Record(index) => records[index].pictures = files,

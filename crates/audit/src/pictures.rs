@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use image::{DynamicImage, GenericImageView, Rgb, RgbImage};
-use sitegauge_core::evidence::{Control, Manner, Outcome, View};
+use sitegauge_core::evidence::{Control, Manner, Outcome, State, View};
 use sitegauge_core::report::{Record, stable_hash};
 use sitegauge_core::{Evidence, Point, Rect, Status};
 
@@ -54,12 +55,13 @@ pub(super) async fn draw(
     records: &[Record],
     evidence: &Evidence,
     in_states: &InStates<'_>,
+    seen: &[Arc<State>],
     out: Option<&Path>,
     run_id: &str,
 ) -> Vec<(Owner, Vec<String>)> {
     let Some(out) = out.map(Path::to_owned) else { return Vec::new() };
     let mut wanted = choose(records, evidence, in_states);
-    wanted.extend(thumbnails(evidence));
+    wanted.extend(thumbnails(evidence, seen));
     if wanted.is_empty() {
         return Vec::new();
     }
@@ -68,12 +70,12 @@ pub(super) async fn draw(
 }
 
 /// The page as loaded and its revealed states, in the order of the map.
-fn thumbnails(evidence: &Evidence) -> impl Iterator<Item = (Owner, String, Picture)> {
+fn thumbnails(evidence: &Evidence, seen: &[Arc<State>]) -> impl Iterator<Item = (Owner, String, Picture)> {
     let first = evidence.first_view().ok();
     let page = first.and_then(|view| {
         Some(Picture::Screen(view.screenshot.get().ok()?.clone(), view.snapshot.viewport(), THUMBNAIL))
     });
-    let revealed = evidence.states.iter().filter(|state| state.manner == Manner::Revealed);
+    let revealed = seen.iter().filter(|state| state.manner == Manner::Revealed);
     let states = revealed.map(|state| state.sighting.screen.clone().map(Picture::Thumbnail));
     let subject = stable_hash(&[&format!(
         "{:?}",

@@ -173,7 +173,6 @@ pub(super) fn page(evidence: &Evidence) -> PageSummary {
     page.status = evidence.load.get().ok().and_then(|load| load.status);
     page.refused = evidence.load.get().is_ok_and(|load| load.refused && load.fault != Some(Fault::Throttled));
     page.coverage = Coverage::of(evidence);
-    page.map = super::map::states(evidence);
     page.title = evidence.markup().map(|snapshot| snapshot.title().into()).unwrap_or_default();
     for view in evidence.views.get().into_iter().flatten() {
         let file = view.screenshot.get().map(|file| file.to_string_lossy().replace('\\', "/"));

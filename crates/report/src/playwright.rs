@@ -119,10 +119,10 @@ impl Writer<'_> {
         let touch = if viewport.is_touch() { ", hasTouch: true" } else { "" };
         let dark = if self.report.run.dark { "test.use({ colorScheme: \"dark\" });\n" } else { "" };
         let title = Code::text(&format!("{title}{}", if writes { " [writes]" } else { "" })).flat();
-        let fixtures = if script.uses_page { "page, site" } else { "site" };
-        let head = match format!("test({title}, async ({{ {fixtures} }}) => {{") {
-            head if head.chars().count() <= 80 || !script.uses_page => head,
-            _ => format!("test({title}, async ({{\n  page,\n  site,\n}}) => {{"),
+        let fixtures = &["page", "site"][usize::from(!script.uses_page)..];
+        let head = match format!("test({title}, async ({{ {} }}) => {{", fixtures.join(", ")) {
+            head if code::fits(&head) => head,
+            _ => format!("test({title}, async ({{\n  {},\n}}) => {{", fixtures.join(",\n  ")),
         };
         let text = format!(
             "import {{ test }} from \"./sitegauge\";\n\ntest.use({{ viewport: {{ width: {}, height: {} }}{touch} }});\n{dark}\n{head}\n{}}});\n",

@@ -90,8 +90,8 @@ async fn a_link_to_a_missing_route_is_one_card_with_its_line() {
 async fn a_wide_card_is_blamed_and_boxed_and_its_picture_enlarges() {
     let page = "<!doctype html><title>Plots</title><meta name=viewport content='width=device-width'>\
         <header style='position: fixed; top: 0; left: 0; width: 100%'>The allotments of the old harbour\
-        <button class='theme--light' aria-label='Toggle navigation' onclick='links.hidden = !links.hidden'>+</button>\
-        <nav id=links hidden><a href=/ >Plots</a></nav></header>\n\
+        <button class='theme--light' aria-label='Toggle navigation' onclick='drawer.hidden = !drawer.hidden'>+</button>\
+        <nav id=drawer hidden><a href=/ >Plots</a></nav></header>\n\
         <p id=card style='margin-top: 1200px; width: 620px'>Each plot has a shed, a tap and a heap of its own.</p>";
     let flags = "--only layout.overflow,layout.adapts,control.menu";
     let (visitor, _site, _folder) = report_on(&[("index.html", page)], flags).await;
@@ -108,11 +108,12 @@ async fn a_wide_card_is_blamed_and_boxed_and_its_picture_enlarges() {
 #[tokio::test]
 async fn the_map_the_log_and_the_checklist_give_each_place_with_its_way() {
     let page = "<!doctype html><title>Plots</title><h1>Plots</h1><button onclick=booking.showModal()>Book</button>\
-        <button>Show fees</button><dialog id=booking><h2>Booking</h2><button>Show days</button><button>Delete all</button>\
+        <button>Show fees</button><button>Delete all</button><dialog id=booking><h2>Booking</h2><button>Show days</button>\
         <button onclick=booking.close()>Close</button></dialog>";
     let (visitor, site, _folder) = report_on(&[("index.html", page)], "--viewport desktop --only control.button").await;
     let state = visitor.see("#map .states .states .state", "click \"Book\"").await;
-    assert!(state.contains("control.button ×1") && state.contains("Stopped at “Delete all”"), "{state}");
+    assert!(state.contains("control.button ×1"), "{state}");
+    visitor.see("#map .state", "Stopped at “Delete all”").await;
     assert_eq!(visitor.ask("count", json!("#map img")).await, 2);
     visitor.see("#log tbody", "after you click \"Book\"").await;
     assert!(visitor.see("#checklist", "Show fees").await.contains("Show days"));

@@ -86,7 +86,7 @@ fn weigh_save(sending: &Sending) -> Option<Observation> {
         let actual =
             format!("{} was left alone, and changed from {} to {}", quoted(field), quoted(before), quoted(after));
         let finding = Observation::fail(actual).expected("no change").fix("Save the fields that were left alone too.");
-        return Some(finding.until(Claim::AfterReload(Claim::shows(before).into())));
+        return Some(finding.until(Claim::AfterReload(Claim::Keeps(field.clone()).into())));
     }
     let shows_it = Claim::Shows(super::mark_of(sending).into_iter().collect());
     match &sending.reloaded {

@@ -91,7 +91,12 @@ pub(super) fn weigh(trial: &ListTrial) -> Vec<(&ListChange, Observation)> {
             }
             ListAct::Sort(_) => return None,
         };
-        Some((change, finding))
+        // A lost item is shown by the search for its name.
+        let is_for_name = |other: &&ListChange| {
+            other.control == change.control && matches!(&other.act, ListAct::Search { text, item } if text == item)
+        };
+        let by_name = trial.changes.iter().find(is_for_name).filter(|_| matches!(change.act, ListAct::Search { .. }));
+        Some((by_name.unwrap_or(change), finding))
     };
     (0..changes.len()).filter_map(verdict).collect()
 }

@@ -60,6 +60,8 @@ pub enum Claim {
     BreaksOrder(Vec<String>),
     /// When the first such request is answered last, this text does not show.
     OutlastsOlder(String, String),
+    /// The field with this label has the value that it had before the steps.
+    Keeps(String),
     /// This holds after a reload.
     AfterReload(Box<Claim>),
 }

@@ -54,7 +54,6 @@ impl Code {
     fn laid_out(&self, depth: usize, before: &str, after: &str) -> String {
         let indent = "  ".repeat(depth);
         let line = format!("{indent}{before}{}{after}\n", self.flat());
-        let fits = |line: &str| line.trim_end().chars().filter_map(char::width).sum::<usize>() <= WIDTH;
         match self {
             Self::Call(function, arguments) if !fits(&line) && !arguments.is_empty() => match &arguments[..] {
                 [first @ .., Self::Named(name)] => {
@@ -73,6 +72,10 @@ impl Code {
             _ => line,
         }
     }
+}
+
+pub fn fits(line: &str) -> bool {
+    line.trim_end().chars().filter_map(char::width).sum::<usize>() <= WIDTH
 }
 
 fn joined(arguments: &[Code]) -> String {

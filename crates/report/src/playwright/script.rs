@@ -115,8 +115,13 @@ impl Script {
 
     /// Adds what a claim needs before the steps.
     pub fn prepare(&mut self, claim: &Claim) {
-        if let Claim::SendsAtMost(request, 1..) | Claim::OutlastsOlder(request, _) = claim {
-            self.add("delayFirst", [Code::text(request)]);
+        match claim {
+            Claim::SendsAtMost(request, 1..) | Claim::OutlastsOlder(request, _) => {
+                self.add("delayFirst", [Code::text(request)])
+            }
+            Claim::Keeps(field) => self.add("noteValue", [Code::call("site.field", [Code::text(field)])]),
+            Claim::AfterReload(claim) => self.prepare(claim),
+            _ => {}
         }
     }
 
@@ -142,6 +147,7 @@ impl Script {
             }
             Claim::Shows(any) => ("expectText", texts(any)),
             Claim::Hides(text) | Claim::OutlastsOlder(_, text) => ("expectNoText", one(text)),
+            Claim::Keeps(field) => ("expectNotedValue", vec![Code::call("site.field", [Code::text(field)])]),
             Claim::BreaksOrder(order) => ("expectAnotherOrder", texts(order)),
             Claim::AfterReload(claim) => {
                 self.add("reload", []);

@@ -21,6 +21,10 @@ const CONTROLS = [
   "switch",
   "combobox",
 ] as const;
+const NEXT_FIELD =
+  "following::*[self::input or self::select or self::textarea][1]";
+const LACKS_LABEL =
+  "not(ancestor::label or @id = //label/@for or @aria-label or @aria-labelledby or @aria-hidden)";
 const CONSENT = /^(reject|decline|refuse|accept|allow|agree|got it|ok)\b/i;
 const PIXEL =
   "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
@@ -75,11 +79,13 @@ const plain = (text: string) => text.replace(/\s+/g, "").toLowerCase();
 export class Site {
   private origin = "";
   private mayWrite = false;
+  private isRemoving = false;
   private reads: string[] = [];
   private faults = new Map<string, string>();
   private slow?: string;
   private delayed?: Promise<void>;
   private pending = new Set<Request>();
+  private noted?: string;
   private lastTraffic = 0;
   private moments: Moment[] = [];
   private mark = `Z${Math.random()
@@ -119,7 +125,9 @@ export class Site {
     page.on("popup", other).on("download", other).on("filechooser", other);
     page.on("dialog", (dialog) => {
       other();
-      void (this.mayWrite ? dialog.accept() : dialog.dismiss());
+      void (this.mayWrite || this.isRemoving
+        ? dialog.accept()
+        : dialog.dismiss());
     });
     await page.context().route("**/*", (route) => {
       now()?.requests.push(route.request());
@@ -220,15 +228,13 @@ export class Site {
     const named = page.locator(`[name=${JSON.stringify(label)}]`);
     const beside = page
       .getByText(label, { exact: true })
-      .locator(
-        "xpath=following::*[self::input or self::select or self::textarea][1]",
-      );
+      .locator(`xpath=${NEXT_FIELD}[${LACKS_LABEL}]`);
     const labelled = page.getByLabel(label).or(page.getByPlaceholder(label));
     return (
       this.bySelector(name) ??
       labelled
         .or(named)
-        .or(beside.and(page.locator(":not([aria-hidden=true])")))
+        .or(beside)
         .and(page.locator("input, select, textarea, [role], [contenteditable]"))
     );
   }
@@ -376,6 +382,7 @@ export class Site {
     const items = this.page.locator("body *", { hasText: this.mark });
     const inItem = items.filter({ has: locator }).last().locator(locator);
     await expect(inItem, "one such control in the item").toHaveCount(1);
+    this.isRemoving = true;
     await this.click(inItem);
   }
 
@@ -467,6 +474,15 @@ export class Site {
     await expect.poll(() => this.valueOf(element)).not.toBe(value);
   }
 
+  async noteValue(locator: Locator) {
+    this.noted = await this.valueOf(await this.one(locator));
+  }
+
+  async expectNotedValue(locator: Locator) {
+    const element = await this.one(locator);
+    await expect.poll(() => this.valueOf(element)).toBe(this.noted);
+  }
+
   async expectNewOrder() {
     const [{ element, text }] = this.since();
     const words = (text: string) =>
@@ -515,17 +531,22 @@ export class Site {
   async expectText(...texts: string[]) {
     const shows = async () => {
       const shown = plain(await this.text());
-      return texts.some((text) => shown.includes(plain(this.own(text))));
+      // An item is known without its numbers, which may be its rank or its age.
+      const both = `${shown} ${shown.replace(/\d/g, "")}`;
+      return texts.some((text) => both.includes(plain(this.own(text))));
     };
     await expect.poll(shows, `one of these shows: ${texts}`).toBe(true);
   }
 
   async expectNoText(text: string) {
     await this.finishDelay();
-    const shown = await this.page.locator("body").innerText();
-    expect(plain(shown + (await this.page.title()))).not.toContain(
-      plain(this.own(text)),
-    );
+    const body = await this.page.locator("body").innerText();
+    const lines = [...body.split(/[\n\t]/), await this.page.title()];
+    // "Not saved" does not say "Saved", though a style may change its letters' case.
+    const unwanted = this.own(text);
+    const says = (line: string) =>
+      line.includes(unwanted) || plain(line).startsWith(plain(unwanted));
+    expect(lines.filter(says)).toEqual([]);
   }
 
   async expectAnotherOrder(...texts: string[]) {
