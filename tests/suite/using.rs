@@ -94,3 +94,23 @@ fn a_fault_names_the_line_of_its_request_and_is_repeated_by_a_recheck() {
     page("tools.append('The tools could not be loaded')");
     assert_eq!(recheck(), 0);
 }
+
+#[test]
+fn text_is_lost_under_a_box_in_its_own_lines_or_at_a_cut_but_not_behind_glass() {
+    let words = "Each plot has a shed, a tap and a heap of its own, which is turned twice a year.";
+    let cover =
+        |background: &str| format!("<div style='position: relative; width: 90px; height: 60px; padding-top: 60px; {background}'>Map</div>");
+    let glass = "<img alt='' width=90 height=60 style='display: block; position: relative' \
+                 src=\"data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>\">";
+    let site = Site::with_body(&format!(
+        "<style>p {{ width: 300px; margin: 90px 0 0; font: 16px/24px sans-serif }}</style>\
+         <p id=under class=a style='height: 0'>{words}</p>{}<p id=behind class=b style='height: 0'>{words}</p>{glass}\
+         <p id=tight class=c style='line-height: 6px'>{words}</p>\
+         <p id=cut class=d style='height: 31px; overflow: hidden'>{words}</p>\
+         <p id=folded class=e style='height: 24px; overflow: hidden'>{words}</p>",
+        cover("background: #036")
+    ));
+    audit(&site.url("/"), "layout.overlap,layout.clipped", &["--viewport=desktop"])
+        .expect("layout.overlap", "under=fail tight=fail behind=clean")
+        .expect("layout.clipped", "cut=fail folded=clean");
+}

@@ -27,9 +27,6 @@ use super::collect::{Claimed, Collector, Turns};
 use super::selection::Plan;
 use super::{Audit, Judged};
 
-/// What these checks find on a page is also what other pages' links lead to.
-const SEEN_FROM_OTHER_PAGES: [&str; 3] = ["page", "link", "control.nav"];
-
 /// Where the run to compare with is.
 #[derive(Clone)]
 pub(super) enum Since {
@@ -188,16 +185,17 @@ impl Earlier {
     fn has_spreading_change(&self, report: &Report) -> bool {
         let carried = report.findings.iter().filter(|record| record.carried.is_some());
         let on_carried: BTreeSet<_> = carried.map(subject).collect();
-        let spreads = |(subject, _): &(Subject<'_>, &str)| {
-            SEEN_FROM_OTHER_PAGES.iter().any(|family| id_matches(subject.0, family))
-                || (subject.1.is_some() && on_carried.contains(subject))
+        let spreads = |(subject, _): &(Subject<'_>, &str)| match subject {
+            // It is what other pages' links lead to.
+            (check, None) => id_matches(check, "page"),
+            (check, Some(_)) => id_matches(check, "link") || on_carried.contains(subject),
         };
         let tested = report.pages.iter().filter(|page| page.carried.is_none());
         let mut pairs = tested.filter_map(|page| Some((page, self.pages.get(&page.url)?)));
         !on_carried.is_empty()
             && pairs.any(|(page, kept)| {
                 let now = faults(report.findings.iter().filter(|record| record.page == page.url));
-                page.final_url != kept.page.final_url
+                (&page.final_url, &page.title) != (&kept.page.final_url, &kept.page.title)
                     || now.symmetric_difference(&faults(kept.records.iter())).any(spreads)
             })
     }

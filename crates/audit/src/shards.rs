@@ -41,6 +41,9 @@ pub fn merge(reports: impl IntoIterator<Item = Report>) -> Result<Report, Error>
     joined.warnings.retain(|warning| said.insert(warning.clone()));
     joined.run.id = summary::run_id(jiff::Timestamp::now());
     joined.run.shard = None;
+    if joined.coverage.take().is_some() {
+        joined.warnings.push("code coverage is not joined; `lcov --add-tracefile` joins the shards' lcov.info".into());
+    }
     summary::require_an_opened_page(&mut joined);
     summary::add_caveat(&mut joined);
     joined.set_aside(|_| None);

@@ -146,7 +146,7 @@ impl Answer {
     pub fn read(&mut self, body: &[u8]) {
         let json = serde_json::from_slice::<Value>(body).ok();
         self.has_list = json.as_ref().is_some_and(has_list);
-        self.content = Some(json.as_ref().map_or_else(|| stable_hash(&[&String::from_utf8_lossy(body)]), shape));
+        self.content = Some(json.as_ref().map_or_else(|| text_digest(&String::from_utf8_lossy(body)), shape));
     }
 
     /// Whether a page could tell a later answer from this one by more than its values.
@@ -156,6 +156,12 @@ impl Answer {
         let is_resized = lengths.is_some_and(|(before, now)| before != now);
         self.status != later.status || if self.content.is_some() { self.content != later.content } else { is_resized }
     }
+}
+
+/// Markup leaves out the tags that name scripts, whose names change with any line of the site.
+fn text_digest(text: &str) -> u64 {
+    let names_script = |tag: &&str| (tag.starts_with("script") || tag.starts_with("link")) && tag.contains(".js\"");
+    stable_hash(&text.split('<').filter(|tag| !names_script(tag)).collect::<Vec<_>>())
 }
 
 fn has_list(value: &Value) -> bool {

@@ -111,7 +111,7 @@ async fn node<'a>(
     Ok(page.find(selector).await?.and_then(|found| snapshot.node_of(&found)))
 }
 
-/// How many pixels the text paints in an area, and how many of those touch the other text's.
+/// How many pixels the text paints in an area or, under a cover, loses there, and how many of those touch the other text's.
 async fn ink(page: &dyn Page, doubt: &Doubt, area: Rect) -> Result<(u32, u32), EngineError> {
     if area.width < 1.0 || area.height < 1.0 {
         return Ok((0, 0));
@@ -121,7 +121,12 @@ async fn ink(page: &dyn Page, doubt: &Doubt, area: Rect) -> Result<(u32, u32), E
         picture::take(page, Area::OnScreen(area)).await
     };
     let bare = showing([false, false]).await?;
-    let own = inked(&bare, &showing([true, false]).await?);
+    let mut own = inked(&bare, &showing([true, false]).await?);
+    // What shows through a cover, as through a picture's clear parts, is not hidden.
+    if doubt.kind == FlawKind::Covered {
+        let through = inked(&showing([false, true]).await?, &showing([true, true]).await?);
+        own.truncate(if through.len() * 2 > own.len() { 0 } else { own.len() - through.len() });
+    }
     let other = if doubt.kind == FlawKind::Overlap { inked(&bare, &showing([false, true]).await?) } else { Vec::new() };
     page.call(&WIDTHS.call("show", json!({"key": doubt.key, "texts": [true, true]}))).await?;
     let other: std::collections::HashSet<_> = other.into_iter().collect();

@@ -116,7 +116,13 @@ impl Inputs {
         if markup_of(&*page).await != Some(self.markup) {
             return Err("its markup, or the browser, has changed".into());
         }
-        let is_own = |asked_at: &BTreeSet<Url>| !asked_at.iter().all(is_another_page);
+        // No finding of another page says that it has lost the element which a link names.
+        let is_linked_into = |page: &Url| {
+            self.links
+                .iter()
+                .any(|link| site::element_fragment(&link.0).is_some() && site::same_document(&link.0, page))
+        };
+        let is_own = |asked_at: &BTreeSet<Url>| asked_at.iter().any(|url| !is_another_page(url) || is_linked_into(url));
         self.confirm_code(collector, entry, &usage.log().await, &is_own).await?;
         let answers: Vec<_> = self.answers.iter().filter(|(_, answer)| is_own(&answer.asked_at)).collect();
         let now = ask_again(&*page, &visit, &usage, &answers).await.map_err(|error| error.to_string())?;

@@ -51,6 +51,7 @@ pub(super) fn judge_flaws(
 fn finding(flaw: &Flaw) -> Observation {
     let other = flaw.other.as_ref().map_or("the window", |other| &other.element);
     let actual = match flaw.kind {
+        FlawKind::Overlap if flaw.other.as_ref() == Some(&flaw.target) => "its lines are drawn over each other".into(),
         FlawKind::Overlap => format!("its text is drawn over that of {other}"),
         FlawKind::Covered => format!("{other} hides part of its text"),
         FlawKind::Spill => format!("its text spills out of {other}"),

@@ -56,12 +56,12 @@ fn explanation(info: &CheckInfo) -> String {
 }
 
 fn reference(checks: &[CheckInfo]) -> String {
-    let row = |info: &CheckInfo| format!("| [`{}`](#{}) | {} |\n", info.id, info.id.replace('.', ""), info.summary());
+    let link = |info: &CheckInfo| format!("[`{}`](#{})\n", info.id, info.id.replace('.', ""));
     let section = |info: &CheckInfo| format!("\n## {}\n\n{}", info.id, explanation(info));
     format!(
         "# Checks\n\nGenerated from the checks' own documentation by `sitegauge checks --format md > docs/checks.md`.\n\n\
-         | Check | Holds when |\n|---|---|\n{}{}",
-        checks.iter().map(row).collect::<String>(),
+         {}{}",
+        checks.iter().map(link).collect::<String>(),
         checks.iter().map(section).collect::<String>()
     )
 }

@@ -27,8 +27,9 @@
    * @property {boolean} isMeant
    * @property {boolean} isShortened It ends in an ellipsis or fades out.
    * @property {boolean} isOpaque
-   * @typedef {{node: Text, element: Element, context: Context, whole: Box, ink: Box}} Run One line of one text.
-   * @typedef {{key: string, kind: string, amount: number, texts: Text[], elements: Element[], area: Box}} Doubt
+   * @typedef {{node: Text, element: Element, context: Context, line: Box, whole: Box, ink: Box}} Run One line of one text.
+   * @typedef {Text | StaticRange | Element} Drawn A text, a part of one, or the box that covers one.
+   * @typedef {{key: string, kind: string, amount: number, texts: Drawn[], elements: Element[], area: Box}} Doubt
    */
 
   /** The doubts of the latest look, with boxes relative to the page. @type {Map<string, Doubt>} */
@@ -37,6 +38,8 @@
   let contexts = new Map();
   /** Where each box stood before a doubt was scrolled into view. @type {Map<Element, [number, number]>} */
   const scrolled = new Map();
+  /** Hides a cover. @type {Animation | undefined} */
+  let fading;
   const hiding = new CSSStyleSheet();
   hiding.replaceSync("::highlight(sitegauge-hidden) { color: transparent; text-shadow: none }");
 
@@ -148,7 +151,10 @@
           // Glyphs leave the top and the bottom of their line empty.
           const whole = { left, right, top: top + height * 0.22, bottom: bottom - height * 0.2 };
           const ink = meet(whole, context.clip);
-          if (widthOf(ink) > 1 && heightOf(ink) > 1) found.push({ node, element, context, whole, ink });
+          const run = { node, element, context, line: { left, right, top, bottom }, whole, ink };
+          if (widthOf(ink) > 1 && heightOf(ink) > 1) found.push(run);
+          // The tips of a line that is nearly all cut off.
+          else if (widthOf(ink) > 1 && heightOf(meet(run.line, context.clip)) > 1) findCuts(run);
         }
       }
     }
@@ -163,7 +169,7 @@
       .map((part) => `${part.localName}.${part.classList[0] ?? part.id.replace(/\d/g, "")}`)
       .join("<");
 
-  /** @param {string} kind @param {number} amount @param {Text[]} texts @param {(Element | null)[]} named @param {Box} area */
+  /** @param {string} kind @param {number} amount @param {Drawn[]} texts @param {(Element | null)[]} named @param {Box} area */
   function doubt(kind, amount, texts, named, area) {
     const elements = named.filter((element) => !!element);
     const key = kind === "overflow" ? kind : [kind, ...elements.map(buildOf)].join(" ");
@@ -171,12 +177,14 @@
   }
 
   /** @param {Run} run */
-  function findCuts({ node, element, context, whole, ink }) {
+  function findCuts({ node, element, context, line, whole, ink }) {
     const { cut, cutter, surface } = context;
     const across = Math.max(cut.left - whole.left, whole.right - cut.right);
     const down = Math.max(cut.top - whole.top, whole.bottom - cut.bottom);
     if (!context.isShortened && widthOf(ink) >= SLACK && (across >= SLACK || down >= heightOf(whole) / 3)) {
-      doubt("cut", Math.max(across, down), [node], [element, cutter], ink);
+      // Too little may be left of the line itself to tell by.
+      const withLineAbove = meet({ ...line, top: line.top - heightOf(line) * 1.5 }, context.clip);
+      doubt("cut", Math.max(across, down), [node], [element, cutter], whole.bottom > cut.bottom ? withLineAbove : ink);
     }
     if (!surface || context.isShortened) return;
     const box = surface.getBoundingClientRect();
@@ -202,15 +210,29 @@
     const both = meet(a.ink, b.ink);
     const isDeep = widthOf(both) >= SLACK && heightOf(both) >= Math.min(heightOf(a.ink), heightOf(b.ink)) / 4;
     // A text may be drawn twice in one place, for a shadow or an outline.
-    if (
-      !isDeep ||
-      a.node === b.node ||
-      a.context.layer !== b.context.layer ||
-      a.node.data.trim() === b.node.data.trim()
-    )
-      return;
+    const isDrawnTwice = a.node === b.node ? a.line.top === b.line.top : a.node.data.trim() === b.node.data.trim();
+    if (!isDeep || isDrawnTwice || a.context.layer !== b.context.layer) return;
     if (isBadge(a.context.surface) || isBadge(b.context.surface)) return;
-    doubt("overlap", Math.min(widthOf(both), heightOf(both) * 4), [b.node, a.node], [b.element, a.element], both);
+    const texts = a.node === b.node ? splitAt(b) : [b.node, a.node];
+    doubt("overlap", Math.min(widthOf(both), heightOf(both) * 4), texts, [b.element, a.element], both);
+  }
+
+  /** @param {Text} text @param {number} startOffset @param {number} endOffset */
+  const partOf = (text, startOffset, endOffset) =>
+    new StaticRange({ startContainer: text, startOffset, endContainer: text, endOffset });
+
+  /** A text from one of its lines on, and up to that line. @param {Run} _ */
+  function splitAt({ node, line }) {
+    const range = new Range();
+    range.selectNodeContents(node);
+    let [before, after] = [0, node.length];
+    while (after - before > 1) {
+      const middle = (before + after) >> 1;
+      range.setEnd(node, middle);
+      if ([...range.getClientRects()].some(({ top }) => top >= line.top)) after = middle;
+      else before = middle;
+    }
+    return [partOf(node, before, node.length), partOf(node, 0, before)];
   }
 
   /** Whether a box is round, or small and placed over something. @param {Element | null} box */
@@ -288,7 +310,7 @@
       for (const run of widthOf(ink) > 0 ? near(ink) : []) findCover(run, { element, context, ink });
     }
     for (const { run, cover, both } of covers.slice(0, 20).filter(liesOnTop)) {
-      doubt("covered", widthOf(both), [run.node], [run.element, cover], both);
+      doubt("covered", widthOf(both), [run.node, cover], [run.element, cover], both);
     }
     findOverflow();
     origin = [scrollX, scrollY];
@@ -427,8 +449,10 @@
         const others = root.adoptedStyleSheets.filter((sheet) => sheet !== hiding);
         root.adoptedStyleSheets = hidden.length ? [...others, hiding] : others;
       }
-      const ranges = hidden.map(
-        (text) => new StaticRange({ startContainer: text, startOffset: 0, endContainer: text, endOffset: text.length }),
+      fading?.cancel();
+      fading = hidden.find((it) => it instanceof Element)?.animate({ opacity: 0 }, { fill: "forwards" });
+      const ranges = hidden.flatMap((it) =>
+        it instanceof Text ? partOf(it, 0, it.length) : it instanceof Element ? [] : it,
       );
       CSS.highlights.set("sitegauge-hidden", new Highlight(...ranges));
     },
