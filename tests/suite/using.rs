@@ -98,8 +98,9 @@ fn a_fault_names_the_line_of_its_request_and_is_repeated_by_a_recheck() {
 #[test]
 fn text_is_lost_under_a_box_in_its_own_lines_or_at_a_cut_but_not_behind_glass() {
     let words = "Each plot has a shed, a tap and a heap of its own, which is turned twice a year.";
-    let cover =
-        |background: &str| format!("<div style='position: relative; width: 90px; height: 60px; padding-top: 60px; {background}'>Map</div>");
+    let cover = |background: &str| {
+        format!("<div style='position: relative; width: 90px; height: 60px; padding-top: 60px; {background}'>Map</div>")
+    };
     let glass = "<img alt='' width=90 height=60 style='display: block; position: relative' \
                  src=\"data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>\">";
     let site = Site::with_body(&format!(
@@ -113,4 +114,14 @@ fn text_is_lost_under_a_box_in_its_own_lines_or_at_a_cut_but_not_behind_glass() 
     audit(&site.url("/"), "layout.overlap,layout.clipped", &["--viewport=desktop"])
         .expect("layout.overlap", "under=fail tight=fail behind=clean")
         .expect("layout.clipped", "cut=fail folded=clean");
+}
+
+#[test]
+fn a_page_that_folds_only_on_a_resize_is_swept_as_a_phone_would_load_it() {
+    let site = Site::with_body(
+        "<meta name=viewport content='width=device-width'><style>body { display: flex } .folded nav { display: none }</style>\
+         <nav style='flex: 0 0 260px'>Plots</nav><p id=fee style='flex: 1; min-width: 0; overflow: hidden'>Membership</p>\
+         <script>onresize = () => innerWidth < 480 && document.body.classList.add('folded')</script>",
+    );
+    audit(&site.url("/"), "layout.clipped", &[]).expect("layout.clipped", "fee=fail");
 }

@@ -72,7 +72,7 @@ impl Tab for MemoryTab {
                 is_html: false,
                 id: address.into(),
                 status,
-                html_bytes: None,
+                length: None,
                 retry_after: Some(Duration::ZERO),
             });
             self.monitor.report(Event::Finished { id: address.into(), bytes: 0 });

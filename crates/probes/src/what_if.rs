@@ -61,6 +61,10 @@ impl Question {
         faults.chain(faults::races(leads).into_iter().map(|(key, race)| (key, Self::Race(race.into())))).collect()
     }
 
+    pub fn is_about_history(&self) -> bool {
+        matches!(self, Self::Back(_) | Self::Reload(_))
+    }
+
     /// The same about the history. Those about Back come first, since they need no load.
     pub fn about_history(start: &Start, leads: &[Lead]) -> Vec<(String, Self)> {
         let moves = history::moves(start, leads);

@@ -20,10 +20,12 @@ use crate::maps::{Served, map_address};
 /// The most scripts that imports are followed to.
 const MOST_SCRIPTS: usize = 2000;
 
+type Reading = OnceCell<Option<Arc<Script>>>;
+
 /// The scripts that a run has met, each fetched and read once.
 #[derive(Default)]
 pub struct Build {
-    scripts: Mutex<HashMap<Url, Arc<OnceCell<Option<Arc<Script>>>>>>,
+    scripts: Mutex<HashMap<Url, Arc<Reading>>>,
 }
 
 impl Build {

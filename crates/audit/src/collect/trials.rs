@@ -50,15 +50,24 @@ impl Gathering<'_, '_> {
             questions.extend(Question::about_faults(self.visit, start, &leads).await);
         }
         let questions = self.turns.experiments.claim(questions).await;
-        let mut experiments = Vec::new();
-        if !questions.is_empty() {
-            let _seat = self.pool.seat(true).await;
+        if questions.is_empty() {
+            return Vec::new();
+        }
+        let answers = async |questions: &[Question]| {
             let mut lab = Lab::new(self.visit, &view.viewport, start, self.pool.take(&view.viewport).into_page());
-            for question in &questions {
+            let mut experiments = Vec::new();
+            for question in questions {
                 experiments.extend(lab.answer(question, sitegauge_checks::wants_second_experiment).await);
             }
+            experiments
+        };
+        let _seat = self.pool.seat(true).await;
+        // Those about the history come first, and share nothing with the rest.
+        let (history, faults) = questions.split_at(questions.partition_point(Question::is_about_history));
+        match self.pool.seat(false).await.filter(|_| !history.is_empty() && !faults.is_empty()) {
+            Some(_spare_seat) => <[_; 2]>::from(tokio::join!(answers(history), answers(faults))).concat(),
+            None => answers(&questions).await,
         }
-        experiments
     }
 }
 

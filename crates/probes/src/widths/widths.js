@@ -210,7 +210,9 @@
     const both = meet(a.ink, b.ink);
     const isDeep = widthOf(both) >= SLACK && heightOf(both) >= Math.min(heightOf(a.ink), heightOf(b.ink)) / 4;
     // A text may be drawn twice in one place, for a shadow or an outline.
-    const isDrawnTwice = a.node === b.node ? a.line.top === b.line.top : a.node.data.trim() === b.node.data.trim();
+    const offset = Math.abs(a.line.top - b.line.top);
+    const isTwin = a.node.data.trim() === b.node.data.trim() && Math.abs(widthOf(a.line) - widthOf(b.line)) < 1;
+    const isDrawnTwice = a.node === b.node ? offset === 0 : isTwin && offset <= SLACK;
     if (!isDeep || isDrawnTwice || a.context.layer !== b.context.layer) return;
     if (isBadge(a.context.surface) || isBadge(b.context.surface)) return;
     const texts = a.node === b.node ? splitAt(b) : [b.node, a.node];
@@ -366,10 +368,39 @@
   /** @type {Element[]} */
   let containers = [];
 
+  /** The classes that elements had before the sweep, for those whose classes have changed. @type {Map<Element, string>} */
+  const firstClasses = new Map();
+  /** @param {MutationRecord[]} changes */
+  const noteClasses = (changes) => {
+    for (const { target, oldValue } of changes) {
+      if (target instanceof Element && !firstClasses.has(target)) firstClasses.set(target, oldValue ?? "");
+    }
+  };
+  const classes = new MutationObserver(noteClasses);
+
+  /** A script may fold the page on a resize and not on a load, so a phone would show it as it was. */
+  function doubtsIfUnfolded() {
+    const changed = [...firstClasses].filter(([element, first]) => (element.getAttribute("class") ?? "") !== first);
+    if (!changed.some(([element]) => element.matches("html, body"))) return [];
+    const swap = () => {
+      for (const entry of changed) {
+        const other = entry[0].getAttribute("class") ?? "";
+        entry[0].setAttribute("class", entry[1]);
+        entry[1] = other;
+      }
+      dom.finishAnimations();
+    };
+    swap();
+    const found = doubts();
+    swap();
+    return found;
+  }
+
   return {
     doubts,
 
     queries() {
+      classes.observe(document, { subtree: true, attributeFilter: ["class"], attributeOldValue: true });
       const sheets = dom.roots().flatMap((root) => [...root.styleSheets, ...root.adoptedStyleSheets]);
       const rules = sheets.flatMap(rulesOf);
       const lengths = (/** @type {string} */ query) =>
@@ -404,7 +435,7 @@
     async look() {
       await new Promise(requestAnimationFrame);
       dom.finishAnimations();
-      return [doubts(), containers.map((container) => container.clientWidth)];
+      return [[...doubts(), ...doubtsIfUnfolded()], containers.map((container) => container.clientWidth)];
     },
 
     /** @param {string} key */
@@ -459,6 +490,7 @@
 
     /** Scrolls back to where the page was. */
     rest() {
+      classes.disconnect();
       for (const [box, [left, top]] of scrolled) box.scrollTo({ left, top, behavior: "instant" });
       scrolled.clear();
     },
