@@ -136,7 +136,8 @@ fn every_flag_of_the_audit_is_in_the_manual() {
         repository("docs").read_dir().unwrap().filter_map(|page| std::fs::read_to_string(page.unwrap().path()).ok());
     let (manual, help) =
         (pages.collect::<String>(), Run::of(command(&repository("docs")).args(["audit", "--help"])).stdout);
-    let flags = help.lines().filter_map(|line| line.trim().split(' ').next()).filter(|word| word.starts_with("--"));
+    let flags =
+        help.lines().filter_map(|line| line.trim().split([' ', '[']).next()).filter(|word| word.starts_with("--"));
     assert_eq!(flags.filter(|flag| !manual.contains(&format!("`{flag}"))).collect::<Vec<_>>(), [""; 0]);
 }
 

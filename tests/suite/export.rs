@@ -98,7 +98,7 @@ fn a_test_keeps_text_as_text_and_secrets_in_the_environment_and_says_if_it_write
         json!({
             "/": Site::page(&format!(
                 "<h1>Plots</h1><button>{label}</button>\
-                 <button onclick=\"fetch('/plots', {{method: 'POST'}}); missing()\">Water</button>"
+                 <button onclick=\"setTimeout(() => fetch('/plots', {{method: 'POST'}})); missing()\">Water</button>"
             )),
             "/login": Site::page("<form action=/ ><label>Password <input type=password></label><button>Enter</button></form>"),
         }),

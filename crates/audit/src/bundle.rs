@@ -48,6 +48,9 @@ pub(super) struct SavedPage {
     /// The pictures of findings by fingerprint, relative to the output folder.
     #[serde(default)]
     pub pictures: BTreeMap<String, Vec<String>>,
+    /// Its states, with their pictures.
+    #[serde(default)]
+    pub map: Vec<sitegauge_core::report::MapState>,
     pub evidence: Evidence,
 }
 

@@ -1,7 +1,6 @@
 //! One page's way through an audit: carried from an earlier run, or collected, judged, traced and pictured.
 
 use sitegauge_core::Evidence;
-use sitegauge_core::report::Record;
 use sitegauge_core::secrets::Secrets;
 use sitegauge_core::usage::{Counting, Usage};
 use sitegauge_probes::controls::routes;
@@ -121,8 +120,7 @@ impl Audit {
         }
         let (plan, deep) = (collector.plan.clone(), self.deep);
         let secrets = self.options.secrets.clone();
-        let (saved, judged) =
-            off_thread(move || (save(evidence, &judged.records, &plan, deep, &secrets), judged)).await;
+        let (saved, judged) = off_thread(move || (save(evidence, &judged, &plan, deep, &secrets), judged)).await;
         (judged, Some(saved))
     }
 
@@ -135,13 +133,14 @@ impl Audit {
     }
 }
 
-fn save(evidence: Evidence, records: &[Record], plan: &Plan, deep: bool, secrets: &Secrets) -> Saved {
+fn save(evidence: Evidence, judged: &Judged, plan: &Plan, deep: bool, secrets: &Secrets) -> Saved {
     let evidence = secrets.hide_in(evidence)?;
-    let records = &secrets.hide_in(records.to_vec())?;
+    let records = &secrets.hide_in(judged.records.clone())?;
     let pictured = records.iter().filter(|record| !record.pictures.is_empty());
     serde_json::to_vec(&SavedPage {
         summary: digest::of(&evidence, records, plan, deep),
         pictures: pictured.map(|record| (record.fingerprint.clone(), record.pictures.clone())).collect(),
+        map: secrets.hide_in(judged.page.map.clone())?,
         evidence,
     })
 }

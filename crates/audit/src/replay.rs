@@ -63,7 +63,9 @@ pub(super) fn run(mut audit: Audit, file: &Path) -> Result<Report, Error> {
             state.evidence.level = audit.level;
         }
         let records = judge_page(&page, &plan, &collected);
-        report.pages.push(summary::page(&page.evidence));
+        let mut summary = summary::page(&page.evidence);
+        summary.map = std::mem::take(&mut page.map);
+        report.pages.push(summary);
         report.findings.extend(records);
         Ok(())
     });

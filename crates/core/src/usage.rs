@@ -41,6 +41,8 @@ pub struct Log {
     pub answers: BTreeMap<Question, Answer>,
     /// The parts of each script that ran, by its address and its length. Inline scripts have their document's address.
     pub ran: HashMap<(Url, u32), Spans>,
+    /// The engine writes to it, which one of an embedder's may not.
+    pub is_kept: bool,
     /// Something was sent that may have changed the server, or more was asked than is kept.
     pub is_unrepeatable: bool,
 }

@@ -233,7 +233,7 @@ mod tests {
             finding("a.b", "fail", "#b", json!({})),
             finding("design.source", "warn", "", in_file),
         ]));
-        assert!(tasks.contains("on / and 2 more pages (2 places in all)\n"), "{tasks}");
+        assert!(tasks.contains("`#a` on / and 2 more pages\n  - [ ] “Label” `#b` on /\n"), "{tasks}");
         assert!(tasks.ends_with("measured: in `a.html:3`\n"), "{tasks}");
     }
 

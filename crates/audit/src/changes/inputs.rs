@@ -48,7 +48,8 @@ struct UsedScript {
 
 /// The same for every load of the same page in the same browser.
 pub async fn markup_of(page: &dyn Page) -> Option<u64> {
-    INPUTS.call("markup", Value::Null).run(page).await.ok()
+    let markup: u64 = INPUTS.call("markup", Value::Null).run(page).await.ok()?;
+    Some(digest_of(&(markup, page.load().status)))
 }
 
 impl Inputs {
@@ -61,8 +62,7 @@ impl Inputs {
         evidence: &Evidence,
         records: &[Record],
     ) -> Option<Self> {
-        // An embedder's engine notes nothing.
-        if log.is_unrepeatable || log.answers.is_empty() {
+        if log.is_unrepeatable || !log.is_kept {
             return None;
         }
         let mut scripts = Vec::new();

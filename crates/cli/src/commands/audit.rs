@@ -42,7 +42,7 @@ pub struct Args {
     /// Keep to the page as loaded, and its clicks: judge no dialog, phone-only control, hover style or dark theme
     #[arg(long, help_heading = "Checks")]
     no_explore: bool,
-    /// Test only the pages that have changed since the last complete run in --out, or since that in this last-run.json
+    /// Test only the pages that have changed since the last complete run, or since that in this last-run.json
     #[arg(long, value_name = "FILE", num_args = 0..=1, require_equals = true, help_heading = "Pages")]
     changed: Option<Option<PathBuf>>,
     /// Measure how much of the site's own code ran, and write lcov.info to --out

@@ -29,6 +29,7 @@ impl Monitor {
         let Some(usage) = self.request.usage.as_ref().filter(|_| !reading.tracks && !reading.renews_session()) else {
             return;
         };
+        usage.open().is_kept = true;
         if reading.writes() && !reading.only_reads {
             usage.open().is_unrepeatable |= state.guard.is_some() && !state.is_loading;
             return;

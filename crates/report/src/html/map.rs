@@ -62,7 +62,7 @@ impl Map {
                 page.carried.as_ref().map(|_| "carried".into()),
                 page.changed.as_ref().map(|change| format!("tested, since {}", line(change, 200))),
             ];
-            let root = Tree { states: &page.map, failures, cards, pictures }.draw(0)?;
+            let root = Tree::new(&page.map, failures, cards, pictures).draw(0)?;
             let facts = facts.into_iter().flatten().collect::<Vec<_>>().join(" · ");
             Some(Page { name: places.subject(&page.url, page.state()), facts, failures: failures.len(), is_open, root })
         };
@@ -74,29 +74,32 @@ impl Map {
 /// One page's states. The first is the page as loaded.
 struct Tree<'a> {
     states: &'a [MapState],
-    failures: &'a [&'a Record],
+    /// For each state, the one that it lies behind.
+    parents: Vec<Option<usize>>,
+    /// Each with the state that it holds in.
+    failures: Vec<(usize, &'a Record)>,
     cards: &'a Cards,
     pictures: &'a Pictures<'a>,
 }
 
-impl Tree<'_> {
-    /// The last state on this way.
-    fn holder(&self, way: &[Step]) -> usize {
-        let on_the_way = self.states.iter().enumerate().rev().filter(|(_, state)| state.lies_on(way));
-        on_the_way.max_by_key(|(_, state)| state.via.len()).map_or(0, |entry| entry.0)
-    }
-
-    fn parent(&self, index: usize) -> Option<usize> {
-        let before = self.states[index].via.split_last().map_or(&[][..], |parts| parts.1);
-        (index > 0).then(|| self.holder(before)).filter(|parent| *parent != index)
+impl<'a> Tree<'a> {
+    fn new(states: &'a [MapState], failures: &[&'a Record], cards: &'a Cards, pictures: &'a Pictures<'a>) -> Self {
+        let last_on = |way: &[Step]| {
+            let on_the_way = states.iter().enumerate().rev().filter(|(_, state)| state.lies_on(way));
+            on_the_way.max_by_key(|(_, state)| state.via.len()).map_or(0, |entry| entry.0)
+        };
+        let parent =
+            |(index, state): (usize, &MapState)| Some(last_on(state.via.split_last()?.1)).filter(|_| index > 0);
+        let failures = failures.iter().map(|record| (last_on(&record.via), *record)).collect();
+        Self { states, parents: states.iter().enumerate().map(parent).collect(), failures, cards, pictures }
     }
 
     fn draw(&self, index: usize) -> Option<String> {
         let state = self.states.get(index)?;
-        let known = self.parent(index).map_or(0, |parent| self.states[parent].via.len());
+        let known = self.parents[index].map_or(0, |parent| self.states[parent].via.len());
         let steps: Vec<_> = state.via.iter().skip(known).map(Step::to_string).collect();
         let mut checks: BTreeMap<&str, usize> = BTreeMap::new();
-        for record in self.failures.iter().filter(|record| self.holder(&record.via) == index) {
+        for (_, record) in self.failures.iter().filter(|failure| failure.0 == index) {
             *checks.entry(&record.check).or_default() += 1;
         }
         let section_of =
@@ -109,7 +112,7 @@ impl Tree<'_> {
             failures: checks.into_iter().map(|(check, number)| (line(check, 100), number, section_of(check))).collect(),
             stops: reasons.into_iter().map(|(reason, labels)| (named(&labels), line(reason, 200))).collect(),
             next: (1..self.states.len())
-                .filter(|next| self.parent(*next) == Some(index))
+                .filter(|next| self.parents[*next] == Some(index))
                 .filter_map(|next| self.draw(next))
                 .collect(),
         };
