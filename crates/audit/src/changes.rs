@@ -14,6 +14,7 @@ use sitegauge_core::safety::HeldRequest;
 use sitegauge_core::site;
 use sitegauge_core::text::Setting;
 use sitegauge_driver::lock;
+use sitegauge_explore::Exit;
 use sitegauge_job::Error;
 use sitegauge_job::session::Session;
 use sitegauge_site::Entry;
@@ -43,6 +44,7 @@ pub(super) struct Kept {
     pub records: Vec<Record>,
     pub leads: Leads,
     pub claimed: Claimed,
+    pub exits: Vec<Exit>,
     /// None if they are not all known.
     pub inputs: Option<Inputs>,
 }
@@ -124,6 +126,7 @@ impl Changes {
         if !turns.repeat(&kept.claimed).await {
             return Err(Some("its share of the work that is done once a run has changed".into()));
         }
+        collector.memory.restore(&kept.exits);
         self.keep(kept);
         let mut judged =
             Judged { page: kept.page.clone(), records: kept.records.clone(), fault: None, ceilings: Vec::new() };

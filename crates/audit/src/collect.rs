@@ -11,7 +11,7 @@ use sitegauge_core::evidence::{Content, Manner, Outcome, SourcePattern, State, U
 use sitegauge_core::text::Setting;
 use sitegauge_core::{Evidence, Need, Page, Part};
 use sitegauge_driver::{Budget, ONLY_LOOKED_AT, Visit, scripts};
-use sitegauge_explore::Pool;
+use sitegauge_explore::{Exit, Pool};
 use sitegauge_probes::controls::{Memory, Operator, Wanted};
 use sitegauge_probes::states::{Basic, DialogKeys, StateProbe, StateProbes};
 use sitegauge_site::Entry;
@@ -34,7 +34,7 @@ pub(super) struct Collector<'a> {
     pub counter: Option<&'a Counter>,
     pub checker: LinkChecker,
     pub audit: &'a Audit,
-    memory: Memory,
+    pub memory: Memory,
     servers: Servers,
     sweeps: Claims,
     experiments: Claims,
@@ -53,6 +53,7 @@ pub(super) struct Collected {
     /// A digest of the first view as it loaded.
     pub markup: Option<u64>,
     pub claimed: Claimed,
+    pub exits: Vec<Exit>,
 }
 
 impl Collected {
@@ -60,7 +61,15 @@ impl Collected {
     pub fn nothing(url: url::Url, reason: &str, fault: Option<String>) -> Self {
         let mut evidence = Evidence::new(url);
         set_all_missing(&mut evidence, reason);
-        Self { evidence, page: None, sighted: Vec::new(), fault, markup: None, claimed: Claimed::default() }
+        Self {
+            evidence,
+            page: None,
+            sighted: Vec::new(),
+            fault,
+            markup: None,
+            claimed: Claimed::default(),
+            exits: Vec::new(),
+        }
     }
 }
 
@@ -143,6 +152,7 @@ impl<'a> Collector<'a> {
                 .states
                 .extend(operated.states.into_iter().filter(|_| wanted.is_some_and(|wanted| wanted.states)));
             collected.sighted = operated.sighted;
+            collected.exits = operated.exits;
             fault = fault.or(operated.fault.map(|error| error.to_string()));
         }
         if let Some(page) = &collected.page {

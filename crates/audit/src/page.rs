@@ -42,7 +42,7 @@ impl Audit {
         let mut visit = session.visit(&entry.site, &entry.url);
         visit.request.usage = Some(usage.clone());
         let collected = collector.collect(&entry, visit, turns).await;
-        let (markup, claimed) = (collected.markup, collected.claimed.clone());
+        let (markup, claimed, exits) = (collected.markup, collected.claimed.clone(), collected.exits.clone());
         let (mut judged, evidence) = self.judge_page(collector, &entry, collected, run_id).await;
         judged.page.changed = changed;
         let leads = if session.options.crawl { self.leads(&evidence) } else { Leads::default() };
@@ -53,7 +53,7 @@ impl Audit {
                 None => None,
             };
             let (page, records) = (judged.page.clone(), judged.records.clone());
-            changes.keep(&Kept { run: run_id.into(), page, records, leads: leads.clone(), claimed, inputs });
+            changes.keep(&Kept { run: run_id.into(), page, records, leads: leads.clone(), claimed, exits, inputs });
         }
         counter.iter().zip([log]).for_each(|(counter, log)| counter.add(log, &evidence));
         (self.with_evidence(collector, judged, evidence).await, leads)

@@ -1,11 +1,13 @@
 //! Runs the schedule's rounds on the pool's pages, and enters what comes of them in the graph.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::sync::{Mutex, MutexGuard, OnceLock};
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use sitegauge_core::evidence::{Outcome, Untested};
+use serde::{Deserialize, Serialize};
+use sitegauge_core::evidence::{Operation, Outcome, Untested};
 use sitegauge_core::{EngineError, Viewport};
 use sitegauge_driver::{Heartbeat, lock};
 use tokio::time::Instant;
@@ -56,11 +58,32 @@ pub struct Memory<P>(Mutex<HashMap<String, Remembered<P>>>);
 
 type Remembered<P> = (Outcome, Option<Edge<P>>);
 
+/// A shared control that leads cleanly to another page, in a form that a later run can take over.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Exit {
+    key: String,
+    click: Box<Operation>,
+    is_routed: bool,
+}
+
+impl<P> Memory<P> {
+    /// Takes in what a page found in an earlier run, if nothing that the page uses has changed.
+    pub fn restore(&self, exits: &[Exit]) {
+        for Exit { key, mut click, is_routed } in exits.iter().cloned() {
+            click.is_routed = is_routed;
+            lock(&self.0).entry(key).or_insert((Outcome::Operated(click), None));
+        }
+    }
+}
+
 impl<P> Default for Memory<P> {
     fn default() -> Self {
         Self(Mutex::default())
     }
 }
+
+/// A round that has taken this long gets a further page, if a seat is free.
+const SLOW_ROUND: Duration = Duration::from_millis(700);
 
 /// One subject's exploration. What is in its graph when the run is cut short still counts.
 pub struct Explorer<'a, P> {
@@ -71,15 +94,28 @@ pub struct Explorer<'a, P> {
     time_left: Mutex<Duration>,
     /// Why the page could not be opened again.
     fault: OnceLock<EngineError>,
+    /// Those that this page was the first to try.
+    exits: Mutex<Vec<Exit>>,
 }
 
 impl<'a, P: Clone> Explorer<'a, P> {
     pub fn new(memory: &'a Memory<P>, heartbeat: Heartbeat, time: Duration) -> Self {
-        Self { graph: Mutex::default(), memory, heartbeat, time_left: time.into(), fault: OnceLock::new() }
+        Self {
+            graph: Mutex::default(),
+            memory,
+            heartbeat,
+            time_left: time.into(),
+            fault: OnceLock::new(),
+            exits: Mutex::default(),
+        }
     }
 
     pub fn graph(&self) -> MutexGuard<'_, Graph<P>> {
         lock(&self.graph)
+    }
+
+    pub fn exits(&self) -> Vec<Exit> {
+        lock(&self.exits).clone()
     }
 
     pub fn fault(&self) -> Option<&EngineError> {
@@ -140,7 +176,7 @@ impl<'a, P: Clone> Explorer<'a, P> {
                 schedule::nearest(tasks.iter().map(|(_, task)| &task.control.found.via[..]), &stage.position())?;
             Some(tasks.remove(nearest))
         };
-        let working = seats.into_iter().map(|seat| async {
+        let work = async |seat| {
             let mut stage = pool.take(&viewport);
             while let Some((place, task)) = next(&stage) {
                 let control = &task.control.found.place;
@@ -160,8 +196,24 @@ impl<'a, P: Clone> Explorer<'a, P> {
             }
             pool.put(stage);
             drop(seat);
+        };
+        let spare = pool.spare_seats(seats.len());
+        let finished = tokio::sync::SetOnce::new();
+        let working = async {
+            join_all(seats.into_iter().map(&work)).await;
+            finished.set(()).ok();
+        };
+        // Tries that wait for a server leave the machine idle, and then even a few are worth a further page.
+        let helping = (1..=spare).map(async |nth| {
+            let mut delay = if nth <= pool.ready(&viewport) { Duration::ZERO } else { SLOW_ROUND };
+            while tokio::time::timeout(delay, finished.wait()).await.is_err() && lock(&tasks).len() > nth {
+                if let Some(seat) = pool.seat(false).await {
+                    return work(seat).await;
+                }
+                delay = SLOW_ROUND;
+            }
         });
-        join_all(working).await;
+        tokio::join!(working, join_all(helping));
         started.elapsed()
     }
 
@@ -206,7 +258,15 @@ impl<'a, P: Clone> Explorer<'a, P> {
                 other => matches!(other, Outcome::Used(_)),
             };
             if let (Some(outcome), Some(key)) = (control.outcome().filter(is_settled), &control.traits.shared_key) {
-                memory.entry(key.clone()).or_insert_with(|| (outcome.clone(), graph.edges.get(&place).cloned()));
+                let Entry::Vacant(entry) = memory.entry(key.clone()) else { continue };
+                if let (Outcome::Operated(click), None) =
+                    entry.insert((outcome.clone(), graph.edges.get(&place).cloned()))
+                    && click.address.is_some()
+                    && click.errors.is_empty()
+                    && click.failed_requests.is_empty()
+                {
+                    lock(&self.exits).push(Exit { key: key.clone(), click: click.clone(), is_routed: click.is_routed });
+                }
             }
         }
     }

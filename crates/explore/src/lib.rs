@@ -15,7 +15,7 @@ pub mod schedule;
 mod stage;
 mod survey;
 
-pub use crate::explorer::{ControlProbe, Explorer, Memory, Task, Tried};
+pub use crate::explorer::{ControlProbe, Exit, Explorer, Memory, Task, Tried};
 pub use crate::pool::{Pool, Seats};
 pub use crate::stage::{Entered, Need, Opener, Stage, Way};
 pub use crate::survey::{Found, Survey};

@@ -54,6 +54,16 @@ impl<'a> Pool<'a> {
         (tries / TRIES_WORTH_A_LOAD).clamp(1, self.seats.count.max(1))
     }
 
+    /// How many seats there are besides these. Tries that write would see each other's work, so they get none.
+    pub(crate) fn spare_seats(&self, taken: usize) -> usize {
+        if self.visit.request.safety.writable.is_some() { 0 } else { self.seats.count.saturating_sub(taken) }
+    }
+
+    /// How many idle stages at this viewport need no load.
+    pub(crate) fn ready(&self, viewport: &Viewport) -> usize {
+        lock(&self.idle).iter().filter(|stage| stage.viewport() == viewport && !stage.is_spent()).count()
+    }
+
     /// The first stage of a round waits for its seat. A further one takes only a seat that nobody needs.
     pub async fn seat(&self, is_first: bool) -> Option<SemaphorePermit<'a>> {
         if is_first {

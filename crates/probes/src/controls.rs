@@ -76,6 +76,8 @@ pub struct Operated {
     pub sighted: Vec<Arc<State>>,
     /// The steps that turn the page dark, if a control did that.
     pub theme_switch: Option<Vec<Step>>,
+    /// The shared links that this page was the first to follow.
+    pub exits: Vec<sitegauge_explore::Exit>,
     /// Why the page could not be opened again, if it could not.
     pub fault: Option<EngineError>,
 }
@@ -188,6 +190,7 @@ impl<'a> Operator<'a> {
             states: graph.states(),
             sighted: graph.edges.values().filter_map(|edge| edge.state.clone()).collect(),
             theme_switch: switch.map(|switch| switch.found.way_through()),
+            exits: self.explorer.exits(),
             fault: self.explorer.fault().cloned(),
         }
     }
