@@ -136,10 +136,41 @@ async fn a_comparison_marks_each_mismatch_apart_in_every_view_and_quotes_the_pro
     assert!(!visitor.see("ol", "set margin-top: ").await.contains("block-start"));
     visitor.see("section h2", "1440 px").await;
     assert_eq!(visitor.ask("count", json!("[id^=missing-]")).await, 3);
+    visitor.click("[value=slider]").await;
+    assert_eq!(visitor.ask("style", json!([".pictures", "width", "::after"])).await, "2px");
+    visitor.click("[value=side]").await;
     visitor.click("[value=markers]").await;
     for number in 1..=3 {
         visitor.click(&format!("#mismatch-{number} a")).await;
         visitor.click(".box:target a").await;
         visitor.ask("has", json!(format!("#mismatch-{number}:target"))).await;
     }
+}
+
+#[tokio::test]
+async fn a_card_names_a_failed_request_and_says_why_it_has_no_line() {
+    let page = Site::page("<h1>Plots</h1><button onclick=\"fetch('/status')\">Show status</button>");
+    let site = Site::new(None, json!({"/": page, "/status": {"status": 500}}));
+    let folder = tempfile::tempdir().unwrap();
+    let flags = "--offline --root . --viewport desktop --only control.button --save saved/index.html";
+    run(folder.path(), &format!("audit {} {flags}", site.url("/")));
+    let saved = saved(folder.path());
+    let card = Visitor::open(&saved.url("/")).await.see(".card", "GET /status: HTTP 500").await;
+    assert!(card.contains("No line: no single tag") && !card.contains("handler"), "{card}");
+}
+
+#[tokio::test]
+async fn a_specimen_shows_a_shadow_on_a_light_ground_of_its_own() {
+    let site =
+        Site::with_body("<h1>Plots</h1><p style='padding: 16px; box-shadow: 0 4px 12px #0003'>Sheds and taps</p>");
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::create_dir(folder.path().join("saved")).unwrap();
+    let specimen = run(folder.path(), &format!("tokens {} --offline --format html", site.url("/"))).stdout;
+    std::fs::write(folder.path().join("saved/index.html"), specimen).unwrap();
+    let saved = saved(folder.path());
+    let visitor = Visitor::open(&saved.url("/")).await;
+    assert_eq!(
+        visitor.ask("style", json!([":has(> [style^=box-shadow])", "background-color"])).await,
+        "rgb(244, 245, 247)"
+    );
 }

@@ -34,6 +34,9 @@
   /** @param {string} selector */
   has: (selector) => (document.readyState === "complete" && document.querySelector(selector) ? true : null),
 
+  /** @param {[string, string, string?]} wanted A selector, a property and perhaps a pseudo-element. */
+  style: ([selector, property, pseudo]) => getComputedStyle(document.querySelector(selector), pseudo).getPropertyValue(property),
+
   /** @param {string} selector */
   count: (selector) => document.querySelectorAll(selector).length,
 

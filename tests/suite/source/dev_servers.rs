@@ -79,6 +79,18 @@ fn vue() {
 }
 
 #[test]
+fn an_element_of_a_vue_package_has_the_line_of_its_components_tag() {
+    let report = run(
+        "vue",
+        &["audit", "/form.html", "--only", "a11y.name"],
+        &format!("{VITE} optimize >/dev/null 2>&1; {VITE}"),
+    );
+    let places =
+        report.findings("a11y.name", "").into_iter().map(|it| json!([it["source"]["file"], it["source"]["line"]]));
+    assert_eq!(places.collect::<Vec<_>>(), [json!(["src/Booking.vue", 3]), json!(["src/Booking.vue", 4])]);
+}
+
+#[test]
 fn svelte() {
     let report = vite("svelte");
     assert_eq!(line(&report, "control.button", "Weed", "written_at"), "src/Plots.svelte:9");
