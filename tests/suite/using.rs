@@ -106,13 +106,15 @@ fn text_is_lost_under_a_box_in_its_own_lines_or_at_a_cut_but_not_behind_glass() 
     let site = Site::with_body(&format!(
         "<style>p {{ width: 300px; margin: 90px 0 0; font: 16px/24px sans-serif }}</style>\
          <p id=under class=a style='height: 0'>{words}</p>{}<p id=behind class=b style='height: 0'>{words}</p>{glass}\
+         <p id=menu class=f style='height: 0'>{words}</p>\
+         <div style='position: absolute; z-index: 1; padding: 60px 20px 0; background: #eee'>Tools</div>\
          <p id=tight class=c style='line-height: 6px'>{words}</p>\
          <p id=cut class=d style='height: 31px; overflow: hidden'>{words}</p>\
          <p id=folded class=e style='height: 24px; overflow: hidden'>{words}</p>",
         cover("background: #036")
     ));
     audit(&site.url("/"), "layout.overlap,layout.clipped", &["--viewport=desktop"])
-        .expect("layout.overlap", "under=fail tight=fail behind=clean")
+        .expect("layout.overlap", "under=fail tight=fail behind=clean menu=clean")
         .expect("layout.clipped", "cut=fail folded=clean");
 }
 

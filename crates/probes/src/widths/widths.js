@@ -257,7 +257,17 @@
     if (!hides || hidesAll || run.context.layer !== cover.context.layer || dom.holds(cover.element, run.element))
       return;
     if (isBadge(cover.element) || isBadge(run.context.surface) || dom.holds(run.element, cover.element)) return;
-    covers.push({ run, cover: cover.element, both });
+    if (!isRaised(cover.element, run.element)) covers.push({ run, cover: cover.element, both });
+  }
+
+  /** Whether a box has been lifted over a text on purpose, as an open menu is. @param {Element} box @param {Element} text */
+  function isRaised(box, text) {
+    const styles = dom
+      .lineage(box)
+      .filter((outer) => !dom.holds(outer, text))
+      .map((outer) => getComputedStyle(outer));
+    const isLifted = styles.some(({ zIndex, boxShadow }) => zIndex !== "auto" || boxShadow !== "none");
+    return isLifted && styles.some(({ position }) => position === "absolute");
   }
   /** @type {{run: Run, cover: Element, both: Box}[]} */
   let covers = [];
