@@ -77,7 +77,7 @@ fn export_case(case: &str, project: &Path) -> (Site, PathBuf) {
 #[test]
 fn a_test_of_a_form_a_list_or_a_fault_fails_until_the_page_is_mended() {
     let cases = std::env::var("CASES").unwrap_or(
-        "using/false-success using/list-remove using/list-sort using/saved-reload whatif/crash-whole-page whatif/race"
+        "using/false-success using/list-remove using/list-search using/saved-reload whatif/crash-whole-page whatif/race"
             .into(),
     );
     let project = project();

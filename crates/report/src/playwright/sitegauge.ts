@@ -80,6 +80,7 @@ export class Site {
   private origin = "";
   private mayWrite = false;
   private isRemoving = false;
+  private hasTyped = false;
   private reads: string[] = [];
   private faults = new Map<string, string>();
   private slow?: string;
@@ -361,6 +362,7 @@ export class Site {
   }
 
   async reload() {
+    this.hasTyped = false;
     await this.step(() => this.page.reload());
   }
 
@@ -410,6 +412,7 @@ export class Site {
   }
 
   async fill(locator: Locator, text: string) {
+    this.hasTyped = true;
     await this.on(locator, (it) => it.fill(this.own(text)));
   }
 
@@ -530,7 +533,11 @@ export class Site {
   /** One of these texts shows. */
   async expectText(...texts: string[]) {
     const shows = async () => {
-      const shown = plain(await this.text());
+      // What the test has just typed into a field proves nothing.
+      const body = this.page.locator("body");
+      const shown = plain(
+        await (this.hasTyped ? body.innerText() : this.text()),
+      );
       // An item is known without its numbers, which may be its rank or its age.
       const both = `${shown} ${shown.replace(/\d/g, "")}`;
       return texts.some((text) => both.includes(plain(this.own(text))));
