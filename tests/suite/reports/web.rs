@@ -208,7 +208,8 @@ async fn runs_are_compared_within_a_site_however_its_address_was_typed() {
 
 #[tokio::test]
 async fn progress_holds_no_connection_open_and_the_list_follows_it() {
-    let served = Served::start(&["--engine", "http"]);
+    // The scan must outlast the watcher's own load, which waits its whole time-out for the progress bar to go.
+    let served = Served::start(&["--engine", "http", "--timeout", "600"]);
     let slow = Site::new(None, json!({"/": {"hang": true}}));
     let scan = served.scan(&slow.url("/")).await;
     let watcher = Visitor::open(&format!("{}/scans/{scan}", served.origin)).await;
