@@ -50,7 +50,6 @@ pub(super) struct Kept {
 }
 
 /// The run that pages may be carried from.
-#[derive(Default)]
 struct Earlier {
     id: String,
     pages: HashMap<String, Kept>,
@@ -63,7 +62,7 @@ pub(super) struct Changes {
     pub build: Build,
     /// None if this run is not kept.
     identity: Option<Identity>,
-    run_id: String,
+    pub run_id: String,
     earlier: Mutex<Option<Arc<Earlier>>>,
     /// This run's pages as JSON, which takes less room than their records.
     kept: Mutex<Vec<String>>,
@@ -106,9 +105,7 @@ impl Changes {
     }
 
     pub fn keep(&self, page: &Kept) {
-        if self.records() {
-            lock(&self.kept).extend(serde_json::to_string(page));
-        }
+        lock(&self.kept).extend(serde_json::to_string(page));
     }
 
     /// The page as the earlier run has it, if nothing that it uses has changed. The error says what has, if that was asked.

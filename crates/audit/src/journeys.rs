@@ -43,7 +43,6 @@ impl Audit {
     pub(super) async fn audit_journeys(
         &self,
         collector: &Collector<'_>,
-        run_id: &str,
         add: &mut (dyn FnMut((Judged, Option<Saved>)) + Send),
     ) {
         let session = collector.session;
@@ -51,7 +50,7 @@ impl Audit {
             let Some(target) = session.target_of(journey) else { return };
             let page = session.first_page(journey, target);
             if let Some(reason) = session.refusal_of(journey, target) {
-                add(self.audit_state(collector, journey, &page, Arrival::not_run(reason), run_id).await);
+                add(self.audit_state(collector, journey, &page, Arrival::not_run(reason)).await);
                 continue;
             }
             let mut tour = session.tour(journey, &page, &self.viewports()[0]);
@@ -64,13 +63,11 @@ impl Audit {
                 match next {
                     Ok(Some(stop)) => {
                         let arrival = arrival(collector, journey, stop);
-                        add(self.audit_state(collector, journey, &page, arrival, run_id).await);
+                        add(self.audit_state(collector, journey, &page, arrival).await);
                     }
                     Ok(None) => break,
                     Err(reason) => {
-                        return add(self
-                            .audit_state(collector, journey, &page, Arrival::cut_short(reason), run_id)
-                            .await);
+                        return add(self.audit_state(collector, journey, &page, Arrival::cut_short(reason)).await);
                     }
                 }
             }
@@ -83,7 +80,6 @@ impl Audit {
         journey: &Journey,
         page: &Entry,
         Arrival { look, progress, visit, fault }: Arrival,
-        run_id: &str,
     ) -> (Judged, Option<Saved>) {
         let mut collected = match visit {
             Some(visit) => Box::pin(collector.collect(page, visit, collector.turns())).await,
@@ -93,7 +89,7 @@ impl Audit {
             }
         };
         collected.evidence.journey = Some(JourneyState { name: journey.name.clone(), look, progress });
-        let (judged, evidence) = Box::pin(self.judge_page(collector, page, collected, run_id)).await;
+        let (judged, evidence) = Box::pin(self.judge_page(collector, page, collected)).await;
         self.with_evidence(collector, judged, evidence).await
     }
 }

@@ -270,7 +270,6 @@ impl Audit {
             entries = &[];
         }
         let changes = Changes::open(self, &plan, &session, &mut report)?;
-        let run_id = report.run.id.clone();
         let mut add = |report: &mut Report, (judged, saved): (Judged, Option<Saved>)| {
             summary::add(report, judged);
             bundle.iter_mut().zip(saved).for_each(|(bundle, page)| bundle.add(page));
@@ -278,7 +277,7 @@ impl Audit {
         let blank = report.clone();
         let (collector, walked) = loop {
             let collector = Collector::new(&session, self, &plan, &changes, counter.as_ref(), started);
-            let work = |entry| self.audit_page(&collector, entry, &run_id);
+            let work = |entry| self.audit_page(&collector, entry);
             let walked = session.walk_from(entries, work, |page| add(&mut report, page)).await;
             if walked.stopped.is_some() || !changes.must_widen(&report) {
                 break (collector, walked);
@@ -287,7 +286,7 @@ impl Audit {
         };
         // Of several shards, the first has the journeys, so that each writes once.
         if signed_in.is_ok() && walked.stopped.is_none() && self.shard.is_none_or(|(index, _)| index == 1) {
-            self.audit_journeys(&collector, &run_id, &mut |state| add(&mut report, state)).await;
+            self.audit_journeys(&collector, &mut |state| add(&mut report, state)).await;
         }
         drop(collector);
         report.held = session.held();

@@ -6,10 +6,14 @@ use sitegauge_core::Evidence;
 use sitegauge_core::evidence::{ControlKind, Manner, Outcome, State};
 use sitegauge_core::report::{MapState, Stop};
 
+/// The states that the map lists after the page as loaded, in its order.
+pub(super) fn revealed(seen: &[Arc<State>]) -> impl Iterator<Item = &Arc<State>> {
+    seen.iter().filter(|state| state.manner == Manner::Revealed)
+}
+
 /// The page as loaded, and then each state that its controls revealed.
 pub(super) fn states(evidence: &Evidence, seen: &[Arc<State>]) -> Vec<MapState> {
-    let revealed = seen.iter().filter(|state| state.manner == Manner::Revealed);
-    let ways = std::iter::once(&[][..]).chain(revealed.map(|state| &state.via[..]));
+    let ways = std::iter::once(&[][..]).chain(revealed(seen).map(|state| &state.via[..]));
     let mut states: Vec<_> = ways.map(MapState::new).collect();
     let controls = evidence.controls.get().into_iter().flat_map(|controls| &controls.controls);
     for control in controls.filter(|control| !matches!(control.kind, ControlKind::Link | ControlKind::List)) {
@@ -21,8 +25,8 @@ pub(super) fn states(evidence: &Evidence, seen: &[Arc<State>]) -> Vec<MapState> 
             }
             _ => continue,
         };
-        let holder = states.iter_mut().filter(|state| state.lies_on(&control.via)).max_by_key(|it| it.via.len());
-        holder.into_iter().for_each(|state| state.stops.push(Stop::new(&control.target.label, &reason)));
+        let holder = MapState::last_on(&states, &control.via);
+        states[holder].stops.push(Stop::new(&control.target.label, &reason));
     }
     states
 }

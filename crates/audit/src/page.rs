@@ -18,12 +18,7 @@ use super::{Audit, Judged, digest, journeys, map, off_thread, origins, sighting,
 pub(super) type Saved = serde_json::Result<Vec<u8>>;
 
 impl Audit {
-    pub(super) async fn audit_page(
-        &self,
-        collector: &Collector<'_>,
-        entry: Entry,
-        run_id: &str,
-    ) -> ((Judged, Option<Saved>), Leads) {
+    pub(super) async fn audit_page(&self, collector: &Collector<'_>, entry: Entry) -> ((Judged, Option<Saved>), Leads) {
         let Collector { session, changes, counter, .. } = collector;
         let turns = collector.turns();
         let carried = tokio::select! {
@@ -43,7 +38,7 @@ impl Audit {
         visit.request.usage = Some(usage.clone());
         let collected = collector.collect(&entry, visit, turns).await;
         let (markup, claimed, exits) = (collected.markup, collected.claimed.clone(), collected.exits.clone());
-        let (mut judged, evidence) = self.judge_page(collector, &entry, collected, run_id).await;
+        let (mut judged, evidence) = self.judge_page(collector, &entry, collected).await;
         judged.page.changed = changed;
         let leads = if session.options.crawl { self.leads(&evidence) } else { Leads::default() };
         let log = usage.log().await;
@@ -53,9 +48,19 @@ impl Audit {
                 None => None,
             };
             let (page, records) = (judged.page.clone(), judged.records.clone());
-            changes.keep(&Kept { run: run_id.into(), page, records, leads: leads.clone(), claimed, exits, inputs });
+            changes.keep(&Kept {
+                run: changes.run_id.clone(),
+                page,
+                records,
+                leads: leads.clone(),
+                claimed,
+                exits,
+                inputs,
+            });
         }
-        counter.iter().zip([log]).for_each(|(counter, log)| counter.add(log, &evidence));
+        if let Some(counter) = counter {
+            counter.add(log, &evidence);
+        }
         (self.with_evidence(collector, judged, evidence).await, leads)
     }
 
@@ -64,7 +69,6 @@ impl Audit {
         collector: &Collector<'_>,
         entry: &Entry,
         collected: Collected,
-        run_id: &str,
     ) -> (Judged, Evidence) {
         let (session, plan) = (collector.session, collector.plan.clone());
         let Collected { evidence, page, sighted, fault, .. } = collected;
@@ -83,7 +87,14 @@ impl Audit {
             };
             (traces, clues)
         };
-        let drawing = pictures::draw(&records, &evidence, &in_states, &sighted, session.options.out.as_deref(), run_id);
+        let drawing = pictures::draw(
+            &records,
+            &evidence,
+            &in_states,
+            &sighted,
+            session.options.out.as_deref(),
+            &collector.changes.run_id,
+        );
         let ((traces, clues), drawn) = tokio::join!(tracing, drawing);
         evidence.traces.extend(traces);
         let tree = entry.site.tree.clone();

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use image::{DynamicImage, GenericImageView, Rgb, RgbImage};
-use sitegauge_core::evidence::{Control, Manner, Outcome, State, View};
+use sitegauge_core::evidence::{Control, Outcome, State, View};
 use sitegauge_core::report::{Record, stable_hash};
 use sitegauge_core::{Evidence, Point, Rect, Status};
 
@@ -75,8 +75,7 @@ fn thumbnails(evidence: &Evidence, seen: &[Arc<State>]) -> impl Iterator<Item = 
     let page = first.and_then(|view| {
         Some(Picture::Screen(view.screenshot.get().ok()?.clone(), view.snapshot.viewport(), THUMBNAIL))
     });
-    let revealed = seen.iter().filter(|state| state.manner == Manner::Revealed);
-    let states = revealed.map(|state| state.sighting.screen.clone().map(Picture::Thumbnail));
+    let states = crate::map::revealed(seen).map(|state| state.sighting.screen.clone().map(Picture::Thumbnail));
     let subject = stable_hash(&[&format!(
         "{:?}",
         (evidence.url.as_str(), evidence.journey.as_ref().map(|it| (&it.name, &it.look)))

@@ -10,7 +10,7 @@ mod search;
 mod submit;
 
 use sitegauge_core::Finding;
-use sitegauge_core::evidence::{FormTrial, MARK_LENGTH, Outcome, Passage, Sending, ValueKind};
+use sitegauge_core::evidence::{FormTrial, Outcome, Passage, Sending};
 
 use crate::control::about;
 use crate::control::second_try::confirmed;
@@ -74,11 +74,6 @@ fn worst<'a>(
     let has_written = sending.writes.iter().any(|write| write.passage == Passage::Sent);
     let finding = finding.proof(|proof| proof.writes |= has_written);
     Some(finding.steps(&sending.steps).picture(sending.picture.as_ref()))
-}
-
-/// What a sending's free text starts with, and is found by.
-pub(crate) fn mark_of(sending: &Sending) -> Option<String> {
-    Some(sending.values.iter().find(|value| value.kind == ValueKind::Text)?.text.get(..MARK_LENGTH)?.into())
 }
 
 /// A line of the page as a finding quotes it, the same in every run.

@@ -40,6 +40,17 @@ pub struct Out {
     out: PathBuf,
 }
 
+/// Some findings of an earlier run.
+#[derive(Args)]
+pub struct Picked {
+    /// Fingerprints or their starts, as `report --all` lists them [default: the run's failures]
+    #[arg(value_name = "FINGERPRINT")]
+    pub fingerprints: Vec<String>,
+    /// The run or JSON report that has them
+    #[arg(long, value_name = "RUN|FILE", default_value = "latest")]
+    pub run: String,
+}
+
 /// How pages are opened.
 #[derive(Args)]
 pub struct Common {

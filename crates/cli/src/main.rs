@@ -41,7 +41,7 @@ enum Command {
     Audit(Box<audit::Args>),
     /// Is it fixed? Measures some findings of a run again, and nothing else
     Recheck(Box<recheck::Args>),
-    /// Write Playwright tests that fail while a run's failures are there
+    /// Write Playwright tests for the journeys, and tests that fail while a run's failures are there
     Export(export::Args),
     #[command(flatten)]
     Compare(compare::Command),

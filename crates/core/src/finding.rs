@@ -160,7 +160,7 @@ impl Target {
     /// How a step would name it.
     #[doc(hidden)]
     pub fn locator(&self) -> String {
-        if self.label.trim().is_empty() { format!("css={}", self.selector) } else { self.label.clone() }
+        crate::steps::locator(&self.label, &self.selector)
     }
 }
 

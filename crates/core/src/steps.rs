@@ -343,6 +343,10 @@ pub struct Place {
     words: Vec<String>,
 }
 
+pub(crate) fn locator(label: &str, selector: &str) -> String {
+    if label.trim().is_empty() { format!("css={selector}") } else { label.into() }
+}
+
 impl Place {
     /// How far into an element its first words are looked for, and how many are kept.
     const NODES_READ: usize = 40;
@@ -350,7 +354,7 @@ impl Place {
 
     /// How a journey would name it: by its label or, without one, by its selector.
     pub fn locator(&self) -> String {
-        if self.label.trim().is_empty() { format!("css={}", self.selector) } else { self.label.clone() }
+        locator(&self.label, &self.selector)
     }
 
     /// A click on it.

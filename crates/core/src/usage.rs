@@ -136,6 +136,15 @@ impl Log {
         answers.peek().is_some() && answers.all(|answer| answer.content.is_some() && !answer.has_list)
     }
 
+    /// All that ran of the scripts with this address. None if none was counted.
+    pub fn ran_of(&self, script: &Url) -> Option<Spans> {
+        let counts = self.ran.iter().filter(|((url, _), _)| url == script);
+        counts.map(|(_, spans)| spans.clone()).reduce(|mut all, spans| {
+            all.add(spans);
+            all
+        })
+    }
+
     /// Takes in the scripts that other pages have used.
     pub fn absorb(&mut self, other: Self) {
         self.answers.extend(other.answers.into_iter().filter(|(_, answer)| answer.kind == ResourceKind::Script));

@@ -10,6 +10,8 @@ use crate::scripts::PRELOADED;
 
 /// The longest wait for the timers and requests that a click started.
 pub const CLICK_WORK: Duration = Duration::from_secs(3);
+/// The longest that a search waits for the typing to stop.
+pub const DEBOUNCE: Duration = Duration::from_millis(1500);
 /// How long a slow picture or frame may put off the load event.
 pub const LOAD_EVENT: Duration = Duration::from_secs(4);
 /// How long the browser may take to report what it has already done.

@@ -197,7 +197,7 @@ impl<'a, P: Clone> Explorer<'a, P> {
             pool.put(stage);
             drop(seat);
         };
-        let spare = pool.spare_seats(seats.len());
+        let spare = pool.width().saturating_sub(seats.len());
         let finished = tokio::sync::SetOnce::new();
         let working = async {
             join_all(seats.into_iter().map(&work)).await;

@@ -49,14 +49,14 @@ impl<'a> Pool<'a> {
         lock(&self.idle).push(stage);
     }
 
-    /// How many stages this many tries at one viewport are worth.
-    pub(crate) fn stages_for(&self, tries: usize) -> usize {
-        (tries / TRIES_WORTH_A_LOAD).clamp(1, self.seats.count.max(1))
+    /// How many of its pages may work side by side. Tries that write would see each other's work.
+    pub fn width(&self) -> usize {
+        if self.visit.request.safety.writable.is_some() { 1 } else { self.seats.count.max(1) }
     }
 
-    /// How many seats there are besides these. Tries that write would see each other's work, so they get none.
-    pub(crate) fn spare_seats(&self, taken: usize) -> usize {
-        if self.visit.request.safety.writable.is_some() { 0 } else { self.seats.count.saturating_sub(taken) }
+    /// How many stages this many tries at one viewport are worth.
+    pub(crate) fn stages_for(&self, tries: usize) -> usize {
+        (tries / TRIES_WORTH_A_LOAD).clamp(1, self.width())
     }
 
     /// How many idle stages at this viewport need no load.

@@ -23,8 +23,7 @@ pub struct Found {
 impl Found {
     /// The steps to whatever a click on this control reveals.
     pub fn way_through(&self) -> Vec<Step> {
-        let click = Step::click(self.place.locator()).at(self.place.clone());
-        self.via.iter().cloned().chain([click]).collect()
+        self.via.iter().cloned().chain([self.place.click()]).collect()
     }
 }
 

@@ -133,7 +133,7 @@ impl Bench<'_, '_> {
             return Ok(());
         }
         let Some(snapshot) = self.revisit().await? else { return Ok(()) };
-        let mark = values::mark_of(&saved.values);
+        let mark = echo::mark_of(saved);
         let mut reloaded = Reloaded { echoes: echo::find(&snapshot, mark), ..Reloaded::default() };
         reloaded.is_in_a_field = echo::is_in_a_field(&snapshot, mark);
         reloaded.shows_its_place = saved.echoes.iter().any(|item| item.is_item && echo::shows_all_of(&snapshot, item));
@@ -150,7 +150,7 @@ impl Bench<'_, '_> {
     /// The fields that were left alone, and hold something else now that the same record's form is open again.
     async fn changes_since(&mut self, before: &Form, sent: &Sending) -> Result<Vec<[String; 3]>, EngineError> {
         let Some(after) = self.reopen().await? else { return Ok(Vec::new()) };
-        let mark = values::mark_of(&sent.values);
+        let mark = echo::mark_of(sent);
         if !after.fields.iter().any(|field| echo::holds(&field.value, mark)) {
             return Ok(Vec::new());
         }

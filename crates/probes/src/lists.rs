@@ -2,8 +2,6 @@
 
 pub mod find;
 
-use std::time::Duration;
-
 use sitegauge_core::engine::{Input, Key};
 use sitegauge_core::evidence::{ListAct, ListChange, ListTrial, Listing};
 use sitegauge_core::steps::{Place, Step};
@@ -18,8 +16,6 @@ use self::find::{List, Selector};
 const SEARCHES: usize = 5;
 const FILTERS: usize = 3;
 const ORDERS: usize = 4;
-/// The longest that a search waits for the typing to stop.
-const DEBOUNCE: Duration = Duration::from_millis(1500);
 
 struct Reader<'a> {
     visit: &'a Visit,
@@ -62,7 +58,7 @@ impl Reader<'_> {
         held: usize,
     ) -> Result<Option<Listing>, EngineError> {
         self.page.settle_after_input().await?;
-        if clock::run_ahead(self.page, DEBOUNCE).await? {
+        if clock::run_ahead(self.page, clock::DEBOUNCE).await? {
             self.page.settle_after_input().await?;
         }
         let (now, snapshot) = screen::read(self.page).await?;

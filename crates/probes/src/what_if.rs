@@ -8,7 +8,6 @@ use std::sync::Arc;
 use serde_json::Value;
 use sitegauge_core::engine::Guard;
 use sitegauge_core::evidence::{Activity, ConsoleLevel, Exchange, Experiment, Observed, Screen};
-use sitegauge_core::steps::Step;
 use sitegauge_core::tamper::Tamper;
 use sitegauge_core::{EngineError, Page, Target, Viewport};
 use sitegauge_driver::scripts::WATCH;
@@ -181,11 +180,5 @@ impl<'a> Lab<'a> {
             stack: Vec::new(),
             picture: None,
         }
-    }
-}
-
-impl Lead {
-    fn click(&self) -> Step {
-        self.found.place.click()
     }
 }

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use sitegauge_core::engine::{Guard, Script};
 use sitegauge_core::evidence::{self, Outcome, ResourceKind};
 use sitegauge_core::report::{Record, stable_hash};
-use sitegauge_core::usage::{Answer, Counting, Log, Question, Spans, Usage};
+use sitegauge_core::usage::{Answer, Counting, Log, Question, Usage};
 use sitegauge_core::{EngineError, Evidence, Need, Page, site};
 use sitegauge_driver::{Visit, scripts};
 use sitegauge_site::Entry;
@@ -185,12 +185,10 @@ struct Change<'a> {
 
 impl UsedScript {
     fn of(script: &code::Script, answer: &Answer, log: &Log) -> Self {
-        let counts: Vec<_> = log.ran.iter().filter(|((url, _), _)| *url == script.url).collect();
-        let mut ran = Spans::default();
-        counts.iter().for_each(|(_, spans)| ran.add((*spans).clone()));
+        let ran = log.ran_of(&script.url);
         let files = script.files.iter().map(|file| {
             // A script that was fetched and never counted may have run in a worker.
-            let was_called = counts.is_empty() || file.was_called(&ran);
+            let was_called = ran.as_ref().is_none_or(|ran| file.was_called(ran));
             (file.path.clone(), (was_called, file.digest(was_called)))
         });
         Self {

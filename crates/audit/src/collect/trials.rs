@@ -64,7 +64,8 @@ impl Gathering<'_, '_> {
         let _seat = self.pool.seat(true).await;
         // Those about the history come first, and share nothing with the rest.
         let (history, faults) = questions.split_at(questions.partition_point(Question::is_about_history));
-        match self.pool.seat(false).await.filter(|_| !history.is_empty() && !faults.is_empty()) {
+        match self.pool.seat(false).await.filter(|_| !history.is_empty() && !faults.is_empty() && self.pool.width() > 1)
+        {
             Some(_spare_seat) => <[_; 2]>::from(tokio::join!(answers(history), answers(faults))).concat(),
             None => answers(&questions).await,
         }

@@ -42,7 +42,7 @@ pub(super) fn weigh(trial: &FormTrial) -> Option<Observation> {
     worst(trial.sendings.iter().filter(|sending| sending.fields.is_none() && !sending.is_blocked), |sending| {
         let Purpose::Cancelled(way) = &sending.purpose else { return None };
         let write = sending.writes.iter().find(|write| saves.contains(&&write.request));
-        let shown = || super::mark_of(sending).filter(|_| !sending.echoes.is_empty()).map(Claim::Hides);
+        let shown = || sending.mark().filter(|_| !sending.echoes.is_empty()).map(|mark| Claim::Hides(mark.into()));
         Some(match write.map(|write| Claim::SendsAtMost(write.request.clone(), 0)).or_else(shown) {
             Some(claim) => {
                 Observation::fail(format!("{} saves what was typed", quoted(way))).expected("no change").until(claim)

@@ -1,4 +1,4 @@
-use sitegauge_core::evidence::{FormTrial, MARK, Purpose};
+use sitegauge_core::evidence::{FormTrial, Purpose, is_marked};
 
 use super::{judge_trials, worst};
 use crate::prelude::*;
@@ -46,7 +46,6 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
 }
 
 pub(super) fn weigh(trial: &FormTrial) -> Option<Observation> {
-    let is_marked = |text: &str| text.to_lowercase().contains(&MARK.to_lowercase());
     worst(trial.sendings.iter().filter(|sending| !matches!(sending.purpose, Purpose::Cancelled(_))), |sending| {
         let cause =
             sending.failed_write().map(|_| "its write fails").or(sending.complaint().map(|_| "it refuses a value"))?;

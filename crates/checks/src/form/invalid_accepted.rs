@@ -53,8 +53,8 @@ pub(super) fn weigh(trial: &FormTrial) -> Option<Observation> {
         }
         let status = if breach.is_stated { Status::Fail } else { Status::Warn };
         let finding = Observation::new(status, format!("it saves {} in {}", breach.what, quoted(&breach.field)));
-        let sign =
-            sending.success().cloned().or_else(|| super::mark_of(sending).filter(|_| !sending.echoes.is_empty()));
+        let shown = sending.mark().filter(|_| !sending.echoes.is_empty());
+        let sign = sending.success().cloned().or(shown.map(String::from));
         let request = || sending.writes.first().map(|write| Claim::SendsAtMost(write.request.clone(), 0));
         let claim = sign.map(Claim::Hides).or_else(request);
         Some(claim.into_iter().fold(finding.expected("a refusal"), Observation::until))

@@ -88,7 +88,7 @@ fn weigh_save(sending: &Sending) -> Option<Observation> {
         let finding = Observation::fail(actual).expected("no change").fix("Save the fields that were left alone too.");
         return Some(finding.until(Claim::AfterReload(Claim::Keeps(field.clone()).into())));
     }
-    let shows_it = Claim::Shows(super::mark_of(sending).into_iter().collect());
+    let shows_it = Claim::Shows(sending.mark().into_iter().map(String::from).collect());
     match &sending.reloaded {
         Some(then)
             if sending.echoes.is_empty()

@@ -52,7 +52,7 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
 pub(crate) fn weigh(trial: &FormTrial) -> Option<Observation> {
     let removal = trial.removal.as_ref()?;
     let saved = trial.sendings.iter().find(|sending| sending.is_saved());
-    let gone = Claim::Hides(saved.and_then(crate::form::mark_of).unwrap_or_default());
+    let gone = Claim::Hides(saved.and_then(|saved| saved.mark()).unwrap_or_default().into());
     let (fault, claim) = match removal.lost.first() {
         _ if removal.was_held => return Some(Observation::skip("the request that removes its item was held")),
         Some(other) => ("removes another", Claim::shows(other)),

@@ -5,17 +5,13 @@ use std::path::PathBuf;
 use sitegauge::export;
 
 use super::audit_output::load;
-use crate::common::Out;
+use crate::common::{Out, Picked};
 use crate::{Context, Exit, Outcome};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Fingerprints or their starts, as `report --all` lists them [default: the run's failures, and the journeys]
-    #[arg(value_name = "FINGERPRINT")]
-    fingerprints: Vec<String>,
-    /// The run or JSON report that has them
-    #[arg(long, value_name = "RUN|FILE", default_value = "latest")]
-    run: String,
+    #[command(flatten)]
+    picked: Picked,
     /// The folder for the tests [default: playwright, in --out]
     #[arg(long, value_name = "DIR")]
     to: Option<PathBuf>,
@@ -28,8 +24,8 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Outcome {
     let out = context.settings.out()?;
-    let report = load(&args.run, &out)?;
-    let tests = export::playwright(&report, &args.fingerprints, &context.settings.options()?)?;
+    let report = load(&args.picked.run, &out)?;
+    let tests = export::playwright(&report, &args.picked.fingerprints, &context.settings.options()?)?;
     if tests.tests == 0 {
         context
             .terminal

@@ -4,7 +4,7 @@ use clap::ValueEnum;
 use sitegauge::diff::Fate;
 
 use super::audit_output::load;
-use crate::common::{Common, Safety, Steps};
+use crate::common::{Common, Picked, Safety, Steps};
 use crate::{Context, Exit, Outcome};
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -15,12 +15,8 @@ enum Format {
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Fingerprints or their starts, as `report --all` lists them [default: the run's failures]
-    #[arg(value_name = "FINGERPRINT")]
-    fingerprints: Vec<String>,
-    /// The run or JSON report that has them
-    #[arg(long, value_name = "RUN|FILE", default_value = "latest")]
-    run: String,
+    #[command(flatten)]
+    picked: Picked,
     /// What goes to standard output
     #[arg(long, value_enum, ignore_case = true, default_value = "text")]
     format: Format,
@@ -34,8 +30,9 @@ pub struct Args {
 
 pub async fn run(args: Args, context: &Context) -> Outcome {
     let settings = &context.settings;
-    let earlier = load(&args.run, &settings.out()?)?;
-    let recheck = settings.ignoring_audit().options(settings.options()?).recheck(&earlier, &args.fingerprints).await?;
+    let earlier = load(&args.picked.run, &settings.out()?)?;
+    let recheck =
+        settings.ignoring_audit().options(settings.options()?).recheck(&earlier, &args.picked.fingerprints).await?;
     match args.format {
         Format::Text => context.terminal.print(&recheck.to_text())?,
         Format::Json => context.terminal.print_json(&recheck)?,

@@ -15,9 +15,13 @@ pub const MARKUP: (&str, &str) = ("<b>ok</b>", "ok");
 /// A longer line is content, and no message about a form.
 const MESSAGE_LETTERS: usize = 160;
 
+/// Whether a text holds a mark, in any case.
+pub fn is_marked(text: &str) -> bool {
+    text.to_lowercase().contains(&MARK.to_lowercase())
+}
+
 /// A text with its marks taken out, which is the same in every run.
 pub fn without_marks(text: &str) -> String {
-    let is_marked = |word: &&str| word.to_lowercase().contains(&MARK.to_lowercase());
     text.split(' ').filter(|word| !is_marked(word)).collect::<Vec<_>>().join(" ")
 }
 
@@ -199,6 +203,11 @@ pub struct Removal {
 }
 
 impl Sending {
+    /// The start that the marks of all its values share.
+    pub fn mark(&self) -> Option<&str> {
+        self.values.iter().filter_map(|value| value.text.get(..MARK_LENGTH - 1)).find(|start| is_marked(start))
+    }
+
     fn messages(&self) -> impl Iterator<Item = &String> {
         self.said.iter().filter(|line| line.chars().count() <= MESSAGE_LETTERS)
     }

@@ -72,10 +72,14 @@ impl MapState {
         Self { via: via.into(), ..Self::default() }
     }
 
-    /// Whether these steps lead to it, or through it.
+    /// The place of the last of a page's states that these steps lead to, or through. The first is the page as loaded.
     #[doc(hidden)]
-    pub fn lies_on(&self, way: &[Step]) -> bool {
-        self.via.len() <= way.len() && self.via.iter().zip(way).all(|(own, step)| own.action == step.action)
+    pub fn last_on(states: &[Self], way: &[Step]) -> usize {
+        let lies_on = |state: &Self| {
+            state.via.len() <= way.len() && state.via.iter().zip(way).all(|(own, step)| own.action == step.action)
+        };
+        let on_the_way = states.iter().enumerate().rev().filter(|(_, state)| lies_on(state));
+        on_the_way.max_by_key(|(_, state)| state.via.len()).map_or(0, |(place, _)| place)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Finds where a page shows a mark again.
 
-use sitegauge_core::evidence::{Echo, MARKUP, blocks};
+use sitegauge_core::evidence::{Echo, MARKUP, Sending, blocks};
 use sitegauge_core::{NodeRef, Snapshot, words};
 
 /// How far above a text its item is looked for, and how large an item is at most.
@@ -8,6 +8,11 @@ const LEVELS: usize = 9;
 const MOST_NODES: usize = 250;
 const MOST_NEIGHBOURS: usize = 50;
 const NOTICES: [&str; 6] = ["toast", "snack", "notification", "flash", "alert", "messagelist"];
+
+/// What a sending is found by. Without a mark, a text that no page has.
+pub fn mark_of(sending: &Sending) -> &str {
+    sending.mark().unwrap_or("\0")
+}
 
 pub fn holds(text: &str, mark: &str) -> bool {
     text.to_lowercase().contains(&mark.to_lowercase())

@@ -10,13 +10,12 @@ use sitegauge_driver::{clock, screen};
 
 use super::bench::Bench;
 use super::echo;
-use super::values::mark_of;
 
 impl Bench<'_, '_> {
     /// None if the item has no button of its own that removes it.
     pub(super) async fn remove(&mut self, saved: &Sending) -> Result<Option<Removal>, EngineError> {
         let page = &*self.page();
-        let mark = mark_of(&saved.values);
+        let mark = echo::mark_of(saved);
         let snapshot = page.snapshot(&[]).await?;
         let items: Vec<_> =
             echo::places(&snapshot, mark).into_iter().filter(|place| place.1).map(|place| place.0).collect();
@@ -30,7 +29,7 @@ impl Bench<'_, '_> {
         guard.accepts_dialogs = true;
         page.guard(guard).await?;
         let held = page.activity()?.holds.len();
-        let mut removal = Removal { steps: vec![click(button)], ..Removal::default() };
+        let mut removal = Removal { steps: vec![Place::of(button).click()], ..Removal::default() };
         if !replay(page, &removal.steps).await? {
             return Ok(None);
         }
@@ -80,9 +79,6 @@ fn answer_in(snapshot: &Snapshot) -> Option<Step> {
     let confirms = |node: &NodeRef<'_>| {
         node.role() == "button" && node.is_shown() && (removes(*node) || words::CONFIRMING.is_in(&node.name()))
     };
-    snapshot.elements().rfind(|node| is_dialog(*node))?.descendants().rfind(confirms).map(click)
-}
-
-fn click(control: NodeRef<'_>) -> Step {
-    Place::of(control).click()
+    let dialog = snapshot.elements().rfind(|node| is_dialog(*node))?;
+    Some(Place::of(dialog.descendants().rfind(confirms)?).click())
 }

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use sitegauge_core::engine::{Guard, Input, Key, Script};
 use sitegauge_core::evidence::{
     Activity, BrowserEvent, ConsoleLevel, Doubled, Effect, Exchange, MARK, Passage, Purpose, Screen, Sending, Write,
+    is_marked,
 };
 use sitegauge_core::safety::SafeMode;
 use sitegauge_core::steps::{Place, Step};
@@ -20,7 +21,7 @@ use sitegauge_driver::steps::{find_again, replay};
 use super::bench::{Bench, form_of};
 use super::echo;
 use super::find::{Field, Form, Widget};
-use super::values::{Draft, mark_of};
+use super::values::Draft;
 
 static FORMS: Script = Script { name: "forms", source: include_str!("forms.js"), uses: &[&DOM] };
 /// A shorter value, such as a count, is part of too many addresses to tell a request by.
@@ -58,7 +59,7 @@ impl Bench<'_, '_> {
         }
         page.settle_after_input().await?;
         let (before, snapshot) = screen::read(page).await?;
-        let mark = mark_of(&sending.values).to_owned();
+        let mark = echo::mark_of(&sending).to_owned();
         let previews = echo::places(&snapshot, &mark).len();
         let items = self.count_items(&snapshot);
         guard.holds_new_reads = true;
@@ -264,14 +265,13 @@ fn add_traffic(before: &Activity, now: &Activity, sending: &mut Sending) {
     }
     let events = now.events.iter().skip(before.events.len());
     let mut has_left = false;
-    let is_marked =
-        |url: &url::Url, body: &[u8]| echo::holds(&format!("{url} {}", String::from_utf8_lossy(body)), MARK);
+    let has_mark = |url: &url::Url, body: &[u8]| is_marked(&format!("{url} {}", String::from_utf8_lossy(body)));
     for event in events {
         match event {
             BrowserEvent::Dialog(text) => sending.said.push(text.clone()),
             BrowserEvent::Navigation(_) => has_left = true,
             // A beacon or a picture is no exchange of data, unless it carries the form's values.
-            BrowserEvent::Held { method, url, body } if sending.writes.is_empty() && is_marked(url, body) => {
+            BrowserEvent::Held { method, url, body } if sending.writes.is_empty() && has_mark(url, body) => {
                 let request = format!("{method} {}", url.path());
                 sending.writes.push(Write { request, passage: Passage::Held, status: None });
             }

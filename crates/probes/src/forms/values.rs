@@ -1,7 +1,7 @@
 //! What to put in each field: values that fit it, and values that break one of its rules.
 
 use regex::Regex;
-use sitegauge_core::evidence::{Entered, MARK, MARK_LENGTH, MARKUP, Purpose, ValueKind};
+use sitegauge_core::evidence::{Entered, MARK_LENGTH, MARKUP, Purpose, ValueKind};
 use sitegauge_core::text::has_phrase;
 use sitegauge_core::words;
 
@@ -48,7 +48,7 @@ pub struct Draft {
 
 /// What values are made from.
 pub struct Recipe<'a> {
-    /// [`MARK`] and three letters. Each field adds one.
+    /// [`sitegauge_core::evidence::MARK`] and three letters. Each field adds one.
     pub mark: String,
     pub style: Style,
     /// 0 for a first try, and 1 for a second.
@@ -84,13 +84,6 @@ impl Draft {
         }
         self
     }
-}
-
-/// The start that all marks of one sending share. Without any, a text that no page has.
-pub fn mark_of(values: &[Entered]) -> &str {
-    let is_marked = |text: &&str| text.eq_ignore_ascii_case(MARK);
-    let marked = values.iter().find(|value| value.text.get(..MARK.len()).filter(is_marked).is_some());
-    marked.and_then(|value| value.text.get(..MARK_LENGTH - 1)).unwrap_or("\0")
 }
 
 /// What a text field asks for, by its words.

@@ -20,8 +20,6 @@ const KINDS: [usize; 2] = [6, 25];
 /// Retries are waited out this often, each time by running the page's timers this far ahead.
 const RETRIES: usize = 6;
 const BACKOFF: Duration = Duration::from_secs(35);
-/// The longest that a search waits for the typing to stop.
-const DEBOUNCE: Duration = Duration::from_millis(1500);
 
 #[derive(Clone)]
 pub struct Fault {
@@ -86,7 +84,9 @@ pub(super) fn races(leads: &[Lead]) -> Vec<(String, Race)> {
         };
         let pair = match (&lead.words[..], reads.iter().skip(place + 1).find(is_rival)) {
             ([first, second, ..], _) => (typing(first), typing(second)),
-            ([], Some((rival, _))) => (((*lead).clone(), lead.click()), ((*rival).clone(), rival.click())),
+            ([], Some((rival, _))) => {
+                (((*lead).clone(), lead.found.place.click()), ((*rival).clone(), rival.found.place.click()))
+            }
             _ => continue,
         };
         let key = format!("race {} {}", read.url.authority(), read.kind);
@@ -116,7 +116,7 @@ impl Lab<'_> {
                 let Some(page) = self.reach(lead).await? else { return Ok(None) };
                 let before = page.activity()?;
                 page.tamper(tampers)?;
-                steps.push(lead.click());
+                steps.push(lead.found.place.click());
                 replay(&*page, &steps[1..]).await?;
                 page.settle_after_input().await?;
                 (page, before)
@@ -177,7 +177,7 @@ async fn act(page: &dyn Page, step: &Step) -> Result<(), EngineError> {
         (Action::Fill(_), Some(field)) => {
             type_into(page, &field, step.with.as_deref().unwrap_or_default()).await?;
             page.input(Input::Press(Key::Enter)).await?;
-            clock::run_ahead(page, DEBOUNCE).await?;
+            clock::run_ahead(page, clock::DEBOUNCE).await?;
         }
         _ => drop(sitegauge_driver::steps::press_briefly(page, place).await?),
     }

@@ -72,7 +72,7 @@ impl Lab<'_> {
         let was_hindered = now.holds.len() > before.holds.len() || page.unready().is_some();
         let observed = Observed::Back(Trip { from, to, then, problem: None, was_hindered });
         let experiment = self.experiment(Some(&step.lead), site::name_of(&step.to, &step.to), observed, &before, &now);
-        Ok(Some(Experiment { steps: vec![step.lead.click(), Step::back()], ..experiment }))
+        Ok(Some(Experiment { steps: vec![step.lead.found.place.click(), Step::back()], ..experiment }))
     }
 
     pub(super) async fn reload(&mut self, step: &Move) -> Result<Option<Experiment>, EngineError> {
@@ -97,6 +97,6 @@ impl Lab<'_> {
         let was_hindered = load.refused || now.holds.len() > before.holds.len() || page.unready().is_some();
         let observed = Observed::Reload(Trip { from, to, then, problem: load.problem(), was_hindered });
         let experiment = self.experiment(Some(&step.lead), site::name_of(&step.to, &step.to), observed, &before, &now);
-        Ok(Some(Experiment { steps: vec![step.lead.click(), Step::reload()], ..experiment }))
+        Ok(Some(Experiment { steps: vec![step.lead.found.place.click(), Step::reload()], ..experiment }))
     }
 }

@@ -84,10 +84,7 @@ struct Tree<'a> {
 
 impl<'a> Tree<'a> {
     fn new(states: &'a [MapState], failures: &[&'a Record], cards: &'a Cards, pictures: &'a Pictures<'a>) -> Self {
-        let last_on = |way: &[Step]| {
-            let on_the_way = states.iter().enumerate().rev().filter(|(_, state)| state.lies_on(way));
-            on_the_way.max_by_key(|(_, state)| state.via.len()).map_or(0, |entry| entry.0)
-        };
+        let last_on = |way: &[Step]| MapState::last_on(states, way);
         let parent =
             |(index, state): (usize, &MapState)| Some(last_on(state.via.split_last()?.1)).filter(|_| index > 0);
         let failures = failures.iter().map(|record| (last_on(&record.via), *record)).collect();

@@ -50,8 +50,7 @@ impl Tally {
         }
         let (scripts, documents): (Vec<&Url>, Vec<&Url>) = ran.keys().copied().partition(|url| is_script(url));
         for script in build.with_imports(fetcher, scripts.into_iter().cloned().collect()).await {
-            let mut spans = Spans::default();
-            ran.get(&script.url).into_iter().flatten().for_each(|part| spans.add(part.1.clone()));
+            let spans = log.ran_of(&script.url).unwrap_or_default();
             script.files.iter().for_each(|file| self.add(file, &spans, tree));
             if !script.is_mapped && !script.files.is_empty() {
                 self.unmapped.push(script.url.path().into());
