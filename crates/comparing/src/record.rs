@@ -72,7 +72,7 @@ impl<'a> Recorder<'a> {
 
     /// For the state that this visit leads to.
     pub fn by_way_of(self, mut visit: Visit) -> Self {
-        visit.request.preload.push(probe::CLOCK);
+        visit.request.preload.push(sitegauge_driver::scripts::CLOCK);
         Self { visit, ..self }
     }
 
@@ -140,7 +140,7 @@ impl<'a> Recorder<'a> {
             page = self.resize(page, &viewport).await?;
         }
         for time in WATCHED {
-            if time.is_zero() || probe::run_ahead(&*page, time).await? {
+            if time.is_zero() || sitegauge_driver::clock::pass(&*page, time).await? {
                 restless::find(first, &mut self.picture(&*page, &viewport).await?, &mut recorded.restless);
             }
         }

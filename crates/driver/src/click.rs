@@ -23,6 +23,9 @@ use url::Url;
 use crate::guard::MESSAGE;
 use crate::scripts::{AIM, WATCH};
 
+/// How much of a page's time passes between two looks while a click only waits for timers.
+const BETWEEN_LOOKS: Duration = Duration::from_millis(100);
+
 /// Where an element can be clicked, or why it cannot.
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -83,6 +86,8 @@ pub struct Seen {
     pub animated: bool,
     /// Timers or requests that the click started are still to end.
     pub busy: bool,
+    /// One of those is no timer.
+    awaits_answer: bool,
     /// Some media's time has advanced.
     pub playing: bool,
     pub control: ControlState,
@@ -135,7 +140,7 @@ pub struct ControlState {
 
 /// One frame's account.
 #[derive(Deserialize, Default)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 struct Look {
     effects: Vec<Effect>,
     unexplained: Vec<String>,
@@ -144,6 +149,7 @@ struct Look {
     wrote: bool,
     animated: bool,
     busy: bool,
+    awaits_answer: bool,
     playing: bool,
     address: Option<String>,
     control: Option<ControlState>,
@@ -178,13 +184,16 @@ impl<'a> Watch<'a> {
     ) -> Result<(), EngineError> {
         let started = Instant::now();
         let mut last_busy = started;
+        let mut skipped = Duration::ZERO;
         loop {
-            crate::clock::wait("what a click does", self.look()).await?;
+            let skip = if self.seen.busy && !self.seen.awaits_answer { BETWEEN_LOOKS } else { Duration::ZERO };
+            skipped += skip;
+            crate::clock::wait("what a click does", self.look(skip)).await?;
             if self.seen.busy {
                 last_busy = Instant::now();
             }
-            if enough(&self.seen) || started.elapsed() >= patience || (!self.seen.busy && last_busy.elapsed() >= grace)
-            {
+            let is_over = !self.seen.busy && last_busy.elapsed() >= grace;
+            if enough(&self.seen) || is_over || started.elapsed() + skipped >= patience {
                 return Ok(());
             }
         }
@@ -195,24 +204,28 @@ impl<'a> Watch<'a> {
         let seen = &self.seen;
         if seen.has_asked || seen.routed || (seen.wrote && seen.busy) {
             match self.page.settle_after_input().await {
-                Ok(()) | Err(EngineError::Failed(_)) => self.look().await?,
+                Ok(()) | Err(EngineError::Failed(_)) => self.look(Duration::ZERO).await?,
                 Err(error) => return Err(error),
             }
         }
         Ok(())
     }
 
-    /// Waits for the next frame, and takes stock.
-    async fn look(&mut self) -> Result<(), EngineError> {
-        let looks =
-            match self.page.call_in_frames(&WATCH.call("look", Value::Null).within(Duration::from_secs(6))).await {
-                Ok(looks) => looks,
-                // The document went away under the call, as when a form's probe is let through.
-                Err(EngineError::Failed(_)) if self.has_set_off()? => vec![json!({"effects": ["url"]})],
-                Err(error) => return Err(error),
-            };
+    /// Lets this much of the page's time pass, waits for the next frame, and takes stock.
+    async fn look(&mut self, skip: Duration) -> Result<(), EngineError> {
+        let looks = match self
+            .page
+            .call_in_frames(&WATCH.call("look", json!(skip.as_millis())).within(Duration::from_secs(6)))
+            .await
+        {
+            Ok(looks) => looks,
+            // The document went away under the call, as when a form's probe is let through.
+            Err(EngineError::Failed(_)) if self.has_set_off()? => vec![json!({"effects": ["url"]})],
+            Err(error) => return Err(error),
+        };
         let (seen, mut scripted) = (&mut self.seen, Vec::new());
         seen.busy = false;
+        seen.awaits_answer = false;
         let mut revealed = (0, false);
         for look in looks.into_iter().filter_map(|look| serde_json::from_value::<Look>(look).ok()) {
             seen.effects.extend(look.effects);
@@ -220,6 +233,7 @@ impl<'a> Watch<'a> {
             seen.wrote |= look.wrote;
             seen.animated |= look.animated;
             seen.busy |= look.busy;
+            seen.awaits_answer |= look.awaits_answer;
             seen.playing |= look.playing;
             revealed = (revealed.0 + look.revealed.0, revealed.1 || look.revealed.1);
             if let Some(address) = look.address {
@@ -286,7 +300,9 @@ impl<'a> Watch<'a> {
         let loads_code = |kind| matches!(kind, ResourceKind::Script | ResourceKind::Document);
         for request in started.filter(|request| !is_ping(&request.url) && request.end != RequestEnd::Held) {
             let by_click = loads_code(request.kind) || scripted.contains(&(request.url.clone(), true));
-            seen.busy |= by_click && request.end == RequestEnd::Pending;
+            let is_awaited = by_click && request.end == RequestEnd::Pending;
+            seen.busy |= is_awaited;
+            seen.awaits_answer |= is_awaited;
             seen.has_asked |= loads_code(request.kind) || request.kind.is_data();
             if by_click
                 && request.kind != ResourceKind::Document

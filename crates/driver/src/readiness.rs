@@ -14,7 +14,7 @@ const BLANK: Duration = Duration::from_secs(1);
 /// The same, while it has a timer that fires within this time.
 const BLANK_WITH_TIMER: Duration = Duration::from_secs(5);
 /// How long the short timers of a page's start are waited for in all.
-const TIMERS: Duration = Duration::from_millis(1500);
+const TIMERS: Duration = Duration::from_secs(2);
 /// How often a page that shows no content is looked at, since any request or timer may be the one that it needs.
 const LOOK_AGAIN: Duration = Duration::from_millis(100);
 /// How many pending requests a message names.
@@ -36,6 +36,8 @@ pub struct Sight {
 pub struct Timers {
     /// Until the last short timer from the page's start fires.
     pub soon: u64,
+    /// Until the last of the longer ones does, which it set in its first moments.
+    pub late: u64,
     /// Until the next of any of its timers fires.
     pub next: Option<u64>,
 }
@@ -117,7 +119,7 @@ mod tests {
         };
         let request = Pending { name: "/x".into(), is_own_code: has("script"), is_background: has("poll"), age: time };
         let pending = Vec::from_iter((has("script") || has("fetch") || has("poll")).then_some(request));
-        let timers = Timers { soon: if has("timer") { 300 } else { 0 }, next: has("timer").then_some(300) };
+        let timers = Timers { soon: if has("timer") { 300 } else { 0 }, late: 0, next: has("timer").then_some(300) };
         let waited = Waited { is_over: seconds >= 30, idle: time, for_timers: time, with_content: Duration::ZERO };
         match next(&sight, &timers, &pending, &waited) {
             Next::Ready => "ready",

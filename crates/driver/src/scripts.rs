@@ -18,6 +18,8 @@ static PRELOAD: Script = Script { name: "preload", source: include_str!("scripts
 static CEILINGS: Script = Script { name: "ceilings", source: include_str!("scripts/ceilings.js"), uses: &[] };
 static DEV_TOOLS: Script = Script { name: "dev_tools", source: include_str!("scripts/dev_tools.js"), uses: &[] };
 
+/// What a page must have in [`PageRequest::preload`] for its time to pass at once. The driver's own pages always do.
+pub const CLOCK: &str = include_str!("scripts/clock.js");
 /// What a page must have in [`PageRequest::preload`] for its clicks to be watched.
 pub const HOOKS: &str = include_str!("scripts/hooks.js");
 
@@ -27,6 +29,7 @@ pub(crate) fn preloads(request: &PageRequest) -> Vec<String> {
     let limits =
         json!({"elements": limits::ELEMENTS, "nesting": limits::NESTING, "consoleLines": limits::CONSOLE_LINES});
     let dev_tools = json!({"tools": libraries::DEV_TOOLS, "error": libraries::DEV_TOOL_ERROR});
-    let own = [called(&PRELOAD, Value::Null), called(&CEILINGS, limits), called(&DEV_TOOLS, dev_tools)];
-    own.into_iter().chain(request.preload.iter().map(|source| source.to_string())).collect()
+    let own = [CLOCK.into(), called(&PRELOAD, Value::Null), called(&CEILINGS, limits), called(&DEV_TOOLS, dev_tools)];
+    let asked = request.preload.iter().filter(|source| **source != CLOCK);
+    own.into_iter().chain(asked.map(|source| source.to_string())).collect()
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use serde_json::json;
 use sitegauge_core::evidence::{ResourceKind, Unready};
 use sitegauge_core::{EngineError, site, words};
 use tokio::time::Instant;
@@ -11,7 +11,7 @@ use tokio::time::Instant;
 use crate::monitor::State;
 use crate::page::DrivenPage;
 use crate::readiness::{self, Next, POLL, Pending, SPINNER, Sight, Timers, Waited};
-use crate::scripts::{PRELOADED, QUIET};
+use crate::scripts::QUIET;
 use crate::{clock, lock};
 
 /// What was waited for in vain on a page that showed its content. Later loads do not wait for it again.
@@ -35,7 +35,7 @@ pub async fn settle(page: &DrivenPage, waits_for_timers: bool) -> Result<Option<
         let mut sight: Sight =
             clock::wait("a quiet document", QUIET.call("quiet", json!(words::LOADING.phrases())).run(page)).await?;
         let mut timers = match waits_for_timers {
-            true => PRELOADED.call("timers", Value::Null).in_main_world().run(page).await.unwrap_or_default(),
+            true => clock::timers(page).await,
             false => Timers::default(),
         };
         let path =
@@ -84,7 +84,14 @@ pub async fn settle(page: &DrivenPage, waits_for_timers: bool) -> Result<Option<
                     .wait("requests, or content in place of a spinner", (now + longest).min(deadline), is_calm)
                     .await?;
             }
+            // With a request under way, a timer that fired early could be the one that gives it up.
+            Next::Timers(wait) if pending.iter().all(|request| request.age >= POLL) => {
+                let step = wait.min(timers.step());
+                for_timers += step;
+                clock::skip(page, step).await?;
+            }
             Next::Timers(wait) => {
+                let wait = wait.min(timers.step());
                 for_timers += wait;
                 // The page does the waiting, so that its timers have fired by then, however busy the machine is.
                 clock::wait("the timers of its start", QUIET.call("pause", json!(wait.as_millis())).run::<()>(page))

@@ -180,8 +180,8 @@ impl<'a, P: Clone> Explorer<'a, P> {
             let mut stage = pool.take(&viewport);
             while let Some((place, task)) = next(&stage) {
                 let control = &task.control.found.place;
-                let span =
-                    debug_span!("try", control = control.label, control.selector, is_second = task.earlier.is_some());
+                // A trace gives each span without a parent a track of its own, and tries overlap.
+                let span = debug_span!(parent: None, "try", control = control.label, control.selector, is_second = task.earlier.is_some());
                 let tried = match self.fault() {
                     Some(_) => Tried::certain(Outcome::Untested(Untested::CutShort)),
                     None if started.elapsed() > time_left => Tried::certain(Outcome::Untested(Untested::TooLate)),

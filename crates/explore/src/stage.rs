@@ -10,7 +10,7 @@ use sitegauge_core::engine::Guard;
 use sitegauge_core::steps::{Action, Step};
 use sitegauge_core::{EngineError, Page, Viewport};
 use sitegauge_driver::scripts::WATCH;
-use sitegauge_driver::{Visit, steps};
+use sitegauge_driver::{Visit, clock, steps};
 use tracing::{Instrument, debug, debug_span};
 
 use self::loading::{Loaded, Loader};
@@ -163,6 +163,7 @@ impl<'a> Stage<'a> {
         entered.page.guard(guard.clone()).await?;
         if need == Need::Fresh {
             entered.page.call(&WATCH.call("age", json!(0))).await?;
+            clock::finish_start(&*entered.page).await?;
         }
         let was_there = open.trail.len() == way.steps.len();
         entered.has_arrived = open.walk(way).await?;

@@ -11,14 +11,11 @@ use sitegauge_core::styles::PseudoState;
 use sitegauge_core::{EngineError, Page, Rect};
 
 use sitegauge_driver::scripts::DOM;
-use sitegauge_driver::{Budget, scroll};
+use sitegauge_driver::{Budget, clock, scroll};
 
 use crate::images;
 
 static COMPARE: Script = Script { name: "compare", source: include_str!("compare/compare.js"), uses: &[&DOM] };
-static TIME: Script = Script { name: "time", source: include_str!("compare/time.js"), uses: &[] };
-/// What a page must preload for its time to be run ahead.
-pub const CLOCK: &str = include_str!("compare/clock.js");
 const READING_TIME: Duration = Duration::from_secs(45);
 
 /// Wakes lazy content and waits for its pictures.
@@ -35,16 +32,7 @@ pub async fn still(page: &dyn Page) -> Result<(), EngineError> {
 /// Runs the animations that scripts draw frame by frame to their end.
 pub async fn end_frames(page: &dyn Page) -> Result<(), EngineError> {
     page.call(&COMPARE.call("nextFrame", Value::Null)).await?;
-    page.call_in_frames(&TIME.call("endFrames", Value::Null).in_main_world().within(READING_TIME)).await.map(drop)
-}
-
-/// Lets the page do at once what its timers would do in this time. Says whether it may have done anything.
-pub async fn run_ahead(page: &dyn Page, time: Duration) -> Result<bool, EngineError> {
-    let call = TIME.call("runAhead", json!(time.as_millis())).in_main_world().within(READING_TIME);
-    if page.call_in_frames(&call).await?.iter().all(|has_run| *has_run == false) {
-        return Ok(false);
-    }
-    page.settle().await.map(|()| true)
+    clock::end_frames(page).await
 }
 
 /// For a picture beyond the viewport, Chromium shrinks the page for a moment. That would start the transitions of

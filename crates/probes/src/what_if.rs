@@ -113,7 +113,7 @@ impl<'a> Lab<'a> {
                 Question::Reload(step) => self.reload(step).await,
             }
         };
-        let answer = asking.instrument(debug_span!("experiment")).await;
+        let answer = asking.instrument(debug_span!(parent: None, "experiment")).await;
         self.visit.heartbeat.beat();
         answer.inspect_err(|error| tracing::debug!(%error)).unwrap_or_else(|_| {
             self.page = None;

@@ -150,7 +150,7 @@ impl Gathering<'_, '_> {
     pub async fn timed<T>(&self, name: &str, pass: impl Future<Output = T>) -> T {
         self.collector.session.options.step(&self.entry.url, name);
         let started = Instant::now();
-        let result = pass.instrument(debug_span!("pass", name)).await;
+        let result = pass.instrument(debug_span!(parent: None, "pass", name)).await;
         let time =
             PassTime { name: name.into(), milliseconds: started.elapsed().as_millis() as u64, reached_ceiling: false };
         self.passes.lock().unwrap_or_else(PoisonError::into_inner).push(time);

@@ -35,14 +35,14 @@ interface Dom {
 }
 
 /** What preload.js leaves in the page's own world. */
-declare var __sitegaugePreload: { timers(): { soon: number; next: number | null }; holdSockets(): void };
+declare var __sitegaugePreload: { holdSockets(): void };
 /** What ceilings.js leaves there: the number of elements, and how deep the last one lies. */
 declare var __sitegaugeSize: () => [number, number];
 /** What hooks.js leaves there: whether a script has asked for the preferred colour scheme. */
 declare var __sitegaugeAsksScheme: boolean | undefined;
 /** What hooks.js also leaves there: how many letters the page showed when its first request failed. */
 declare var __sitegaugeLettersAtFailure: number | null | undefined;
-/** What clock.js leaves there during a comparison. */
-declare var __sitegaugeClock: { endFrames(): Promise<void>; runAhead(ms: number): Promise<boolean> } | undefined;
+/** What clock.js leaves there. `realDate` never runs ahead. */
+declare var __sitegaugeClock: { realDate(): number } | undefined;
 /** What a backend with no proxy puts there, to hear of each WebSocket message that the page keeps back. */
 declare var __sitegaugeHeld: ((socket: string) => void) | undefined;

@@ -2,15 +2,13 @@
 // tells the watcher in the isolated world, by events, on whose behalf the page is working.
 (() => {
   const { apply } = Reflect;
-  const { CustomEvent, URL, Map, Set, MutationObserver } = window;
+  const { CustomEvent, URL, Map, Set, MutationObserver, setTimeout, clearTimeout } = window;
   const { stringify } = JSON;
   const { dispatchEvent, addEventListener } = EventTarget.prototype;
-  // Unlike a timer, a posted task is not taken for part of the page's start and waited for.
-  const { scheduler } = /** @type {any} */ (window);
   const now = performance.now.bind(performance);
   const LONGEST_TIMER_MS = 3000;
   /** Charts that animate by themselves get this long between frames. At full rate they would take most of the CPU. */
-  const CANVAS_FRAME_MS = 450;
+  const CANVAS_FRAME_MS = 1000;
   const ANALYTICS_KEYS = /^(_g|_hj|_cl|_fb|_pk|_uet|ph_|ajs_|amp_|AMP_|mp_|__utm|__hs)|analytics|telemetry/;
   /** Causes other than a click, which is known by its number. */
   const [PAGE, POINTER] = [0, -1];
@@ -24,8 +22,6 @@
   const pending = new Set();
   /** When the page last drew on a canvas by itself. */
   let drewAt = -Infinity;
-  /** When the last of the timers from the page's start fires. One of them may be what wires up a control. */
-  let startsUntil = 0;
 
   /** @param {object} note */
   const tell = (note) => apply(dispatchEvent, window, [new CustomEvent("sitegauge:note", { detail: stringify(note) })]);
@@ -75,7 +71,13 @@
     cause = PAGE;
     isOperated = true;
   });
-  on("sitegauge:ask", () => tell({ busy: pending.size > 0, drawing: now() - drewAt < 1100, startsUntil }));
+  on("sitegauge:ask", () =>
+    tell({
+      busy: pending.size > 0,
+      awaitsAnswer: [...pending].some((wait) => typeof wait === "function"),
+      drawing: putOff.size > 0 || now() - drewAt < 1100,
+    }),
+  );
   on("pointerdown mousedown pointerup mouseup click touchstart touchend keydown keyup input submit", (event) => {
     if (armed && event.isTrusted) enter(click);
   });
@@ -92,6 +94,7 @@
   /** A loop that draws may also move the document, and is then not slowed. @param {() => void} draw @param {unknown} key */
   function pace(draw, key) {
     const watched = () => {
+      clearTimeout(timer);
       if (!putOff.delete(key)) return;
       sideEffects.observe(document, { subtree: true, attributes: true, childList: true, characterData: true });
       try {
@@ -101,9 +104,9 @@
         sideEffects.disconnect();
       }
     };
+    const timer = setTimeout(watched, CANVAS_FRAME_MS);
     putOff.set(key, watched);
     if (now() < atFullRateUntil) watched();
-    else scheduler.postTask(watched, { delay: CANVAS_FRAME_MS });
   }
 
   // What a click set in motion may be waiting in such a loop.
@@ -124,14 +127,11 @@
       };
       const runLater = () => pace(() => run(now()), key);
       const id = call(
-        name === "requestAnimationFrame" && cause === PAGE && scheduler && now() - drewAt < 20 ? runLater : run,
+        name === "requestAnimationFrame" && cause === PAGE && now() - drewAt < 20 ? runLater : run,
         ...rest,
       );
       const key = name.startsWith("set") ? id : `${name}${id}`;
-      if (rest[0] > LONGEST_TIMER_MS) return id;
-      if (byClick()) pending.add(key);
-      else if (name === "setTimeout" && click === 0 && now() < 1500)
-        startsUntil = Math.max(startsUntil, now() + (+rest[0] || 0));
+      if (byClick() && !(rest[0] > LONGEST_TIMER_MS)) pending.add(key);
       return id;
     });
   }

@@ -12,8 +12,6 @@
   const CLOSING_MS = 600;
   const TOOLTIP = "[role=tooltip], [class*=tooltip], [data-tippy-root]";
   const DROPDOWN = ":is(div, span)[tabindex][aria-expanded]:not([role^=menuitem])";
-  /** How long a chart's entrance lasts, with the time for which it then counts as drawing. */
-  const CHART_MS = 2600;
   const reachesTop = window === top || !!frameElement;
 
   /** @type {Element | null} */
@@ -36,7 +34,7 @@
   let parts = new WeakSet();
   /** The controls that were clicked since the page was at rest. @type {Element[]} */
   let clicked = [];
-  /** @type {{effects: Set<string>, requests: unknown[], playing: boolean, busy: boolean, drawing: boolean, hurried: boolean, startsUntil: number}} */
+  /** @type {{effects: Set<string>, requests: unknown[], playing: boolean, busy: boolean, drawing: boolean, hurried: boolean, awaitsAnswer: boolean}} */
   const heard = {
     effects: new Set(),
     requests: [],
@@ -44,7 +42,7 @@
     busy: false,
     drawing: false,
     hurried: false,
-    startsUntil: 0,
+    awaitsAnswer: false,
   };
   const watchingSince = performance.now();
   /** @type {{scan: Map<any, any>, animations: Set<Animation>, links: Set<Element>, url: string, title: string, expanded: boolean, selected: boolean, hadSelection: boolean, isDark: boolean, group: Element | null, entry: string | undefined, scroll: [number, number], focus: Element | null, row: () => Set<Element> | undefined}} */
@@ -114,8 +112,8 @@
     record(observer.takeRecords());
     cause = next;
   }
-  /** @param {string} name */
-  const signal = (name) => dispatchEvent(new Event(`sitegauge:${name}`));
+  /** @param {string} name @param {number} [detail] */
+  const signal = (name, detail) => dispatchEvent(new CustomEvent(`sitegauge:${name}`, { detail }));
 
   addEventListener("sitegauge:note", (event) => {
     const note = JSON.parse(/** @type {CustomEvent} */ (event).detail);
@@ -313,18 +311,17 @@
       signal("ask");
     },
 
-    /** Begins a thorough try: waits until the page has been watched this long, and its start is over. @param {number} ms */
+    /** Begins a thorough try, once the page has been watched this long. @param {number} ms */
     async age(ms) {
       isThorough = true;
-      signal("ask");
-      const left = Math.max(watchingSince + ms, heard.startsUntil + 30) - performance.now();
-      if (left > 0) await dom.pause(left);
+      await dom.pause(watchingSince + ms - performance.now());
     },
 
+    /** @param {null} _ @param {(Element | null)[]} elements */
+    isByCanvas: (_, [element]) => !!element && isByCanvas(element),
+
     /** @param {null} _ @param {(HTMLElement | null)[]} elements */
-    async approach(_, [element]) {
-      // A chart's entrance would hide what a click changes, or not, by how long ago the page loaded.
-      if (isThorough && element && isByCanvas(element)) await dom.pause(watchingSince + CHART_MS - performance.now());
+    approach(_, [element]) {
       setCause("pointer");
       signal("disarm");
       control = element ?? null;
@@ -381,8 +378,10 @@
       signal("arm");
     },
 
-    async look() {
+    /** @param {number} ms How much of the page's time is to pass first. */
+    async look(ms) {
       if (!armed) return null;
+      if (ms) signal("pass", ms);
       // Most animations have begun by now. Ending them first spares a second frame.
       const endedEarly = endAnimations();
       await dom.nextFrame();
@@ -429,7 +428,7 @@
       );
       if (underPointer.length > 1 || (underPointer.length && control?.matches("[aria-haspopup], [aria-expanded]")))
         effects.add("hover-menu");
-      const { requests, playing, busy } = heard;
+      const { requests, playing, busy, awaitsAnswer } = heard;
       const address = moved && window === top ? location.href : null;
       return {
         effects: [...effects, ...heard.effects],
@@ -438,6 +437,7 @@
         wrote,
         animated: wasAnimated,
         busy,
+        awaitsAnswer,
         playing,
         address,
         control: state,
@@ -462,9 +462,8 @@
      * @param {{deepest: number, wasToggled: boolean}} asked
      */
     async levelOf({ deepest, wasToggled }) {
-      const deadline = performance.now() + CLOSING_MS;
       const hasGone = (/** @type {Element} */ element) => !dom.shown(element);
-      for (;;) {
+      for (let waited = 0; ; waited += CLOSING_MS / 3) {
         for (let at = deepest; at >= 0; at--) if (await isAt(marks[at], wasToggled)) return at;
         signal("ask");
         const isClosing =
@@ -477,8 +476,9 @@
               hasGone(part) &&
               !!part.textContent,
           );
-        if (!isClosing || performance.now() > deadline) return null;
-        await dom.pause(40);
+        if (!isClosing || waited > CLOSING_MS) return null;
+        signal("pass", CLOSING_MS / 3);
+        await dom.nextFrame();
       }
     },
 

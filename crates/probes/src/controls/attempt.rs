@@ -26,6 +26,8 @@ use super::plan::{Action, Candidate, Plan};
 const GRACE: Duration = Duration::from_millis(150);
 /// How long a page is left alone to show its own movement, or to clear a passing layer.
 const IDLE_MS: u64 = 2200;
+/// How long a chart's entrance lasts, with the time for which it then counts as drawing.
+const CHART: Duration = Duration::from_millis(2600);
 /// The longest that a toast stays.
 const PASSING: Duration = Duration::from_secs(12);
 
@@ -137,7 +139,11 @@ impl<'a> Attempt<'a> {
             }
         }
         let reached = self.aim(page).await?;
-        let Some((_, point)) = reached.as_ref().ok().filter(|_| self.is_second()) else { return Ok(reached) };
+        let Some((control, point)) = reached.as_ref().ok().filter(|_| self.is_second()) else { return Ok(reached) };
+        // A chart's entrance would hide what a click changes, or not, by how long ago the page loaded.
+        if WATCH.call("isByCanvas", Value::Null).on(std::slice::from_ref(control)).run(page).await? {
+            clock::pass(page, CHART).await?;
+        }
         // Scripts that arrive on scrolling or on the pointer's first move may be what wires the control up.
         if is_on_the_page {
             page.input(Input::Move(*point)).await?;

@@ -4,7 +4,8 @@
   const { apply, defineProperty, getOwnPropertyDescriptor } = Reflect;
   const { stringify, parse } = JSON;
   const { setTimeout, URL } = window;
-  const { now } = Date;
+  // Events are put in order across documents, of which each has run its clock ahead by another amount.
+  const now = globalThis.__sitegaugeClock?.realDate ?? Date.now;
   const MOST_NOTES = 5000;
   const LONGEST_NOTE = 20000;
   const LONGEST_WAIT_MS = 2000;
