@@ -174,10 +174,20 @@ fn a_dropdown_that_holds_its_menu_and_opens_on_focus_is_explored() {
     let body = format!(
         "{PROSE}<div id=more role=menu tabindex=0 aria-haspopup aria-controls=list aria-expanded=false style=width:9em
            onfocus='list.hidden = false; this.ariaExpanded = true'>More<div id=list hidden>
-           <a id=dead role=menuitem>Quote</a> <a role=menuitem href=/logout>Sign out</a></div></div>"
+           <a id=dead role=menuitem>Quote</a> <a role=menuitem href=/logout>Sign out</a></div></div>
+         <div id=tools role=menu tabindex=0 aria-haspopup aria-controls=rack aria-expanded=false style=width:9em
+           onclick='rack.hidden = false; this.ariaExpanded = true' onblur='rack.hidden = true; this.ariaExpanded = false'
+           >Tools<div id=rack hidden onmousedown='event.preventDefault()'>
+           <a id=item_7 role=menuitem tabindex=-1 style=color:silver onclick='document.title = tools.title = 7'>Spade</a></div></div>"
     );
     let site = Site::with_body(&body);
-    audit(&site.url("/"), "control.button", &["--cookie=sid=1"]).expect("control.button", "more=pass dead=fail");
+    let report = audit(&site.url("/"), "control.button,text.contrast", &["--cookie=sid=1"]);
+    report.expect("control.button", "more=pass dead=fail tools=pass");
+    let of_spade = |check| {
+        let found = report.findings(check, "").into_iter().filter(|it| it["target"]["label"] == "Spade");
+        found.map(|it| it["status"].clone()).collect::<Vec<_>>()
+    };
+    assert_eq!((of_spade("control.button"), of_spade("text.contrast")), (vec![json!("pass")], vec![json!("fail")]));
     assert!(!site.requests().contains(&"GET /logout".into()));
 }
 

@@ -12,7 +12,7 @@ use crate::graph::{Control, Graph, Group, Status, is_typed};
 /// How many controls of a page get a try.
 #[derive(Debug, Clone, Copy)]
 pub struct Budget {
-    /// A phone's own controls. They do not count towards `all`.
+    /// A phone's own controls, which are tried beside the others. They do not count towards `all`.
     pub phone: usize,
     /// The part of `all` that tabs may take first, since they hide the rest.
     pub tabs: usize,
@@ -31,7 +31,6 @@ pub enum Schedule {
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Phase {
-    Phone,
     Tabs,
     All,
     Second,
@@ -41,7 +40,7 @@ pub enum Phase {
 
 impl Schedule {
     pub fn broad(budget: Budget) -> Self {
-        Self::Broad { budget, phase: Phase::Phone }
+        Self::Broad { budget, phase: Phase::Tabs }
     }
 
     /// The places of controls that can be tried side by side. None are left when it gives none.
@@ -62,7 +61,6 @@ impl Schedule {
             round.sort_by_key(|place| (types(&graph.controls[*place]), &graph.controls[*place].traits.rank, *place));
             *phase = match *phase {
                 _ if !round.is_empty() => return round,
-                Phase::Phone => Phase::Tabs,
                 Phase::Tabs => Phase::All,
                 Phase::All | Phase::Late if doubted().next().is_some() => Phase::Second,
                 Phase::All | Phase::Late => return round,
@@ -79,7 +77,6 @@ fn places<P>(graph: &Graph<P>, is_wanted: impl Fn(&Control<P>) -> bool) -> impl 
 /// The controls that are due in a phase, distinct shapes first, as far as the budget goes. It is charged for them.
 fn affordable<P>(graph: &Graph<P>, phase: Phase, budget: &mut Budget) -> Vec<usize> {
     let is_in_phase = |control: &Control<P>| match phase {
-        Phase::Phone => control.traits.group == Group::Phone,
         Phase::Tabs => control.traits.group == Group::Tabs,
         Phase::All => true,
         Phase::Second | Phase::Late => control.depth() > 0,
@@ -93,25 +90,22 @@ fn affordable<P>(graph: &Graph<P>, phase: Phase, budget: &mut Budget) -> Vec<usi
         due.push((*alike, traits.rank.0, place));
     }
     due.sort_unstable();
-    due.into_iter()
-        .map(|(_, _, place)| place)
-        .filter(|place| graph.controls[*place].traits.is_free || budget.charge(phase))
-        .collect()
+    let is_paid = |place: &usize| {
+        let traits = &graph.controls[*place].traits;
+        traits.is_free || budget.charge(phase, traits.group)
+    };
+    due.into_iter().map(|(_, _, place)| place).filter(is_paid).collect()
 }
 
 impl Budget {
-    /// Takes one try from a phase's share, if any is left.
-    fn charge(&mut self, phase: Phase) -> bool {
-        let share = match phase {
-            Phase::Phone => &mut self.phone,
-            Phase::Tabs => &mut self.tabs,
-            Phase::All => &mut self.all,
-            Phase::Second | Phase::Late => &mut self.late,
-        };
-        let Some(left) = share.checked_sub(1) else { return false };
-        *share = left;
-        self.all = self.all.saturating_sub(usize::from(phase == Phase::Tabs));
-        true
+    /// Takes one try from the share that a control has claim to in a phase, if any is left.
+    fn charge(&mut self, phase: Phase, group: Group) -> bool {
+        let take = |share: &mut usize| share.checked_sub(1).map(|left| *share = left).is_some();
+        match phase {
+            Phase::Second | Phase::Late => take(&mut self.late),
+            Phase::Tabs => take(&mut self.tabs) && take(&mut self.all),
+            Phase::All => (group == Group::Phone && take(&mut self.phone)) || take(&mut self.all),
+        }
     }
 }
 

@@ -162,7 +162,7 @@ impl<'a> Stage<'a> {
         open.wear = if need == Need::Fresh { Wear::Fresh } else { Wear::Used };
         entered.page.guard(guard.clone()).await?;
         if need == Need::Fresh {
-            entered.page.call(&WATCH.call("age", json!(0))).await?;
+            entered.page.call(&WATCH.call("beThorough", serde_json::Value::Null)).await?;
             clock::finish_start(&*entered.page).await?;
         }
         let was_there = open.trail.len() == way.steps.len();

@@ -36,10 +36,10 @@ pub struct Args {
     /// The WCAG level to audit against
     #[arg(long, value_enum, ignore_case = true, default_value = "aa", help_heading = "Checks")]
     level: WcagLevel,
-    /// Raise each page's budgets: 250 controls and 5,000 links, not 60 and 500
+    /// Raise each page's budgets: about four times the controls, and ten times the links
     #[arg(long, help_heading = "Checks")]
     deep: bool,
-    /// Keep to the page as loaded, and its clicks: judge no dialog, phone-only control, hover style or dark theme
+    /// Keep to the page as loaded, and its clicks: no dialogs, saves, lists, failing server, Back, sweep of widths or dark theme
     #[arg(long, help_heading = "Checks")]
     no_explore: bool,
     /// Test only the pages that have changed since the last complete run, or since that in this last-run.json

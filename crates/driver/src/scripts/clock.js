@@ -154,7 +154,9 @@
         const left = max(1, ceil(due - now()));
         if (isOfStart) until.soon = max(until.soon, left);
         if (isLate) until.late = max(until.late, left);
-        if (kind !== "frame") until.next = min(until.next ?? left, left);
+        // What a script animates frame by frame is part of the start too.
+        if (kind === "frame") until.soon = max(until.soon, SHORT_MS);
+        else until.next = min(until.next ?? left, left);
       }
       return until;
     },

@@ -49,14 +49,16 @@
     );
   }
 
-  /** Every element, but for the parts that `leavesOut` picks. @param {(element: Element) => boolean} leavesOut */
-  function* elements(leavesOut) {
-    for (const root of dom.roots()) {
-      const filter = (/** @type {Node} */ node) =>
-        leavesOut(/** @type {Element} */ (node)) ? NodeFilter.FILTER_REJECT : NodeFilter.FILTER_ACCEPT;
-      const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT, filter);
-      while (walker.nextNode()) yield /** @type {Element} */ (walker.currentNode);
-    }
+  /** Whether nothing in it can show. @param {Element} element */
+  const isUndrawn = (element) => !element.firstElementChild || getComputedStyle(element).display === "none";
+
+  /** Visits every element, but for what lies in one that `visit` turns down. @param {(element: Element) => boolean} visit */
+  function walk(visit) {
+    /** @param {ParentNode} parent */
+    const into = (parent) => {
+      for (let child = parent.firstElementChild; child; child = child.nextElementSibling) if (visit(child)) into(child);
+    };
+    dom.roots().forEach(into);
   }
 
   return {
@@ -108,11 +110,12 @@
     farParts() {
       /** @type {Set<Element>} */
       const far = new Set();
-      const isFar = (/** @type {Element} */ element) => {
+      const screen = innerHeight;
+      walk((element) => {
         const { top, bottom, height } = element.getBoundingClientRect();
-        return height > 0 && (top > innerHeight * 2 || bottom < -innerHeight) && !!far.add(element);
-      };
-      Array.from(elements(isFar));
+        if (height > 0 && (top > screen * 2 || bottom < -screen)) far.add(element);
+        return !far.has(element) && (height > 0 || !isUndrawn(element));
+      });
       return far;
     },
 
@@ -120,16 +123,26 @@
     take(leftOut) {
       /** @type {Scan} */
       const scan = new Map();
-      for (const element of leftOut.size ? elements((part) => leftOut.has(part)) : dom.all("*")) {
-        // A styled checkbox is often hidden behind its label, and still holds the state.
-        if (!dom.shown(element) && !(element instanceof HTMLInputElement && element.checked)) continue;
-        if (!element.firstChild?.nodeValue && isRipple(element)) continue;
+      const ripples = new Set(dom.all(RIPPLE).flatMap((wave) => [wave, ...wave.querySelectorAll("*")]));
+      /** @param {Element} element */
+      const note = (element) => {
         let text = "";
         for (let child = (element.shadowRoot ?? element).firstChild; child; child = child.nextSibling)
           if (child instanceof Text) text += child.data;
-        const value = element.matches(TYPED) ? /** @type {HTMLInputElement} */ (element).value : undefined;
+        const value = "value" in element && element.matches(TYPED) ? String(element.value) : undefined;
         scan.set(element, { text: text.trim(), state: stateOf(element), box: element.getBoundingClientRect(), value });
-      }
+      };
+      // A styled checkbox is often hidden behind its label, and still holds the state.
+      const checked = new Set(dom.all("input:checked"));
+      walk((element) => {
+        if (leftOut.has(element)) return false;
+        const shows = dom.shown(element);
+        const isWave = ripples.has(element) && !element.firstChild?.nodeValue && isRipple(element);
+        if ((shows && !isWave) || checked.has(element)) note(element);
+        if (shows || !isUndrawn(element)) return true;
+        for (const box of checked) if (box !== element && element.contains(box)) note(box);
+        return false;
+      });
       return scan;
     },
 

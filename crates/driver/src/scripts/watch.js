@@ -44,7 +44,6 @@
     hurried: false,
     awaitsAnswer: false,
   };
-  const watchingSince = performance.now();
   /** @type {{scan: Map<any, any>, animations: Set<Animation>, links: Set<Element>, url: string, title: string, expanded: boolean, selected: boolean, hadSelection: boolean, isDark: boolean, group: Element | null, entry: string | undefined, scroll: [number, number], focus: Element | null, row: () => Set<Element> | undefined}} */
   let before;
   /** The states to go back to: the page's first, and one for each step that has been taken from it. @type {(typeof before)[]} */
@@ -311,10 +310,8 @@
       signal("ask");
     },
 
-    /** Begins a thorough try, once the page has been watched this long. @param {number} ms */
-    async age(ms) {
+    beThorough() {
       isThorough = true;
-      await dom.pause(watchingSince + ms - performance.now());
     },
 
     /** @param {null} _ @param {(Element | null)[]} elements */
@@ -330,9 +327,9 @@
         if (root.mode === "closed") dom.closedRoots.add(root);
       }
       linksBeforePointer = sight.reachableLinks(control);
-      // The focus stays in a combobox while its option is clicked; moving it would close the list.
-      // A scripted dropdown may open on the focus that a click gives it.
-      if (!element?.closest("[role=listbox]") && !element?.matches(DROPDOWN)) element?.focus?.({ preventScroll: true });
+      // A scripted dropdown may open on the focus that a click gives it, and closes when an item takes that away.
+      const isItem = element?.closest("[role=listbox]") || document.activeElement === element?.closest(DROPDOWN);
+      if (!isItem && !element?.matches(DROPDOWN)) element?.focus?.({ preventScroll: true });
     },
 
     async arm() {

@@ -76,10 +76,11 @@ fn site(pairs: &str) -> Vec<(String, String)> {
 fn the_order_in_a_table() {
     let broad = Schedule::broad;
     for (schedule, pairs, expected) in [
-        (broad(AMPLE), "b1 t1 p1 t1>t2 t1>b2", "p1|t1|t1>t2|b1 t1>b2"),
+        (broad(AMPLE), "b1 t1 p1 t1>t2 t1>b2", "t1|t1>t2|b1 p1 t1>b2"),
         (broad(AMPLE), "d1 b1 d1>b2 b2>d2", "d1 b1|d1|d1>b2|d1>b2>d2|d1>b2>d2"),
         (broad(Budget { all: 3, ..AMPLE }), "b1 b2 b3 c1", "b1 b2 c1"),
         (broad(Budget { tabs: 2, all: 3, ..AMPLE }), "t1 t2 t3 b1", "t1 t2|t3"),
+        (broad(Budget { phone: 2, all: 1, ..AMPLE }), "b1 b2 p1 p1>p2 p1>p3", "b1 p1|p1>p2"),
         (broad(AMPLE), "b1 b2 b1>c1 b2>c1 c1>b1", "b1 b2|b1>c1"),
         (Schedule::Deep, "d1 b1 b2 b1>c1 b1>c2 c1>e1", "d1|b1|b1>c1|b1>c1>e1|b1>c2|b2|d1"),
     ] {

@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use sitegauge_core::engine::{Guard, Input, Key};
 use sitegauge_core::evidence::{ControlKind, Effect, Operation, Outcome, Untested};
 use sitegauge_core::snapshot::Handle;
@@ -25,7 +25,7 @@ use super::plan::{Action, Candidate, Plan};
 /// How long a second try goes on watching once nothing is known to be pending.
 const GRACE: Duration = Duration::from_millis(150);
 /// How long a page is left alone to show its own movement, or to clear a passing layer.
-const IDLE_MS: u64 = 2200;
+const IDLE: Duration = Duration::from_millis(2200);
 /// How long a chart's entrance lasts, with the time for which it then counts as drawing.
 const CHART: Duration = Duration::from_millis(2600);
 /// The longest that a toast stays.
@@ -123,7 +123,7 @@ impl<'a> Attempt<'a> {
         let is_on_the_page = self.candidate.found.via.is_empty();
         let was_covered = self.earlier.is_some_and(is_under_layer);
         if was_covered || self.first_click().is_some_and(|click| !click.unexplained.is_empty()) {
-            page.call(&WATCH.call("age", json!(IDLE_MS))).await?;
+            clock::pass(page, IDLE).await?;
         }
         // An overlay may have come late, go by itself as a toast does, or be one that Escape closes.
         if was_covered && is_on_the_page {

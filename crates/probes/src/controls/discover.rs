@@ -174,6 +174,7 @@ impl<'a> Discovery<'a> {
     }
 
     fn candidate(&self, node: NodeRef<'a>, kind: ControlKind, action: Action) -> Candidate {
+        let found = self.survey.found(node);
         let mut target = node.target();
         if !self.survey.via.is_empty() {
             node.drop_made_up_ids(&mut target);
@@ -196,7 +197,7 @@ impl<'a> Discovery<'a> {
             || (markup.has_empty_fragment && kind == ControlKind::Navigation && !node.has_attr("aria-expanded"));
         let origin = self.survey.snapshot.url().map(|url| url.origin().ascii_serialization());
         let shared_key =
-            format!("{origin:?} {} {kind:?} {} {} {href:?}", self.viewport.name(), target.selector, target.label);
+            format!("{origin:?} {} {kind:?} {} {} {href:?}", self.viewport.name(), found.place.selector, target.label);
         let holder = node
             .ancestors()
             .take(3)
@@ -218,7 +219,7 @@ impl<'a> Discovery<'a> {
         let is_in_drawer = self.opened_navigation && self.is_second_screen && kind == ControlKind::Navigation;
         let traits = Traits {
             // An app that draws only the active panel puts other controls in the same place.
-            identity: format!("{kind:?} {} {}", target.selector, target.label),
+            identity: format!("{kind:?} {} {}", found.place.selector, target.label),
             shape: format!(
                 "{kind:?} {} {} {}",
                 node.tag(),
@@ -272,7 +273,7 @@ impl<'a> Discovery<'a> {
             },
             action,
         };
-        let mut candidate = Candidate::new(self.survey.found(node), self.viewport.clone(), traits, plan);
+        let mut candidate = Candidate::new(found, self.viewport.clone(), traits, plan);
         candidate.known = self.known.clone();
         if let Err(outcome) = self.prepare(node, &mut candidate) {
             candidate.status = Status::Done(outcome);

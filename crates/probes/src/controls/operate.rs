@@ -57,7 +57,12 @@ impl Attempt<'_> {
         let mut watch = Watch::begin(page, control, hover(point)).await?;
         // The pointer's arrival, or the page itself, may have moved the control since it was aimed at.
         let moved = || EngineError::Failed("it moved away from under the pointer".into());
-        let Aim::At(aimed) = click::aim(page, control).await? else { return Err(moved()) };
+        let aimed = match click::aim(page, control).await? {
+            Aim::At(aimed) => aimed,
+            Aim::Covered(layer) => return Err(EngineError::Failed(format!("{layer} covers it under the pointer"))),
+            Aim::Hidden => return Err(EngineError::Failed("it went as the pointer came".into())),
+            Aim::Disabled | Aim::Modal => return Err(moved()),
+        };
         if (aimed.x - point.x).hypot(aimed.y - point.y) > 4.0 {
             watch = Watch::begin(page, control, hover(aimed)).await?;
         }

@@ -76,8 +76,10 @@ impl Attempt<'_> {
             part.zip(snapshot.node(index)).is_some_and(|(part, node)| part.contains(node))
         };
         let own = page.find(&self.candidate.found.place.selector).await?.and_then(|own| snapshot.node_of(&own));
-        // The control itself has the pointer and the focus on it now.
-        new_part.retain(|index| !lies_in(own, *index));
+        // The control itself has the pointer and the focus on it now, but it may hold the panel that it opens.
+        let holds_items = |part: &NodeRef<'_>| part.descendants().any(NodeRef::is_interactive);
+        let panels: Vec<_> = own.into_iter().flat_map(NodeRef::children).filter(holds_items).collect();
+        new_part.retain(|index| !lies_in(own, *index) || panels.iter().any(|panel| lies_in(Some(*panel), *index)));
         if let Some(compartment) = only {
             let part = page.find(&compartment.selector).await?.and_then(|part| snapshot.node_of(&part));
             new_part.retain(|index| lies_in(part, *index));

@@ -30,8 +30,10 @@ impl Look {
 pub(super) struct GivenStep {
     #[serde(flatten)]
     action: Action,
-    /// The text to type, or the option to choose.
+    /// The text to type, the option to choose, or the text that an `expect` looks for.
     with: Option<String>,
+    /// For an `expect`, how many matches there must be.
+    count: Option<usize>,
     /// Read only to be refused.
     #[serde(default)]
     #[schemars(skip)]
@@ -42,7 +44,7 @@ fn with_steps(options: Options, steps: Vec<GivenStep>) -> Result<Options, String
     if steps.iter().any(|step| step.writes) {
         return Err("a step cannot write from MCP; leave out writes, or run the journey with the command".into());
     }
-    let steps = steps.into_iter().map(|given| Step { with: given.with, ..Step::new(given.action) });
+    let steps = steps.into_iter().map(|given| Step { with: given.with, count: given.count, ..Step::new(given.action) });
     let journey = steps.fold(Journey::new("steps"), Journey::step);
     Ok(if journey.steps.is_empty() { options } else { options.journey(journey) })
 }
