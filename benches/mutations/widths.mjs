@@ -1,7 +1,7 @@
 // Adds one seeded rule at a time to a page, within a random range of widths, and says whether the layout checks find it.
 //
 //   npm install --prefix benches/mutations
-//   node benches/mutations/widths.mjs SITE PICTURES [--changes 16] [--seed 1] [--page index.html]
+//   node benches/mutations/widths.mjs SITE PICTURES [--changes 16] [--seed 1] [--page index.html] [--pick 3,7]
 //
 // Not every rule breaks a layout. Judge that from the picture of each, before and after, in the folder PICTURES.
 // SITEGAUGE and CHROME name the two programs.
@@ -18,7 +18,7 @@ const text = (/** @type {string} */ value) => ({ type: "string", default: value 
 const {
   values: flags,
   positionals: [site, pictures],
-} = parseArgs({ allowPositionals: true, options: { changes: text("16"), seed: text("1"), page: text("index.html") } });
+} = parseArgs({ allowPositionals: true, options: { changes: text("16"), seed: text("1"), page: text("index.html"), pick: text("") } });
 if (!pictures) throw new Error("give a site's folder, and a folder for the pictures");
 const copy = mkdtempSync(join(tmpdir(), "sitegauge-widths-"));
 process.on("exit", () => rmSync(copy, { recursive: true }));
@@ -89,7 +89,7 @@ for (let number = 0; number < Number(flags.changes); number++) {
   });
   await page.goto(`http://localhost/${flags.page}`);
   const chosen = shuffled(await page.evaluate(texts)).find((it) => ruleFor(it, width));
-  if (chosen) {
+  if (chosen && (!flags.pick || flags.pick.split(",").includes(String(number)))) {
     const rule = `${ruleFor(chosen, width).replaceAll(";", " !important;")} !important`;
     const sheet = `@media (min-width: ${from}px) and (max-width: ${from + 120}px) { ${chosen.selector} { ${rule} } }`;
     await page.locator(chosen.selector).evaluate((it) => it.scrollIntoView({ block: "center", behavior: "instant" }));

@@ -119,6 +119,30 @@ fn text_is_lost_under_a_box_in_its_own_lines_or_at_a_cut_but_not_behind_glass() 
 }
 
 #[test]
+fn text_is_lost_across_a_bar_or_a_field_and_a_control_at_a_cut_but_a_floating_label_is_meant() {
+    let bar = "<div role=progressbar style='height: 8px; background: #36c'></div>";
+    let site = Site::with_body(&format!(
+        "<style>section {{ position: relative; width: 300px; margin-top: 40px }} p {{ margin: 0; font: 16px/24px sans-serif }}</style>\
+         <section class=a>{bar}<p id=crossed style='position: relative; top: -16px'>Plots that are let</p></section>\
+         <section class=b>{bar}<p id=below>Plots that are free</p></section>\
+         <section class=c><label id=floating style='position: absolute; top: -10px; left: 8px'>Your plot</label><input></section>\
+         <section class=d><p id=buried style='height: 24px; width: 130px'>Each plot has a shed and a tap</p>\
+           <b style='position: relative; \
+           display: block; height: 60px; padding-left: 200px; background: #036'>Map</b></section>\
+         <section class=e style='overflow: hidden'><input id=half style='margin-left: 200px; width: 200px'></section>\
+         <section class=f style='overflow: hidden'><input id=edge style='width: 100%'></section>\
+         <section class=i style='height: 24px; background: #036; color: white'><p>Shed</p><p id=white>Padlock</p></section>\
+         <section class=j style='background: #eee'><p id=lifted style='position: relative; top: -14px'>Compost</p></section>\
+         <section class=g style='transform: translateX(9px)'>\
+           <p id=moved style='width: 60px; overflow: hidden'>Membership</p></section>\
+         <section class=h style='overflow: hidden'><p id=parked style='transform: translateX(270px)'>Membership</p></section>"
+    ));
+    audit(&site.url("/"), "layout.overlap,layout.clipped", &["--viewport=desktop"])
+        .expect("layout.overlap", "crossed=fail buried=fail below=clean floating=clean")
+        .expect("layout.clipped", "half=fail white=fail lifted=fail moved=fail edge=clean parked=clean");
+}
+
+#[test]
 fn a_page_that_folds_only_on_a_resize_is_swept_as_a_phone_would_load_it() {
     let site = Site::with_body(
         "<meta name=viewport content='width=device-width'><style>body { display: flex } .folded nav { display: none }</style>\

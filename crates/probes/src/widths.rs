@@ -14,7 +14,9 @@ use sitegauge_driver::scripts::DOM;
 pub use self::sweep::sweep;
 use crate::picture;
 
-static WIDTHS: Script = Script { name: "widths", source: include_str!("widths/widths.js"), uses: &[&DOM] };
+static RUNS: Script = Script { name: "runs", source: include_str!("widths/runs.js"), uses: &[&DOM] };
+static DOUBTS: Script = Script { name: "doubts", source: include_str!("widths/doubts.js"), uses: &[&RUNS] };
+static STAGE: Script = Script { name: "stage", source: include_str!("widths/stage.js"), uses: &[&DOUBTS] };
 /// The most doubts that are measured on one page at one width.
 const MOST_DOUBTS: usize = 12;
 /// A pixel is ink if hiding the text changes a channel by this much.
@@ -47,7 +49,7 @@ struct Staged {
 }
 
 async fn doubts(page: &dyn Page) -> Result<Vec<Doubt>, EngineError> {
-    WIDTHS.call("doubts", Value::Null).run(page).await
+    DOUBTS.call("find", Value::Null).run(page).await
 }
 
 /// The flaws of a page as it shows, among these nodes or all. That it scrolls sideways is left to its snapshot.
@@ -63,7 +65,7 @@ pub async fn flaws(
         flaws.extend(measure(page, snapshot, doubt, part, blame).await?);
     }
     if !doubts.is_empty() {
-        page.call(&WIDTHS.call("rest", Value::Null)).await?;
+        page.call(&STAGE.call("rest", Value::Null)).await?;
     }
     Ok(flaws)
 }
@@ -76,10 +78,10 @@ async fn measure(
     part: Option<&[u32]>,
     blame: Option<&dyn Blame>,
 ) -> Result<Option<Flaw>, EngineError> {
-    let own: Option<String> = WIDTHS.call("selectorOf", json!(doubt.key)).run(page).await?;
+    let own: Option<String> = STAGE.call("selectorOf", json!(doubt.key)).run(page).await?;
     let is_in_part = |node: &NodeRef<'_>| part.is_none_or(|part| part.binary_search(&node.index()).is_ok());
     let Some(target) = node(page, snapshot, own.as_ref()).await?.filter(is_in_part) else { return Ok(None) };
-    let Some(staged): Option<Staged> = WIDTHS.call("stage", json!(doubt.key)).run(page).await? else { return Ok(None) };
+    let Some(staged): Option<Staged> = STAGE.call("stage", json!(doubt.key)).run(page).await? else { return Ok(None) };
     let picture = Picture { png: page.screenshot(Area::Viewport).await?.into(), marks: staged.boxes };
     let ink = if doubt.kind == FlawKind::Overflow { (0, 0) } else { ink(page, doubt, staged.area).await? };
     let culprit = node(page, snapshot, staged.culprit.as_ref().map(|culprit| &culprit.0)).await?;
@@ -116,8 +118,8 @@ async fn ink(page: &dyn Page, doubt: &Doubt, area: Rect) -> Result<(u32, u32), E
     if area.width < 1.0 || area.height < 1.0 {
         return Ok((0, 0));
     }
-    let showing = |texts: [bool; 2]| async move {
-        page.call(&WIDTHS.call("show", json!({"key": doubt.key, "texts": texts}))).await?;
+    let showing = |parts: [bool; 2]| async move {
+        page.call(&STAGE.call("show", json!({"key": doubt.key, "parts": parts}))).await?;
         picture::take(page, Area::OnScreen(area)).await
     };
     let bare = showing([false, false]).await?;
@@ -128,7 +130,7 @@ async fn ink(page: &dyn Page, doubt: &Doubt, area: Rect) -> Result<(u32, u32), E
         own.truncate(if through.len() * 2 > own.len() { 0 } else { own.len() - through.len() });
     }
     let other = if doubt.kind == FlawKind::Overlap { inked(&bare, &showing([false, true]).await?) } else { Vec::new() };
-    page.call(&WIDTHS.call("show", json!({"key": doubt.key, "texts": [true, true]}))).await?;
+    page.call(&STAGE.call("show", json!({"key": doubt.key, "parts": [true, true]}))).await?;
     let other: std::collections::HashSet<_> = other.into_iter().collect();
     let touches = |(x, y): &&(u32, u32)| [*x, x + 1, x.saturating_sub(1)].iter().any(|x| other.contains(&(*x, *y)));
     Ok((own.len() as u32, own.iter().filter(touches).count() as u32))

@@ -161,6 +161,8 @@ fn steps_reach_a_state_but_neither_write_nor_read_the_environment() {
     assert!(audit(json!([{"click": "Delete"}])).contains("#note"));
     assert!(audit(json!([{"click": "Delete", "writes": true}])).starts_with("error: a step cannot write"));
     assert!(audit(json!([{"goto": "/?${PATH}"}])).contains("cannot read its environment"));
+    let counting = |count| json!([{"expect": "css=button", "count": count}]);
+    assert!(audit(counting(2)).contains("journey.step") && !audit(counting(1)).contains("journey.step"));
     // Exploring leaves a button with this name alone, and the journey that writes is not run.
     assert!(!audit(json!([])).contains("#note"));
     assert!(!site.requests().contains(&"POST /seen".into()));

@@ -10,9 +10,6 @@ check! {
     /// Both are warnings: captions may be part of the picture, and a video may be silent. A muted video with no controls
     /// is not judged. A link to a sound file counts as a sound.
     ///
-    /// - Bad: `<video src="tour.mp4" controls></video>`
-    /// - Good: `<video src="tour.mp4" controls><track kind="captions" src="tour.vtt" srclang="en"></video>`
-    ///
     /// Bad:
     ///
     /// ```html

@@ -11,9 +11,6 @@ check! {
     /// Leaving on focus fails. Leaving on a choice warns, since WCAG allows it if the page says so beforehand. A choice that
     /// only changes the address's query or fragment, as a filter does, stays on the page.
     ///
-    /// - Bad: `<select onchange="location = this.value">`
-    /// - Good: the same list with a Go button beside it
-    ///
     /// Bad:
     ///
     /// ```html

@@ -8,9 +8,6 @@ check! {
     /// The first 200 stops get the focus in turn, forwards and then backwards. A browser does not scroll to what is already
     /// within the window, so a stop under a bar stays there. Each bar is reported once.
     ///
-    /// - Bad: `header { position: sticky; top: 0; height: 80px }`
-    /// - Good: the same with `html { scroll-padding-top: 80px }`
-    ///
     /// Bad:
     ///
     /// ```html

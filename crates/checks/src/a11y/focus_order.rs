@@ -12,9 +12,6 @@ check! {
     /// It warns of a positive `tabindex`, of a stop on plain text, and where Tab goes back along a line or up a column among
     /// neighbours. Whether such an order still makes sense takes a person to judge.
     ///
-    /// - Bad: `<a href="/one" style="float: right">One</a> <a href="/two" style="float: right">Two</a>`
-    /// - Good: both in `<div style="display: flex; justify-content: end">`
-    ///
     /// Bad:
     ///
     /// ```html

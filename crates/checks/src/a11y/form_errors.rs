@@ -12,9 +12,6 @@ check! {
     /// fails. Words pass if a field points at them, if they lie in its label, or if an alert or a live region reads them
     /// out and they name the field or lie beside it. Other words warn. The browser's own validation passes.
     ///
-    /// - Bad: an empty field gets `class="invalid"` and a red border
-    /// - Good: it also gets `aria-describedby="error"`, and `<p id="error">Enter your name</p>` shows
-    ///
     /// Bad:
     ///
     /// ```html

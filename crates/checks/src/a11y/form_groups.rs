@@ -13,9 +13,6 @@ check! {
     /// Without the group's name a screen reader says "Yes" and not the question. Two fields with one name must lie in
     /// different named groups, forms or table rows. All of these are warnings, since the labels may say enough.
     ///
-    /// - Bad: `<p>Delivery</p><label><input type="radio" name="by"> Post</label> <label><input type="radio" name="by"> Van</label>`
-    /// - Good: the same inside `<fieldset><legend>Delivery</legend>…</fieldset>`
-    ///
     /// Bad:
     ///
     /// ```html

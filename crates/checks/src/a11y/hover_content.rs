@@ -10,9 +10,6 @@ check! {
     /// The pointer is really moved to one of each kind of element that a style rule or its attributes give a tooltip or a
     /// menu. It fails if neither Tab nor a widget's arrow keys lead there, and warns of the rest.
     ///
-    /// - Bad: `.term:hover .tip { display: block }` on a `span`
-    /// - Good: `.term:is(:hover, :focus) .tip { display: block }` on a `button`, and Escape hides it
-    ///
     /// Bad:
     ///
     /// ```html

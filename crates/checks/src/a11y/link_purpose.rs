@@ -12,9 +12,6 @@ check! {
     /// It warns of a name such as "click here" or a lone full stop, of one name for different places with nothing around
     /// the links to tell them apart, of two neighbours that lead to one place, and of a picture that repeats its link's words.
     ///
-    /// - Bad: `For our prices, <a href="/prices">click here</a>.`
-    /// - Good: `See <a href="/prices">our prices</a>.`
-    ///
     /// Bad:
     ///
     /// ```html

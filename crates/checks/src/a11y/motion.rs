@@ -12,9 +12,6 @@ check! {
     /// `prefers-reduced-motion`. Spinners are exempt. A carousel that turns by a slow timer, and an animated picture, are
     /// not seen.
     ///
-    /// - Bad: `.ticker { animation: slide 9s infinite }`
-    /// - Good: the same inside `@media (prefers-reduced-motion: no-preference)`, with a Pause button
-    ///
     /// Bad:
     ///
     /// ```html

@@ -11,9 +11,6 @@ check! {
     /// One of each kind is read from a screenshot, at its strongest pixel. A shortfall warns, since WCAG asks for this only
     /// where nothing else shows the control or its state.
     ///
-    /// - Bad: `input { border: 1px solid #ddd }` on white
-    /// - Good: `input { border: 1px solid #767676 }`
-    ///
     /// Bad:
     ///
     /// ```html

@@ -11,9 +11,6 @@ check! {
     /// description is a warning, since many libraries add it only with an error. A closed control may name a panel that is
     /// yet to be made.
     ///
-    /// - Bad: `<label for="mail">Email</label><input id="email">`
-    /// - Good: `<label for="email">Email</label><input id="email">`
-    ///
     /// Bad:
     ///
     /// ```html

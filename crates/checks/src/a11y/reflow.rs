@@ -10,9 +10,6 @@ check! {
     /// Text that the page scrolls sideways for fails; tables, grids, code and what has a picture's role may. Text that a
     /// box newly cuts off warns, unless it ends in an ellipsis.
     ///
-    /// - Bad: `.card { width: 480px; height: 60px; overflow: hidden }`
-    /// - Good: `.card { max-width: 480px; min-height: 60px }`
-    ///
     /// Bad:
     ///
     /// ```html

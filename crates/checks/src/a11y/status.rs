@@ -11,9 +11,6 @@ check! {
     /// Otherwise a screen reader says nothing. A short new text counts as a message by its words, such as "saved", or by a
     /// class such as `toast`. That is an inference, so it warns.
     ///
-    /// - Bad: `<p id="note"></p>`, which a click fills with "Added to your basket"
-    /// - Good: `<p id="note" role="status"></p>`
-    ///
     /// Bad:
     ///
     /// ```html

@@ -52,10 +52,10 @@ fn finding(flaw: &Flaw) -> Observation {
     let other = flaw.other.as_ref().map_or("the window", |other| &other.element);
     let actual = match flaw.kind {
         FlawKind::Overlap if flaw.other.as_ref() == Some(&flaw.target) => "its lines are drawn over each other".into(),
-        FlawKind::Overlap => format!("its text is drawn over that of {other}"),
-        FlawKind::Covered => format!("{other} hides part of its text"),
+        FlawKind::Overlap => format!("its text is drawn over {other}"),
+        FlawKind::Covered => format!("{other} hides part of it"),
         FlawKind::Spill => format!("its text spills out of {other}"),
-        FlawKind::Cut | FlawKind::Overflow => format!("{other} cuts its text off"),
+        FlawKind::Cut | FlawKind::Overflow => format!("{other} cuts it off"),
     };
     let finding = Observation::fail(actual).expected("text that can be read").on(flaw.target.clone());
     let finding = finding.measured("px", flaw.amount.round()).measured("at_width", flaw.width);

@@ -4,7 +4,8 @@ use super::flaws::judge_flaws;
 use crate::prelude::*;
 
 check! {
-    /// No text is drawn over other text, or partly hidden by a neighbour, at any width from 320 to 1,920 px.
+    /// No text is drawn over other text, a control, an icon or a bar, and no text or control is partly hidden by a neighbour,
+    /// at any width from 320 to 1,920 px.
     ///
     /// Boxes raise a doubt, and pixels decide it on a fresh load. Badges, captions on pictures, carousels, sticky bars, open
     /// menus and dialogs are meant.

@@ -21,11 +21,11 @@ pub struct Sweep {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum FlawKind {
-    /// Two texts lie in one place.
+    /// A text lies in one place with another, a control, an icon or a bar.
     Overlap,
-    /// A neighbour's box hides part of a text.
+    /// A neighbour's box hides part of a text or a control.
     Covered,
-    /// An ancestor or the window cuts a text off.
+    /// An ancestor or the window cuts a text or a control off.
     Cut,
     /// A text leaves the box that draws its background or border.
     Spill,

@@ -4,12 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 use serde_json::Value;
+use sitegauge_core::engine::Script;
 use sitegauge_core::evidence::{Flaw, Sweep};
 use sitegauge_core::{EngineError, Page, Viewport};
 use sitegauge_driver::{Visit, require_loaded, scroll};
 
-use super::{Blame, Doubt, MOST_DOUBTS, WIDTHS, doubts, measure};
+use super::{Blame, DOUBTS, Doubt, MOST_DOUBTS, doubts, measure};
 
+static SWEEP: Script = Script { name: "sweep", source: include_str!("sweep.js"), uses: &[&DOUBTS] };
 const WIDEST: u32 = 1920;
 const NARROWEST: u32 = 320;
 /// A phone lays a page without a viewport tag out this wide.
@@ -52,7 +54,7 @@ pub async fn sweep(
     is_real: fn(&Flaw) -> bool,
     blame: Option<&dyn Blame>,
 ) -> Result<Sweep, EngineError> {
-    let queries: Queries = WIDTHS.call("queries", Value::Null).run(page).await?;
+    let queries: Queries = SWEEP.call("queries", Value::Null).run(page).await?;
     let span = (if queries.has_viewport_tag { NARROWEST } else { NARROWEST_WITHOUT_TAG }, WIDEST);
     let mut looks = Looks { visit, page, height: home.height(), seen: BTreeMap::new(), containers: BTreeMap::new() };
     // From wide to narrow, since scripts that fold a page seldom unfold it.
@@ -67,7 +69,7 @@ pub async fn sweep(
     for (key, flaw) in &mut flaws {
         flaw.widths = looks.ranges(key);
     }
-    page.call(&WIDTHS.call("rest", Value::Null)).await?;
+    page.call(&SWEEP.call("rest", Value::Null)).await?;
     page.resize(home).await?;
     Ok(Sweep { span, flaws: flaws.into_iter().map(|flaw| flaw.1).collect(), over_budget })
 }
@@ -104,7 +106,7 @@ impl Looks<'_> {
     async fn look(&mut self, width: u32) -> Result<(), EngineError> {
         if !self.seen.contains_key(&width) {
             self.page.resize(&Viewport::window(width, self.height)).await?;
-            let (doubts, containers) = WIDTHS.call("look", Value::Null).run(self.page).await?;
+            let (doubts, containers) = SWEEP.call("look", Value::Null).run(self.page).await?;
             self.seen.insert(width, doubts);
             self.containers.insert(width, containers);
             self.visit.heartbeat.beat();
