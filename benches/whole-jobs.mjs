@@ -2,9 +2,11 @@
 //
 //   node benches/whole-jobs.mjs speed FOLDER      each job as a multiple of the browser taking one screenshot
 //   node benches/whole-jobs.mjs elements          static checks on generated pages of 2,000 and 20,000 elements
-//   node benches/whole-jobs.mjs growth [KIND…]    whole audits of pages with ever more frames, states or rows
+//   node benches/whole-jobs.mjs growth [KIND…]    whole audits of sites with ever more frames, states, forms, routes or rows
 //   node benches/whole-jobs.mjs app [NAME…]       crawls of the applications in tests/apps: bugs found, false failures and cost
 //   node benches/whole-jobs.mjs crawl FOLDER N…   a static crawl of N pages
+//
+// It exits with 1 if ten times the size costs over twelve times the CPU, or a crawl takes sitegauge over 400 MB.
 import { execSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -14,6 +16,8 @@ import { join } from "node:path";
 const BINARY = process.env.SITEGAUGE ?? join(import.meta.dirname, "../target/release/sitegauge");
 const STATIC = ["--only", "text.contrast,a11y.name,a11y.image-alt,a11y.headings,a11y.landmarks", "--viewport", "desktop"];
 const ROUNDS = 3;
+const MOST_GROWTH = 12;
+const MOST_MEGABYTES = 400;
 const scratch = mkdtempSync(join(tmpdir(), "sitegauge-bench-"));
 
 /** @param {number[]} values */
@@ -95,13 +99,18 @@ async function elements() {
 
 /** For each kind of page: its sizes, and its body at a size. @type {Record<string, [number[], (count: number) => string]>} */
 const GROWING = {
-  frames: [[5, 15, 50], (count) => repeat(count, (at) => `<iframe title="Plot ${at}" srcdoc="<button onclick=&quot;this.after('Booked')&quot;>Book ${at}</button>"></iframe>`)],
-  states: [[5, 15, 50], (count) => repeat(count, (at) => `<p><button onclick="d${at}.showModal()">Plot ${at}</button></p><dialog id="d${at}" aria-label="Plot ${at}"><p>Beans in row ${at}</p><button onclick="d${at}.close()">Close</button></dialog>`)],
+  frames: [[5, 50], (count) => repeat(count, (at) => `<iframe title="Plot ${at}" srcdoc="<button onclick=&quot;this.after('Booked')&quot;>Book ${at}</button>"></iframe>`)],
+  states: [[5, 50], (count) => repeat(count, (at) => `<p><button onclick="d${at}.showModal()">Plot ${at}</button></p><dialog id="d${at}" aria-label="Plot ${at}"><p>Beans in row ${at}</p><button onclick="d${at}.close()">Close</button></dialog>`)],
+  forms: [[3, 30], (count) => repeat(count, (at) => `<form aria-label="${word(at)}" method="post"><label>${word(at)} <input name="${word(at)}" required></label><button>Save</button></form>`)],
+  routes: [[5, 50], (count) => `${repeat(count, (at) => `<p><a href="#/${word(at)}">Plot ${word(at)}</a>`)}<p id="shown"></p><button onclick="shown.append('!')">Water</button><script>(onhashchange = () => (shown.textContent = location.hash))()</script>`],
   rows: [[1000, 10000], (count) => `<table><tr><th>Plot<th>Action${repeat(count, (at) => `<tr><td>Plot ${at}<td><button onclick="this.textContent='Watered'">Water ${at}</button>`)}</table>`],
 };
 
 /** @param {number} count @param {(at: number) => string} part */
 const repeat = (count, part) => Array.from({ length: count }, (_, at) => part(at)).join("");
+
+/** Things that differ in a number alone are taken to be alike, and only a few of those are tried. @param {number} at */
+const word = (at) => String.fromCharCode(97 + (at % 26), 97 + Math.floor(at / 26), 110);
 
 /** The seconds for which any core has been busy. A killed browser's own count is lost, so this needs an idle machine. */
 function busySeconds() {
@@ -115,19 +124,23 @@ async function tellCost(name, args) {
   const { seconds, own, browser, report } = await job(args, 1000);
   const operated = report.pages.reduce((sum, page) => sum + (page.coverage?.operated ?? 0), 0);
   const memory = `sitegauge ${own.toFixed(0)} MB, browser ${Math.max(0, ...browser).toFixed(0)} MB`;
-  console.log(`${name}: ${seconds.toFixed(1)} s, ${(busySeconds() - before).toFixed(1)} CPU s, ${operated} controls, ${report.counts.fail} failures, ${memory}`);
-  return report;
+  const cpu = busySeconds() - before;
+  console.log(`${name}: ${seconds.toFixed(1)} s, ${cpu.toFixed(1)} CPU s, ${report.pages.length} pages, ${operated} controls, ${report.counts.fail} failures, ${memory}`);
+  return { cpu, findings: report.findings };
 }
 
 /** @param {string[]} kinds */
 async function growth(...kinds) {
   for (const kind of kinds.length ? kinds : Object.keys(GROWING)) {
     const [sizes, body] = GROWING[kind];
+    const costs = [];
     for (const size of sizes) {
       const page = join(scratch, "growing.html");
       writeFileSync(page, `<!doctype html><html lang="en"><title>Plots</title><meta name="viewport" content="width=device-width"><style>button{padding:12px}</style><main><h1>Plots</h1>${body(size)}</main>`);
-      await tellCost(`${size} ${kind}`, ["audit", page]);
+      costs.push((await tellCost(`${size} ${kind}`, ["audit", page, "--crawl"])).cpu);
     }
+    console.log(`ten times the ${kind} cost ${(costs[1] / costs[0]).toFixed(1)} times as much`);
+    if (costs[1] > costs[0] * MOST_GROWTH) process.exitCode = 1;
   }
 }
 
@@ -168,6 +181,7 @@ async function crawl(folder, ...sizes) {
     const quarters = [0, 1, 2, 3].map((at) => median(browser.slice((browser.length * at) / 4, (browser.length * (at + 1)) / 4)).toFixed(0));
     const each = (seconds / report.pages.length).toFixed(2);
     console.log(`${report.pages.length} pages: ${each} s a page, sitegauge ${own.toFixed(0)} MB, browser by quarter ${quarters.join(", ")} MB`);
+    if (own > MOST_MEGABYTES) process.exitCode = 1;
   }
 }
 

@@ -102,7 +102,14 @@ impl<'a> Collector<'a> {
         Turns { sweep: self.sweeps.turn(), experiments: self.experiments.turn() }
     }
 
-    pub async fn collect(&self, entry: &Entry, mut visit: Visit, turns: Turns<'_>) -> Collected {
+    /// `explored` is called once the controls have been tried.
+    pub async fn collect(
+        &self,
+        entry: &Entry,
+        mut visit: Visit,
+        turns: Turns<'_>,
+        explored: impl FnOnce(&Evidence),
+    ) -> Collected {
         visit.budget = Budget::new(self.audit.deep);
         let wanted = control_evidence::wanted(self.plan, self.audit.explores())
             .filter(|_| visit.engine.capabilities().operates && !visit.is_only_looked_at());
@@ -155,6 +162,7 @@ impl<'a> Collector<'a> {
             collected.exits = operated.exits;
             fault = fault.or(operated.fault.map(|error| error.to_string()));
         }
+        explored(&collected.evidence);
         if let Some(page) = &collected.page {
             let following_up = gathering.follow_up(&mut collected.evidence, &**page, theme_switch);
             let late_fault = tokio::select! {

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use futures_util::FutureExt;
 use sitegauge_core::evidence::{JourneyProgress, JourneyState, StepFailure};
 use sitegauge_core::journey::Journey;
 use sitegauge_core::report::Record;
@@ -82,7 +83,7 @@ impl Audit {
         Arrival { look, progress, visit, fault }: Arrival,
     ) -> (Judged, Option<Saved>) {
         let mut collected = match visit {
-            Some(visit) => Box::pin(collector.collect(page, visit, collector.turns())).await,
+            Some(visit) => collector.collect(page, visit, collector.turns(), |_| {}).boxed().await,
             None => {
                 let reason = format!("the journey '{}' did not get there", journey.name);
                 Collected::nothing(page.url.clone(), &reason, fault)

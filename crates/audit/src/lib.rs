@@ -277,7 +277,7 @@ impl Audit {
         let blank = report.clone();
         let (collector, walked) = loop {
             let collector = Collector::new(&session, self, &plan, &changes, counter.as_ref(), started);
-            let work = |entry| self.audit_page(&collector, entry);
+            let work = |entry, signpost| self.audit_page(&collector, entry, signpost);
             let walked = session.walk_from(entries, work, |page| add(&mut report, page)).await;
             if walked.stopped.is_some() || !changes.must_widen(&report) {
                 break (collector, walked);

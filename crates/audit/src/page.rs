@@ -5,7 +5,7 @@ use sitegauge_core::secrets::Secrets;
 use sitegauge_core::usage::{Counting, Usage};
 use sitegauge_probes::controls::routes;
 use sitegauge_site::Entry;
-use sitegauge_site::crawl::Leads;
+use sitegauge_site::crawl::{Leads, Signpost};
 
 use super::bundle::SavedPage;
 use super::changes::{Inputs, Kept};
@@ -18,7 +18,12 @@ use super::{Audit, Judged, digest, journeys, map, off_thread, origins, sighting,
 pub(super) type Saved = serde_json::Result<Vec<u8>>;
 
 impl Audit {
-    pub(super) async fn audit_page(&self, collector: &Collector<'_>, entry: Entry) -> ((Judged, Option<Saved>), Leads) {
+    pub(super) async fn audit_page(
+        &self,
+        collector: &Collector<'_>,
+        entry: Entry,
+        signpost: Signpost,
+    ) -> (Judged, Option<Saved>) {
         let Collector { session, changes, counter, .. } = collector;
         let turns = collector.turns();
         let carried = tokio::select! {
@@ -26,7 +31,10 @@ impl Audit {
             _ = session.stopped() => Err(None),
         };
         let changed = match carried {
-            Ok((judged, leads)) => return ((judged, None), leads),
+            Ok((judged, leads)) => {
+                signpost.post(leads);
+                return (judged, None);
+            }
             Err(changed) => changed,
         };
         let usage = Usage::new(match counter {
@@ -36,11 +44,17 @@ impl Audit {
         });
         let mut visit = session.visit(&entry.site, &entry.url);
         visit.request.usage = Some(usage.clone());
-        let collected = collector.collect(&entry, visit, turns).await;
+        let mut leads = Leads::default();
+        let post = |evidence: &Evidence| {
+            if session.options.crawl {
+                leads = self.leads(evidence);
+                signpost.post(leads.clone());
+            }
+        };
+        let collected = collector.collect(&entry, visit, turns, post).await;
         let (markup, claimed, exits) = (collected.markup, collected.claimed.clone(), collected.exits.clone());
         let (mut judged, evidence) = self.judge_page(collector, &entry, collected).await;
         judged.page.changed = changed;
-        let leads = if session.options.crawl { self.leads(&evidence) } else { Leads::default() };
         let log = usage.log().await;
         if changes.records() {
             let inputs = match markup.filter(|_| judged.fault.is_none() && judged.ceilings.is_empty()) {
@@ -48,20 +62,12 @@ impl Audit {
                 None => None,
             };
             let (page, records) = (judged.page.clone(), judged.records.clone());
-            changes.keep(&Kept {
-                run: changes.run_id.clone(),
-                page,
-                records,
-                leads: leads.clone(),
-                claimed,
-                exits,
-                inputs,
-            });
+            changes.keep(&Kept { run: changes.run_id.clone(), page, records, leads, claimed, exits, inputs });
         }
         if let Some(counter) = counter {
             counter.add(log, &evidence);
         }
-        (self.with_evidence(collector, judged, evidence).await, leads)
+        self.with_evidence(collector, judged, evidence).await
     }
 
     pub(super) async fn judge_page(

@@ -9,7 +9,7 @@ use sitegauge_compare::{Comparison, Differences, Pictures, attach_pictures, betw
 use sitegauge_core::text::Setting;
 use sitegauge_probes::controls::{self, Memory};
 use sitegauge_site::Entry;
-use sitegauge_site::crawl::Leads;
+use sitegauge_site::crawl::{Leads, Signpost};
 
 use super::approval::Draft;
 use super::baseline::Stored;
@@ -88,14 +88,13 @@ impl<'a> Run<'a> {
         let has_failed = AtomicBool::new(false);
         let has_failed = &has_failed;
         let memory = &Memory::default();
-        let work = |entry: Entry| async move {
-            match has_failed.load(Ordering::Relaxed) {
-                true => (Ok(None), Leads::default()),
-                false => self
-                    .page(pages, &entry, memory)
-                    .await
-                    .map_or_else(|error| (Err(error), Leads::default()), |(part, leads)| (Ok(part), leads)),
+        let work = |entry: Entry, signpost: Signpost| async move {
+            if has_failed.load(Ordering::Relaxed) {
+                return Ok(None);
             }
+            let (part, leads) = self.page(pages, &entry, memory).await?;
+            signpost.post(leads);
+            Ok(part)
         };
         let done = |result| match result {
             Ok(part) => compared.extend(part),

@@ -13,7 +13,7 @@ use sitegauge_driver::{Budget, Heartbeat, Visit};
 use sitegauge_engine_cdp::{CdpEngine, Launch};
 use sitegauge_engine_http::HttpEngine;
 use sitegauge_explore::Seats;
-use sitegauge_site::crawl::{Crawl, Leads, Walked};
+use sitegauge_site::crawl::{Crawl, Leads, Signpost, Walked};
 use sitegauge_site::{Entry, Servers, Site};
 use url::Url;
 
@@ -151,15 +151,28 @@ impl Session {
     /// `work` must end soon after [`Session::stopped`] resolves; no further page is begun then.
     pub async fn walk<T, F>(&self, work: impl Fn(Entry) -> F, done: impl FnMut(T)) -> Walked
     where
-        F: Future<Output = (T, Leads)>,
+        F: Future<Output = (T, Leads)> + Send,
     {
-        self.walk_from(&self.entries, work, done).await
+        let posting = |entry, signpost: Signpost| {
+            let work = work(entry);
+            async {
+                let (result, leads) = Box::pin(work).await;
+                signpost.post(leads);
+                result
+            }
+        };
+        self.walk_from(&self.entries, posting, done).await
     }
 
-    /// [`Session::walk`] over some of the targets.
-    pub async fn walk_from<T, F>(&self, entries: &[Entry], work: impl Fn(Entry) -> F, mut done: impl FnMut(T)) -> Walked
+    /// [`Session::walk`] over some of the targets, for work that may know a page's leads before it ends.
+    pub async fn walk_from<T, F>(
+        &self,
+        entries: &[Entry],
+        work: impl Fn(Entry, Signpost) -> F,
+        mut done: impl FnMut(T),
+    ) -> Walked
     where
-        F: Future<Output = (T, Leads)>,
+        F: Future<Output = T> + Send,
     {
         let options = &self.options;
         let crawl = Crawl {

@@ -4,17 +4,18 @@ mod frontier;
 mod robots;
 
 use std::collections::{HashMap, HashSet};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use futures_util::StreamExt;
+use futures_util::{FutureExt, StreamExt};
 use sitegauge_core::Heartbeat;
 use sitegauge_core::safety::SafeMode;
 use sitegauge_core::text::{Setting, count};
 use sitegauge_core::{Snapshot, site};
-use tokio::sync::Semaphore;
+use tokio::sync::{Semaphore, mpsc, oneshot};
 use url::Url;
 
-use self::frontier::{Frontier, Rank};
+use self::frontier::{Frontier, Page, Rank};
 use self::robots::Directions;
 use crate::Entry;
 
@@ -110,6 +111,15 @@ pub struct Crawl<'a> {
     pub heartbeat: &'a Heartbeat,
 }
 
+/// Takes a page's leads as soon as they are known, so that other pages need not wait for the rest of its work.
+pub struct Signpost(oneshot::Sender<Leads>);
+
+impl Signpost {
+    pub fn post(self, leads: Leads) {
+        self.0.send(leads).ok();
+    }
+}
+
 impl Crawl<'_> {
     /// Runs `work` on each page until `stopped` resolves. `done` gets each result in an order that does not depend on
     /// timing, with the page, the number of pages done and the number known.
@@ -117,79 +127,111 @@ impl Crawl<'_> {
         &self,
         entries: &[Entry],
         stopped: impl Future<Output = String>,
-        work: impl Fn(Entry) -> F,
+        work: impl Fn(Entry, Signpost) -> F,
         mut done: impl FnMut(T, &Url, usize, usize),
     ) -> Walked
     where
-        F: Future<Output = (T, Leads)>,
+        F: Future<Output = T> + Send,
     {
-        let (turns, is_stopping) = (Semaphore::new(self.at_once), AtomicBool::new(false));
-        let mut frontier = Frontier::new(entries, self.max_pages.unwrap_or(MAX_PAGES));
-        let mut directions: HashMap<url::Origin, Directions> = HashMap::new();
-        let (mut walked, mut finished) = (Walked::default(), 0);
-        let mut stopped = std::pin::pin!(stopped);
-        while let wave = frontier.next_wave()
-            && !wave.is_empty()
-        {
-            let total = finished + wave.len();
-            let working = wave.into_iter().map(|page| {
-                let (work, turns, is_stopping) = (work(page.entry.clone()), &turns, &is_stopping);
-                async move {
+        let turns = Semaphore::new(self.at_once);
+        let stop = OnceLock::new();
+        let known = AtomicUsize::new(0);
+        let (queue, mut queued) = mpsc::unbounded_channel();
+        let mut search = Search {
+            frontier: Frontier::new(entries, self.max_pages.unwrap_or(MAX_PAGES)),
+            directions: HashMap::new(),
+            walked: Walked::default(),
+        };
+        let finding = async {
+            while let wave = search.frontier.next_wave()
+                && !wave.is_empty()
+            {
+                known.fetch_add(wave.len(), Ordering::Relaxed);
+                let enqueue = |page: &Page| {
+                    let (signpost, leads) = oneshot::channel();
+                    queue.send((page.entry.clone(), Signpost(signpost))).ok();
+                    leads
+                };
+                for (page, leads) in wave.iter().zip(wave.iter().map(enqueue).collect::<Vec<_>>()) {
+                    if let Some(leads) = leads.await.ok().filter(|_| self.follows_links && stop.get().is_none()) {
+                        search.follow(self, page, leads).await;
+                    }
+                }
+                if stop.get().is_some() {
+                    break;
+                }
+            }
+            drop(queue);
+        };
+        let working = async {
+            let pages = futures_util::stream::poll_fn(|context| queued.poll_recv(context)).map(|(entry, signpost)| {
+                let url = entry.url.clone();
+                // Boxed, or the compiler's proof that a job is `Send` goes deeper than an embedder's recursion limit.
+                let work = work(entry, signpost).boxed();
+                async {
                     let _turn = turns.acquire().await;
-                    if is_stopping.load(Ordering::Relaxed) { None } else { Some((page, Box::pin(work).await)) }
+                    if stop.get().is_some() { None } else { Some((url, work.await)) }
                 }
             });
-            let mut running = futures_util::stream::iter(working).buffered(self.at_once * LOOK_AHEAD);
-            loop {
-                let next = tokio::select! {
-                    biased;
-                    reason = &mut stopped, if walked.stopped.is_none() => {
-                        walked.stopped = Some(reason);
-                        is_stopping.store(true, Ordering::Relaxed);
-                        running.next().await
-                    }
-                    next = running.next() => next,
-                };
-                let Some(next) = next else { break };
-                let Some((page, (result, leads))) = next else { continue };
-                finished += 1;
-                done(result, &page.entry.url, finished, total);
-                let Some(reached) = leads.reached.filter(|_| self.follows_links && walked.stopped.is_none()) else {
-                    continue;
-                };
-                frontier.mark_seen(&reached);
-                // A target may redirect to `www.` or to `https:`; a page that was found must not move the crawl.
-                if page.is_target
-                    && site::same_site(&reached, &page.entry.url)
-                    && !directions.contains_key(&reached.origin())
-                {
-                    let mut found = Directions::fetch(&page.entry.site, &reached, self.heartbeat).await;
-                    self.heartbeat.beat();
-                    walked.unread.append(&mut found.warnings);
-                    for url in found
-                        .sitemap
-                        .iter()
-                        .filter(|url| found.is_a_page(&page.entry.site, url, "") && found.allows(url))
-                    {
-                        frontier.offer(url, Rank::Sitemap, &page);
-                    }
-                    directions.insert(reached.origin(), found);
-                }
-                let Some(directions) = directions.get(&reached.origin()) else { continue };
-                for (url, _, in_navigation) in
-                    leads.links.iter().filter(|link| directions.is_a_page(&page.entry.site, &link.0, &link.1))
-                {
-                    if directions.allows(url) {
-                        frontier.offer(url, if *in_navigation { Rank::Navigation } else { Rank::Link }, &page);
-                    } else if !site::same_document(url, &reached) {
-                        walked.disallowed.insert(site::without_fragment(url));
-                    }
+            let mut results = pages.buffered(self.at_once * LOOK_AHEAD);
+            let mut finished = 0;
+            while let Some(result) = results.next().await {
+                if let Some((url, result)) = result {
+                    finished += 1;
+                    done(result, &url, finished, known.load(Ordering::Relaxed));
                 }
             }
-            if walked.stopped.is_some() {
-                return walked;
+        };
+        let watching = async {
+            stop.set(stopped.await).ok();
+            std::future::pending().await
+        };
+        tokio::select! {
+            biased;
+            () = watching => {}
+            _ = futures_util::future::join(finding, working) => {}
+        }
+        let stopped = stop.into_inner();
+        Walked { over_budget: if stopped.is_some() { 0 } else { search.frontier.left() }, stopped, ..search.walked }
+    }
+}
+
+/// What a walk has learnt of its sites.
+struct Search {
+    frontier: Frontier,
+    directions: HashMap<url::Origin, Directions>,
+    walked: Walked,
+}
+
+impl Search {
+    /// Offers the pages that this one leads to.
+    async fn follow(&mut self, crawl: &Crawl<'_>, page: &Page, leads: Leads) {
+        let Some(reached) = leads.reached else { return };
+        self.frontier.mark_seen(&reached);
+        // A target may redirect to `www.` or to `https:`; a page that was found must not move the crawl.
+        if page.is_target
+            && site::same_site(&reached, &page.entry.url)
+            && !self.directions.contains_key(&reached.origin())
+        {
+            let mut found = Directions::fetch(&page.entry.site, &reached, crawl.heartbeat).await;
+            crawl.heartbeat.beat();
+            self.walked.unread.append(&mut found.warnings);
+            for url in
+                found.sitemap.iter().filter(|url| found.is_a_page(&page.entry.site, url, "") && found.allows(url))
+            {
+                self.frontier.offer(url, Rank::Sitemap, page);
+            }
+            self.directions.insert(reached.origin(), found);
+        }
+        let Some(directions) = self.directions.get(&reached.origin()) else { return };
+        for (url, _, in_navigation) in
+            leads.links.iter().filter(|link| directions.is_a_page(&page.entry.site, &link.0, &link.1))
+        {
+            if directions.allows(url) {
+                self.frontier.offer(url, if *in_navigation { Rank::Navigation } else { Rank::Link }, page);
+            } else if !site::same_document(url, &reached) {
+                self.walked.disallowed.insert(site::without_fragment(url));
             }
         }
-        Walked { over_budget: frontier.left(), ..walked }
     }
 }
