@@ -5,6 +5,7 @@ mod a11y;
 mod applications;
 mod audit;
 mod changes;
+mod clock;
 mod command;
 mod compare;
 mod coverage;

@@ -120,7 +120,7 @@ fn text_is_lost_under_a_box_in_its_own_lines_or_at_a_cut_but_not_behind_glass() 
 
 #[test]
 fn text_is_lost_across_a_bar_or_a_field_and_a_control_at_a_cut_but_a_floating_label_is_meant() {
-    let bar = "<div role=progressbar style='height: 8px; background: #36c'></div>";
+    let bar = "<div role=progressbar aria-valuenow=9 style='height: 8px; background: #36c'></div>";
     let site = Site::with_body(&format!(
         "<style>section {{ position: relative; width: 300px; margin-top: 40px }} p {{ margin: 0; font: 16px/24px sans-serif }}</style>\
          <section class=a>{bar}<p id=crossed style='position: relative; top: -16px'>Plots that are let</p></section>\

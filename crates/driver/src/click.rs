@@ -150,6 +150,8 @@ struct Look {
     animated: bool,
     busy: bool,
     awaits_answer: bool,
+    /// How many milliseconds of the page's time have passed at once.
+    skipped: u64,
     playing: bool,
     address: Option<String>,
     control: Option<ControlState>,
@@ -187,8 +189,7 @@ impl<'a> Watch<'a> {
         let mut skipped = Duration::ZERO;
         loop {
             let skip = if self.seen.busy && !self.seen.awaits_answer { BETWEEN_LOOKS } else { Duration::ZERO };
-            skipped += skip;
-            crate::clock::wait("what a click does", self.look(skip)).await?;
+            skipped += crate::clock::wait("what a click does", self.look(skip)).await?;
             if self.seen.busy {
                 last_busy = Instant::now();
             }
@@ -204,15 +205,15 @@ impl<'a> Watch<'a> {
         let seen = &self.seen;
         if seen.has_asked || seen.routed || (seen.wrote && seen.busy) {
             match self.page.settle_after_input().await {
-                Ok(()) | Err(EngineError::Failed(_)) => self.look(Duration::ZERO).await?,
+                Ok(()) | Err(EngineError::Failed(_)) => return self.look(Duration::ZERO).await.map(drop),
                 Err(error) => return Err(error),
             }
         }
         Ok(())
     }
 
-    /// Lets this much of the page's time pass, waits for the next frame, and takes stock.
-    async fn look(&mut self, skip: Duration) -> Result<(), EngineError> {
+    /// Lets this much of the page's time pass, waits for the next frame, and takes stock. Says how much did pass.
+    async fn look(&mut self, skip: Duration) -> Result<Duration, EngineError> {
         let looks = match self
             .page
             .call_in_frames(&WATCH.call("look", json!(skip.as_millis())).within(Duration::from_secs(6)))
@@ -227,6 +228,7 @@ impl<'a> Watch<'a> {
         seen.busy = false;
         seen.awaits_answer = false;
         let mut revealed = (0, false);
+        let mut skipped = 0;
         for look in looks.into_iter().filter_map(|look| serde_json::from_value::<Look>(look).ok()) {
             seen.effects.extend(look.effects);
             seen.unexplained.extend(look.unexplained);
@@ -235,6 +237,7 @@ impl<'a> Watch<'a> {
             seen.busy |= look.busy;
             seen.awaits_answer |= look.awaits_answer;
             seen.playing |= look.playing;
+            skipped = skipped.max(look.skipped);
             revealed = (revealed.0 + look.revealed.0, revealed.1 || look.revealed.1);
             if let Some(address) = look.address {
                 seen.address = address.parse().ok();
@@ -250,7 +253,7 @@ impl<'a> Watch<'a> {
         seen.control.revealed_controls = revealed.0;
         seen.control.revealed_content = revealed.1;
         self.add_browser_events(&self.page.activity()?, &scripted);
-        Ok(())
+        Ok(Duration::from_millis(skipped))
     }
 
     /// The page's activity as the watch began.

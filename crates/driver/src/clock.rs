@@ -22,8 +22,6 @@ pub const REPORTING: Duration = Duration::from_secs(2);
 /// The pause between two looks at a page that sends no event, which leaves the CPU to the page.
 pub const BETWEEN_LOOKS: Duration = Duration::from_millis(100);
 
-/// The least time that passes at once. What a timer asks a server for is awaited before the next step.
-const STEP: Duration = Duration::from_millis(300);
 /// A page may work hard for each timer and frame.
 const PASSING: Duration = Duration::from_secs(45);
 
@@ -74,11 +72,4 @@ pub(crate) async fn timers(page: &dyn Page) -> Timers {
 pub(crate) async fn skip(page: &dyn Page, length: Duration) -> Result<bool, EngineError> {
     let call = PRELOADED.call("pass", json!(length.as_millis())).in_main_world().within(PASSING);
     Ok(page.call_in_frames(&call).await?.contains(&Value::Bool(true)))
-}
-
-impl Timers {
-    /// How much time may pass at once.
-    pub(crate) fn step(&self) -> Duration {
-        self.next.map_or(Duration::MAX, |next| Duration::from_millis(next).max(STEP))
-    }
 }

@@ -15,6 +15,8 @@ const BLANK: Duration = Duration::from_secs(1);
 const BLANK_WITH_TIMER: Duration = Duration::from_secs(5);
 /// How long the short timers of a page's start are waited for in all.
 const TIMERS: Duration = Duration::from_secs(2);
+/// The least time that passes at once. What a timer asks a server for is awaited before the next step.
+const STEP: Duration = Duration::from_millis(300);
 /// How often a page that shows no content is looked at, since any request or timer may be the one that it needs.
 const LOOK_AGAIN: Duration = Duration::from_millis(100);
 /// How many pending requests a message names.
@@ -40,6 +42,13 @@ pub struct Timers {
     pub late: u64,
     /// Until the next of any of its timers fires.
     pub next: Option<u64>,
+}
+
+impl Timers {
+    /// How much time may pass at once.
+    pub fn step(&self) -> Duration {
+        self.next.map_or(Duration::MAX, |next| Duration::from_millis(next).max(STEP))
+    }
 }
 
 /// A request that may still change what the page shows.
@@ -70,7 +79,10 @@ pub enum Next {
     Ready,
     /// Look again when a request has ended, or after this long.
     Watch(Duration),
-    Timers(Duration),
+    /// Move the page's clock this far ahead.
+    Skip(Duration),
+    /// Let this much real time go by. A timer that fired early could be the one that gives a request up.
+    Pause(Duration),
     GiveUp(Unready),
 }
 
@@ -94,13 +106,15 @@ pub fn next(sight: &Sight, timers: &Timers, pending: &[Pending], waited: &Waited
         });
     }
     let timer = timers.next.map(Duration::from_millis).filter(|next| waited.idle + *next < BLANK_WITH_TIMER);
+    let step = timers.step().min(Duration::from_millis(timers.soon));
     match spinner {
         Some(_) if waited.idle < SPINNER && !waited.is_over => Next::Watch(LOOK_AGAIN),
         Some(spinner) if sight.is_sparse && !sight.is_blank => Next::GiveUp(Unready::Spinner(spinner.clone())),
         _ if waited.is_over => Next::Ready,
         _ if sight.is_blank && (waited.idle < BLANK || timer.is_some()) => Next::Watch(LOOK_AGAIN),
-        _ if timers.soon > 0 && waited.for_timers < TIMERS => Next::Timers(Duration::from_millis(timers.soon)),
-        _ => Next::Ready,
+        _ if timers.soon == 0 || waited.for_timers >= TIMERS => Next::Ready,
+        _ if pending.iter().any(|request| request.age < POLL) => Next::Pause(step),
+        _ => Next::Skip(step),
     }
 }
 
@@ -123,7 +137,8 @@ mod tests {
         let waited = Waited { is_over: seconds >= 30, idle: time, for_timers: time, with_content: Duration::ZERO };
         match next(&sight, &timers, &pending, &waited) {
             Next::Ready => "ready",
-            Next::Watch(_) | Next::Timers(_) => "wait",
+            Next::Watch(_) | Next::Pause(_) => "wait",
+            Next::Skip(_) => "skip",
             Next::GiveUp(_) => "not ready",
         }
     }
@@ -137,7 +152,8 @@ mod tests {
             ("content fetch", 2, "wait"),
             ("content fetch", 3, "ready"),
             ("content poll", 0, "ready"),
-            ("content timer", 0, "wait"),
+            ("content timer", 0, "skip"),
+            ("content timer poll", 0, "wait"),
             ("content timer", 2, "ready"),
             ("spinner sparse fetch", 20, "wait"),
             ("spinner sparse poll", 20, "wait"),

@@ -84,14 +84,11 @@ pub async fn settle(page: &DrivenPage, waits_for_timers: bool) -> Result<Option<
                     .wait("requests, or content in place of a spinner", (now + longest).min(deadline), is_calm)
                     .await?;
             }
-            // With a request under way, a timer that fired early could be the one that gives it up.
-            Next::Timers(wait) if pending.iter().all(|request| request.age >= POLL) => {
-                let step = wait.min(timers.step());
+            Next::Skip(step) => {
                 for_timers += step;
                 clock::skip(page, step).await?;
             }
-            Next::Timers(wait) => {
-                let wait = wait.min(timers.step());
+            Next::Pause(wait) => {
                 for_timers += wait;
                 // The page does the waiting, so that its timers have fired by then, however busy the machine is.
                 clock::wait("the timers of its start", QUIET.call("pause", json!(wait.as_millis())).run::<()>(page))

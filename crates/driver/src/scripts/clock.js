@@ -20,6 +20,7 @@
   const PATIENCE_MS = 1500;
 
   let ahead = 0;
+  let isReal = false;
   const now = () => realNow() + ahead;
   Performance.prototype.now = now;
   Date.now = () => round(realDate() + ahead);
@@ -128,12 +129,15 @@
 
   /** Does what the page would do in this time. Says whether that was anything. @param {number} ms */
   async function pass(ms) {
+    if (isReal) return new Promise((resolve) => apply(setTimeout, window, [resolve, ms, true]));
     const end = now() + ms;
     const hasFired = await fireWithin(ms, () => true);
     ahead += max(0, end - now());
     return hasFired;
   }
-  addEventListener("sitegauge:pass", (event) => pass(/** @type {CustomEvent} */ (event).detail));
+  addEventListener("sitegauge:pass", (event) =>
+    isReal ? event.preventDefault() : pass(/** @type {CustomEvent} */ (event).detail),
+  );
 
   const value = {
     pass,
@@ -155,13 +159,16 @@
         if (isOfStart) until.soon = max(until.soon, left);
         if (isLate) until.late = max(until.late, left);
         // What a script animates frame by frame is part of the start too.
-        if (kind === "frame") until.soon = max(until.soon, SHORT_MS);
+        if (kind === "frame") until.soon = max(until.soon, isReal ? 0 : SHORT_MS);
         else until.next = min(until.next ?? left, left);
       }
       return until;
     },
 
-    realDate,
+    /** From now on, time that is to pass is waited out. */
+    keepRealTime() {
+      isReal = true;
+    },
   };
   Object.defineProperty(window, "__sitegaugeClock", { value });
 })();

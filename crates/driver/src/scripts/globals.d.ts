@@ -42,7 +42,7 @@ declare var __sitegaugeSize: () => [number, number];
 declare var __sitegaugeAsksScheme: boolean | undefined;
 /** What hooks.js also leaves there: how many letters the page showed when its first request failed. */
 declare var __sitegaugeLettersAtFailure: number | null | undefined;
-/** What clock.js leaves there. `realDate` never runs ahead. */
-declare var __sitegaugeClock: { realDate(): number } | undefined;
+/** What clock.js leaves there. */
+declare var __sitegaugeClock: { keepRealTime(): void } | undefined;
 /** What a backend with no proxy puts there, to hear of each WebSocket message that the page keeps back. */
 declare var __sitegaugeHeld: ((socket: string) => void) | undefined;

@@ -112,7 +112,7 @@
     cause = next;
   }
   /** @param {string} name @param {number} [detail] */
-  const signal = (name, detail) => dispatchEvent(new CustomEvent(`sitegauge:${name}`, { detail }));
+  const signal = (name, detail) => dispatchEvent(new CustomEvent(`sitegauge:${name}`, { detail, cancelable: true }));
 
   addEventListener("sitegauge:note", (event) => {
     const note = JSON.parse(/** @type {CustomEvent} */ (event).detail);
@@ -378,7 +378,7 @@
     /** @param {number} ms How much of the page's time is to pass first. */
     async look(ms) {
       if (!armed) return null;
-      if (ms) signal("pass", ms);
+      const skipped = ms && signal("pass", ms) ? ms : 0;
       // Most animations have begun by now. Ending them first spares a second frame.
       const endedEarly = endAnimations();
       await dom.nextFrame();
@@ -435,6 +435,7 @@
         animated: wasAnimated,
         busy,
         awaitsAnswer,
+        skipped,
         playing,
         address,
         control: state,

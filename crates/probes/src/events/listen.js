@@ -4,8 +4,9 @@
   const { apply, defineProperty, getOwnPropertyDescriptor } = Reflect;
   const { stringify, parse } = JSON;
   const { setTimeout, URL } = window;
-  // Events are put in order across documents, of which each has run its clock ahead by another amount.
-  const now = globalThis.__sitegaugeClock?.realDate ?? Date.now;
+  // Events are tied to clicks by their times, across frames and documents, so no clock may run ahead.
+  globalThis.__sitegaugeClock?.keepRealTime();
+  const { now } = Date;
   const MOST_NOTES = 5000;
   const LONGEST_NOTE = 20000;
   const LONGEST_WAIT_MS = 2000;
