@@ -128,6 +128,21 @@ async fn the_suite_names_what_an_engine_lacks_or_lets_through() {
     }
 }
 
+#[tokio::test]
+async fn the_size_that_a_touch_screen_has_for_a_moment_in_a_long_picture_is_kept_from_the_page() {
+    static TITLE: Script = Script { name: "title", source: "({ read: () => document.title })", uses: &[] };
+    let site = Site::with_body(
+        "<p>Plots</p><script>document.title = ''; onresize = () => (document.title += innerWidth)</script>",
+    );
+    let engine = CdpEngine::launch(None).await.unwrap();
+    let page = open(&engine, &site.url("/")).await;
+    for side in [4, 900] {
+        page.resize(&sitegauge::Viewport::window(side, side)).await.unwrap();
+        page.settle().await.unwrap();
+    }
+    assert_eq!(page.call(&TITLE.call("read", json!(null))).await.unwrap(), "900");
+}
+
 #[test]
 fn the_full_browser_operates_and_paints() {
     let site = Site::new(Some(&repository("examples/demo-site")), json!({}));

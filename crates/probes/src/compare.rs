@@ -36,7 +36,7 @@ pub async fn end_frames(page: &dyn Page) -> Result<(), EngineError> {
 }
 
 /// For a picture beyond the viewport, Chromium shrinks the page for a moment. That would start the transitions of
-/// whatever a breakpoint styles, and may make a script fold the page as for a phone.
+/// whatever a breakpoint styles.
 pub async fn screenshot_beyond(page: &dyn Page, area: Rect) -> Result<Vec<u8>, EngineError> {
     page.call(&COMPARE.call("numb", json!(true))).await?;
     let picture = page.screenshot(Area::Page(area)).await;

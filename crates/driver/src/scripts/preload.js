@@ -2,13 +2,15 @@
 () => {
   const { apply } = Reflect;
 
-  // A screenshot beyond the viewport makes Chromium announce a resize, at times to 1×1, which no visitor would cause.
+  // A screenshot beyond the viewport makes Chromium announce a resize, at times to 1×1 or, on a touch screen, to that
+  // zoomed out. The window calls its listeners in the order in which they were added, so only the first can hide it.
+  const TINY = 16;
   let size = "";
   const sizeNow = () => `${innerWidth}x${innerHeight}`;
   addEventListener("load", () => (size = sizeNow()));
   const hideFalseResize = (/** @type {Event} */ event) => {
     if (!event.isTrusted || event.target !== window) return;
-    if (sizeNow() === size || sizeNow() === "1x1") event.stopImmediatePropagation();
+    if (sizeNow() === size || Math.max(innerWidth, innerHeight) < TINY) event.stopImmediatePropagation();
     else size = sizeNow();
   };
   addEventListener("resize", hideFalseResize, true);

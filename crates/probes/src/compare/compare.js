@@ -10,7 +10,6 @@
 
   const instant = new CSSStyleSheet();
   instant.replaceSync("*, ::before, ::after { transition: none !important }");
-  const swallow = (/** @type {Event} */ event) => event.stopImmediatePropagation();
 
   /** @type {Map<string, string>} */
   const thumbnails = new Map();
@@ -81,10 +80,9 @@
   return {
     nextFrame: () => dom.nextFrame(),
 
-    /** Keeps transitions from starting and resize events from the page, or ends that. @param {boolean} isNumb */
+    /** Keeps transitions from starting, or ends that. @param {boolean} isNumb */
     async numb(isNumb) {
-      if (isNumb) addEventListener("resize", swallow, true);
-      else await dom.nextFrame().then(() => removeEventListener("resize", swallow, true));
+      if (!isNumb) await dom.nextFrame();
       const others = document.adoptedStyleSheets.filter((sheet) => sheet !== instant);
       document.adoptedStyleSheets = isNumb ? [...others, instant] : others;
     },
