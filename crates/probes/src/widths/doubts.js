@@ -16,8 +16,9 @@
   const BAND = 64;
   /** The share of a control that must be lost. Its edge alone is no loss. */
   const LOST_SHARE = 0.25;
-  /** The share of a line's height whose loss shows in its letters. */
-  const CUT_SHARE = 0.2;
+  /** The share of the letters' height, and the pixels, whose loss shows. */
+  const CUT_SHARE = 0.15;
+  const LEAST_CUT = 1.5;
   /** The most places at which it is asked what lies on top. */
   const MOST_MEETINGS = 20;
 
@@ -46,13 +47,13 @@
     const { cut, cutter, surface } = context;
     const across = Math.max(cut.left - whole.left, whole.right - cut.right);
     const down = Math.max(cut.top - whole.top, whole.bottom - cut.bottom);
-    const isCut =
-      across >= (node === element ? widthOf(whole) * LOST_SHARE : SLACK) ||
-      down >= Math.max(SLACK / 2, heightOf(whole) * (node === element ? LOST_SHARE : CUT_SHARE));
-    if (!context.isShortened && widthOf(ink) >= SLACK && isCut) {
+    const [wide, high] = node === element ? [widthOf(whole) * LOST_SHARE, LOST_SHARE] : [SLACK, CUT_SHARE];
+    const isCutDown = down >= Math.max(LEAST_CUT, heightOf(whole) * high);
+    if (!context.isShortened && widthOf(ink) >= SLACK && (across >= wide || isCutDown)) {
       // Too little may be left of the line itself to tell by.
-      const withLineAbove = meet({ ...line, top: line.top - heightOf(line) * 1.5 }, context.clip);
-      doubt("cut", Math.max(across, down), [node], [element, cutter], whole.bottom > cut.bottom ? withLineAbove : ink);
+      const reach = heightOf(line) * 1.5;
+      const withNeighbours = meet({ ...line, top: line.top - reach, bottom: line.bottom + reach }, context.clip);
+      doubt("cut", Math.max(across, down), [node], [element, cutter], isCutDown ? withNeighbours : ink);
     }
     if (!surface || context.isShortened || node === element) return;
     const box = surface.getBoundingClientRect();

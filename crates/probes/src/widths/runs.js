@@ -156,7 +156,7 @@
     return dom.all(selector).flatMap((element) => {
       const context = dom.shown(element) && contextOf(element) && placed(element, contextOf(dom.parent(element)));
       if (!context || context.isMeant) return [];
-      const whole = element.getBoundingClientRect();
+      const whole = meet(element.getBoundingClientRect(), EVERYWHERE);
       return { node: element, element, context, line: whole, whole, ink: meet(whole, context.clip), isAll: true };
     });
   }
