@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use sitegauge_core::credentials::Cookie;
 use sitegauge_core::evidence::access::LinkedPage;
-use sitegauge_core::evidence::{Answer, Content, Fault, Load, ResourceKind};
+use sitegauge_core::evidence::{Answer, Content, Fault, Load, ResourceKind, Screen};
 use sitegauge_core::safety::Hold;
 use sitegauge_core::text::percent_decoded;
 use sitegauge_core::{Snapshot, Viewport, site, words};
@@ -41,6 +41,8 @@ pub struct Outline {
     pub words: Option<LinkedPage>,
     /// What went wrong as a browser loaded it, as `Activity::faults` words it.
     pub faults: Vec<String>,
+    /// What a browser showed there, on a desktop.
+    pub screen: Option<Screen>,
 }
 
 impl Outline {
@@ -51,6 +53,7 @@ impl Outline {
             has_scripts: snapshot.elements().any(|node| node.tag() == "script"),
             words: LinkedPage::of(snapshot).filter(|_| snapshot.has_layout()),
             faults: Vec::new(),
+            screen: None,
         }
     }
 
@@ -143,6 +146,12 @@ impl LinkChecker {
         slot(&self.fetched, site::without_fragment(url), Default::default).lock().await.clone()
     }
 
+    /// What `url` showed, if it has been opened in a browser and loaded well.
+    pub fn shown_at(&self, url: &Url) -> Option<Screen> {
+        let response = slot(&self.rendered, url.clone(), OnceCell::new).get().filter(|it| it.is_a_page())?.clone();
+        response.outline.as_ref().filter(|outline| outline.faults.is_empty())?.screen.clone()
+    }
+
     /// The page at `url` as a browser shows it, in a context that nothing has touched.
     pub async fn render(&self, referrer: Referrer<'_>, url: &Url) -> Arc<Response> {
         let rendering = async {
@@ -195,7 +204,8 @@ async fn render(visit: &Visit) -> Result<(Load, Option<Outline>), String> {
     if let Some(unready) = page.unready() {
         return Err(format!("the page was not ready: {unready}"));
     }
-    let mut outline = Outline::of(&page.snapshot(Content::STYLES).await.map_err(|error| error.to_string())?);
+    let snapshot = page.snapshot(Content::STYLES).await.map_err(|error| error.to_string())?;
+    let mut outline = Outline { screen: Some(Screen::of(&snapshot)), ..Outline::of(&snapshot) };
     let activity = page.activity().unwrap_or_default();
     outline.faults = activity.faults();
     if let Some(held) = activity.hindrance(&visit.request.url).filter(|_| outline.content.is_blank()) {

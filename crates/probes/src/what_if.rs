@@ -72,11 +72,15 @@ impl Question {
     }
 }
 
+/// Gives what an address showed, if the run has opened it afresh already.
+pub type Opened<'a> = &'a (dyn Fn(&Url) -> Option<Screen> + Sync);
+
 /// Makes experiments on one page. Nothing that it does there is part of any other evidence.
 pub struct Lab<'a> {
     visit: &'a Visit,
     viewport: &'a Viewport,
     start: &'a Start,
+    opened: Opened<'a>,
     page: Option<Arc<dyn Page>>,
     /// The page shows what it does when it has just loaded.
     is_at_start: bool,
@@ -86,8 +90,14 @@ pub struct Lab<'a> {
 
 impl<'a> Lab<'a> {
     /// `page` is one that is no longer needed.
-    pub fn new(visit: &'a Visit, viewport: &'a Viewport, start: &'a Start, page: Option<Arc<dyn Page>>) -> Self {
-        Self { visit, viewport, start, page, is_at_start: false, trips: Vec::new() }
+    pub fn new(
+        visit: &'a Visit,
+        viewport: &'a Viewport,
+        start: &'a Start,
+        opened: Opened<'a>,
+        page: Option<Arc<dyn Page>>,
+    ) -> Self {
+        Self { visit, viewport, start, opened, page, is_at_start: false, trips: Vec::new() }
     }
 
     /// None if the question turned out not to apply. What `doubts` takes for a fault is tried a second time.

@@ -21,7 +21,7 @@ use crate::Entry;
 
 const MAX_PAGES: usize = 80;
 /// Results wait for those of earlier pages. This many to each job keep one slow page from idling the rest.
-const LOOK_AHEAD: usize = 4;
+const LOOK_AHEAD: usize = 8;
 
 /// Where a page leads.
 #[derive(Clone, Default, serde::Serialize, serde::Deserialize)]

@@ -44,6 +44,8 @@ struct UsedScript {
     packages: u64,
     /// By path, whether any of its functions was called, and the part of it that matters then.
     files: BTreeMap<String, (bool, u64)>,
+    /// The called ones as the source folder has them, whose change needs no load to tell.
+    sources: BTreeMap<String, u64>,
 }
 
 /// The same for every load of the same page in the same browser.
@@ -74,7 +76,7 @@ impl Inputs {
                 false => None,
             };
             match script {
-                Some(script) => scripts.push(UsedScript::of(&script, answer, log)),
+                Some(script) => scripts.push(UsedScript::of(&script, answer, log, entry)),
                 None => answers.push((question.clone(), answer.clone())),
             }
         }
@@ -99,7 +101,17 @@ impl Inputs {
         entry: &Entry,
         is_another_page: &(dyn Fn(&Url) -> bool + Sync),
     ) -> Result<(), String> {
-        if let Some((file, _)) = self.sources.iter().find(|(file, digest)| source_digest(entry, file) != **digest) {
+        // No finding of another page says that it has lost the element which a link names.
+        let is_linked_into = |page: &Url| {
+            self.links
+                .iter()
+                .any(|link| site::element_fragment(&link.0).is_some() && site::same_document(&link.0, page))
+        };
+        let is_own = |asked_at: &BTreeSet<Url>| asked_at.iter().any(|url| !is_another_page(url) || is_linked_into(url));
+        let called = self.scripts.iter().filter(|used| is_own(&used.asked_at)).flat_map(|used| &used.sources);
+        if let Some((file, _)) =
+            self.sources.iter().chain(called).find(|(file, digest)| source_digest(entry, file) != **digest)
+        {
             return Err(format!("{file} has changed"));
         }
         if collector.plan.needs(Need::SourceFiles)
@@ -116,13 +128,6 @@ impl Inputs {
         if markup_of(&*page).await != Some(self.markup) {
             return Err("its markup, or the browser, has changed".into());
         }
-        // No finding of another page says that it has lost the element which a link names.
-        let is_linked_into = |page: &Url| {
-            self.links
-                .iter()
-                .any(|link| site::element_fragment(&link.0).is_some() && site::same_document(&link.0, page))
-        };
-        let is_own = |asked_at: &BTreeSet<Url>| asked_at.iter().any(|url| !is_another_page(url) || is_linked_into(url));
         self.confirm_code(collector, entry, &usage.log().await, &is_own).await?;
         let answers: Vec<_> = self.answers.iter().filter(|(_, answer)| is_own(&answer.asked_at)).collect();
         let now = ask_again(&*page, &visit, &usage, &answers).await.map_err(|error| error.to_string())?;
@@ -184,18 +189,22 @@ struct Change<'a> {
 }
 
 impl UsedScript {
-    fn of(script: &code::Script, answer: &Answer, log: &Log) -> Self {
+    fn of(script: &code::Script, answer: &Answer, log: &Log, entry: &Entry) -> Self {
         let ran = log.ran_of(&script.url);
-        let files = script.files.iter().map(|file| {
-            // A script that was fetched and never counted may have run in a worker.
-            let was_called = ran.as_ref().is_none_or(|ran| file.was_called(ran));
-            (file.path.clone(), (was_called, file.digest(was_called)))
-        });
+        // A script that was fetched and never counted may have run in a worker.
+        let was_called = |file: &code::File| ran.as_ref().is_none_or(|ran| file.was_called(ran));
+        let files: Vec<_> = script.files.iter().map(|file| (file, was_called(file))).collect();
+        let called = files.iter().filter(|(_, was_called)| *was_called);
+        let sources = called.filter_map(|(file, _)| file.path_in(entry.site.tree.as_deref()?));
         Self {
             url: script.url.clone(),
             asked_at: answer.asked_at.clone(),
             packages: script.packages,
-            files: files.collect(),
+            sources: sources.map(|file| (file.clone(), source_digest(entry, &file))).collect(),
+            files: files
+                .iter()
+                .map(|(file, was_called)| (file.path.clone(), (*was_called, file.digest(*was_called))))
+                .collect(),
         }
     }
 

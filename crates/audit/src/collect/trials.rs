@@ -1,13 +1,14 @@
 //! The passes that change a page's circumstances: its width, its server and its history.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::ops::Range;
+use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
 use sitegauge_core::evidence::{Experiment, Screen, Sweep, View};
 use sitegauge_core::report::stable_hash;
 use sitegauge_core::{EngineError, Need, NodeRef, Page, Snapshot, Source};
-use sitegauge_driver::screen;
+use sitegauge_driver::{lock, screen};
 use sitegauge_probes::what_if::{Lab, Question, Start};
 use sitegauge_probes::widths::{self, Blame};
 use sitegauge_source::Tracer;
@@ -53,22 +54,28 @@ impl Gathering<'_, '_> {
         if questions.is_empty() {
             return Vec::new();
         }
-        let answers = async |questions: &[Question]| {
-            let mut lab = Lab::new(self.visit, &view.viewport, start, self.pool.take(&view.viewport).into_page());
+        let opened = |url: &url::Url| self.collector.checker.shown_at(url);
+        // Those about the history come first, and follow on from each other. Any page can take the next of the rest.
+        let history = questions.partition_point(Question::is_about_history);
+        let rest = Mutex::new(history..questions.len());
+        let answers = async |mut own: Range<usize>| {
+            let page = self.pool.take(&view.viewport).into_page();
+            let mut lab = Lab::new(self.visit, &view.viewport, start, &opened, page);
             let mut experiments = Vec::new();
-            for question in questions {
-                experiments.extend(lab.answer(question, sitegauge_checks::wants_second_experiment).await);
+            while let Some(place) = own.next().or_else(|| lock(&rest).next()) {
+                let answer = lab.answer(&questions[place], sitegauge_checks::wants_second_experiment).await;
+                experiments.extend(answer.map(|experiment| (place, experiment)));
             }
             experiments
         };
         let _seat = self.pool.seat(true).await;
-        // Those about the history come first, and share nothing with the rest.
-        let (history, faults) = questions.split_at(questions.partition_point(Question::is_about_history));
-        match self.pool.seat(false).await.filter(|_| !history.is_empty() && !faults.is_empty() && self.pool.width() > 1)
-        {
-            Some(_spare_seat) => <[_; 2]>::from(tokio::join!(answers(history), answers(faults))).concat(),
-            None => answers(&questions).await,
-        }
+        let is_worth_two = history > 0 && history < questions.len() && self.pool.width() > 1;
+        let mut experiments = match self.pool.seat(false).await.filter(|_| is_worth_two) {
+            Some(_spare_seat) => <[_; 2]>::from(tokio::join!(answers(0..history), answers(0..0))).concat(),
+            None => answers(0..history).await,
+        };
+        experiments.sort_by_key(|(place, _)| *place);
+        experiments.into_iter().map(|(_, experiment)| experiment).collect()
     }
 }
 

@@ -1,6 +1,6 @@
 //! Presses Back after a click that changed the address, and opens that address afresh.
 
-use sitegauge_core::evidence::{Experiment, Observed, Screen, Trip};
+use sitegauge_core::evidence::{Activity, Experiment, Observed, Screen, Trip};
 use sitegauge_core::steps::Step;
 use sitegauge_core::{EngineError, Page, site};
 use sitegauge_driver::perform::go_back;
@@ -87,16 +87,28 @@ impl Lab<'_> {
                 None => return Ok(None),
             },
         };
+        let trip = Trip { from, to, then: Screen::default(), problem: None, was_hindered: false };
+        // Another load could only show the same again.
+        let shows_it_all = |then: &Screen| then.address == trip.to.address && trip.to.beyond(then).is_empty();
+        let (trip, before, now) = match (self.opened)(&step.to).filter(shows_it_all) {
+            Some(then) => (Trip { then, ..trip }, Activity::default(), Activity::default()),
+            None => self.open_afresh(&step.to, trip).await?,
+        };
+        let subject = site::name_of(&step.to, &step.to);
+        let experiment = self.experiment(Some(&step.lead), subject, Observed::Reload(trip), &before, &now);
+        Ok(Some(Experiment { steps: vec![step.lead.found.place.click(), Step::reload()], ..experiment }))
+    }
+
+    /// Completes a trip with a load of its address. Also gives the page's activity before and after.
+    async fn open_afresh(&mut self, address: &Url, trip: Trip) -> Result<(Trip, Activity, Activity), EngineError> {
         let page = self.any_page().await?;
         self.is_at_start = false;
         page.tamper(Vec::new())?;
         let before = page.activity()?;
-        let load = page.revisit(&step.to).await?;
+        let load = page.revisit(address).await?;
         let then = if load.error.is_none() { screen::read(&*page).await?.0 } else { Screen::default() };
         let now = page.activity()?;
         let was_hindered = load.refused || now.holds.len() > before.holds.len() || page.unready().is_some();
-        let observed = Observed::Reload(Trip { from, to, then, problem: load.problem(), was_hindered });
-        let experiment = self.experiment(Some(&step.lead), site::name_of(&step.to, &step.to), observed, &before, &now);
-        Ok(Some(Experiment { steps: vec![step.lead.found.place.click(), Step::reload()], ..experiment }))
+        Ok((Trip { then, problem: load.problem(), was_hindered, ..trip }, before, now))
     }
 }

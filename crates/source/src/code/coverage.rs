@@ -72,8 +72,7 @@ impl Tally {
     }
 
     fn add(&mut self, file: &File, ran: &Spans, tree: Option<&Tree>) {
-        let first_line = file.text.lines().next().unwrap_or_default();
-        let found = tree.and_then(|tree| Some((tree, tree.locate(&file.path, 1, |line| line == first_line)?)));
+        let found = tree.and_then(|tree| Some((tree, file.path_in(tree)?)));
         let path = found.as_ref().map_or(file.path.trim_start_matches('/'), |found| &found.1);
         let counted = self.files.entry(printable(path)).or_default();
         // A compiler may give the pieces of one component the same name.

@@ -11,7 +11,7 @@ use url::Url;
 
 use super::outline::{Function, Outline, Statement};
 use crate::maps::{MAP_COMMENT, Map};
-use crate::tree::{ending, is_dependency, page_path};
+use crate::tree::{Tree, ending, is_dependency, page_path};
 
 pub const CODE_ENDINGS: [&str; 11] = ["js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx", "vue", "svelte", "astro"];
 /// Folders and marks by which other people's code is known outside `node_modules`.
@@ -155,6 +155,12 @@ impl File {
             path,
             text: text.into(),
         }
+    }
+
+    /// Where it lies in the source folder.
+    pub fn path_in(&self, tree: &Tree) -> Option<String> {
+        let first_line = self.text.lines().next().unwrap_or_default();
+        tree.locate(&self.path, 1, |line| line == first_line)
     }
 
     /// A digest of what a page depends on, by whether it calls any of the file's functions.
