@@ -33,7 +33,10 @@ pub async fn follow(page: &DrivenPage) -> Result<Load, EngineError> {
             .await?;
         let settled = page.settle().await;
         let has_set_off = match settled {
-            Ok(()) => PERFORM.call("takeLeaving", Value::Null).run(page).await.unwrap_or(true),
+            Ok(()) => {
+                let is_leaving = PERFORM.call("takeLeaving", Value::Null).run(page).await.unwrap_or(true);
+                !monitor.update(|state| std::mem::take(&mut state.was_kept_here)) && is_leaving
+            }
             // A call is cut off when the document is swapped.
             Err(EngineError::Failed(_)) => true,
             Err(error) => return Err(error),

@@ -188,7 +188,10 @@ impl Page for DrivenPage {
             self.guard(self.plain_guard()).await?;
         }
         if !matches!(input, Input::Move(_)) {
-            self.monitor.update(|state| state.prompted = Some(tokio::time::Instant::now()));
+            self.monitor.update(|state| {
+                state.prompted = Some(tokio::time::Instant::now());
+                state.was_kept_here = false;
+            });
         }
         let is_touch = lock(&self.viewport).is_touch();
         self.attempt(self.tab.input(input, is_touch)).await

@@ -65,6 +65,8 @@ pub struct State {
     pub stalled: Vec<String>,
     /// When it last had input, or changed its address.
     pub prompted: Option<Instant>,
+    /// The guard has stopped a navigation of the main frame since the latest input.
+    pub was_kept_here: bool,
     /// The id of the one write that the guard's form has sent.
     pub submitted: Option<Option<String>>,
     /// Digests of what the page sent as it first loaded. A reload may send the same, as a new context would.
@@ -195,6 +197,7 @@ impl State {
             Fate::Refuse(reason) => Some(RequestEnd::Refused(reason.clone())),
             Fate::Hold | Fate::Swallow | Fate::Stay | Fate::Answer(_) | Fate::Drop => Some(RequestEnd::Held),
         };
+        self.was_kept_here |= end.is_some() && request.from == Sender::Navigation;
         let passage = match fate {
             Fate::Send => Passage::Sent,
             Fate::Answer(_) | Fate::Drop | Fate::Empty => Passage::Answered,
