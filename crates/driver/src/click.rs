@@ -136,6 +136,8 @@ pub struct ControlState {
     pub by_moving_canvas: bool,
     /// It had moved when the press came down.
     pub missed: bool,
+    /// It started a worker, whose requests may come at any time and name no cause.
+    pub started_worker: bool,
 }
 
 /// One frame's account.

@@ -69,7 +69,7 @@ impl Extent {
         let changes_document = seen.effects.iter().any(|effect| effect.is_in_document());
         match () {
             _ if seen.control.darkens && !seen.routed => Self::InPlace,
-            _ if has(Effect::Pixels) || has(Effect::Media) => Self::Lasting,
+            _ if has(Effect::Pixels) || has(Effect::Media) || seen.control.started_worker => Self::Lasting,
             // A handler that threw half way has left things that nothing shows.
             _ if !seen.errors.is_empty() && !seen.effects.is_empty() && seen.held.is_empty() => Self::Lasting,
             // Only what shows in place is stored again when it is taken back.

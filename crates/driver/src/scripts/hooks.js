@@ -220,6 +220,7 @@
         askedBy.set(channel, cause);
         if (name === "WebSocket") requested(handshakeOf(channel));
         else note("request");
+        if (name === "Worker" && byClick()) tell({ startedWorker: true });
         on("open message", () => enter(askedBy.get(channel) ?? PAGE), channel);
         return channel;
       },

@@ -34,7 +34,7 @@
   let parts = new WeakSet();
   /** The controls that were clicked since the page was at rest. @type {Element[]} */
   let clicked = [];
-  /** @type {{effects: Set<string>, requests: unknown[], playing: boolean, busy: boolean, drawing: boolean, hurried: boolean, awaitsAnswer: boolean}} */
+  /** @type {{effects: Set<string>, requests: unknown[], playing: boolean, busy: boolean, drawing: boolean, hurried: boolean, awaitsAnswer: boolean, startedWorker: boolean}} */
   const heard = {
     effects: new Set(),
     requests: [],
@@ -43,6 +43,7 @@
     drawing: false,
     hurried: false,
     awaitsAnswer: false,
+    startedWorker: false,
   };
   /** @type {{scan: Map<any, any>, animations: Set<Animation>, links: Set<Element>, url: string, title: string, expanded: boolean, selected: boolean, hadSelection: boolean, isDark: boolean, group: Element | null, entry: string | undefined, scroll: [number, number], focus: Element | null, row: () => Set<Element> | undefined}} */
   let before;
@@ -337,7 +338,7 @@
       if (dom.finishAnimations()) await dom.nextFrame();
       observe();
       setCause("click");
-      Object.assign(heard, { effects: new Set(), requests: [], playing: false, hurried: false });
+      Object.assign(heard, { effects: new Set(), requests: [], playing: false, hurried: false, startedWorker: false });
       touched = new Map();
       restyled = [];
       armed = true;
@@ -406,6 +407,7 @@
         showsPlaceholder:
           effects.size > 0 && quiet.signs().some((/** @type {Element} */ sign) => !before.scan.has(sign)),
         missed,
+        startedWorker: heard.startedWorker,
       };
       const pageMoves = [...touched.values()].some((by) => by.has("page"));
       const focus = document.activeElement;
