@@ -102,13 +102,9 @@ const GROWING = {
   frames: [[5, 50], (count) => repeat(count, (at) => `<iframe title="Plot ${at}" srcdoc="<button onclick=&quot;this.after('Booked')&quot;>Book ${at}</button>"></iframe>`)],
   states: [[5, 50], (count) => repeat(count, (at) => `<p><button onclick="d${at}.showModal()">Plot ${at}</button></p><dialog id="d${at}" aria-label="Plot ${at}"><p>Beans in row ${at}</p><button onclick="d${at}.close()">Close</button></dialog>`)],
   forms: [[3, 30], (count) => repeat(count, (at) => `<form aria-label="${word(at)}" method="post"><label>${word(at)} <input name="${word(at)}" required></label><button>Save</button></form>`)],
-  // Each route links to three more, so that the pages stay the same size.
-  routes: [[5, 50], (count) => `<div id="view"></div><button onclick="view.append('!')">Water</button><script>
-    const routes = ${JSON.stringify(Array.from({ length: count }, (_, at) => `#/${word(at)}`))};
-    (onhashchange = () => {
-      const first = Math.max(routes.indexOf(location.hash), 0) * 3 + 1;
-      view.innerHTML = location.hash + routes.slice(first, first + 3).map((route) => '<p><a href="' + route + '">Plot ' + route + '</a>').join("");
-    })()</script>`],
+  // Only the first route lists the others, so that those stay the same size.
+  routes: [[5, 50], (count) => `<div id="list">${repeat(count - 1, (at) => `<p><a href="#/${word(at)}">Plot ${word(at)}</a>`)}</div><p id="shown"></p>
+    <button onclick="shown.append('!')">Water</button><script>if (location.hash) list.remove(); shown.append(location.hash)</script>`],
   rows: [[1000, 10000], (count) => `<table><tr><th>Plot<th>Action${repeat(count, (at) => `<tr><td>Plot ${at}<td><button onclick="this.textContent='Watered'">Water ${at}</button>`)}</table>`],
 };
 
