@@ -167,8 +167,9 @@ impl Changes {
             let others = earlier.held.iter().filter(|held| !known.contains(&held.pattern()));
             others.for_each(|held| held.clone().add_to(&mut report.held));
         }
+        let pages = std::mem::take(&mut *lock(&self.kept));
         if let Some((identity, out)) = self.identity.zip(session.options.out.as_ref()).filter(|_| report.complete)
-            && let Err(error) = last_run::save(out, &identity, report, &lock(&self.kept), &session.options.secrets)
+            && let Err(error) = last_run::save(out, &identity, report, pages, &session.options.secrets)
         {
             report.warnings.push(format!("this run was not kept for {}: {error}", Setting("changed")));
         }

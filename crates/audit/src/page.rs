@@ -47,7 +47,7 @@ impl Audit {
         let mut leads = Leads::default();
         let post = |evidence: &Evidence| {
             if session.options.crawl {
-                leads = self.leads(evidence);
+                leads = self.leads(evidence).distinct(&entry.site.safe_mode);
                 signpost.post(leads.clone());
             }
         };

@@ -10,7 +10,7 @@ mod search;
 mod submit;
 
 use sitegauge_core::Finding;
-use sitegauge_core::evidence::{FormTrial, Outcome, Passage, Sending};
+use sitegauge_core::evidence::{Control, FormTrial, Outcome, Passage, Sending};
 
 use crate::control::about;
 use crate::control::second_try::confirmed;
@@ -46,14 +46,19 @@ pub(crate) fn is_doubtful(trial: &FormTrial) -> bool {
     all.iter().filter_map(|weigh| weigh(trial)).any(|finding| finding.status().is_flagged())
 }
 
+/// Each form that was used.
+fn trials(evidence: &Evidence) -> Result<impl Iterator<Item = (&Control, &FormTrial)>, Missing> {
+    Ok(evidence.controls.get()?.controls.iter().filter_map(|control| match &control.outcome {
+        Outcome::Used(trial) => Some((control, &**trial)),
+        _ => None,
+    }))
+}
+
 /// Adds one finding for each form that `weigh` applies to.
 pub(crate) fn judge_trials(evidence: &Evidence, findings: &mut Findings, weigh: Weigh) -> Judged {
-    for control in &evidence.controls.get()?.controls {
-        if let Outcome::Used(trial) = &control.outcome
-            && let Some(finding) = confirmed(weigh(trial), trial.earlier.as_deref().and_then(weigh))
-        {
-            findings.add(about(finding, control));
-        }
+    for (control, trial) in trials(evidence)? {
+        let finding = confirmed(weigh(trial), trial.earlier.as_deref().and_then(weigh));
+        findings.extend(finding.map(|finding| about(finding, control)));
     }
     Ok(())
 }

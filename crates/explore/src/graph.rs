@@ -11,9 +11,6 @@ use crate::look::Known;
 use crate::restore::{Change, Compartment, Extent};
 use crate::survey::Found;
 
-/// Sorting and paging bring ever more rows. Their controls are left out once a column has this many.
-const ROWS_TRIED: usize = 3;
-
 /// A control in one state. `P` is a probe's plan for it.
 #[derive(Debug, Clone)]
 pub struct Control<P> {
@@ -45,8 +42,8 @@ pub struct Traits {
     pub is_new: bool,
     /// It may work on one screen and not on another, as a link in a phone's drawer does.
     pub is_tried_on_each_screen: bool,
-    /// The same for the controls in one column of a table.
-    pub column: Option<String>,
+    /// The same for the controls in one column of a table, or for the forms that its rows open, with how many are wanted.
+    pub series: Option<(String, usize)>,
     pub compartment: Option<Compartment>,
     /// Set for a control that other pages of the site are likely to share.
     pub shared_key: Option<String>,
@@ -123,9 +120,8 @@ impl<P: Clone> Graph<P> {
     /// Takes in a control that some state shows, unless it is known to show in another.
     pub fn adopt(&mut self, control: Control<P>) {
         let traits = &control.traits;
-        let in_column =
-            self.controls.iter().filter(|known| traits.column.is_some() && known.traits.column == traits.column);
-        let is_wanted = traits.is_new && in_column.count() < ROWS_TRIED;
+        let fellows = self.controls.iter().filter(|known| known.traits.series == traits.series);
+        let is_wanted = traits.is_new && traits.series.as_ref().is_none_or(|(_, wanted)| fellows.count() < *wanted);
         let is_the_same = |known: &&mut Control<P>| {
             let is_elsewhere = traits.is_tried_on_each_screen && known.viewport != control.viewport;
             known.traits.identity == traits.identity && (known.traits.is_hidden || !is_elsewhere)

@@ -37,6 +37,7 @@ use self::attempt::Attempt;
 use self::discover::Discovery;
 pub use self::discover::Wanted;
 pub use self::kinds::is_in_navigation;
+pub(crate) use self::kinds::is_selected;
 use self::plan::{Candidate, Plan};
 use crate::states::StateProbes;
 use crate::what_if::Lead;

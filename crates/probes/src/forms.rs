@@ -1,22 +1,28 @@
 //! Uses a form as a tester would: fills it in, sends it, and looks whether the thing is there.
 
 mod bench;
+mod breaches;
 mod echo;
+mod fill;
 pub mod find;
 mod remove;
 mod send;
 mod values;
 
 use sitegauge_core::EngineError;
-use sitegauge_core::evidence::{Breach, FormTrial, Passage, Purpose, Reloaded, ResourceKind, Sending};
+use sitegauge_core::engine::Script;
+use sitegauge_core::evidence::{Content, FormTrial, Passage, Purpose, Reloaded, ResourceKind, Screen, Sending};
+use sitegauge_driver::scripts::DOM;
 
 pub use self::bench::Bench;
 use self::find::{Field, Form, Widget};
 use self::send::Manner;
-use self::values::{Draft, Style};
+use self::values::{Draft, Meaning, Style};
 
-/// The most rules that are broken for one form.
-const MOST_BREACHES: usize = 3;
+/// How many lines a reload may bring besides the saved item, such as a total or a heading over the list.
+const CHANGING_LINES: usize = 2;
+
+static FORMS: Script = Script { name: "forms", source: include_str!("forms/forms.js"), uses: &[&DOM] };
 
 /// What is called on the page that shows a form's first save, before anything else changes it.
 #[async_trait::async_trait]
@@ -96,7 +102,7 @@ impl Bench<'_, '_> {
     fn further_drafts(&mut self, form: &Form, style: Style, is_taken: bool, has_saved: bool) -> Vec<Draft> {
         let mut drafts = Vec::new();
         let typed = || form.fields.iter().filter(|field| field.widget.is_typed());
-        let first_text = typed().find(|field| field.widget == Widget::Text && values::is_free_text(field));
+        let first_text = typed().find(|field| field.widget == Widget::Text && values::meaning(field) == Meaning::Free);
         if let Some(first) =
             first_text.filter(|_| has_saved && self.is_thorough && form.is_edit() && typed().count() > 1)
         {
@@ -107,9 +113,9 @@ impl Bench<'_, '_> {
             drafts.push(self.draft(form, style, Purpose::RequiredOnly, |field| field.is_required));
         }
         if has_saved && self.is_thorough {
-            for (field, text, what, is_stated) in values::breaches(form).into_iter().take(MOST_BREACHES) {
-                let breach = Breach { field: field.label.clone(), what: what.into(), is_stated };
-                drafts.push(self.draft(form, style, Purpose::Invalid(breach), |_| true).with(field, text));
+            for wrong in breaches::of(form) {
+                let draft = self.draft(form, style, Purpose::Invalid(wrong.breach), |_| true);
+                drafts.push(draft.with(wrong.field, wrong.text));
             }
         }
         drafts
@@ -122,7 +128,11 @@ impl Bench<'_, '_> {
         let mut sendings = Vec::new();
         for way in ways.collect::<Vec<_>>() {
             let draft = self.draft(form, Style::Plain, Purpose::Cancelled(way), |field| field.widget.is_typed());
-            sendings.extend(self.send(draft, Manner::Failing).await?);
+            let Some(mut sending) = self.send(draft, Manner::Failing).await? else { continue };
+            if form.is_edit() && sending.fields.is_none() {
+                sending.reopened = self.reopen().await?.map(|again| again.values());
+            }
+            sendings.push(sending);
         }
         Ok(sendings)
     }
@@ -132,9 +142,13 @@ impl Bench<'_, '_> {
         if !self.is_thorough || (saved.writes.is_empty() && !saved.is_stored) {
             return Ok(());
         }
+        let shown = Screen::of(&self.page().snapshot(Content::STYLES).await?);
         let Some(snapshot) = self.revisit().await? else { return Ok(()) };
         let mark = echo::mark_of(saved);
         let mut reloaded = Reloaded { echoes: echo::find(&snapshot, mark), ..Reloaded::default() };
+        let is_the_items = |line: &&str| reloaded.echoes.iter().any(|echo| echo.lines.iter().any(|own| own == line));
+        let others = Screen::of(&snapshot).beyond(&shown).into_iter().filter(|line| !is_the_items(line)).count();
+        reloaded.is_the_same_view = others <= CHANGING_LINES;
         reloaded.is_in_a_field = echo::is_in_a_field(&snapshot, mark);
         reloaded.shows_its_place = saved.echoes.iter().any(|item| item.is_item && echo::shows_all_of(&snapshot, item));
         if form.is_edit() && reloaded.echoes.is_empty() && !reloaded.is_in_a_field {

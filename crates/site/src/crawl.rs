@@ -57,6 +57,22 @@ impl Leads {
         self
     }
 
+    /// Leads to the same pages with one bare link to each, since an index may have thousands into a few.
+    pub fn distinct(mut self, safe_mode: &SafeMode) -> Self {
+        let mut seen = HashSet::new();
+        let origin = self.reached.as_ref().map(Url::origin);
+        self.links.retain_mut(|(url, label, in_navigation)| {
+            let may_follow = Some(url.origin()) == origin && safe_mode.forbids_link(label, url).is_none();
+            if site::element_fragment(url).is_some() {
+                url.set_fragment(None);
+            }
+            *label = String::new();
+            may_follow && seen.insert((url.clone(), *in_navigation))
+        });
+        self.links.shrink_to_fit();
+        self
+    }
+
     /// Adds the links of another state of the page.
     pub fn and_those_of(mut self, state: &Snapshot) -> Self {
         self.links.extend(Self::of(state).links);

@@ -148,15 +148,15 @@ pub(super) fn save(
     out: &Path,
     identity: &Identity,
     report: &Report,
-    pages: &[String],
+    pages: Vec<String>,
     secrets: &Secrets,
 ) -> std::io::Result<()> {
     let path = out.join(NAME);
     let mut runs = read(&path).unwrap_or_default().runs;
     runs.retain(|run| !run.identity.is_like(identity));
     runs.truncate(MOST_RUNS - 1);
-    let hidden = |json: &String| Ok(secrets.hide_in(serde_json::from_str::<serde_json::Value>(json)?)?.to_string());
-    let pages = pages.iter().map(hidden).collect::<serde_json::Result<_>>()?;
+    let hidden = |json: String| Ok(secrets.hide_in(serde_json::from_str::<serde_json::Value>(&json)?)?.to_string());
+    let pages = pages.into_iter().map(hidden).collect::<serde_json::Result<_>>()?;
     let (identity, held) = secrets.hide_in((identity.clone(), report.held.clone()))?;
     runs.insert(0, Stored { identity, id: report.run.id.clone(), held, pages });
     sitegauge_site::write_whole(&path, &serde_json::to_vec(&File { schema: SCHEMA, runs })?)

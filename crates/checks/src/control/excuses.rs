@@ -32,6 +32,11 @@ pub fn at_rest(control: &Control, evidence: &Evidence) -> Option<&'static str> {
     };
     let is_home = has_phrase(&markup.marks, &["brand", "logo"]) || has_phrase(label, &["home"]);
     let goes_back = (is_short && is_backward(label)) || has_phrase(&markup.marks, &["prev", "previous"]);
+    let is_in_a_link_here = control.href.as_ref() == Some(evidence.final_url());
+    // A menu's button often shows what is chosen in it.
+    let opener = control.via.last().and_then(|step| step.place.as_ref()).map(|place| words(&place.label).join(" "));
+    let names_the_present_choice = matches!(&control.outcome, Outcome::Operated(click) if click.only_closed_menu)
+        && opener.is_some_and(|opener| !opener.is_empty() && words(label).join(" ").ends_with(&opener));
     match control.kind {
         _ if matches!(&control.outcome, Outcome::Operated(click) if click.after_forward) => None,
         _ if markup.is_grip => Some("it is dragged, and not clicked"),
@@ -39,6 +44,8 @@ pub fn at_rest(control: &Control, evidence: &Evidence) -> Option<&'static str> {
             Some("the journey has clicked it already")
         }
         _ if markup.is_selected => Some("it is the one that is selected"),
+        ControlKind::Button if is_in_a_link_here => Some("it stands for this page"),
+        ControlKind::Button if names_the_present_choice => Some("it may be the one that is chosen"),
         ControlKind::Navigation if is_home || is_own_entry() => Some("it stands for this page"),
         ControlKind::Button | ControlKind::Navigation if goes_back => Some("there may be nothing to go back to"),
         ControlKind::Button if markup.is_reset || (is_short && RESETTING.is_in(label)) => {

@@ -1,13 +1,17 @@
-use sitegauge_core::evidence::{FormTrial, Purpose};
+use sitegauge_core::Finding;
+use sitegauge_core::evidence::{Breach, FormTrial, Purpose, Sending};
 
-use super::{judge_trials, quoted, worst};
+use super::{quoted, trials, worst};
+use crate::control::about;
+use crate::control::second_try::confirmed;
 use crate::prelude::*;
 
 check! {
     /// A form does not save a value that breaks its own rule.
     ///
-    /// It fails for a rule that the markup states: a required field with only spaces, a malformed email address, a number
-    /// below its minimum. It warns where only the label implies the rule, as for a negative price.
+    /// It fails for a rule that the markup states: a required field left blank, a malformed address, a number or a day outside
+    /// its limits. It warns where only the words imply the rule: no name, a negative price, a minimum above its maximum,
+    /// an end before its start, a booking in the past, letters for a phone number.
     ///
     /// Bad:
     ///
@@ -42,12 +46,38 @@ check! {
 }
 
 fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
-    judge_trials(evidence, findings, weigh)
+    for (control, trial) in trials(evidence)? {
+        let verdict = |breach: &Breach| {
+            let earlier = trial.earlier.as_deref().and_then(|earlier| weigh_breach(earlier, breach));
+            let finding = about(confirmed(weigh_breach(trial, breach), earlier)?, control);
+            Some(match finding.status().is_flagged() {
+                true => finding.subject(format!("{} {} {}", control.path.join(" > "), breach.field, breach.what)),
+                false => finding,
+            })
+        };
+        let (flagged, others): (Vec<_>, Vec<_>) =
+            breaches(trial).filter_map(verdict).partition(|finding| finding.status().is_flagged());
+        let stands_for_all = others.into_iter().max_by_key(|finding| finding.status() == Status::Skip);
+        findings.extend(stands_for_all.filter(|_| flagged.is_empty()).into_iter().chain(flagged));
+    }
+    Ok(())
 }
 
+fn breaches(trial: &FormTrial) -> impl Iterator<Item = &Breach> {
+    trial.sendings.iter().filter_map(|sending| match &sending.purpose {
+        Purpose::Invalid(breach) => Some(breach),
+        _ => None,
+    })
+}
+
+/// The first broken rule that is flagged.
 pub(super) fn weigh(trial: &FormTrial) -> Option<Observation> {
-    worst(&trial.sendings, |sending| {
-        let Purpose::Invalid(breach) = &sending.purpose else { return None };
+    breaches(trial).filter_map(|breach| weigh_breach(trial, breach)).find(|finding| finding.status().is_flagged())
+}
+
+fn weigh_breach(trial: &FormTrial, breach: &Breach) -> Option<Observation> {
+    let is_its_own = |sending: &&Sending| matches!(&sending.purpose, Purpose::Invalid(own) if own == breach);
+    worst(trial.sendings.iter().filter(is_its_own), |sending| {
         if !sending.is_saved() {
             return Some(Observation::pass("it does not save values that break its rules"));
         }

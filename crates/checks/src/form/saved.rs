@@ -1,4 +1,5 @@
 use sitegauge_core::evidence::{Echo, Entered, FormTrial, MARK_LENGTH, MARKUP, Outcome, Purpose, Sending, ValueKind};
+use sitegauge_core::words::YESTERDAY;
 
 use super::{judge_trials, quoted, worst};
 use crate::numbers::numbers_in;
@@ -49,8 +50,10 @@ const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "au
 fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     judge_trials(evidence, findings, weigh)?;
     let is_in_memory = |sending: &Sending| {
-        sending.is_saved()
-            && sending.echoes.iter().any(|echo| echo.is_item)
+        let is_shown = !sending.echoes.is_empty() || sending.has_changed_the_page;
+        sending.purpose == Purpose::Full
+            && sending.is_saved()
+            && is_shown
             && sending.writes.is_empty()
             && !sending.is_stored
     };
@@ -65,11 +68,11 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
 pub(super) fn weigh(trial: &FormTrial) -> Option<Observation> {
     let valid = || trial.sendings.iter().filter(|sending| matches!(sending.purpose, Purpose::Full | Purpose::OneField));
     let was_held = || valid().next().is_some() && valid().all(Sending::was_stopped);
-    worst(valid().filter(|sending| sending.is_saved()), weigh_save)
+    worst(valid().filter(|sending| sending.is_saved()), |sending| weigh_save(sending, trial.is_edit))
         .or_else(|| was_held().then(|| Observation::skip("its write was held; --allow-writes reads it back")))
 }
 
-fn weigh_save(sending: &Sending) -> Option<Observation> {
+fn weigh_save(sending: &Sending, is_edit: bool) -> Option<Observation> {
     let later = sending.reloaded.iter().flat_map(|reloaded| &reloaded.echoes);
     let echoes: Vec<_> = sending.echoes.iter().chain(later).collect();
     if let Some((value, (change, claim))) =
@@ -88,11 +91,21 @@ fn weigh_save(sending: &Sending) -> Option<Observation> {
         let finding = Observation::fail(actual).expected("no change").fix("Save the fields that were left alone too.");
         return Some(finding.until(Claim::AfterReload(Claim::Keeps(field.clone()).into())));
     }
+    let is_dated = sending.values.iter().any(|value| value.kind == ValueKind::Date);
+    let mut own_lines =
+        sending.echoes.iter().filter(|echo| echo.is_item && !is_dated && !is_edit).flat_map(|it| &it.lines);
+    if let Some(line) = own_lines.find(|line| YESTERDAY.is_in(line)) {
+        let finding = Observation::fail(format!("the item that it has just made says {}", quoted(line)));
+        return Some(
+            finding.expected("today").fix("Round the time since then down.").until(Claim::Hides(line.clone())),
+        );
+    }
     let shows_it = Claim::Shows(sending.mark().into_iter().map(String::from).collect());
     match &sending.reloaded {
         Some(then)
             if sending.echoes.is_empty()
-                && !sending.has_added_an_item
+                && !sending.has_changed_the_page
+                && then.is_the_same_view
                 && then.echoes.iter().any(|echo| echo.is_item) =>
         {
             Some(

@@ -135,7 +135,8 @@ fn missing_host<'a>(text: &str, activity: &'a Activity) -> Option<&'a str> {
         says(&["is not defined", "is not a function", "is not a constructor", "requires", "Failed to fetch dyn"]);
     let lacks_data = says(&["Failed to fetch", "Network Error", "NetworkError", "Failed to load"]);
     let font = activity.refused(ResourceKind::Font).filter(|_| lacks_data);
-    let script = activity.refused(ResourceKind::Script).filter(|_| lacks_code);
+    // A loader may throw the `error` event of its script's element.
+    let script = activity.refused(ResourceKind::Script).filter(|_| lacks_code || says(&["target: script"]));
     script.or(font).or_else(|| activity.refused(ResourceKind::Fetch).filter(|_| lacks_data))?.url.host_str()
 }
 

@@ -79,7 +79,7 @@ pub struct Sending {
     pub values: Vec<Entered>,
     /// From the form's state to the click that sends it.
     pub steps: Vec<Step>,
-    /// Its button stayed disabled.
+    /// Its button stayed disabled, or a field would not take its wrong value.
     pub is_blocked: bool,
     /// What the click did.
     pub effects: Vec<Effect>,
@@ -97,10 +97,12 @@ pub struct Sending {
     pub screen: Option<Content>,
     /// The label and the value of each text field afterwards, if the form was still there.
     pub fields: Option<Vec<(String, String)>>,
+    /// The same, when a form that had been cancelled was opened again.
+    pub reopened: Option<Vec<(String, String)>>,
     /// Where the marks showed afterwards.
     pub echoes: Vec<Echo>,
-    /// The list that shows such items grew.
-    pub has_added_an_item: bool,
+    /// The list that shows such items grew, or its dialog closed on a page that had changed.
+    pub has_changed_the_page: bool,
     /// A mark went into the browser's storage.
     pub is_stored: bool,
     /// For each field that was left alone and differed when the form was opened again: its label, and both values.
@@ -177,6 +179,8 @@ pub struct Echo {
 pub struct Reloaded {
     /// Where the marks show now.
     pub echoes: Vec<Echo>,
+    /// But for those, it shows what it did before the reload, and no other tab or panel.
+    pub is_the_same_view: bool,
     /// A field holds a mark.
     pub is_in_a_field: bool,
     /// The list that had the item shows, and has no further page. For an edit, its form could be opened again.
@@ -225,7 +229,7 @@ impl Sending {
 
     /// The words with which the form refused its values.
     pub fn complaint(&self) -> Option<&String> {
-        let has_worked = self.success().is_some() || !self.echoes.is_empty() || self.has_added_an_item;
+        let has_worked = self.success().is_some() || !self.echoes.is_empty() || self.has_changed_the_page;
         let in_words = self.messages().find(|line| FORM_ERROR.is_in(line)).or_else(|| self.failure());
         in_words.or(self.invalid.first()).filter(|_| !has_worked && self.fields.is_some())
     }
@@ -242,7 +246,7 @@ impl Sending {
 
     /// Whether the page says, in words or by showing them, that it has saved the values, and nothing stands against that.
     pub fn is_saved(&self) -> bool {
-        let says_so = self.success().is_some() || !self.echoes.is_empty() || self.has_added_an_item;
+        let says_so = self.success().is_some() || !self.echoes.is_empty() || self.has_changed_the_page;
         says_so && !self.was_stopped() && self.failed_write().is_none() && self.failure().is_none()
     }
 }

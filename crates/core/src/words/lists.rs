@@ -128,6 +128,18 @@ pub static QUANTITY: List = List::named("quantity");
 pub static BIRTH: List = List::named("birth");
 /// Fields that end what an earlier one starts.
 pub static ENDING: List = List::named("ending");
+/// Fields and forms that are about a day yet to come.
+pub static UPCOMING: List = List::named("upcoming");
+/// Fields for the lower end of a range.
+pub static LEAST: List = List::named("least");
+/// Fields for its upper end.
+pub static MOST: List = List::named("most");
+/// Amounts that may be negative.
+pub static SIGNED: List = List::named("signed");
+/// Fields that may stay empty.
+pub static OPTIONAL: List = List::named("optional");
+/// How a page names the day before this one.
+pub static YESTERDAY: List = List::named("yesterday");
 /// Fields that take one plain word.
 pub static IDENTIFIER: List = List::named("identifier");
 /// Fields that only paying needs.

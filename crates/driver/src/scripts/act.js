@@ -30,6 +30,14 @@
     words: (_, [element]) =>
       element ? `${element.getAttribute("aria-label") ?? ""} ${element.textContent?.slice(0, 2000)}` : "",
 
+    /** What styles an element and its icons, but for the marks of the focus. @param {null} _ @param {Element[]} elements */
+    async look(_, [element]) {
+      await dom.nextFrame();
+      const parts = element ? [element, ...element.querySelectorAll("svg, i, img")] : [];
+      const classes = (/** @type {Element} */ part) => [...part.classList].filter((name) => !/focus/i.test(name));
+      return parts.map((part) => [classes(part), part.getAttribute("style"), part.getAttribute("fill")]).join();
+    },
+
     /** @param {null} _ @param {Element[]} elements */
     isField: (_, [element]) => !!element?.matches("textarea, input:not([type=submit], [type=button], [type=image])"),
 

@@ -121,7 +121,9 @@
       if (!field.matches(":focus-within")) throw new Error("the field did not take the focus");
       if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
       else getSelection()?.selectAllChildren(field);
-      if (text && text.length <= LONGEST_TYPED && !/[\n\r\t]/.test(text)) return true;
+      // A sign alone is no number, so a script may drop it before the first digit comes. Such a text is pasted.
+      const isSigned = field.matches("[type=number]") && text.startsWith("-");
+      if (text && text.length <= LONGEST_TYPED && !/[\n\r\t]/.test(text) && !isSigned) return true;
       document.execCommand(text ? "insertText" : "delete", false, text);
       return false;
     },

@@ -450,7 +450,9 @@
 
     /** Takes the focus away, and names the parts of the screen that change by themselves. */
     async calm() {
-      if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
+      const focus = document.activeElement;
+      // A dropdown that has the focus closes without it.
+      if (focus instanceof HTMLElement && focus.ariaExpanded !== "true") focus.blur();
       await dom.nextFrame();
       scan.hideRipples();
       dom.finishAnimations();

@@ -54,7 +54,7 @@ impl<'a> Assembler<'a> {
             let parent_at = usize::try_from(*nodes.parent_index.get(at)?).ok();
             let parent = parent_at.and_then(|parent| *added.get(parent)?);
             let is_root = parent_at == Some(0) && node_type == ELEMENT;
-            let (layout, generated) = layouts.remove(&at).unzip();
+            let (layout, generated) = layouts.get_mut(at).and_then(Option::take).unzip();
             let mut node = match node_type {
                 _ if parent.is_none() && !is_root => continue,
                 ELEMENT => element(captured, captured.text(*nodes.node_name.get(at)?), nodes.attributes.get(at)?),
@@ -135,18 +135,20 @@ impl<'a> Assembler<'a> {
         (frame, offset)
     }
 
-    /// Each node's box with its generated text. A node with several boxes keeps the first, and the lines of all.
+    /// Each node's box with its generated text, by its index. A node with several boxes keeps the first, and the lines of all.
     fn layouts(
         &mut self,
         piece: usize,
         captured: &'a Captured,
         document: &'a Document,
         offset: Point,
-    ) -> HashMap<usize, (Layout, String)> {
+    ) -> Vec<Option<(Layout, String)>> {
         let boxes = &document.layout;
-        let mut layouts: HashMap<usize, (Layout, String)> = HashMap::with_capacity(boxes.node_index.len());
-        for (at, ((node, bounds), style)) in boxes.node_index.iter().zip(&boxes.bounds).zip(&boxes.styles).enumerate() {
-            let (_, generated) = layouts.entry(*node).or_insert_with(|| {
+        let mut layouts = vec![None; document.nodes.node_type.len()];
+        for (at, ((node, bounds), style)) in boxes.node_index.iter().zip(&boxes.bounds).zip(&boxes.styles.0).enumerate()
+        {
+            let Some(slot) = layouts.get_mut(*node) else { continue };
+            let (_, generated) = slot.get_or_insert_with(|| {
                 let values = || style.iter().map(|value| captured.text(*value).to_owned()).collect();
                 let mut layout = Layout::default();
                 layout.style = *self.styles.entry((piece, style)).or_insert_with(|| self.snapshot.add_style(values()));
@@ -159,7 +161,9 @@ impl<'a> Assembler<'a> {
             }
         }
         for (at, bounds) in document.text_boxes.layout_index.iter().zip(&document.text_boxes.bounds) {
-            if let Some((layout, _)) = boxes.node_index.get(*at).and_then(|node| layouts.get_mut(node)) {
+            if let Some((layout, _)) = boxes.node_index.get(*at).and_then(|node| layouts.get_mut(*node)?.as_mut()) {
+                // Most texts have one line, and a vector starts with room for four.
+                layout.lines.reserve_exact(usize::from(layout.lines.is_empty()));
                 layout.lines.push(rect(*bounds).moved(offset));
             }
         }

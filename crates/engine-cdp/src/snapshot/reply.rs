@@ -1,8 +1,10 @@
 //! Lenient types for the browser's snapshot replies. The generated ones reject what current Chromium sends.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
-use serde::Deserialize;
+use serde::de::{SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 
 /// An index into [`Captured::strings`]; negative for none.
 pub type Text = i64;
@@ -72,10 +74,36 @@ impl Sparse {
 #[serde(default, rename_all = "camelCase")]
 pub struct Boxes {
     pub node_index: Vec<usize>,
-    pub styles: Vec<Vec<Text>>,
+    pub styles: Rows,
     pub bounds: Vec<[f64; 4]>,
     pub text: Vec<Text>,
     pub paint_orders: Vec<u32>,
+}
+
+/// Each box's computed styles. Few rows differ, so those are kept once as they are read.
+#[derive(Default)]
+pub struct Rows(pub Vec<Arc<[Text]>>);
+
+impl<'de> Deserialize<'de> for Rows {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_seq(Self::default())
+    }
+}
+
+impl<'de> Visitor<'de> for Rows {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str("rows of computed styles")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut rows: A) -> Result<Self, A::Error> {
+        let mut distinct: HashMap<Vec<Text>, Arc<[Text]>> = HashMap::new();
+        while let Some(row) = rows.next_element()? {
+            self.0.push(distinct.entry(row).or_insert_with_key(|row| row[..].into()).clone());
+        }
+        Ok(self)
+    }
 }
 
 #[derive(Deserialize, Default)]

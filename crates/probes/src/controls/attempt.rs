@@ -7,7 +7,7 @@ use serde_json::Value;
 use sitegauge_core::engine::{Guard, Input, Key};
 use sitegauge_core::evidence::{ControlKind, Effect, Operation, Outcome, Untested};
 use sitegauge_core::snapshot::Handle;
-use sitegauge_core::{EngineError, Page, Point, words};
+use sitegauge_core::{EngineError, Page, Point, steps, words};
 use sitegauge_driver::click::{self, Aim, Seen};
 use sitegauge_driver::scripts::{ACT, WATCH};
 use sitegauge_driver::steps::{fill, relocate};
@@ -41,6 +41,16 @@ pub struct Attempt<'a> {
 
 fn is_under_layer(outcome: &Outcome) -> bool {
     matches!(outcome, Outcome::Covered(_) | Outcome::Untested(Untested::UnderDialog))
+}
+
+/// What styles a control and its icons.
+async fn look_of(page: &dyn Page, control: &Handle) -> Result<String, EngineError> {
+    ACT.call("look", Value::Null).on(std::slice::from_ref(control)).run(page).await
+}
+
+async fn look_unpointed(page: &dyn Page, control: &Handle) -> Result<String, EngineError> {
+    page.input(Input::Move(Point::default())).await?;
+    look_of(page, control).await
 }
 
 impl<'a> Attempt<'a> {
@@ -243,6 +253,10 @@ impl<'a> Attempt<'a> {
             && self.operator.pictures_left.fetch_update(Ordering::Relaxed, Ordering::Relaxed, take_one).is_ok();
         let may_restyle = may_compare && self.first_click().is_none_or(|click| click.wrote);
         let before = if may_restyle || is_pictured { Some(Still::take(page).await?) } else { None };
+        // A menu, and what shows under the pointer, may go when that leaves.
+        let is_hovered = self.candidate.found.via.iter().any(|step| matches!(step.action, steps::Action::Hover(_)));
+        let may_leave = may_compare && !may_restyle && !self.plan.is_menu_item && !is_hovered;
+        let unpointed = if may_leave { Some(look_unpointed(page, control).await?) } else { None };
         let mut seen = match self.plan.action {
             Action::Choose => self.choose(page, control, point, operation.choice.insert(Default::default())).await?,
             _ if self.plan.is_header => self.sort(page, control, point, &mut operation.orders).await?,
@@ -260,6 +274,13 @@ impl<'a> Attempt<'a> {
                 operation.pictures = Some((before.png, after.png));
                 operation.clicked_at = point;
             }
+        }
+        // A rating's star is lit by the pointer already, and the click only makes that last.
+        if let Some(unpointed) = unpointed.filter(|_| seen.effects.is_empty() && !seen.wrote)
+            && look_of(page, control).await? != unpointed
+            && look_unpointed(page, control).await? != unpointed
+        {
+            seen.effects.insert(Effect::State);
         }
         // What changes after the click both times, and never without it, is the click's doing by a route that hooks miss.
         if self.first_click().is_some_and(|click| !click.unexplained.is_disjoint(&seen.unexplained)) {
@@ -282,9 +303,15 @@ impl<'a> Attempt<'a> {
         operation: &mut Operation,
     ) -> Result<bool, EngineError> {
         let primer = self.primer();
+        let first_look = look_of(page, control).await?;
         let was_primed = self.prime(page, primer.as_ref()).await?;
         if was_primed && let Aim::At(point) = click::aim(page, control).await? {
+            let has_lost_its_look = look_of(page, control).await? != first_look;
             seen.effects = self.operate(page, control, point, NONSENSE).await?.effects;
+            // It was the chosen one of a set, which nothing but its style says.
+            if has_lost_its_look && look_of(page, control).await? == first_look {
+                seen.effects.insert(Effect::State);
+            }
             operation.after_forward = words::is_backward(self.plan.label())
                 && primer.is_some_and(|primer| words::is_forward(primer.plan.label()));
         }

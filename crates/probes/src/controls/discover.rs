@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use sitegauge_core::evidence::{Control, ControlKind, Outcome, Untested};
-use sitegauge_core::steps::Place;
+use sitegauge_core::steps::{Place, Step};
 use sitegauge_core::text::{has_phrase, shorten};
 use sitegauge_core::{NodeRef, Viewport, libraries, site, words};
 use sitegauge_explore::Survey;
@@ -18,6 +18,11 @@ use super::kinds::{
 use super::plan::{Action, Candidate, Plan};
 use crate::forms::find::{self, Form};
 use crate::lists::find::List;
+
+/// Sorting and paging bring ever more rows. Their controls are left out once a column has this many.
+const ROWS_TRIED: usize = 3;
+/// A taller element is a section, whose parts are transparent for other reasons than the pointer.
+const TALLEST_CARD: f64 = 500.0;
 
 /// Which controls the chosen checks ask about.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -179,7 +184,9 @@ impl<'a> Discovery<'a> {
         if !self.survey.via.is_empty() {
             node.drop_made_up_ids(&mut target);
         }
-        let href = node.href().filter(|_| !goes_nowhere(node));
+        // A button inside a link does what the link does.
+        let link = node.self_and_ancestors().take(2).find(|outer| outer.is_link());
+        let href = link.filter(|link| !goes_nowhere(*link)).and_then(NodeRef::href);
         let leads_here =
             href.as_ref().zip(self.survey.snapshot.url()).is_some_and(|(href, page)| site::same_document(href, page));
         let in_furniture = node.ancestors().any(|outer| {
@@ -217,15 +224,11 @@ impl<'a> Discovery<'a> {
             |outer: NodeRef<'_>| outer.role() == "menu" || outer.classes().any(|class| class.ends_with("-menu"));
         let only_closes = words::CLOSE.is_in(&target.label) || has_phrase(&target.label, &["done", "back"]);
         let is_in_drawer = self.opened_navigation && self.is_second_screen && kind == ControlKind::Navigation;
+        let class = node.attr("class").unwrap_or_default();
+        let shape = format!("{kind:?} {} {class} {}", node.tag(), form_shape(node, kind));
         let traits = Traits {
             // An app that draws only the active panel puts other controls in the same place.
             identity: format!("{kind:?} {} {}", found.place.selector, target.label),
-            shape: format!(
-                "{kind:?} {} {} {}",
-                node.tag(),
-                node.attr("class").unwrap_or_default(),
-                form_shape(node, kind)
-            ),
             group: match kind {
                 _ if self.is_second_screen || kind == ControlKind::Menu => Group::Phone,
                 ControlKind::Tab => Group::Tabs,
@@ -238,7 +241,11 @@ impl<'a> Discovery<'a> {
             is_new: self.is_new(node),
             is_tried_on_each_screen: is_in_drawer,
             compartment: compartment_of(node, column.as_ref()),
-            column,
+            series: match kind {
+                ControlKind::Form => Some((shape.clone(), 1)),
+                _ => column.map(|column| (column, ROWS_TRIED)),
+            },
+            shape,
             shared_key: (in_furniture && !depends_on_page && kind != ControlKind::Tab).then_some(shared_key),
         };
         let plan = Plan {
@@ -325,7 +332,10 @@ impl<'a> Discovery<'a> {
             matches!(candidate.plan.action, Action::Choose) && super::fields::is_transparent_face(operated);
         if !is_heard && !lies_over_its_look && !operated.self_and_descendants().take(20).any(NodeRef::is_shown) {
             candidate.traits.is_hidden = true;
-            return Err(Outcome::Untested(Untested::Hidden));
+            let holder = shown_by_hovering(operated).filter(|_| self.wanted.explore && !self.viewport.is_touch());
+            let holder = Place::of(holder.ok_or(Outcome::Untested(Untested::Hidden))?);
+            candidate.found.via.push(Step::hover(holder.locator()).at(holder));
+            candidate.plan.record.via = candidate.found.via.clone();
         }
         let proceeds = self.wanted.explore
             && candidate.plan.record.kind == ControlKind::Button
@@ -354,6 +364,17 @@ impl<'a> Discovery<'a> {
             _ => Ok(()),
         }
     }
+}
+
+/// For a control that is only transparent, as a card's own buttons are, the element that the pointer may show it on.
+fn shown_by_hovering(control: NodeRef<'_>) -> Option<NodeRef<'_>> {
+    let holder = control.ancestors().take(4).find(|outer| outer.is_shown())?;
+    let is_in_its_place = control.is_rendered() && holder.rect().intersection(control.visible_rect()).area() > 16.0;
+    let is_in_a_layer = || {
+        let mut faded = control.self_and_ancestors().take_while(|outer| *outer != holder);
+        faded.any(|outer| matches!(outer.role(), "dialog" | "menu" | "tabpanel") || outer.style("position") == "fixed")
+    };
+    (is_in_its_place && holder.rect().height < TALLEST_CARD && !is_in_a_layer()).then_some(holder)
 }
 
 /// Whether a click on a neighbour is likely to take back one on this control: the choice that was made, or "previous" for "next".

@@ -12,6 +12,7 @@ use sitegauge_driver::clock::CLICK_WORK;
 use sitegauge_driver::scripts::{ACT, WATCH};
 use sitegauge_driver::steps::{fill, find_again, press};
 
+use sitegauge_explore::graph::Status;
 use sitegauge_explore::restore;
 
 use super::attempt::Attempt;
@@ -149,9 +150,15 @@ impl Attempt<'_> {
     /// A working neighbour whose click may give this control something to do, as "next" does for "previous".
     pub fn primer(&self) -> Option<Candidate> {
         let changes_the_page = |other: &&Candidate| {
-            let Some(Outcome::Operated(click)) = other.outcome() else { return false };
+            let (Status::Done(Outcome::Operated(click)) | Status::Doubted(Outcome::Operated(click))) = &other.status
+            else {
+                return false;
+            };
             let is_in_place = |effect: &Effect| effect.is_in_document() && *effect != Effect::Validation;
-            !click.expanded && click.effects.iter().any(is_in_place) && !click.effects.contains(&Effect::Overlay)
+            // A change of style alone is no effect until a second try has seen its pixels.
+            let has_changed = click.wrote || click.effects.iter().any(is_in_place);
+            let stays = click.address.is_none() && !click.effects.contains(&Effect::Overlay);
+            has_changed && stays && !click.expanded && other.found.place != self.candidate.found.place
         };
         let graph = self.operator.explorer.graph();
         let neighbours = graph.controls.iter().filter(|other| {

@@ -125,7 +125,9 @@ impl Attempt<'_> {
             is_second_screen: parent.traits.group == Group::Phone,
         };
         let mut found = discovery.controls();
-        found.retain(|candidate| !candidate.traits.is_hidden && candidate.traits.identity != parent.traits.identity);
+        found.retain(|candidate| {
+            (candidate.is_due() || !candidate.traits.is_hidden) && candidate.traits.identity != parent.traits.identity
+        });
         for candidate in &mut found {
             let own = &mut candidate.plan.record;
             if own.path.is_empty() && self.plan.kind() == ControlKind::Tab {

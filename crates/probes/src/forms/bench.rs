@@ -88,16 +88,17 @@ impl<'a, 's> Bench<'a, 's> {
         let hash = stable_hash(&place) >> 16;
         let letters = [1, 26, 26 * 26].map(|unit| char::from(b'a' + (hash / unit % 26) as u8));
         let mark = MARK.chars().chain(letters).collect();
-        Draft::of(form, &Recipe { mark, style, round: self.round, given: &self.visit.values }, purpose, |field| {
-            is_filled(field) && self.is_harmless(field)
-        })
+        let recipe = Recipe { mark, style, round: self.round, given: self.visit.values.to_vec() };
+        Draft::of(form, recipe, purpose, |field| is_filled(field) && self.is_harmless(field))
     }
 
-    /// A box or an option such as "Delete selected" would turn the form into an action.
-    fn is_harmless(&self, field: &Field) -> bool {
+    /// A box, an option or a button such as "Delete selected" would turn the form into an action.
+    pub(super) fn is_harmless(&self, field: &Field) -> bool {
+        let safe_mode = &self.visit.safe_mode;
         match &field.widget {
-            Widget::Select(Some(option)) => self.visit.safe_mode.word_in_name(option).is_none(),
-            widget => widget.is_typed() || self.visit.safe_mode.word_in_name(&field.label).is_none(),
+            Widget::Select(Some(option)) => safe_mode.word_in_name(option).is_none(),
+            Widget::Choice if safe_mode.is_signed_in() && !field.label.contains(char::is_alphanumeric) => false,
+            widget => widget.is_typed() || safe_mode.word_in_name(&field.label).is_none(),
         }
     }
 
@@ -144,7 +145,7 @@ impl<'a, 's> Bench<'a, 's> {
         Ok(None)
     }
 
-    async fn shown(&self) -> Result<Option<Form>, EngineError> {
+    pub(super) async fn shown(&self) -> Result<Option<Form>, EngineError> {
         let Some(trigger) = find_again(&*self.page, self.trigger).await? else { return Ok(None) };
         if !matches!(click::aim(&*self.page, &trigger).await?, Aim::At(_) | Aim::Disabled) {
             return Ok(None);

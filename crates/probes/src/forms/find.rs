@@ -1,10 +1,12 @@
 //! Finds the forms in a snapshot: groups of fields with a way to send them, with or without a `<form>`.
 
+use sitegauge_core::safety::SafeMode;
 use sitegauge_core::steps::Place;
 use sitegauge_core::text::{collapse, has_phrase, shorten};
 use sitegauge_core::{NodeRef, libraries, words};
 
 use crate::controls::forms::is_search_field;
+use crate::controls::is_selected;
 
 /// How far above a button its fields are looked for.
 const LEVELS: usize = 6;
@@ -18,6 +20,8 @@ pub struct Form {
     pub trigger: Place,
     pub cancel: Option<Place>,
     pub is_in_dialog: bool,
+    /// Its button's words and the heading above it.
+    pub title: String,
 }
 
 #[derive(Debug, Clone)]
@@ -44,6 +48,10 @@ pub enum Widget {
     Select(Option<String>),
     /// A button or a combobox that opens a list or a calendar, and has nothing chosen.
     Picker,
+    /// A calendar that always shows, with no day chosen.
+    Calendar,
+    /// One of a row of like buttons, such as stars or times of day.
+    Choice,
     Checkbox,
     /// The first button of a group in which none is on.
     Radio,
@@ -84,9 +92,13 @@ impl Form {
         let is_cancel =
             |node: &NodeRef<'_>| is_button(*node) && node.is_shown() && words::CLOSE.whole(&node.name()).is_some();
         let cancels = dialog.unwrap_or(holder).descendants().filter(is_cancel);
+        let trigger = Place::of(trigger(holder)?);
+        let is_heading = |node: &NodeRef<'_>| node.heading_level().is_some() && node.is_shown();
+        let heading = holder.self_and_ancestors().take(LEVELS).find_map(|outer| outer.descendants().find(is_heading));
         Some(Self {
             fields: holder.descendants().filter_map(field).take(MOST_FIELDS).collect(),
-            trigger: Place::of(trigger(holder)?),
+            title: format!("{} {}", trigger.label, heading.map(NodeRef::text).unwrap_or_default()),
+            trigger,
             cancel: cancels.min_by_key(|button| !has_phrase(&button.name(), &["cancel"])).map(Place::of),
             is_in_dialog: dialog.is_some(),
         })
@@ -154,6 +166,10 @@ pub fn holder_around(button: NodeRef<'_>) -> Option<NodeRef<'_>> {
     (first.index() < button.index() && trigger(holder) == Some(button)).then_some(holder)
 }
 
+pub fn is_dialog(node: NodeRef<'_>) -> bool {
+    matches!(node.role(), "dialog" | "alertdialog") && node.is_shown()
+}
+
 fn is_button(node: NodeRef<'_>) -> bool {
     node.is_element() && (node.role() == "button" || node.is_submit()) && !node.attr_is("type", "reset")
 }
@@ -186,7 +202,7 @@ fn field(node: NodeRef<'_>) -> Option<Field> {
     if !shows || node.attr_is("aria-hidden", "true") || (node.has_attr("readonly") && widget != Widget::Picker) {
         return None;
     }
-    let label = label_of(node);
+    let label = if widget == Widget::Choice { SafeMode::label_of(node) } else { label_of(node) };
     Some(Field {
         place: Place::of(node),
         is_required: node.has_attr("required") || node.attr_is("aria-required", "true") || label.contains('*'),
@@ -213,6 +229,10 @@ fn widget(node: NodeRef<'_>) -> Option<Widget> {
         ("textarea", ..) => Widget::Area,
         (_, "combobox", _) if !node.has_attr("list") => is_unchosen().then_some(Widget::Picker)?,
         (_, "button", _) if opens => is_unchosen().then_some(Widget::Picker)?,
+        (_, "button", _) => is_one_of_a_row(node).then_some(Widget::Choice)?,
+        (_, "grid", _) if node.descendants().any(is_day) => {
+            (!node.descendants().any(|day| day.attr_is("aria-selected", "true"))).then_some(Widget::Calendar)?
+        }
         (_, "checkbox", _) => Widget::Checkbox,
         (_, "radio", _) => starts_an_unchosen_group(node).then_some(Widget::Radio)?,
         (_, "group", _) if node.children().any(|part| part.attr_is("role", "spinbutton")) => Widget::Input("date"),
@@ -225,6 +245,22 @@ fn widget(node: NodeRef<'_>) -> Option<Widget> {
         _ if node.attr_is("contenteditable", "true") => Widget::Area,
         _ => return None,
     })
+}
+
+pub fn is_day(node: NodeRef<'_>) -> bool {
+    node.role() == "gridcell" && node.is_shown() && node.shown_text().parse::<u8>().is_ok()
+}
+
+/// Whether it is the middle one of three or more buttons that look the same, of which none is chosen.
+fn is_one_of_a_row(button: NodeRef<'_>) -> bool {
+    let siblings = button.parent().into_iter().flat_map(NodeRef::children);
+    let row: Vec<_> = siblings.filter(|node| node.is_element() && !node.is_disabled()).collect();
+    let is_alike = |other: &NodeRef<'_>| {
+        let is_plain = other.tag() == "button" && !other.has_attr("aria-haspopup") && !is_selected(*other);
+        let may_send = other.is_submit() && other.form().is_some();
+        is_plain && !may_send && other.attr("class") == button.attr("class") && !words::CLOSE.is_in(&other.name())
+    };
+    row.len() >= 3 && row[row.len() / 2] == button && row.iter().all(is_alike)
 }
 
 /// The first option with a value, unless the list starts on one that has.

@@ -10,6 +10,7 @@ use sitegauge_driver::{clock, screen};
 
 use super::bench::Bench;
 use super::echo;
+use super::find::is_dialog;
 
 impl Bench<'_, '_> {
     /// None if the item has no button of its own that removes it.
@@ -68,10 +69,6 @@ fn removes(node: NodeRef<'_>) -> bool {
         let label = SafeMode::label_of(node);
         words::REMOVING.is_in(&label) && !words::ACCOUNT_FORM.is_in(&label)
     }
-}
-
-fn is_dialog(node: NodeRef<'_>) -> bool {
-    matches!(node.role(), "dialog" | "alertdialog") && node.is_shown()
 }
 
 /// The click that confirms, in a dialog that asks whether to remove.

@@ -3,27 +3,26 @@
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use sitegauge_core::engine::{Guard, Input, Key, Script};
+use sitegauge_core::engine::{Guard, Input, Key};
 use sitegauge_core::evidence::{
     Activity, BrowserEvent, ConsoleLevel, Doubled, Effect, Exchange, MARK, Passage, Purpose, Screen, Sending, Write,
-    is_marked,
+    blocks, is_marked,
 };
-use sitegauge_core::safety::SafeMode;
-use sitegauge_core::steps::{Place, Step};
+use sitegauge_core::steps::Step;
 use sitegauge_core::tamper::{Requests, Tamper, Treatment};
-use sitegauge_core::{EngineError, NodeRef, Page, Snapshot};
+use sitegauge_core::{EngineError, NodeRef, Page, Snapshot, words};
 use sitegauge_driver::click::{self, Aim, Watch};
 use sitegauge_driver::clock::{self, CLICK_WORK};
 use sitegauge_driver::screen;
-use sitegauge_driver::scripts::{ACT, DOM};
-use sitegauge_driver::steps::{find_again, replay};
+use sitegauge_driver::scripts::ACT;
+use sitegauge_driver::steps::find_again;
 
 use super::bench::{Bench, form_of};
-use super::echo;
-use super::find::{Field, Form, Widget};
+use super::fill::fill;
+use super::find::{Field, Form, is_dialog};
 use super::values::Draft;
+use super::{FORMS, echo};
 
-static FORMS: Script = Script { name: "forms", source: include_str!("forms.js"), uses: &[&DOM] };
 /// A shorter value, such as a count, is part of too many addresses to tell a request by.
 const TELLING_LENGTH: usize = 5;
 /// How long a click is watched once nothing that it started is pending.
@@ -46,22 +45,31 @@ impl Bench<'_, '_> {
     pub(super) async fn send(&mut self, draft: Draft, manner: Manner) -> Result<Option<Sending>, EngineError> {
         let Some(form) = self.open().await? else { return Ok(None) };
         let page = &*self.page();
-        let values: Vec<_> = draft.entries.iter().filter_map(|entry| entry.1.clone()).collect();
         let mut guard = self.guard.clone();
-        let telling = values.iter().map(|value| value.text.trim()).filter(|text| text.len() >= TELLING_LENGTH);
-        guard.probe_values.extend(telling.chain([MARK]).map(String::from));
-        page.guard(guard.clone()).await?;
-        let mut sending = Sending { purpose: draft.purpose, values, ..Sending::default() };
-        for (field, entered) in &draft.entries {
-            sending.steps.extend(
-                fill(page, &self.visit.safe_mode, field, entered.as_ref().map(|entered| &*entered.text)).await?,
-            );
+        let mut sending = Sending { purpose: draft.purpose.clone(), ..Sending::default() };
+        self.enter(&draft, &mut guard, &mut sending).await?;
+        let mut filled = self.shown().await?;
+        // A choice may bring further fields, as a day brings its times.
+        if let Some(now) = filled.as_ref().filter(|_| matches!(draft.purpose, Purpose::Full | Purpose::Invalid(_))) {
+            let is_known = |field: &Field| form.fields.iter().any(|old| old.label == field.label);
+            let is_due = |field: &Field| !is_known(field) && (field.value.is_empty() || !field.widget.is_typed());
+            let more = Draft::of(now, draft.recipe.clone(), Purpose::Full, |it| is_due(it) && self.is_harmless(it));
+            if !more.entries.is_empty() {
+                self.enter(&more, &mut guard, &mut sending).await?;
+                filled = self.shown().await?;
+            }
         }
-        page.settle_after_input().await?;
+        if let Purpose::Invalid(breach) = &draft.purpose
+            && !filled.is_some_and(|filled| holds_its_breach(&filled, &breach.field, &sending))
+        {
+            sending.is_blocked = true;
+            return Ok(Some(sending));
+        }
         let (before, snapshot) = screen::read(page).await?;
         let mark = echo::mark_of(&sending).to_owned();
         let previews = echo::places(&snapshot, &mark).len();
         let items = self.count_items(&snapshot);
+        let behind = lines_behind(&snapshot);
         guard.holds_new_reads = true;
         guard.stay = !self.may_write();
         let activity = page.activity()?;
@@ -87,7 +95,10 @@ impl Bench<'_, '_> {
         if places.len() > previews {
             sending.echoes = echo::find(&snapshot, &mark);
         }
-        sending.has_added_an_item = self.count_items(&snapshot) > items;
+        let has_closed = form.is_in_dialog && !snapshot.elements().any(is_dialog);
+        let is_plain = !sending.said.iter().any(|line| words::FORM_ERROR.is_in(line));
+        sending.has_changed_the_page =
+            self.count_items(&snapshot) > items || (has_closed && is_plain && lines_behind(&snapshot) != behind);
         if let Some((item, _)) = places.iter().find(|place| place.1) {
             self.item_kind.get_or_insert(echo::kind_of(*item));
         }
@@ -98,6 +109,20 @@ impl Bench<'_, '_> {
             sending.success().into_iter().chain(sending.failure()).chain(sending.complaint()).cloned().collect();
         self.visit.heartbeat.beat();
         Ok(Some(sending))
+    }
+
+    /// Fills in a draft's values, under a guard that knows them.
+    async fn enter(&self, draft: &Draft, guard: &mut Guard, sending: &mut Sending) -> Result<(), EngineError> {
+        let page = &*self.page;
+        sending.values.extend(draft.entries.iter().filter_map(|entry| entry.1.clone()));
+        let telling = sending.values.iter().map(|value| value.text.trim()).filter(|text| text.len() >= TELLING_LENGTH);
+        guard.probe_values.extend(telling.chain([MARK]).map(String::from));
+        page.guard(guard.clone()).await?;
+        for (field, entered) in &draft.entries {
+            let text = entered.as_ref().map(|entered| &*entered.text);
+            sending.steps.extend(fill(page, &self.visit.safe_mode, field, text).await?);
+        }
+        page.settle_after_input().await
     }
 
     fn last_step(&self, form: &Form, purpose: &Purpose) -> Step {
@@ -133,69 +158,18 @@ impl Bench<'_, '_> {
     }
 }
 
-/// Gives a field its value, and says by which steps. A field that has gone or takes none is passed over.
-async fn fill(
-    page: &dyn Page,
-    safe_mode: &SafeMode,
-    field: &Field,
-    text: Option<&str>,
-) -> Result<Vec<Step>, EngineError> {
-    let name = if field.label.is_empty() { field.place.locator() } else { field.label.clone() };
-    let step = match (&field.widget, text) {
-        (Widget::Picker, _) => return pick(page, safe_mode, field, text).await,
-        (Widget::Select(_), Some(option)) => Step::select(name, option),
-        (Widget::Select(Some(option)), None) => Step::select(name, option),
-        (Widget::Checkbox | Widget::Radio, _) => Step::check(name),
-        (Widget::File, _)
-            if field.attr("accept").is_none_or(|kinds| kinds.contains("image") || kinds.contains("png")) =>
-        {
-            Step::upload(name, "sample.png")
-        }
-        (Widget::File, _) => Step::upload(name, "sample.txt"),
-        (_, Some(text)) => Step::fill(name, text),
-        (_, None) => return Ok(Vec::new()),
-    };
-    let steps = vec![step.at(field.place.clone())];
-    Ok(if replay(page, &steps).await? { steps } else { Vec::new() })
+/// Whether the field with this label has its wrong value. A mask may have mended it, or an earlier choice have stayed.
+fn holds_its_breach(form: &Form, label: &str, sending: &Sending) -> bool {
+    let typed = sending.values.iter().filter(|value| value.field == label).map(|value| value.text.trim());
+    let mut fields = form.fields.iter().filter(|field| field.label == label).peekable();
+    fields.peek().is_some() && fields.zip(typed).all(|(field, text)| field.value.trim() == text)
 }
 
-/// Opens a list or a calendar, and clicks the first option or the last day, which is the likeliest to be free.
-async fn pick(
-    page: &dyn Page,
-    safe_mode: &SafeMode,
-    field: &Field,
-    wanted: Option<&str>,
-) -> Result<Vec<Step>, EngineError> {
-    let mut steps = vec![field.place.click()];
-    if !replay(page, &steps).await? {
-        return Ok(Vec::new());
-    }
-    let snapshot = page.snapshot(&[]).await?;
-    let is_free = |node: &NodeRef<'_>| node.is_shown() && !node.is_disabled() && !node.shown_text().is_empty();
-    let is_day = |node: &NodeRef<'_>| {
-        node.role() == "gridcell"
-            && !node.descendants().any(NodeRef::is_disabled)
-            && node.shown_text().parse::<u8>().is_ok()
-    };
-    let is_option = |node: &NodeRef<'_>| {
-        let is_listed = node.role() == "option" && node.tag() != "option" && !node.attr_is("aria-selected", "true");
-        is_listed
-            && safe_mode.word_in_name(&node.shown_text()).is_none()
-            && wanted.is_none_or(|wanted| node.shown_text() == wanted)
-    };
-    let free = || snapshot.elements().filter(is_free);
-    let choice = free().find(is_option).or_else(|| free().rfind(is_day)).map(|node| Place::of(node).click());
-    if let Some(choice) = choice
-        && replay(page, std::slice::from_ref(&choice)).await?
-    {
-        steps.push(choice);
-    }
-    let face = find_again(page, &field.place).await?;
-    if FORMS.call("isOpen", Value::Null).on(face.as_slice()).run(page).await? {
-        page.input(Input::Press(Key::Escape)).await?;
-        steps.push(Step::press("Escape").at(field.place.clone()));
-    }
-    Ok(steps)
+/// What the page says outside its dialogs.
+fn lines_behind(snapshot: &Snapshot) -> Vec<String> {
+    let dialogs: Vec<_> = snapshot.elements().filter(|node| is_dialog(*node)).collect();
+    let outside = snapshot.nodes().filter(|node| !dialogs.iter().any(|dialog| dialog.contains(*node)));
+    blocks(outside).into_iter().map(|block| block.1).collect()
 }
 
 /// Carries out the step that sends, and waits for all that follows. Says whether the step could be taken.
@@ -266,6 +240,10 @@ fn add_traffic(before: &Activity, now: &Activity, sending: &mut Sending) {
     let events = now.events.iter().skip(before.events.len());
     let mut has_left = false;
     let has_mark = |url: &url::Url, body: &[u8]| is_marked(&format!("{url} {}", String::from_utf8_lossy(body)));
+    // An address that was typed is asked for as soon as the page shows it as a picture.
+    let was_typed = |url: &url::Url| sending.values.iter().any(|value| value.text == url.as_str());
+    let events: Vec<_> =
+        events.filter(|event| !matches!(event, BrowserEvent::Held { url, .. } if was_typed(url))).collect();
     for event in events {
         match event {
             BrowserEvent::Dialog(text) => sending.said.push(text.clone()),

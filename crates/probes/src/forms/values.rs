@@ -1,4 +1,4 @@
-//! What to put in each field: values that fit it, and values that break one of its rules.
+//! The values that fit each field.
 
 use regex::Regex;
 use sitegauge_core::evidence::{Entered, MARK_LENGTH, MARKUP, Purpose, ValueKind};
@@ -22,7 +22,7 @@ pub enum Style {
     /// With an apostrophe, an accent and markup.
     #[default]
     Rich,
-    /// Plain words, and every checkbox on.
+    /// Plain words, every checkbox on, and a choice in each row of buttons.
     Plain,
     /// One word in lower case, or the placeholder's own example.
     Bare,
@@ -42,27 +42,29 @@ impl Style {
 #[derive(Debug, Clone)]
 pub struct Draft {
     pub purpose: Purpose,
+    pub recipe: Recipe,
     /// Each field that is to be touched, with its text if it is typed into.
     pub entries: Vec<(Field, Option<Entered>)>,
 }
 
 /// What values are made from.
-pub struct Recipe<'a> {
+#[derive(Debug, Clone)]
+pub struct Recipe {
     /// [`sitegauge_core::evidence::MARK`] and three letters. Each field adds one.
     pub mark: String,
     pub style: Style,
     /// 0 for a first try, and 1 for a second.
     pub round: usize,
     /// The user's values, by label.
-    pub given: &'a [(String, String)],
+    pub given: Vec<(String, String)>,
 }
 
 impl Draft {
-    pub fn of(form: &Form, recipe: &Recipe<'_>, purpose: Purpose, is_filled: impl Fn(&Field) -> bool) -> Self {
+    pub fn of(form: &Form, recipe: Recipe, purpose: Purpose, is_filled: impl Fn(&Field) -> bool) -> Self {
         let mut entries = Vec::new();
         for (place, field) in form.fields.iter().enumerate() {
             let is_wanted = match field.widget {
-                Widget::Checkbox => field.is_required || recipe.style != Style::Rich,
+                Widget::Checkbox | Widget::Choice => field.is_required || recipe.style != Style::Rich,
                 Widget::File => field.is_required,
                 _ => true,
             };
@@ -74,11 +76,12 @@ impl Draft {
                 entries.push((field.clone(), Some(entered((String::new(), ValueKind::Other)))));
             }
         }
-        Self { purpose, entries }
+        Self { purpose, recipe, entries }
     }
 
-    /// The same, with this text in one field.
+    /// The same, with this text in one field. One that is not typed into is left alone.
     pub fn with(mut self, field: &Field, text: String) -> Self {
+        self.entries.retain(|entry| entry.0.place != field.place || field.widget.is_typed());
         for (_, entered) in self.entries.iter_mut().filter(|entry| entry.0.place == field.place) {
             *entered = Some(Entered { field: field.label.clone(), text: text.clone(), kind: ValueKind::Other });
         }
@@ -88,7 +91,7 @@ impl Draft {
 
 /// What a text field asks for, by its words.
 #[derive(PartialEq)]
-enum Meaning {
+pub enum Meaning {
     Mail,
     Address,
     Phone,
@@ -100,7 +103,7 @@ enum Meaning {
     Free,
 }
 
-fn meaning(field: &Field) -> Meaning {
+pub fn meaning(field: &Field) -> Meaning {
     let has = |phrases: &[&str]| has_phrase(&field.words, phrases);
     let is_numeric = matches!(field.attr("inputmode"), Some("numeric" | "decimal"));
     let is_prose = has(&["name", "title", "description", "note", "notes"]) && !words::IDENTIFIER.is_in(&field.words);
@@ -125,11 +128,7 @@ fn meaning(field: &Field) -> Meaning {
     }
 }
 
-pub fn is_free_text(field: &Field) -> bool {
-    meaning(field) == Meaning::Free
-}
-
-impl Recipe<'_> {
+impl Recipe {
     /// None for a field that is not typed into, and has no value of the user's.
     fn value(&self, form: &Form, place: usize) -> Option<(String, ValueKind)> {
         let field = form.fields.get(place)?;
@@ -238,33 +237,6 @@ fn fits(field: &Field, text: &str) -> bool {
         && pattern.is_none_or(|pattern| pattern.is_match(text))
 }
 
-/// Values that break a rule, one of each kind: the field, the text, what that is in words, and whether the markup states the rule.
-pub fn breaches(form: &Form) -> Vec<(&Field, String, &'static str, bool)> {
-    let first = |test: &dyn Fn(&Field) -> bool| form.fields.iter().find(|field| field.widget.is_typed() && test(field));
-    let is_amount = |field: &Field| words::MONEY.is_in(&field.words) || words::QUANTITY.is_in(&field.words);
-    let is_number = |field: &Field| matches!(meaning(field), Meaning::Money | Meaning::Count);
-    let may_be_negative = |field: &Field| has_phrase(&field.words, &["balance", "adjustment", "change", "offset"]);
-    let is_day = |field: &Field| field.widget == Widget::Input("date");
-    let below = |field: &Field| (field.number("min").unwrap_or_default() - 5.0).to_string();
-    let end = first(&|field| {
-        is_day(field) && words::ENDING.is_in(&field.words) && first(&is_day).is_some_and(|it| it.place != field.place)
-    });
-    [
-        first(&|field| field.is_required && is_free_text(field))
-            .map(|field| (field, "   ".into(), "only spaces", true)),
-        first(&|field| is_number(field) && field.attr("min").is_some())
-            .map(|field| (field, below(field), "a number below its minimum", true)),
-        first(&|field| is_number(field) && field.attr("min").is_none() && is_amount(field) && !may_be_negative(field))
-            .map(|field| (field, below(field), "a negative number", false)),
-        end.map(|field| (field, "2031-02-10".into(), "an end before its start", false)),
-        first(&|field| meaning(field) == Meaning::Mail)
-            .map(|field| (field, "no-address".into(), "no email address", field.widget != Widget::Text)),
-    ]
-    .into_iter()
-    .flatten()
-    .collect()
-}
-
 #[cfg(test)]
 mod tests {
     use super::super::find::tests::form;
@@ -272,8 +244,8 @@ mod tests {
 
     fn value(field: &str) -> String {
         let form = form(&format!("<form>{field}<button>Save</button></form>")).unwrap();
-        let given = [("coupon".into(), "SPRING".into())];
-        Recipe { mark: "Zsgqabc".into(), style: Style::Rich, round: 0, given: &given }.value(&form, 0).unwrap().0
+        let given = vec![("coupon".into(), "SPRING".into())];
+        Recipe { mark: "Zsgqabc".into(), style: Style::Rich, round: 0, given }.value(&form, 0).unwrap().0
     }
 
     #[test]
