@@ -4,7 +4,9 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use futures_util::StreamExt;
-use sitegauge_core::evidence::{Anchor, Answer, Destination, Image, ImageState, Link, Links, Manner, State};
+use sitegauge_core::evidence::{
+    Anchor, Answer, Destination, Image, ImageState, Link, Links, Manner, State, follows_a_save,
+};
 use sitegauge_core::{Need, NodeRef, Snapshot, site, words};
 use url::Url;
 
@@ -28,7 +30,7 @@ pub(super) async fn add_revealed(
     states: &[Arc<State>],
     links: &mut Links,
 ) {
-    for state in states.iter().filter(|state| state.manner == Manner::Revealed) {
+    for state in states.iter().filter(|state| state.manner == Manner::Revealed && !follows_a_save(&state.via)) {
         let Ok(snapshot) = state.evidence.markup() else { continue };
         let is_new = |url: Url| {
             links.links.iter().all(|known| known.url != url)

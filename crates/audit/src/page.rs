@@ -1,6 +1,7 @@
 //! One page's way through an audit: carried from an earlier run, or collected, judged, traced and pictured.
 
 use sitegauge_core::Evidence;
+use sitegauge_core::evidence::follows_a_save;
 use sitegauge_core::secrets::Secrets;
 use sitegauge_core::usage::{Counting, Usage};
 use sitegauge_probes::controls::routes;
@@ -143,7 +144,11 @@ impl Audit {
 
     fn leads(&self, evidence: &Evidence) -> Leads {
         let leads = evidence.markup().map(Leads::of).unwrap_or_default();
-        let states = evidence.states.iter().filter_map(|state| state.evidence.markup().ok());
+        let states = evidence
+            .states
+            .iter()
+            .filter(|state| !follows_a_save(&state.via))
+            .filter_map(|state| state.evidence.markup().ok());
         states
             .fold(leads, Leads::and_those_of)
             .and(evidence.controls.get().into_iter().flat_map(routes).filter(|_| self.explores()))

@@ -33,7 +33,7 @@ type Weigh = fn(&FormTrial) -> Option<Observation>;
 
 /// Whether any check would flag this try.
 pub(crate) fn is_doubtful(trial: &FormTrial) -> bool {
-    let all: [Weigh; 8] = [
+    let all: [Weigh; 9] = [
         submit::weigh,
         saved::weigh,
         false_success::weigh,
@@ -42,6 +42,7 @@ pub(crate) fn is_doubtful(trial: &FormTrial) -> bool {
         double_submit::weigh,
         cancel::weigh,
         crate::list::remove::weigh,
+        crate::list::confirm::weigh,
     ];
     all.iter().filter_map(|weigh| weigh(trial)).any(|finding| finding.status().is_flagged())
 }

@@ -1,5 +1,6 @@
 //! Do lists show what was asked of them?
 
+pub(crate) mod confirm;
 mod count;
 mod filter;
 pub(crate) mod remove;
@@ -12,7 +13,8 @@ use crate::control::second_try::confirmed;
 use crate::prelude::*;
 
 /// In the order in which reports list them.
-pub const CHECKS: &[&dyn sitegauge_core::Check] = &[&filter::Rule, &sort::Rule, &count::Rule, &remove::Rule];
+pub const CHECKS: &[&dyn sitegauge_core::Check] =
+    &[&filter::Rule, &sort::Rule, &count::Rule, &remove::Rule, &confirm::Rule];
 
 /// A check's verdicts on one try, each with the change that it is about.
 type Weigh = fn(&ListTrial) -> Vec<(&ListChange, Observation)>;

@@ -21,7 +21,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
-use sitegauge_core::evidence::{Control, ControlKind, Controls, Effect, Outcome, State, Untested};
+use sitegauge_core::evidence::{Control, ControlKind, Controls, Effect, Outcome, State, Untested, follows_a_save};
 use sitegauge_core::steps::Step;
 use sitegauge_core::{EngineError, NodeRef, Page, Viewport};
 use sitegauge_driver::scripts::HOOKS;
@@ -254,7 +254,8 @@ pub fn routes(controls: &Controls) -> impl Iterator<Item = (Url, String)> {
     let leading = controls
         .controls
         .iter()
-        .filter(|control| matches!(control.kind, ControlKind::Button | ControlKind::Navigation));
+        .filter(|control| matches!(control.kind, ControlKind::Button | ControlKind::Navigation))
+        .filter(|control| !follows_a_save(&control.via));
     leading.filter_map(|control| match &control.outcome {
         Outcome::Operated(click) if click.held.is_empty() => {
             Some((click.address.clone()?, control.target.label.clone()))

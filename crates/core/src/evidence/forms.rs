@@ -20,6 +20,11 @@ pub fn is_marked(text: &str) -> bool {
     text.to_lowercase().contains(&MARK.to_lowercase())
 }
 
+/// Whether these steps save a form, so that what they lead to exists on their own page alone.
+pub fn follows_a_save(steps: &[Step]) -> bool {
+    steps.iter().any(|step| step.with.as_deref().is_some_and(is_marked))
+}
+
 /// A text with its marks taken out, which is the same in every run.
 pub fn without_marks(text: &str) -> String {
     text.split(' ').filter(|word| !is_marked(word)).collect::<Vec<_>>().join(" ")
@@ -193,6 +198,10 @@ pub struct Reloaded {
 pub struct Removal {
     /// The clicks.
     pub steps: Vec<Step>,
+    /// The page or the browser asked first.
+    pub has_asked: bool,
+    /// A control that undoes it showed afterwards.
+    pub offers_undo: bool,
     /// Its request was held.
     pub was_held: bool,
     /// The item is still there.

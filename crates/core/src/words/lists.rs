@@ -130,6 +130,10 @@ pub static BIRTH: List = List::named("birth");
 pub static ENDING: List = List::named("ending");
 /// Fields and forms that are about a day yet to come.
 pub static UPCOMING: List = List::named("upcoming");
+/// Those that are about a day that has been.
+pub static BYGONE: List = List::named("bygone");
+/// Controls that bring back what was removed.
+pub static UNDO: List = List::named("undo");
 /// Fields for the lower end of a range.
 pub static LEAST: List = List::named("least");
 /// Fields for its upper end.

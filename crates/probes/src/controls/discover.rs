@@ -7,7 +7,7 @@ use sitegauge_core::steps::{Place, Step};
 use sitegauge_core::text::{has_phrase, shorten};
 use sitegauge_core::{NodeRef, Viewport, libraries, site, words};
 use sitegauge_explore::Survey;
-use sitegauge_explore::graph::{Group, Status, Traits};
+use sitegauge_explore::graph::{Group, Status, Traits, is_typed};
 use sitegauge_explore::look::Known;
 use sitegauge_explore::restore::Compartment;
 
@@ -91,7 +91,7 @@ impl<'a> Discovery<'a> {
                 }
                 Some(kind) => kind,
             };
-            if self.is_one_too_many(node, &mut in_tables) {
+            if self.is_one_too_many(node, &mut in_tables) || is_a_further_day(node) {
                 continue;
             }
             let fragment = self.jump_fragment(node).filter(|_| self.wanted.jumps && node.is_shown());
@@ -226,9 +226,13 @@ impl<'a> Discovery<'a> {
         let is_in_drawer = self.opened_navigation && self.is_second_screen && kind == ControlKind::Navigation;
         let class = node.attr("class").unwrap_or_default();
         let shape = format!("{kind:?} {} {class} {}", node.tag(), form_shape(node, kind));
+        // A wizard keeps one button for all its steps.
+        let proceeds = |label: &str| words::PROCEED.whole(label).is_some();
+        let via = self.survey.via.iter().filter(|_| proceeds(&target.label) && self.survey.via.iter().any(is_typed));
+        let step = via.filter(|step| step.place.as_ref().is_some_and(|place| proceeds(&place.label))).count();
         let traits = Traits {
             // An app that draws only the active panel puts other controls in the same place.
-            identity: format!("{kind:?} {} {}", found.place.selector, target.label),
+            identity: format!("{kind:?} {} {} {step}", found.place.selector, target.label),
             group: match kind {
                 _ if self.is_second_screen || kind == ControlKind::Menu => Group::Phone,
                 ControlKind::Tab => Group::Tabs,
@@ -238,7 +242,7 @@ impl<'a> Discovery<'a> {
             // Jumps have a budget of their own, and aiming is cheap.
             is_free: matches!(kind, ControlKind::Jump | ControlKind::Link | ControlKind::Menu | ControlKind::List),
             is_hidden: false,
-            is_new: self.is_new(node),
+            is_new: self.is_new(node) || step > 0,
             is_tried_on_each_screen: is_in_drawer,
             compartment: compartment_of(node, column.as_ref()),
             series: match kind {
@@ -364,6 +368,14 @@ impl<'a> Discovery<'a> {
             _ => Ok(()),
         }
     }
+}
+
+/// A calendar's days all do the same, so its last few stand for the rest.
+fn is_a_further_day(control: NodeRef<'_>) -> bool {
+    let Some(day) = control.self_and_ancestors().take(2).find(|outer| find::is_day(*outer)) else { return false };
+    let Some(calendar) = day.ancestors().find(|outer| outer.role() == "grid") else { return false };
+    let days: Vec<_> = calendar.descendants().filter(|node| find::is_day(*node)).collect();
+    (28..=42).contains(&days.len()) && !days[days.len() - ROWS_TRIED..].contains(&day)
 }
 
 /// For a control that is only transparent, as a card's own buttons are, the element that the pointer may show it on.

@@ -1,6 +1,6 @@
 //! The tries that take more than one click: those of a form and of a list.
 
-use sitegauge_core::evidence::{MARK, Outcome, Sending, Untested};
+use sitegauge_core::evidence::{Outcome, Sending, Untested, follows_a_save};
 use sitegauge_core::{EngineError, Page};
 use sitegauge_driver::click::Seen;
 use sitegauge_explore::restore::{Change, Extent};
@@ -21,9 +21,8 @@ struct Sequel<'a, 'b> {
 impl OnSave for Sequel<'_, '_> {
     async fn saved(&mut self, page: &dyn Page, saved: &Sending) -> Result<(), EngineError> {
         let found = &self.attempt.candidate.found;
-        let follows_a_save = found.via.iter().any(|step| step.with.as_ref().is_some_and(|text| text.starts_with(MARK)));
         // A state is reached again by its steps, which must not write to a server each time.
-        if self.attempt.operator.wanted.explore && saved.writes.is_empty() && !follows_a_save {
+        if self.attempt.operator.wanted.explore && saved.writes.is_empty() && !follows_a_save(&found.via) {
             let via = [&found.via[..], &saved.steps].concat();
             let mut change = Change::reaching(Extent::Lasting);
             let revealed = self.attempt.revealed_by(page, via, &Seen::default(), &mut change, None).await?;

@@ -99,13 +99,13 @@ fn moments(form: &Form) -> Vec<Wrong<'_>> {
         None => times.iter().skip(1).find(is_an_end).filter(|_| days.len() < 2).map(|it| (*it, EARLIER.1.into())),
     };
     let out_of_time = days.first().and_then(|field| match () {
-        () if words::BIRTH.is_in(&field.words) => {
+        () if form.looks_back(field) => {
             Some(wrong(field, written(field, FAR_AHEAD)?, "a day in the future", field.attr("max").is_some()))
         }
         () if field.attr("min").is_some_and(|least| least > LONG_AGO) => {
             Some(wrong(field, written(field, LONG_AGO)?, "a day before its minimum", true))
         }
-        () if words::UPCOMING.is_in(&format!("{} {}", field.words, form.title)) => {
+        () if form.says(field, &words::UPCOMING) => {
             Some(wrong(field, written(field, LONG_AGO)?, "a day in the past", false))
         }
         () => None,
@@ -154,7 +154,8 @@ mod tests {
             ("<input type=date name=start><input type=date name=end>", "end: an end before its start"),
             ("<input type=time name=from><input type=time name=until>", "until: an end before its start"),
             ("<h2>Book a table</h2><input type=date name=day>", "day: a day in the past"),
-            ("<h2>Log an expense</h2><input type=date name=day>", ""),
+            ("<h2>Add an expense</h2><input type=date name=day>", ""),
+            ("<h2>Log a ride</h2><input type=date name=day>", "day: a day in the future"),
             ("<input type=date name=birthday>", "birthday: a day in the future"),
             ("<input type=tel name=t><input type=email name=e><input name=url>", "e: a malformed address!, t: letters"),
         ] {

@@ -81,6 +81,15 @@ impl Form {
         self.fields.iter().find(|field| field.widget == Widget::Text).is_some_and(has_words)
     }
 
+    /// Whether the day in this field is one that has been, by its words or the form's.
+    pub fn looks_back(&self, field: &Field) -> bool {
+        words::BIRTH.is_in(&field.words) || (self.says(field, &words::BYGONE) && !self.says(field, &words::UPCOMING))
+    }
+
+    pub fn says(&self, field: &Field, list: &words::List) -> bool {
+        list.is_in(&field.words) || list.is_in(&self.title)
+    }
+
     pub fn values(&self) -> Vec<(String, String)> {
         let typed = self.fields.iter().filter(|field| field.widget.is_typed());
         typed.map(|field| (field.label.clone(), field.value.clone())).collect()

@@ -1,7 +1,7 @@
 //! Removes the item that a form has made, on a throwaway server.
 
 use sitegauge_core::engine::Guard;
-use sitegauge_core::evidence::{Removal, Sending};
+use sitegauge_core::evidence::{BrowserEvent, Removal, Sending};
 use sitegauge_core::safety::SafeMode;
 use sitegauge_core::steps::{Place, Step};
 use sitegauge_core::{EngineError, NodeRef, Snapshot, words};
@@ -29,7 +29,7 @@ impl Bench<'_, '_> {
         let mut guard = Guard::default();
         guard.accepts_dialogs = true;
         page.guard(guard).await?;
-        let held = page.activity()?.holds.len();
+        let before = page.activity()?;
         let mut removal = Removal { steps: vec![Place::of(button).click()], ..Removal::default() };
         if !replay(page, &removal.steps).await? {
             return Ok(None);
@@ -40,6 +40,11 @@ impl Bench<'_, '_> {
             removal.steps.push(answer);
             page.follow().await?;
         }
+        let is_a_question = |event: &BrowserEvent| matches!(event, BrowserEvent::Dialog(_));
+        removal.has_asked =
+            removal.steps.len() > 1 || page.activity()?.events.iter().skip(before.events.len()).any(is_a_question);
+        let undoes = |node: NodeRef<'_>| node.is_interactive() && node.is_shown() && words::UNDO.is_in(&node.name());
+        removal.offers_undo = page.snapshot(&[]).await?.elements().any(undoes);
         clock::run_ahead(page, clock::CLICK_WORK * 4).await?;
         page.follow().await?;
         let after = page.snapshot(&[]).await?;
@@ -52,7 +57,7 @@ impl Bench<'_, '_> {
         };
         let gist = echo::gist(item);
         let left_now = left(&after);
-        removal.was_held = page.activity()?.holds.len() > held;
+        removal.was_held = page.activity()?.holds.len() > before.holds.len();
         removal.remains = left_now.contains(&gist);
         removal.lost = neighbours.into_iter().filter(|other| !left_now.contains(other)).collect();
         removal.picture = screen::picture(page).await;

@@ -11,6 +11,7 @@ use crate::controls::forms::{PHONE, POSTCODE};
 /// For a first try and for a second. Each amount loses a cent to `Math.floor(amount * 100)`.
 const AMOUNTS: [&str; 2] = ["19.99", "32.87"];
 const DAYS: [[&str; 2]; 2] = [["2031-03-15", "2031-03-21"], ["2031-04-23", "2031-04-28"]];
+const PAST_DAYS: [[&str; 2]; 2] = [["2024-03-15", "2024-03-21"], ["2024-04-23", "2024-04-28"]];
 const BIRTHDAYS: [&str; 2] = ["1985-03-15", "1979-04-23"];
 const TIMES: [&str; 2] = ["10:30", "11:30"];
 /// Makes a text long enough for a form that wants a sentence.
@@ -24,7 +25,7 @@ pub enum Style {
     Rich,
     /// Plain words, every checkbox on, and a choice in each row of buttons.
     Plain,
-    /// One word in lower case, or the placeholder's own example.
+    /// One word in lower case, or the placeholder's own example, and days in the past.
     Bare,
 }
 
@@ -152,7 +153,7 @@ impl Recipe {
             Meaning::Phone => other(PHONE.into()),
             Meaning::Postcode => other(POSTCODE.into()),
             Meaning::Money | Meaning::Count => self.number(field),
-            Meaning::Day => self.moment(field, is_later),
+            Meaning::Day => self.moment(form, field, is_later),
             Meaning::Word => other(word.clone()),
             Meaning::Free => (self.words(field, &mark), ValueKind::Text),
         };
@@ -201,11 +202,11 @@ impl Recipe {
         (if stepped > most { start.min(most) } else { stepped }.to_string(), ValueKind::Other)
     }
 
-    fn moment(&self, field: &Field, is_later: bool) -> (String, ValueKind) {
-        let usual = if words::BIRTH.is_in(&field.words) {
-            BIRTHDAYS[self.round]
-        } else {
-            DAYS[self.round][usize::from(is_later)]
+    fn moment(&self, form: &Form, field: &Field, is_later: bool) -> (String, ValueKind) {
+        let usual = match () {
+            () if words::BIRTH.is_in(&field.words) => BIRTHDAYS[self.round],
+            () if form.looks_back(field) || self.style == Style::Bare => PAST_DAYS[self.round][usize::from(is_later)],
+            () => DAYS[self.round][usize::from(is_later)],
         };
         let limit = |name| field.attr(name).and_then(|limit| limit.get(..usual.len()));
         let day = match (limit("min"), limit("max")) {
