@@ -17,6 +17,7 @@ mod events;
 mod examples;
 mod export;
 mod faults;
+mod filling;
 mod growth;
 mod guard;
 mod health;

@@ -52,6 +52,9 @@ impl Context {
         browser.router.register(&id, shared);
         let refuse_downloads = json!({"behavior": "deny", "browserContextId": id, "eventsEnabled": true});
         browser.session.fire::<cdp::Browser::SetDownloadBehavior>(refuse_downloads);
+        // A visitor's browser lets a click write to the clipboard without asking. Here that would be denied, and throw.
+        let may_copy = json!({"permission": {"name": "clipboard-write"}, "setting": "granted", "browserContextId": id});
+        browser.session.fire::<cdp::Browser::SetPermission>(may_copy);
         Ok(Self { browser: browser.clone(), shared: shared.clone(), id })
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
 use sitegauge_core::Viewport;
-use sitegauge_core::evidence::{Outcome, State};
+use sitegauge_core::evidence::{Outcome, State, Untested};
 use sitegauge_core::steps::{Action, Step};
 
 use crate::look::Known;
@@ -37,6 +37,7 @@ pub struct Traits {
     pub rank: (u8, String),
     /// Trying it is cheap, and costs none of the budget.
     pub is_free: bool,
+    /// It does not show in its state, though the pointer may bring it out.
     pub is_hidden: bool,
     /// It did not show in any state before its own.
     pub is_new: bool,
@@ -100,6 +101,10 @@ impl<P> Control<P> {
         matches!(self.status, Status::Due)
     }
 
+    fn was_left_hidden(&self) -> bool {
+        matches!(self.status, Status::Done(Outcome::Untested(Untested::Hidden)))
+    }
+
     pub fn outcome(&self) -> Option<&Outcome> {
         if let Status::Done(outcome) = &self.status { Some(outcome) } else { None }
     }
@@ -127,7 +132,7 @@ impl<P: Clone> Graph<P> {
             known.traits.identity == traits.identity && (known.traits.is_hidden || !is_elsewhere)
         };
         match self.controls.iter_mut().find(is_the_same) {
-            Some(known) if known.traits.is_hidden => *known = control,
+            Some(known) if known.traits.is_hidden && (!traits.is_hidden || known.was_left_hidden()) => *known = control,
             None if is_wanted => self.controls.push(control),
             _ => {}
         }

@@ -43,6 +43,9 @@ pub fn at_rest(control: &Control, evidence: &Evidence) -> Option<&'static str> {
         _ if matches!(&control.outcome, Outcome::Operated(click) if click.repeats_a_step) => {
             Some("the journey has clicked it already")
         }
+        _ if matches!(&control.outcome, Outcome::Operated(click) if click.is_open_already) => {
+            Some("what it stands for is open already")
+        }
         _ if markup.is_selected => Some("it is the one that is selected"),
         ControlKind::Button if is_in_a_link_here => Some("it stands for this page"),
         ControlKind::Button if names_the_present_choice => Some("it may be the one that is chosen"),

@@ -217,6 +217,9 @@ pub struct Operation {
     pub shows_placeholder: bool,
     /// A step of the journey has clicked it before, and it wrote to the document again.
     pub repeats_a_step: bool,
+    /// It is an item of a list, and the page shows that item beside the list.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_open_already: bool,
     /// The page turned from light to dark.
     pub darkens: bool,
     /// The reads that it made, and what the page then showed.

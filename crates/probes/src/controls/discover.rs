@@ -258,7 +258,9 @@ impl<'a> Discovery<'a> {
                 .map(Place::of),
             field: neighbours()
                 .find(is_empty_field)
-                .filter(|_| kind == ControlKind::Button && neighbours().count() < 12)
+                .filter(|_| neighbours().count() < 12)
+                .or_else(|| find::holder_around(node)?.descendants().find(is_empty_field))
+                .filter(|_| kind == ControlKind::Button)
                 .map(Place::of),
             search_words: if kind == ControlKind::Search {
                 forms::search_words(self.survey.snapshot)
@@ -337,7 +339,9 @@ impl<'a> Discovery<'a> {
         if !is_heard && !lies_over_its_look && !operated.self_and_descendants().take(20).any(NodeRef::is_shown) {
             candidate.traits.is_hidden = true;
             let holder = shown_by_hovering(operated).filter(|_| self.wanted.explore && !self.viewport.is_touch());
-            let holder = Place::of(holder.ok_or(Outcome::Untested(Untested::Hidden))?);
+            let holder = holder.ok_or(Outcome::Untested(Untested::Hidden))?;
+            candidate.traits.is_new = self.is_new(holder);
+            let holder = Place::of(holder);
             candidate.found.via.push(Step::hover(holder.locator()).at(holder));
             candidate.plan.record.via = candidate.found.via.clone();
         }

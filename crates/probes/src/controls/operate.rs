@@ -150,9 +150,12 @@ impl Attempt<'_> {
     /// A working neighbour whose click may give this control something to do, as "next" does for "previous".
     pub fn primer(&self) -> Option<Candidate> {
         let changes_the_page = |other: &&Candidate| {
-            let (Status::Done(Outcome::Operated(click)) | Status::Doubted(Outcome::Operated(click))) = &other.status
-            else {
-                return false;
+            let click = match &other.status {
+                Status::Done(Outcome::Operated(click)) | Status::Doubted(Outcome::Operated(click)) => click,
+                // Its own second try may come before this one or after it.
+                status => {
+                    return matches!(status, Status::Doubted(_)) && other.found.place != self.candidate.found.place;
+                }
             };
             let is_in_place = |effect: &Effect| effect.is_in_document() && *effect != Effect::Validation;
             // A change of style alone is no effect until a second try has seen its pixels.

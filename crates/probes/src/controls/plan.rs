@@ -34,7 +34,7 @@ pub struct Plan {
     pub action: Action,
     /// A neighbour whose click puts things back, such as the tab that was selected.
     pub undo: Option<Place>,
-    /// An empty field beside it, which it may act on.
+    /// An empty field beside it, or among those that it sends, which it may act on.
     pub field: Option<Place>,
     /// Words from the page, for a search that answers nonsense with silence.
     pub search_words: Vec<String>,

@@ -1,13 +1,26 @@
 //! Turns what was seen after a click into the facts that checks read.
 
 use serde_json::json;
-use sitegauge_core::evidence::{Answer, Content, ControlKind, Destination, Effect, Load, Operation, ResourceKind};
+use sitegauge_core::evidence::{
+    Answer, Content, ControlKind, Destination, Effect, Load, Operation, ResourceKind, blocks,
+};
 use sitegauge_core::snapshot::Handle;
-use sitegauge_core::{EngineError, Page, site};
+use sitegauge_core::{EngineError, NodeRef, Page, site};
 use sitegauge_driver::click::Seen;
 use sitegauge_driver::scripts::ACT;
 
 use super::attempt::Attempt;
+
+/// Whether it is a card whose title heads another part of the page, as in a list beside an editor.
+fn is_open_beside(card: NodeRef<'_>) -> bool {
+    let [(_, title), _, ..] = &blocks(card.descendants())[..] else { return false };
+    let has_title = |other: NodeRef<'_>| match other.is_field() {
+        true => other.data() == title,
+        false => other.heading_level().is_some() && other.text() == *title,
+    };
+    let is_a_card = |other: NodeRef<'_>| other.ancestors().any(|outer| outer.parent() == card.parent());
+    card.snapshot().elements().any(|other| other.is_shown() && has_title(other) && !is_a_card(other))
+}
 
 impl Attempt<'_> {
     pub async fn record(
@@ -52,6 +65,10 @@ impl Attempt<'_> {
         operation.alert = seen.control.alert.clone();
         operation.shows_placeholder = seen.control.shows_placeholder;
         operation.repeats_a_step = seen.wrote && self.operator.visit.has_clicked(self.plan.label());
+        if self.is_second() && operation.effects.is_empty() {
+            let snapshot = page.snapshot(&[]).await?;
+            operation.is_open_already = snapshot.node_of(control).is_some_and(is_open_beside);
+        }
         operation.darkens = seen.control.darkens;
         let is_elsewhere =
             |effect: &Effect| matches!(effect, Effect::Url | Effect::Scroll | Effect::Pixels | Effect::Media);

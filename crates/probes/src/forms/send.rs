@@ -51,7 +51,7 @@ impl Bench<'_, '_> {
         let mut filled = self.shown().await?;
         // A choice may bring further fields, as a day brings its times.
         if let Some(now) = filled.as_ref().filter(|_| matches!(draft.purpose, Purpose::Full | Purpose::Invalid(_))) {
-            let is_known = |field: &Field| form.fields.iter().any(|old| old.label == field.label);
+            let is_known = |field: &Field| draft.labels.contains(&field.label);
             let is_due = |field: &Field| !is_known(field) && (field.value.is_empty() || !field.widget.is_typed());
             let more = Draft::of(now, draft.recipe.clone(), Purpose::Full, |it| is_due(it) && self.is_harmless(it));
             if !more.entries.is_empty() {

@@ -44,6 +44,8 @@ impl Style {
 pub struct Draft {
     pub purpose: Purpose,
     pub recipe: Recipe,
+    /// The labels of all the fields that the form had.
+    pub labels: Vec<String>,
     /// Each field that is to be touched, with its text if it is typed into.
     pub entries: Vec<(Field, Option<Entered>)>,
 }
@@ -77,7 +79,7 @@ impl Draft {
                 entries.push((field.clone(), Some(entered((String::new(), ValueKind::Other)))));
             }
         }
-        Self { purpose, recipe, entries }
+        Self { purpose, recipe, labels: form.fields.iter().map(|field| field.label.clone()).collect(), entries }
     }
 
     /// The same, with this text in one field. One that is not typed into is left alone.

@@ -42,7 +42,9 @@ fn kind_of(item: NodeRef<'_>) -> String {
 }
 
 fn is_apart(node: NodeRef<'_>) -> bool {
-    matches!(node.role(), "navigation" | "contentinfo" | "menu" | "listbox" | "tablist") || node.tag() == "thead"
+    matches!(node.role(), "navigation" | "contentinfo" | "menu" | "listbox" | "tablist")
+        || node.tag() == "thead"
+        || node.attr_is("contenteditable", "true")
 }
 
 impl List {

@@ -1,0 +1,192 @@
+//! The kinds of field and of button that generated and component-built applications have.
+
+use crate::support::{Audited, Site, audit};
+
+/// A page whose form adds its first field's text to a list, if `is_valid` holds.
+fn listing(fields: &str, is_valid: &str) -> Site {
+    Site::with_body(&format!(
+        "<h1>Book a plot</h1><form id=form novalidate>{fields}<button>Save</button></form><p id=note></p>\
+         <ul id=list><li>North plot<li>South plot</ul><script>form.onsubmit = (event) => {{
+           event.preventDefault();
+           note.textContent = ({is_valid}) ? '' : 'Please fill in every field';
+           if (note.textContent) return;
+           list.appendChild(document.createElement('li')).textContent = form[0].value;
+           form.reset();
+         }}</script>"
+    ))
+}
+
+fn flagged(report: &Audited, check: &str) -> Vec<String> {
+    let findings = report.findings(check, "").into_iter();
+    let flagged = findings.filter(|finding| finding["status"] == "fail" || finding["status"] == "warn");
+    let mut lines: Vec<_> =
+        flagged.map(|it| format!("{} {}", it["status"].as_str().unwrap(), it["actual"].as_str().unwrap())).collect();
+    lines.sort();
+    lines
+}
+
+#[test]
+fn each_broken_rule_is_a_finding_unless_the_form_refuses_or_mends_the_value() {
+    let site = listing(
+        "<label>Name * <input name=who></label><label>Day <input type=date></label>\
+         <label>Phone <input type=tel oninput=\"this.value = this.value.replace(/\\D/g, '')\"></label>\
+         <label>Rent <input type=number oninput='this.value = Number(this.value)'></label>\
+         <label>Beds <input type=number max=9></label>",
+        "form.who.value.trim()",
+    );
+    assert_eq!(
+        flagged(&audit(&site.url("/"), "form.invalid-accepted", &[]), "form.invalid-accepted"),
+        [
+            "fail it saves a number above its maximum in \"Beds\"",
+            "warn it saves a day in the past in \"Day\"",
+            "warn it saves a negative number in \"Rent\"",
+        ]
+    );
+}
+
+#[test]
+fn a_calendar_a_row_of_stars_and_the_field_that_they_bring_are_filled() {
+    let day = |day| format!("<td role=gridcell><button type=button onclick='later.hidden = false'>{day}</button>");
+    let days: String = (1..=28).map(day).collect();
+    let stars = "<button type=button onclick='window.rated = true'>★</button>".repeat(5);
+    let site = listing(
+        &format!(
+            "<label>Name <input></label><table role=grid><tr>{days}</table><div>{stars}</div>\
+             <label id=later hidden>Hour <input type=time name=hour></label>"
+        ),
+        "window.rated && form.hour.value",
+    );
+    audit(&site.url("/"), "form.saved", &[]).expect("form.saved", "form=pass");
+}
+
+#[test]
+fn a_typed_address_that_is_shown_as_a_picture_is_no_write() {
+    let site = listing(
+        "<label>Name <input></label><label>Picture <input type=url name=picture></label>",
+        "new Image().src = form.picture.value",
+    );
+    audit(&site.url("/"), "form.saved", &[]).expect("form.saved", "form=pass");
+}
+
+#[test]
+fn a_new_item_is_not_from_yesterday() {
+    let site = listing("<label>Name <input></label>", "form[0].value += ', added yesterday'");
+    audit(&site.url("/"), "form.saved", &[]).expect("form.saved", "form=fail");
+}
+
+#[test]
+fn an_edit_that_was_cancelled_does_not_come_back_and_a_name_is_not_emptied() {
+    let site = Site::with_body(
+        "<h1>Tools</h1><p id=shown>Spade</p><button onclick=box.showModal()>Rename</button>\
+         <dialog id=box><form id=form method=dialog><label>Name <input id=tool value=Spade></label>\
+         <button onclick='shown.textContent = tool.value'>Save</button>\
+         <button type=button onclick=box.close()>Cancel</button></form></dialog>",
+    );
+    let report = audit(&site.url("/"), "form.cancel,form.invalid-accepted", &[]);
+    assert_eq!(flagged(&report, "form.cancel"), ["warn after \"Cancel\", the form opens with what was typed"]);
+    assert_eq!(flagged(&report, "form.invalid-accepted"), ["warn it saves an empty value in \"Name\""]);
+}
+
+#[test]
+fn a_list_on_another_tab_is_not_stale_and_a_saved_items_link_is_not_followed() {
+    let site = Site::with_body(
+        "<h1>Notes</h1><button onclick='list.hidden = true; document.forms[0].hidden = false'>Write</button>\
+         <ul id=list><li>Beans are up<li>Peas are in<li>Kale is out</ul>\
+         <form id=form hidden><label>Note <input></label><button>Save</button></form><p id=note></p><script>
+           if (localStorage.note) list.appendChild(document.createElement('li')).textContent = localStorage.note;
+           form.onsubmit = (event) => {
+             event.preventDefault();
+             localStorage.note = form[0].value;
+             form.reset();
+             note.innerHTML = 'Saved. <a href=/notes/new-one>Open it</a>';
+           }</script>",
+    );
+    let report = audit(&site.url("/"), "form.saved,link.status,text.contrast", &["--crawl"]);
+    report.expect("form.saved", "form=pass");
+    assert!(!site.requests().iter().any(|request| request.contains("new-one")));
+}
+
+#[test]
+fn what_is_chosen_already_is_not_dead_though_no_attribute_says_so() {
+    let star = "<svg width=20 height=20><rect width=20 height=20 /></svg>";
+    let site = Site::with_body(&format!(
+        "<style>.on {{ background: #fc0; fill: #fc0 }}</style><h1>Paint</h1>\
+         <p onclick=\"for (const it of this.children) it.className = it == event.target ? 'on' : ''\">\
+         <button id=green class=on>Green</button><button>Red</button><button>Blue</button></p>\
+         <section><div><div><button id=star aria-label='One star' onclick='window.rated = true' \
+         onmouseenter=\"this.firstChild.classList.add('on')\" \
+         onmouseleave=\"this.firstChild.classList.toggle('on', !!window.rated)\">{star}</button></div></div></section>\
+         <section><div><div><button id=dead aria-label=Like onmouseenter=\"this.firstChild.classList.add('on')\" \
+         onmouseleave=\"this.firstChild.classList.remove('on')\">{star}</button></div></div></section>\
+         <section><div><a href=/ onclick='return false'><button id=here>Paints</button></a></div></section>\
+         <section><div><button aria-expanded=false onclick='this.ariaExpanded = !(menu.hidden = !menu.hidden)'>Newest</button>\
+         <div id=menu role=menu hidden onclick='this.hidden = true; this.previousSibling.ariaExpanded = false'>\
+         <button id=present role=menuitem>Newest</button><button id=other role=menuitem>Oldest</button></div></div></section>"
+    ));
+    audit(&site.url("/"), "control.button", &["--viewport=desktop"])
+        .expect("control.button", "green=pass star=pass dead=fail here=skip present=skip other=fail");
+}
+
+#[test]
+fn a_button_that_shows_under_the_pointer_is_tried_and_so_is_each_step_of_a_wizard() {
+    let site = Site::with_body(
+        "<style>li:not(:hover) button { opacity: 0 }</style><h1>Plots</h1>\
+         <ul><li>North plot <button id=pin>Pin</button></ul>\
+         <section><div id=step><label>Name <input></label></div><button id=next>Next</button></section><script>
+           next.onclick = () => step.firstChild.control ? step.innerHTML = '<p>Choose a plot</p>' : plots.draw()</script>",
+    );
+    let report = audit(&site.url("/"), "control.button,text.contrast", &["--viewport=desktop"]);
+    report.expect("control.button", "pin=fail next=fail");
+    assert!(report.findings("control.button", "pin")[0]["via"][0]["hover"].is_string());
+}
+
+#[test]
+fn a_button_may_copy_and_may_wait_for_its_fields() {
+    let hints = "<span>Hint</span>".repeat(12);
+    let site = Site::with_body(&format!(
+        "<h1>Plots</h1><p><button id=copy onclick=\"navigator.clipboard.writeText('North plot')\">Copy</button></p>\
+         <section><label>Name <input id=who></label>{hints}\
+         <button id=add onclick='who.value && this.after(who.value)'>Add</button></section>"
+    ));
+    audit(&site.url("/"), "control.button", &["--viewport=desktop"]).expect("control.button", "copy=pass add=pass");
+}
+
+#[test]
+fn a_card_whose_item_is_open_is_not_dead_and_an_editors_list_is_not_searched() {
+    let card = |id, title| format!("<div><button id={id}><h2>{title}</h2><p>A note</p></button></div>");
+    let site = Site::with_body(&format!(
+        "<h1>Notes</h1><input type=search aria-label=Search oninput='text.hidden = !!this.value'>{}{}\
+         <input aria-label=Title value=Beans><div id=text contenteditable=true><ul><li>Sow them<li>Water them<li>Pick them</ul></div>",
+        card("open", "Beans"),
+        card("dead", "Peas")
+    ));
+    audit(&site.url("/"), "control.button,list.filter", &["--viewport=desktop"])
+        .expect("control.button", "open=skip dead=fail")
+        .expect("list.filter", "no-fail");
+}
+
+#[test]
+fn a_drawers_link_to_its_own_page_is_tried_again_on_the_next() {
+    let page = |title: &str| {
+        Site::page(&format!(
+            "<header><button aria-label=Menu aria-expanded=false onclick='this.ariaExpanded = !(drawer.hidden = !drawer.hidden)'>≡</button>\
+             <nav id=drawer hidden><a id=tools href=/ onclick=\"drawer.hidden = true; return location.pathname != '/'\">Tools</a> \
+             <a href=/fees>Fees</a></nav></header><main><h1>{title}</h1><p>All about the {title} of the library.</p></main>"
+        ))
+    };
+    let site = Site::new(None, serde_json::json!({"/": page("Tools"), "/fees": page("Fees")}));
+    let report = audit(&site.url("/"), "control.nav", &["--crawl", "--viewport=mobile", "--jobs=1"]);
+    let on_fees = report.findings("control.nav", "tools").into_iter().filter(|it| it["page"] == site.url("/fees"));
+    assert_eq!(on_fees.map(|finding| &finding["actual"]).collect::<Vec<_>>(), ["it leads to /"]);
+}
+
+#[test]
+fn a_dropdown_that_closes_without_the_focus_stays_open_for_a_second_try() {
+    let site = Site::with_body(
+        "<h1>Plots</h1><div tabindex=0 aria-haspopup=menu aria-expanded=false id=more \
+         onclick='this.ariaExpanded = true; items.hidden = false' onblur='this.ariaExpanded = false; items.hidden = true'>\
+         More<div id=items hidden><span role=menuitem id=share onclick='plots.share()'>Share</span></div></div>",
+    );
+    audit(&site.url("/"), "control.button", &["--viewport=desktop", "--out=out"])
+        .expect("control.button", "share=fail");
+}
