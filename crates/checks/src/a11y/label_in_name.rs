@@ -63,6 +63,8 @@ fn visible_label(control: NodeRef<'_>) -> String {
     };
     let icons = control.descendants().filter(|node| has_words(*node)).filter(is_icon);
     let label = icons.fold(control.shown_text(), |label, icon| label.replacen(icon.data().trim(), " ", 1));
+    // On a page that names no encoding, an ellipsis, a dash or a quotation mark starts with these.
+    let label = label.replace("â€", " ");
     let mut letters = label.chars().filter(|letter| letter.is_alphanumeric());
     let is_one_letter = letters.next().is_some_and(|letter| letter.is_ascii_alphabetic()) && letters.next().is_none();
     if is_one_letter { String::new() } else { label }

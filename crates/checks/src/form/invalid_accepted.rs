@@ -90,3 +90,24 @@ fn weigh_breach(trial: &FormTrial, breach: &Breach) -> Option<Observation> {
         Some(claim.into_iter().fold(finding.expected("a refusal"), Observation::until))
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::form::status_of;
+
+    #[test]
+    fn a_refusal_that_repeats_the_name_is_no_save() {
+        let with = |said| {
+            let purpose = json!({"invalid": {"field": "Email", "what": "a malformed address", "is_stated": true}});
+            let echoes = json!([{"lines": ["Zsgqabca"]}]);
+            status_of(
+                weigh,
+                json!([{"purpose": purpose, "said": [said], "echoes": echoes, "fields": [["Name", "Zsgqabca"]]}]),
+            )
+        };
+        assert_eq!((with("Enter a valid address"), with("Zsgqabca")), (None, Some(Status::Fail)));
+    }
+}

@@ -238,9 +238,15 @@ impl Sending {
 
     /// The words with which the form refused its values.
     pub fn complaint(&self) -> Option<&String> {
-        let has_worked = self.success().is_some() || !self.echoes.is_empty() || self.has_changed_the_page;
         let in_words = self.messages().find(|line| FORM_ERROR.is_in(line)).or_else(|| self.failure());
-        in_words.or(self.invalid.first()).filter(|_| !has_worked && self.fields.is_some())
+        let fields = self.fields.as_ref().filter(|_| self.success().is_none())?;
+        // A server may put what was typed into the heading of the form that it refuses.
+        let has_kept_them = fields.iter().any(|field| is_marked(&field.1));
+        in_words.or(self.invalid.first()).filter(|_| has_kept_them || !self.shows_them())
+    }
+
+    fn shows_them(&self) -> bool {
+        !self.echoes.is_empty() || self.has_changed_the_page
     }
 
     /// Whether sitegauge held or answered a write, so that nothing was saved.
@@ -255,7 +261,7 @@ impl Sending {
 
     /// Whether the page says, in words or by showing them, that it has saved the values, and nothing stands against that.
     pub fn is_saved(&self) -> bool {
-        let says_so = self.success().is_some() || !self.echoes.is_empty() || self.has_changed_the_page;
+        let says_so = self.success().is_some() || (self.shows_them() && self.complaint().is_none());
         says_so && !self.was_stopped() && self.failed_write().is_none() && self.failure().is_none()
     }
 }

@@ -277,7 +277,9 @@ fn first_option(select: NodeRef<'_>) -> Option<String> {
     let options = || select.descendants().filter(|option| option.tag() == "option");
     let text = |option: NodeRef<'_>| collapse(&option.descendants().map(NodeRef::data).collect::<String>());
     let has_value = |option: &NodeRef<'_>| !option.attr_is("value", "") && !option.is_disabled();
-    let chosen = options().find(|option| option.has_attr("selected")).or_else(|| options().next());
+    let chosen = options()
+        .find(|option| option.has_attr("selected"))
+        .or_else(|| options().next().filter(|_| !select.has_attr("multiple")));
     options().find(has_value).filter(|_| !chosen.is_some_and(|chosen| has_value(&chosen))).map(text)
 }
 

@@ -102,12 +102,14 @@ pub enum Meaning {
     Money,
     Count,
     Day,
+    Time,
     Word,
     Free,
 }
 
 pub fn meaning(field: &Field) -> Meaning {
     let has = |phrases: &[&str]| has_phrase(&field.words, phrases);
+    let is_classed = |phrases: &[&str]| has_phrase(field.attr("class").unwrap_or_default(), phrases);
     let is_numeric = matches!(field.attr("inputmode"), Some("numeric" | "decimal"));
     let is_prose = has(&["name", "title", "description", "note", "notes"]) && !words::IDENTIFIER.is_in(&field.words);
     match field.widget {
@@ -122,6 +124,8 @@ pub fn meaning(field: &Field) -> Meaning {
         _ if has(&["url", "website", "link", "https"]) => Meaning::Address,
         _ if has(&["phone", "tel", "telephone", "mobile"]) => Meaning::Phone,
         _ if words::POSTCODE.is_in(&field.words) => Meaning::Postcode,
+        _ if is_classed(&["date", "datepicker"]) => Meaning::Day,
+        _ if is_classed(&["time", "timepicker"]) => Meaning::Time,
         _ if is_prose => Meaning::Free,
         _ if has(&["date", "yyyy"]) || words::BIRTH.is_in(&field.words) => Meaning::Day,
         _ if words::MONEY.is_in(&field.words) => Meaning::Money,
@@ -132,7 +136,7 @@ pub fn meaning(field: &Field) -> Meaning {
 }
 
 impl Recipe {
-    /// None for a field that is not typed into, and has no value of the user's.
+    /// None for a field that is not typed into, or keeps what it holds.
     fn value(&self, form: &Form, place: usize) -> Option<(String, ValueKind)> {
         let field = form.fields.get(place)?;
         if let Some((_, text)) = self.given.iter().find(|given| given.0.to_lowercase() == field.label.to_lowercase()) {
@@ -156,6 +160,9 @@ impl Recipe {
             Meaning::Postcode => other(POSTCODE.into()),
             Meaning::Money | Meaning::Count => self.number(field),
             Meaning::Day => self.moment(form, field, is_later),
+            Meaning::Time => other(TIMES[0].into()),
+            // A user name or a slug that changed would take the login or the page's address with it.
+            Meaning::Word if !field.value.is_empty() => return None,
             Meaning::Word => other(word.clone()),
             Meaning::Free => (self.words(field, &mark), ValueKind::Text),
         };
@@ -252,6 +259,13 @@ mod tests {
     }
 
     #[test]
+    fn a_user_name_stays() {
+        let form = form("<form><input name=username value=member><button>Save</button></form>").unwrap();
+        let recipe = Recipe { mark: "Zsgqabc".into(), style: Style::Rich, round: 0, given: Vec::new() };
+        assert_eq!(recipe.value(&form, 0), None);
+    }
+
+    #[test]
     fn a_value_fits_its_field() {
         for (field, text) in [
             ("<input name=title>", "Zsgqabca O'Né <b>ok</b>"),
@@ -263,6 +277,7 @@ mod tests {
             ("<input type=number min=10 step=5 max=12>", "10"),
             ("<input type=date max=2026-01-31>", "2026-01-31"),
             ("<input name=birthday placeholder=DD/MM/YYYY>", "15/03/1985"),
+            ("<input name=listed class=vTimeField>", "10:30"),
             ("<label>Coupon <input></label>", "SPRING"),
         ] {
             assert_eq!(value(field), text, "{field}");
