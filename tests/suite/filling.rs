@@ -60,6 +60,16 @@ fn a_calendar_a_row_of_stars_and_the_field_that_they_bring_are_filled() {
 }
 
 #[test]
+fn a_form_that_refuses_in_silence_gets_its_choices_before_it_is_called_dead() {
+    let days = "<button type=button onclick='window.day = true'>Day</button>".repeat(3);
+    let site = Site::with_body(&format!(
+        "<h1>Rota</h1><form id=form onsubmit='window.day && this.after(`Saved`); return false'>\
+         <label>Name <input></label><div>{days}</div><button>Save</button></form>"
+    ));
+    audit(&site.url("/"), "form.submit", &[]).expect("form.submit", "form=pass");
+}
+
+#[test]
 fn a_typed_address_that_is_shown_as_a_picture_is_no_write() {
     let site = listing(
         "<label>Name <input></label><label>Picture <input type=url name=picture></label>",

@@ -330,3 +330,10 @@ fn a_fault_of_the_phone_alone_is_traced_to_its_media_rule() {
     assert_eq!(finding["viewports"], json!(["mobile"]));
     assert_eq!(finding["source"], json!({"file": "site.css", "line": 3}));
 }
+
+#[test]
+fn a_page_whose_object_plays_a_sound_gets_ready() {
+    let page = Site::page("<h1>Bell</h1><object id=bell data=bell.wav></object>");
+    let site = Site::new(Some(&repository("tests/cases/operate/media")), json!({"/": page}));
+    audit(&site.url("/"), "a11y.image-alt", &["--viewport=desktop"]).expect("a11y.image-alt", "bell=flagged");
+}

@@ -41,7 +41,8 @@ pub enum Event {
     Answered {
         id: String,
         status: Option<u16>,
-        is_html: bool,
+        /// Such as `text/html`.
+        media_type: String,
         length: Option<usize>,
         retry_after: Option<Duration>,
     },

@@ -69,7 +69,7 @@ impl Tab for MemoryTab {
             self.start(url.clone(), ResourceKind::Document);
             let status = lock(&self.site.statuses).pop().or(Some(200));
             self.monitor.report(Event::Answered {
-                is_html: false,
+                media_type: String::new(),
                 id: address.into(),
                 status,
                 length: None,

@@ -25,11 +25,11 @@ pub fn event(method: &str, params: &Value, main_frame: &str) -> Option<Event> {
         }
         "Network.responseReceived" => {
             let response = &params["response"];
-            let is_html = response["mimeType"] == "text/html";
+            let media_type = response["mimeType"].as_str().unwrap_or_default().into();
             let length = header(response, "content-length").and_then(|length| length.parse().ok());
             let status = response["status"].as_u64().and_then(|status| status.try_into().ok());
             let retry_after = header(response, "retry-after").and_then(sitegauge_core::pace::retry_after);
-            Event::Answered { id, status, is_html, length, retry_after }
+            Event::Answered { id, status, media_type, length, retry_after }
         }
         "Network.dataReceived" => Event::Received { id, bytes: params["dataLength"].as_u64()? as usize },
         "Network.loadingFinished" => {

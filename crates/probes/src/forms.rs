@@ -91,7 +91,8 @@ impl Bench<'_, '_> {
         loop {
             let draft = self.draft(form, style, Purpose::Full, |_| true);
             let Some(sending) = self.send(draft, manner).await? else { return Ok(None) };
-            let is_refused = sending.is_blocked || (sending.complaint().is_some() && !sending.was_stopped());
+            let is_refused =
+                sending.is_blocked || sending.is_silent() || (sending.complaint().is_some() && !sending.was_stopped());
             match style.plainer().filter(|_| is_refused) {
                 Some(plainer) => style = plainer,
                 None => return Ok(Some((sending, style))),

@@ -3,7 +3,7 @@
 pub mod find;
 
 use sitegauge_core::engine::{Input, Key};
-use sitegauge_core::evidence::{ListAct, ListChange, ListTrial, Listing};
+use sitegauge_core::evidence::{Item, ListAct, ListChange, ListTrial, Listing};
 use sitegauge_core::steps::{Place, Step};
 use sitegauge_core::{EngineError, NodeRef, Page, Target, words};
 use sitegauge_driver::perform::type_into;
@@ -66,6 +66,9 @@ impl Reader<'_> {
         let has_stayed = now.address.as_ref().map(url::Url::path) == Some(self.page.load().final_url.path());
         let was_answered = activity.holds.len() + activity.events.len() == held && now.spinners.is_empty();
         let after = (has_stayed && was_answered).then(|| self.list.read(&snapshot));
+        // Items that all show, and are not read, are drawn in another way now, as under headings.
+        let shows = |item: &Item| now.lines.iter().any(|line| line.contains(&item.name));
+        let after = after.filter(|after| !after.items.is_empty() || !self.trial.first.items.iter().all(shows));
         let picture = if self.is_second { screen::picture(self.page).await } else { None };
         self.trial.changes.push(ListChange { control: control.clone(), act, steps, after: after.clone(), picture });
         self.visit.heartbeat.beat();

@@ -65,8 +65,7 @@ pub(super) fn weigh(trial: &FormTrial) -> Option<Observation> {
         if sending.was_stopped() {
             return (!has_written).then(|| Observation::pass("it sends a request, which was held"));
         }
-        let is_silent =
-            sending.effects.is_empty() && sending.writes.is_empty() && sending.said.is_empty() && !sending.is_stored;
+        let is_silent = sending.is_silent();
         match (sending.errors.first(), sending.screen.as_ref().and_then(error_message), &trial.refused_script) {
             _ if sending.is_blocked => {
                 is_full.then(|| Observation::skip("its button stays disabled with every field filled"))

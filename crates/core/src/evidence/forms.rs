@@ -249,6 +249,11 @@ impl Sending {
         !self.echoes.is_empty() || self.has_changed_the_page
     }
 
+    /// Whether nothing at all followed.
+    pub fn is_silent(&self) -> bool {
+        self.effects.is_empty() && self.writes.is_empty() && self.said.is_empty() && !self.is_stored
+    }
+
     /// Whether sitegauge held or answered a write, so that nothing was saved.
     pub fn was_stopped(&self) -> bool {
         self.writes.iter().any(|write| write.passage != Passage::Sent)

@@ -107,13 +107,19 @@ impl State {
     pub(super) fn apply(&mut self, event: Event) {
         match event {
             Event::RequestStarted { id, request, is_main_document } => self.start(id, request, is_main_document),
-            Event::Answered { id, status, is_html, length, retry_after } => {
+            Event::Answered { id, status, media_type, length, retry_after } => {
+                let is_html = media_type == "text/html";
                 let asked = self.request_mut(&id).map(|request| request.url.clone());
                 if is_html && status == Some(200) && asked.is_some_and(|url| self.modules.contains(&url)) {
                     self.verdicts.insert(id.clone(), RequestEnd::Failed("the answer is a page, not a script".into()));
                 }
                 if let Some(request) = self.request_mut(&id) {
                     request.status = status;
+                    // A frame or an `object` that plays a file never says that it has all of it.
+                    let plays = media_type.starts_with("audio/") || media_type.starts_with("video/");
+                    if plays && request.kind == ResourceKind::Document {
+                        request.kind = ResourceKind::Media;
+                    }
                 }
                 self.note_refusal(&id, retry_after);
                 // A browser that is busy laying out a huge document tells late how much of it has come.

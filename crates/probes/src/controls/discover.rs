@@ -231,8 +231,12 @@ impl<'a> Discovery<'a> {
         let via = self.survey.via.iter().filter(|_| proceeds(&target.label) && self.survey.via.iter().any(is_typed));
         let step = via.filter(|step| step.place.as_ref().is_some_and(|place| proceeds(&place.label))).count();
         let traits = Traits {
-            // An app that draws only the active panel puts other controls in the same place.
-            identity: format!("{kind:?} {} {} {step}", found.place.selector, target.label),
+            // An app that draws only the active panel puts other controls in the same place. A count in a label may change.
+            identity: format!(
+                "{kind:?} {} {} {step}",
+                found.place.selector,
+                target.label.replace(char::is_numeric, "")
+            ),
             group: match kind {
                 _ if self.is_second_screen || kind == ControlKind::Menu => Group::Phone,
                 ControlKind::Tab => Group::Tabs,

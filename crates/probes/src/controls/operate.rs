@@ -159,13 +159,14 @@ impl Attempt<'_> {
             };
             let is_in_place = |effect: &Effect| effect.is_in_document() && *effect != Effect::Validation;
             // A change of style alone is no effect until a second try has seen its pixels.
-            let has_changed = click.wrote || click.effects.iter().any(is_in_place);
-            let stays = click.address.is_none() && !click.effects.contains(&Effect::Overlay);
-            has_changed && stays && !click.expanded && other.found.place != self.candidate.found.place
+            let has_changed = (click.wrote && click.address.is_none()) || click.effects.iter().any(is_in_place);
+            let opens = click.expanded || click.effects.contains(&Effect::Overlay);
+            has_changed && !opens && other.found.place != self.candidate.found.place
         };
         let graph = self.operator.explorer.graph();
         let neighbours = graph.controls.iter().filter(|other| {
-            other.plan.neighbourhood == self.plan.neighbourhood && other.plan.kind() == self.plan.kind()
+            let is_there = self.candidate.found.via.starts_with(&other.found.via);
+            is_there && other.plan.neighbourhood == self.plan.neighbourhood && other.plan.kind() == self.plan.kind()
         });
         neighbours.filter(changes_the_page).max_by_key(|other| words::is_forward(other.plan.label())).cloned()
     }

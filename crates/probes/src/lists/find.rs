@@ -15,6 +15,8 @@ const LEAST_ITEMS: usize = 3;
 const MOST_ITEMS: usize = 300;
 const MOST_CELLS: usize = 30;
 const MOST_SELECTORS: usize = 4;
+/// Items within this width and height are the tags that filter a list, and no list themselves.
+const LARGEST_TAG: (f64, f64) = (160.0, 40.0);
 /// A longer text is a sentence, and no count.
 const COUNT_LETTERS: usize = 50;
 
@@ -134,7 +136,10 @@ fn holds_items(holder: NodeRef<'_>) -> bool {
             && !item.shown_text().is_empty()
     };
     let is_typed = |node: NodeRef<'_>| matches!(node.input_type(), "text" | "search");
-    items_in(holder).all(|item| build(item) == build(first) && is_content(item)) && !holder.descendants().any(is_typed)
+    let is_a_tag = |item: NodeRef<'_>| item.rect().width < LARGEST_TAG.0 && item.rect().height < LARGEST_TAG.1;
+    items_in(holder).all(|item| build(item) == build(first) && is_content(item))
+        && !items_in(holder).all(is_a_tag)
+        && !holder.descendants().any(is_typed)
 }
 
 /// A table's one wide cell that says that there is nothing.
