@@ -70,6 +70,40 @@ fn a_form_that_refuses_in_silence_gets_its_choices_before_it_is_called_dead() {
 }
 
 #[test]
+fn filling_neither_signs_in_nor_sends_a_card_that_a_choice_asks_for() {
+    let ways: String = ["Apple", "Google", "GitHub"]
+        .map(|way| {
+            format!(
+                "<button type=button onclick=\"fetch('/sent/login', {{method: 'POST'}})\">Continue with {way}</button>"
+            )
+        })
+        .concat();
+    let site = Site::with_body(&format!(
+        "<h1>Fees</h1><form onsubmit='return false'><label>Note <input></label><div>{ways}</div><button>Save</button></form>\
+         <form id=fee onsubmit=\"fetch('/sent/fee', {{method: 'POST'}}); return false\"><label>Plot <input></label>\
+         <label><input type=radio onclick=\"card.innerHTML = '<input autocomplete=cc-number>'\"> By card</label>\
+         <p id=card></p><button>Send</button></form>"
+    ));
+    audit(&site.url("/"), "form.submit", &["--throwaway"]).expect("form.submit", "fee=skip");
+    assert!(!site.requests().iter().any(|request| request.contains("/sent/")), "{:?}", site.requests());
+}
+
+#[test]
+fn a_dialog_that_closes_with_a_refusal_has_not_saved() {
+    let site = Site::with_body(
+        "<h1>Beds</h1><p id=shown>None yet</p><p id=toast></p><button onclick=box.showModal()>New bed</button>\
+         <dialog id=box><form id=form method=dialog novalidate><label>Name <input id=bed></label>\
+         <label>Plants <input id=plants type=number max=9></label><button>Save</button></form></dialog><script>
+           form.onsubmit = () => {
+             if (plants.value > 9 || !bed.value) toast.textContent = 'Out of range';
+             else shown.textContent = bed.value;
+             form.reset();
+           }</script>",
+    );
+    audit(&site.url("/"), "form.invalid-accepted", &[]).expect("form.invalid-accepted", "form=pass");
+}
+
+#[test]
 fn a_typed_address_that_is_shown_as_a_picture_is_no_write() {
     let site = listing(
         "<label>Name <input></label><label>Picture <input type=url name=picture></label>",
@@ -81,7 +115,7 @@ fn a_typed_address_that_is_shown_as_a_picture_is_no_write() {
 #[test]
 fn a_new_item_is_not_from_yesterday() {
     let site = listing("<label>Name <input></label>", "form[0].value += ', added yesterday'");
-    audit(&site.url("/"), "form.saved", &[]).expect("form.saved", "form=fail");
+    audit(&site.url("/"), "form.saved", &[]).expect("form.saved", "form=warn");
 }
 
 #[test]
@@ -92,8 +126,8 @@ fn an_edit_that_was_cancelled_does_not_come_back_and_a_name_is_not_emptied() {
          <button onclick='shown.textContent = tool.value'>Save</button>\
          <button type=button onclick=box.close()>Cancel</button></form></dialog>",
     );
-    let report = audit(&site.url("/"), "form.cancel,form.invalid-accepted", &[]);
-    assert_eq!(flagged(&report, "form.cancel"), ["warn after \"Cancel\", the form opens with what was typed"]);
+    let report = audit(&site.url("/"), "form.draft,form.invalid-accepted", &[]);
+    assert_eq!(flagged(&report, "form.draft"), ["warn after \"Cancel\", the form opens with what was typed"]);
     assert_eq!(flagged(&report, "form.invalid-accepted"), ["warn it saves an empty value in \"Name\""]);
 }
 

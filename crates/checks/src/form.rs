@@ -2,6 +2,7 @@
 
 mod cancel;
 mod double_submit;
+mod draft;
 mod false_success;
 mod input_lost;
 mod invalid_accepted;
@@ -26,6 +27,7 @@ pub const CHECKS: &[&dyn sitegauge_core::Check] = &[
     &invalid_accepted::Rule,
     &double_submit::Rule,
     &cancel::Rule,
+    &draft::Rule,
 ];
 
 /// A check's verdict on one try. None if it does not apply.
@@ -33,7 +35,7 @@ type Weigh = fn(&FormTrial) -> Option<Observation>;
 
 /// Whether any check would flag this try.
 pub(crate) fn is_doubtful(trial: &FormTrial) -> bool {
-    let all: [Weigh; 9] = [
+    let all: [Weigh; 10] = [
         submit::weigh,
         saved::weigh,
         false_success::weigh,
@@ -41,6 +43,7 @@ pub(crate) fn is_doubtful(trial: &FormTrial) -> bool {
         invalid_accepted::weigh,
         double_submit::weigh,
         cancel::weigh,
+        draft::weigh,
         crate::list::remove::weigh,
         crate::list::confirm::weigh,
     ];

@@ -1,4 +1,4 @@
-use sitegauge_core::evidence::{FormTrial, Purpose, is_marked};
+use sitegauge_core::evidence::{FormTrial, Purpose};
 
 use super::{judge_trials, quoted, worst};
 use crate::prelude::*;
@@ -7,7 +7,6 @@ check! {
     /// Cancel and Escape leave a form without saving it.
     ///
     /// It fails when the form closes and the typed text then shows on the page, or the write that saves it is made.
-    /// It warns when a form that edits opens again with that text.
     ///
     /// Bad:
     ///
@@ -47,11 +46,6 @@ pub(super) fn weigh(trial: &FormTrial) -> Option<Observation> {
         Some(match write.map(|write| Claim::SendsAtMost(write.request.clone(), 0)).or_else(shown) {
             Some(claim) => {
                 Observation::fail(format!("{} saves what was typed", quoted(way))).expected("no change").until(claim)
-            }
-            None if sending.reopened.iter().flatten().any(|field| is_marked(&field.1)) => {
-                Observation::warn(format!("after {}, the form opens with what was typed", quoted(way)))
-                    .expected("the saved values")
-                    .fix("Fill the form from what is saved each time that it opens.")
             }
             None => Observation::pass("leaving it saves nothing"),
         })

@@ -9,7 +9,7 @@ check! {
     /// What a form says that it has saved is there, as it was typed.
     ///
     /// Fails when a value comes back changed, a field that was left alone has changed, the list lacks the new item until a
-    /// reload, or a reload loses it. Formatting, trimming and rounding to a whole number are no change. A save that needs
+    /// reload, or a reload loses it. A new item that is dated yesterday warns. Formatting, trimming and rounding to a whole number are no change. A save that needs
     /// a server is skipped without `--allow-writes`.
     ///
     /// Bad:
@@ -94,8 +94,8 @@ fn weigh_save(sending: &Sending, is_edit: bool) -> Option<Observation> {
     let is_dated = sending.values.iter().any(|value| value.kind == ValueKind::Date);
     let mut own_lines =
         sending.echoes.iter().filter(|echo| echo.is_item && !is_dated && !is_edit).flat_map(|it| &it.lines);
-    if let Some(line) = own_lines.find(|line| YESTERDAY.is_in(line)) {
-        let finding = Observation::fail(format!("the item that it has just made says {}", quoted(line)));
+    if let Some(line) = own_lines.find(|line| YESTERDAY.is_in(line) && sending.said.contains(line)) {
+        let finding = Observation::warn(format!("the item that it has just made says {}", quoted(line)));
         return Some(
             finding.expected("today").fix("Round the time since then down.").until(Claim::Hides(line.clone())),
         );

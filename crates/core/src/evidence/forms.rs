@@ -106,7 +106,7 @@ pub struct Sending {
     pub reopened: Option<Vec<(String, String)>>,
     /// Where the marks showed afterwards.
     pub echoes: Vec<Echo>,
-    /// The list that shows such items grew, or its dialog closed on a page that had changed.
+    /// The list that shows such items grew, or its dialog closed and the page lost a value that it had edited.
     pub has_changed_the_page: bool,
     /// A mark went into the browser's storage.
     pub is_stored: bool,

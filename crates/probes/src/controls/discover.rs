@@ -380,10 +380,9 @@ impl<'a> Discovery<'a> {
 
 /// A calendar's days all do the same, so its last few stand for the rest.
 fn is_a_further_day(control: NodeRef<'_>) -> bool {
-    let Some(day) = control.self_and_ancestors().take(2).find(|outer| find::is_day(*outer)) else { return false };
-    let Some(calendar) = day.ancestors().find(|outer| outer.role() == "grid") else { return false };
-    let days: Vec<_> = calendar.descendants().filter(|node| find::is_day(*node)).collect();
-    (28..=42).contains(&days.len()) && !days[days.len() - ROWS_TRIED..].contains(&day)
+    let Some(day) = control.self_and_ancestors().take(2).find(|outer| outer.role() == "gridcell") else { return false };
+    let days = day.ancestors().find(|outer| outer.role() == "grid").map(find::days_of).unwrap_or_default();
+    days.iter().rev().skip(ROWS_TRIED).any(|earlier| *earlier == day)
 }
 
 /// For a control that is only transparent, as a card's own buttons are, the element that the pointer may show it on.

@@ -163,12 +163,16 @@ impl Attempt<'_> {
             let opens = click.expanded || click.effects.contains(&Effect::Overlay);
             has_changed && !opens && other.found.place != self.candidate.found.place
         };
+        let fitness = |other: &&Candidate| {
+            let has_worked = matches!(other.status, Status::Done(_) | Status::Doubted(Outcome::Operated(_)));
+            (has_worked, words::is_forward(other.plan.label()))
+        };
         let graph = self.operator.explorer.graph();
         let neighbours = graph.controls.iter().filter(|other| {
             let is_there = self.candidate.found.via.starts_with(&other.found.via);
             is_there && other.plan.neighbourhood == self.plan.neighbourhood && other.plan.kind() == self.plan.kind()
         });
-        neighbours.filter(changes_the_page).max_by_key(|other| words::is_forward(other.plan.label())).cloned()
+        neighbours.filter(changes_the_page).max_by_key(fitness).cloned()
     }
 
     /// Puts back what was typed or chosen, where no click would.

@@ -92,12 +92,11 @@ impl<'a, 's> Bench<'a, 's> {
         Draft::of(form, recipe, purpose, |field| is_filled(field) && self.is_harmless(field))
     }
 
-    /// A box, an option or a button such as "Delete selected" would turn the form into an action.
+    /// A box or an option such as "Delete selected" would turn the form into an action.
     pub(super) fn is_harmless(&self, field: &Field) -> bool {
         let safe_mode = &self.visit.safe_mode;
         match &field.widget {
             Widget::Select(Some(option)) => safe_mode.word_in_name(option).is_none(),
-            Widget::Choice if safe_mode.is_signed_in() && !field.label.contains(char::is_alphanumeric) => false,
             widget => widget.is_typed() || safe_mode.word_in_name(&field.label).is_none(),
         }
     }

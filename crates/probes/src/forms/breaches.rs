@@ -4,7 +4,7 @@ use sitegauge_core::evidence::Breach;
 use sitegauge_core::words;
 
 use super::find::{Field, Form, Widget};
-use super::values::{Meaning, meaning};
+use super::values::{Meaning, fits, meaning};
 
 /// The most rules that are broken for one form.
 const MOST_BREACHES: usize = 8;
@@ -12,8 +12,8 @@ const MOST_BREACHES: usize = 8;
 const NEGATIVES: usize = 2;
 const LONG_AGO: &str = "2001-02-10";
 const FAR_AHEAD: &str = "2071-02-10";
-/// Before each valid day and time.
-const EARLIER: (&str, &str) = ("2031-02-10", "09:15");
+/// Before each valid time of day.
+const EARLY: &str = "09:15";
 const NO_ADDRESS: &str = "no-address";
 
 /// One wrong value.
@@ -54,10 +54,9 @@ fn absences(form: &Form) -> Vec<Wrong<'_>> {
     };
     // With the attribute, the browser itself refuses the form.
     let is_only_marked = |field: &&Field| field.is_required && field.attr("required").is_none();
-    let can_stay_empty = |field: &&Field| match field.widget {
-        Widget::Picker | Widget::Select(Some(_)) => true,
-        _ => field.widget.is_typed() && meaning(field) != Meaning::Free,
-    };
+    // A native list may keep an earlier choice, which a snapshot does not show.
+    let can_stay_empty =
+        |field: &&Field| field.widget == Widget::Picker || (field.widget.is_typed() && meaning(field) != Meaning::Free);
     let empty = form.fields.iter().filter(is_only_marked).find(can_stay_empty);
     blank.into_iter().chain(empty.map(|field| wrong(field, "", "an empty value", true))).collect()
 }
@@ -87,7 +86,7 @@ fn numbers(form: &Form) -> Vec<Wrong<'_>> {
 fn moments(form: &Form) -> Vec<Wrong<'_>> {
     let written = |field: &Field, day: &str| match field.widget {
         Widget::Input("date") => Some(day.to_owned()),
-        Widget::Input("datetime-local") => Some(format!("{day}T{}", EARLIER.1)),
+        Widget::Input("datetime-local") => Some(format!("{day}T{EARLY}")),
         Widget::Input("month") => day.get(.."2031-02".len()).map(String::from),
         _ => None,
     };
@@ -95,13 +94,16 @@ fn moments(form: &Form) -> Vec<Wrong<'_>> {
     let times: Vec<_> = form.fields.iter().filter(|field| field.widget == Widget::Input("time")).collect();
     let is_an_end = |field: &&&Field| words::ENDING.is_in(&field.words);
     let end = match days.iter().skip(1).find(is_an_end) {
-        Some(field) => written(field, EARLIER.0).map(|text| (*field, text)),
-        None => times.iter().skip(1).find(is_an_end).filter(|_| days.len() < 2).map(|it| (*it, EARLIER.1.into())),
+        Some(field) => written(field, LONG_AGO).map(|text| (*field, text)),
+        None => times.iter().skip(1).find(is_an_end).filter(|_| days.len() < 2).map(|it| (*it, EARLY.into())),
     };
     let out_of_time = days.first().and_then(|field| match () {
-        () if form.looks_back(field) => {
-            Some(wrong(field, written(field, FAR_AHEAD)?, "a day in the future", field.attr("max").is_some()))
-        }
+        () if form.looks_back(field) => Some(wrong(
+            field,
+            written(field, FAR_AHEAD)?,
+            "a day in the future",
+            field.attr("max").is_some_and(|most| most < FAR_AHEAD),
+        )),
         () if field.attr("min").is_some_and(|least| least > LONG_AGO) => {
             Some(wrong(field, written(field, LONG_AGO)?, "a day before its minimum", true))
         }
@@ -120,9 +122,10 @@ fn moments(form: &Form) -> Vec<Wrong<'_>> {
 fn shapes(form: &Form) -> Vec<Wrong<'_>> {
     let first = |wanted: &'static [Meaning], text, what| {
         let field = meaning_so(form, wanted).next()?;
-        let is_stated = matches!(field.widget, Widget::Input("email" | "url")) || field.attr("pattern").is_some();
-        // A picture's or a page's address may be relative, unless the field's type says otherwise.
-        (is_stated || wanted != [Meaning::Address]).then(|| wrong(field, text, what, is_stated))
+        let is_stated = matches!(field.widget, Widget::Input("email" | "url")) || !fits(field, text);
+        // A pattern has the last word, and the address of a picture or a page may be relative.
+        (is_stated || (field.attr("pattern").is_none() && wanted != [Meaning::Address]))
+            .then(|| wrong(field, text, what, is_stated))
     };
     [
         first(&[Meaning::Mail], NO_ADDRESS, "a malformed address"),
@@ -156,6 +159,8 @@ mod tests {
             ("<h2>Book a table</h2><input type=date name=day>", "day: a day in the past"),
             ("<h2>Add an expense</h2><input type=date name=day>", ""),
             ("<h2>Log a ride</h2><input type=date name=day>", "day: a day in the future"),
+            ("<input type=date name=dob max=9999-12-31>", "dob: a day in the future"),
+            ("<input name=link pattern='\\S+'>", ""),
             ("<input type=date name=birthday>", "birthday: a day in the future"),
             ("<input type=tel name=t><input type=email name=e><input name=url>", "e: a malformed address!, t: letters"),
         ] {

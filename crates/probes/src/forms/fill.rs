@@ -8,7 +8,7 @@ use sitegauge_core::{EngineError, NodeRef, Page, Snapshot, words};
 use sitegauge_driver::steps::{find_again, replay};
 
 use super::FORMS;
-use super::find::{Field, Widget, is_day};
+use super::find::{Field, Widget, days_of};
 
 /// A month with fewer free days than this is left for the next.
 const ENOUGH_DAYS: usize = 5;
@@ -16,6 +16,7 @@ const ENOUGH_DAYS: usize = 5;
 /// One field being filled, with the steps that it has taken.
 struct Filler<'a> {
     page: &'a dyn Page,
+    safe_mode: &'a SafeMode,
     field: &'a Field,
     steps: Vec<Step>,
 }
@@ -27,10 +28,14 @@ pub async fn fill(
     field: &Field,
     text: Option<&str>,
 ) -> Result<Vec<Step>, EngineError> {
-    let mut filler = Filler { page, field, steps: Vec::new() };
+    let mut filler = Filler { page, safe_mode, field, steps: Vec::new() };
     match &field.widget {
-        Widget::Picker => filler.pick(safe_mode, text).await?,
+        Widget::Picker => filler.pick(text).await?,
         Widget::Calendar => filler.choose_days().await?,
+        Widget::Choice => {
+            let snapshot = page.snapshot(&[]).await?;
+            filler.click(filler.own_node(&snapshot).await?).await?;
+        }
         _ => _ = filler.take(plain_step(field, text)).await?,
     }
     Ok(filler.steps)
@@ -42,7 +47,6 @@ fn plain_step(field: &Field, text: Option<&str>) -> Option<Step> {
     let step = match &field.widget {
         Widget::Select(first) => Step::select(name, text.or(first.as_deref())?),
         Widget::Checkbox | Widget::Radio => Step::check(name),
-        Widget::Choice => return Some(field.place.click()),
         Widget::File => Step::upload(name, if takes_pictures { "sample.png" } else { "sample.txt" }),
         _ => Step::fill(name, text?),
     };
@@ -59,11 +63,24 @@ impl Filler<'_> {
     }
 
     async fn click(&mut self, node: Option<NodeRef<'_>>) -> Result<bool, EngineError> {
-        self.take(node.map(|node| Place::of(node).click())).await
+        let allowed = node.filter(|node| self.safe_mode.forbids_control(*node).is_none());
+        self.take(allowed.map(|node| Place::of(node).click())).await
+    }
+
+    async fn own_node<'s>(&self, snapshot: &'s Snapshot) -> Result<Option<NodeRef<'s>>, EngineError> {
+        Ok(find_again(self.page, &self.field.place).await?.and_then(|handle| snapshot.node_of(&handle)))
+    }
+
+    /// The field itself, or else the last calendar that shows, since one that opens is drawn last.
+    async fn calendar<'s>(&self, snapshot: &'s Snapshot) -> Result<Option<NodeRef<'s>>, EngineError> {
+        match self.field.widget {
+            Widget::Calendar => self.own_node(snapshot).await,
+            _ => Ok(snapshot.elements().rfind(|node| node.is_shown() && !days_of(*node).is_empty())),
+        }
     }
 
     /// Opens a list or a calendar, and chooses in it.
-    async fn pick(&mut self, safe_mode: &SafeMode, wanted: Option<&str>) -> Result<(), EngineError> {
+    async fn pick(&mut self, wanted: Option<&str>) -> Result<(), EngineError> {
         if !self.take(Some(self.field.place.click())).await? {
             return Ok(());
         }
@@ -72,7 +89,7 @@ impl Filler<'_> {
             let is_listed = node.role() == "option" && node.tag() != "option" && !node.attr_is("aria-selected", "true");
             is_listed && node.is_shown() && !node.is_disabled() && {
                 let text = node.shown_text();
-                !text.is_empty() && safe_mode.word_in_name(&text).is_none() && wanted.is_none_or(|it| text == it)
+                !text.is_empty() && self.safe_mode.word_in_name(&text).is_none() && wanted.is_none_or(|it| text == it)
             }
         };
         match snapshot.elements().find(is_option) {
@@ -90,11 +107,12 @@ impl Filler<'_> {
     /// Clicks a free day and, if the calendar stays, a later one, which ends a range. An end gets later days than a start.
     async fn choose_days(&mut self) -> Result<(), EngineError> {
         let mut snapshot = self.page.snapshot(&[]).await?;
-        if free_days(&snapshot).len() < ENOUGH_DAYS && self.click(next_month(&snapshot)).await? {
+        let Some(calendar) = self.calendar(&snapshot).await? else { return Ok(()) };
+        if free_days(calendar).len() < ENOUGH_DAYS && self.click(next_month(calendar)).await? {
             snapshot = self.page.snapshot(&[]).await?;
         }
         let first_fifth = if words::ENDING.is_in(&self.field.words) { 3 } else { 1 };
-        let days = free_days(&snapshot);
+        let days = self.calendar(&snapshot).await?.map(free_days).unwrap_or_default();
         let [day, later] = [first_fifth, first_fifth + 1].map(|fifth| days.get(days.len() * fifth / 5).copied());
         if self.click(day).await? && later != day {
             self.click(later).await?;
@@ -103,20 +121,14 @@ impl Filler<'_> {
     }
 }
 
-/// The last calendar that shows, since one that opens is drawn last.
-fn calendar(snapshot: &Snapshot) -> Option<NodeRef<'_>> {
-    snapshot.elements().rfind(|node| is_day(*node))?.ancestors().find(|outer| outer.role() == "grid")
+fn free_days(calendar: NodeRef<'_>) -> Vec<NodeRef<'_>> {
+    days_of(calendar).into_iter().filter(|day| !day.self_and_descendants().any(NodeRef::is_disabled)).collect()
 }
 
-fn free_days(snapshot: &Snapshot) -> Vec<NodeRef<'_>> {
-    let is_free = |day: &NodeRef<'_>| is_day(*day) && !day.self_and_descendants().any(NodeRef::is_disabled);
-    calendar(snapshot).into_iter().flat_map(NodeRef::descendants).filter(is_free).collect()
-}
-
-fn next_month(snapshot: &Snapshot) -> Option<NodeRef<'_>> {
+fn next_month(calendar: NodeRef<'_>) -> Option<NodeRef<'_>> {
     let leads_on = |node: &NodeRef<'_>| {
         node.role() == "button" && node.is_shown() && !node.is_disabled() && words::is_forward(&node.name())
     };
-    let around = calendar(snapshot)?.ancestors().take(3).take_while(|outer| outer.tag() != "form");
+    let around = calendar.ancestors().take(3).take_while(|outer| outer.tag() != "form");
     around.flat_map(NodeRef::descendants).filter(|node| !node.is_submit() || node.form().is_none()).find(leads_on)
 }

@@ -1,6 +1,5 @@
 //! Finds the forms in a snapshot: groups of fields with a way to send them, with or without a `<form>`.
 
-use sitegauge_core::safety::SafeMode;
 use sitegauge_core::steps::Place;
 use sitegauge_core::text::{collapse, has_phrase, shorten};
 use sitegauge_core::{NodeRef, libraries, words};
@@ -11,6 +10,9 @@ use crate::controls::is_selected;
 /// How far above a button its fields are looked for.
 const LEVELS: usize = 6;
 const MOST_FIELDS: usize = 40;
+/// A calendar has no more nodes than this, and a row of choices no more buttons.
+const CALENDAR_NODES: usize = 600;
+const LONGEST_ROW: usize = 30;
 
 /// A form as it shows at one moment.
 #[derive(Debug, Clone)]
@@ -22,6 +24,8 @@ pub struct Form {
     pub is_in_dialog: bool,
     /// Its button's words and the heading above it.
     pub title: String,
+    /// Why it must not be sent as it is now.
+    pub refusal: Option<String>,
 }
 
 #[derive(Debug, Clone)]
@@ -107,6 +111,7 @@ impl Form {
         Some(Self {
             fields: holder.descendants().filter_map(field).take(MOST_FIELDS).collect(),
             title: format!("{} {}", trigger.label, heading.map(NodeRef::text).unwrap_or_default()),
+            refusal: refusal(holder),
             trigger,
             cancel: cancels.min_by_key(|button| !has_phrase(&button.name(), &["cancel"])).map(Place::of),
             is_in_dialog: dialog.is_some(),
@@ -166,7 +171,9 @@ pub fn holder_around(button: NodeRef<'_>) -> Option<NodeRef<'_>> {
     if !is_button(button) || !button.is_shown() || button.form().is_some() || !is_sender(button) {
         return None;
     }
-    let is_typed = |node: NodeRef<'_>| node.form().is_none() && field(node).is_some_and(|it| it.widget.is_typed());
+    let is_typed = |node: NodeRef<'_>| {
+        !is_button(node) && node.form().is_none() && field(node).is_some_and(|it| it.widget.is_typed())
+    };
     let is_part = |outer: &NodeRef<'_>| !matches!(outer.tag(), "body" | "html");
     let mut holders = button.ancestors().take(LEVELS).take_while(is_part);
     let holder = holders.find(|outer| outer.descendants().any(is_typed) || outer.role() == "dialog")?;
@@ -211,7 +218,7 @@ fn field(node: NodeRef<'_>) -> Option<Field> {
     if !shows || node.attr_is("aria-hidden", "true") || (node.has_attr("readonly") && widget != Widget::Picker) {
         return None;
     }
-    let label = if widget == Widget::Choice { SafeMode::label_of(node) } else { label_of(node) };
+    let label = label_of(node);
     Some(Field {
         place: Place::of(node),
         is_required: node.has_attr("required") || node.attr_is("aria-required", "true") || label.contains('*'),
@@ -239,7 +246,7 @@ fn widget(node: NodeRef<'_>) -> Option<Widget> {
         (_, "combobox", _) if !node.has_attr("list") => is_unchosen().then_some(Widget::Picker)?,
         (_, "button", _) if opens => is_unchosen().then_some(Widget::Picker)?,
         (_, "button", _) => is_one_of_a_row(node).then_some(Widget::Choice)?,
-        (_, "grid", _) if node.descendants().any(is_day) => {
+        (_, "grid", _) if !days_of(node).is_empty() => {
             (!node.descendants().any(|day| day.attr_is("aria-selected", "true"))).then_some(Widget::Calendar)?
         }
         (_, "checkbox", _) => Widget::Checkbox,
@@ -256,17 +263,21 @@ fn widget(node: NodeRef<'_>) -> Option<Widget> {
     })
 }
 
-pub fn is_day(node: NodeRef<'_>) -> bool {
-    node.role() == "gridcell" && node.is_shown() && node.shown_text().parse::<u8>().is_ok()
+/// A calendar's days. Any other element has none.
+pub fn days_of(grid: NodeRef<'_>) -> Vec<NodeRef<'_>> {
+    let is_day =
+        |node: &NodeRef<'_>| node.role() == "gridcell" && node.shown_text().parse::<u8>().is_ok_and(|day| day <= 31);
+    let nodes = grid.descendants().take(if grid.role() == "grid" { CALENDAR_NODES } else { 0 });
+    Some(nodes.filter(is_day).collect::<Vec<_>>()).filter(|days| (28..=42).contains(&days.len())).unwrap_or_default()
 }
 
 /// Whether it is the middle one of three or more buttons that look the same, of which none is chosen.
 fn is_one_of_a_row(button: NodeRef<'_>) -> bool {
-    let siblings = button.parent().into_iter().flat_map(NodeRef::children);
+    let siblings = button.parent().into_iter().flat_map(NodeRef::children).take(LONGEST_ROW * 2);
     let row: Vec<_> = siblings.filter(|node| node.is_element() && !node.is_disabled()).collect();
     let is_alike = |other: &NodeRef<'_>| {
         let is_plain = other.tag() == "button" && !other.has_attr("aria-haspopup") && !is_selected(*other);
-        let may_send = other.is_submit() && other.form().is_some();
+        let may_send = (other.is_submit() && other.form().is_some()) || is_sender(*other);
         is_plain && !may_send && other.attr("class") == button.attr("class") && !words::CLOSE.is_in(&other.name())
     };
     row.len() >= 3 && row[row.len() / 2] == button && row.iter().all(is_alike)

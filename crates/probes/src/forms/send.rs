@@ -48,7 +48,7 @@ impl Bench<'_, '_> {
         let mut guard = self.guard.clone();
         let mut sending = Sending { purpose: draft.purpose.clone(), ..Sending::default() };
         self.enter(&draft, &mut guard, &mut sending).await?;
-        let mut filled = self.shown().await?;
+        let mut filled = self.filled().await?;
         // A choice may bring further fields, as a day brings its times.
         if let Some(now) = filled.as_ref().filter(|_| matches!(draft.purpose, Purpose::Full | Purpose::Invalid(_))) {
             let is_known = |field: &Field| draft.labels.contains(&field.label);
@@ -56,20 +56,20 @@ impl Bench<'_, '_> {
             let more = Draft::of(now, draft.recipe.clone(), Purpose::Full, |it| is_due(it) && self.is_harmless(it));
             if !more.entries.is_empty() {
                 self.enter(&more, &mut guard, &mut sending).await?;
-                filled = self.shown().await?;
+                filled = self.filled().await?;
             }
         }
-        if let Purpose::Invalid(breach) = &draft.purpose
-            && !filled.is_some_and(|filled| holds_its_breach(&filled, &breach.field, &sending))
-        {
-            sending.is_blocked = true;
-            return Ok(Some(sending));
+        if let Purpose::Invalid(breach) = &draft.purpose {
+            let Some(filled) = filled else { return Ok(None) };
+            if !holds_its_breach(&filled, &breach.field, &sending) {
+                return Ok(Some(Sending { is_blocked: true, ..sending }));
+            }
         }
         let (before, snapshot) = screen::read(page).await?;
         let mark = echo::mark_of(&sending).to_owned();
         let previews = echo::places(&snapshot, &mark).len();
         let items = self.count_items(&snapshot);
-        let behind = lines_behind(&snapshot);
+        let edited = lines_behind(&form, &snapshot);
         guard.holds_new_reads = true;
         guard.stay = !self.may_write();
         let activity = page.activity()?;
@@ -98,7 +98,7 @@ impl Bench<'_, '_> {
         let has_closed = form.is_in_dialog && !snapshot.elements().any(is_dialog);
         let is_plain = !sending.said.iter().any(|line| words::FORM_ERROR.is_in(line));
         sending.has_changed_the_page =
-            self.count_items(&snapshot) > items || (has_closed && is_plain && lines_behind(&snapshot) != behind);
+            self.count_items(&snapshot) > items || (has_closed && is_plain && lines_behind(&form, &snapshot) < edited);
         if let Some((item, _)) = places.iter().find(|place| place.1) {
             self.item_kind.get_or_insert(echo::kind_of(*item));
         }
@@ -109,6 +109,12 @@ impl Bench<'_, '_> {
             sending.success().into_iter().chain(sending.failure()).chain(sending.complaint()).cloned().collect();
         self.visit.heartbeat.beat();
         Ok(Some(sending))
+    }
+
+    /// The form as its values have left it. A choice may have brought fields for a password or a card, which ends the try.
+    async fn filled(&self) -> Result<Option<Form>, EngineError> {
+        let form = self.shown().await?;
+        form.as_ref().and_then(|form| form.refusal.clone()).map_or(Ok(form), |reason| Err(EngineError::Failed(reason)))
     }
 
     /// Fills in a draft's values, under a guard that knows them.
@@ -165,11 +171,12 @@ fn holds_its_breach(form: &Form, label: &str, sending: &Sending) -> bool {
     fields.peek().is_some() && fields.zip(typed).all(|(field, text)| field.value.trim() == text)
 }
 
-/// What the page says outside its dialogs.
-fn lines_behind(snapshot: &Snapshot) -> Vec<String> {
+/// How many lines outside the page's dialogs show a value with which the form opened.
+fn lines_behind(form: &Form, snapshot: &Snapshot) -> usize {
     let dialogs: Vec<_> = snapshot.elements().filter(|node| is_dialog(*node)).collect();
     let outside = snapshot.nodes().filter(|node| !dialogs.iter().any(|dialog| dialog.contains(*node)));
-    blocks(outside).into_iter().map(|block| block.1).collect()
+    let values: Vec<_> = form.values().into_iter().filter(|(_, value)| value.len() > 2).collect();
+    blocks(outside).iter().filter(|(_, line)| values.iter().any(|(_, value)| line.contains(value))).count()
 }
 
 /// Carries out the step that sends, and waits for all that follows. Says whether the step could be taken.

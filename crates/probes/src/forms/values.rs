@@ -239,7 +239,7 @@ impl Recipe {
 }
 
 /// Whether a text keeps to a field's length and pattern. A pattern that only a browser reads is left to the browser.
-fn fits(field: &Field, text: &str) -> bool {
+pub fn fits(field: &Field, text: &str) -> bool {
     let length = text.chars().count() as f64;
     let pattern = field.attr("pattern").and_then(|pattern| Regex::new(&format!("^(?:{pattern})$")).ok());
     field.number("maxlength").is_none_or(|most| length <= most)
@@ -260,7 +260,8 @@ mod tests {
 
     #[test]
     fn a_user_name_stays() {
-        let form = form("<form><input name=username value=member><button>Save</button></form>").unwrap();
+        let mut form = form("<form><input name=username><button>Save</button></form>").unwrap();
+        form.fields[0].value = "member".into();
         let recipe = Recipe { mark: "Zsgqabc".into(), style: Style::Rich, round: 0, given: Vec::new() };
         assert_eq!(recipe.value(&form, 0), None);
     }
