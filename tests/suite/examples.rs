@@ -45,7 +45,7 @@ fn statuses(info: &CheckInfo, heading: &str) -> Vec<Value> {
     audit.args(["audit", &secure.as_ref().map_or(site.url("/"), |secure| secure.url.clone()), "--only", info.id]);
     // The other site of an example is this machine under another name, which an offline run would refuse.
     audit.args(secure.is_some().then_some("--offline"));
-    audit.args((["list.remove", "list.confirm"].contains(&&*info.id)).then_some("--throwaway"));
+    audit.args(["list.remove", "list.confirm"].contains(&info.id).then_some("--throwaway"));
     let report = Run::of(audit.args(["--root=.", "--insecure", "--format=json"])).json();
     report["findings"].as_array().unwrap().iter().map(|finding| json!([finding["status"], finding["actual"]])).collect()
 }
