@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use sitegauge_core::evidence::{Control, ControlKind, Outcome, Untested};
+use sitegauge_core::evidence::{Control, ControlKind, Outcome, Untested, blocks};
 use sitegauge_core::steps::{Place, Step};
 use sitegauge_core::text::{has_phrase, shorten};
 use sitegauge_core::{NodeRef, Viewport, libraries, site, words};
@@ -276,6 +276,7 @@ impl<'a> Discovery<'a> {
             is_menu_item: kind != ControlKind::Field
                 && !only_closes
                 && (is_in_drawer || node.ancestors().take(4).any(is_in_menu)),
+            is_card: kind == ControlKind::Button && blocks(node.descendants()).len() > 1,
             record: Control {
                 kind,
                 viewport: self.viewport.clone(),

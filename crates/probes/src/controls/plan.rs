@@ -43,6 +43,8 @@ pub struct Plan {
     /// It heads a table's column.
     pub is_header: bool,
     pub is_menu_item: bool,
+    /// It shows several lines, as an item of a list does.
+    pub is_card: bool,
 }
 
 impl Plan {

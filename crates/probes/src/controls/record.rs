@@ -11,9 +11,9 @@ use sitegauge_driver::scripts::ACT;
 
 use super::attempt::Attempt;
 
-/// Whether it is a card whose title heads another part of the page, as in a list beside an editor.
+/// Whether a card's title heads another part of the page, as in a list beside an editor.
 fn is_open_beside(card: NodeRef<'_>) -> bool {
-    let [(_, title), _, ..] = &blocks(card.descendants())[..] else { return false };
+    let [(_, title), ..] = &blocks(card.descendants())[..] else { return false };
     let has_title = |other: NodeRef<'_>| match other.is_field() {
         true => other.data() == title,
         false => other.heading_level().is_some() && other.text() == *title,
@@ -65,7 +65,7 @@ impl Attempt<'_> {
         operation.alert = seen.control.alert.clone();
         operation.shows_placeholder = seen.control.shows_placeholder;
         operation.repeats_a_step = seen.wrote && self.operator.visit.has_clicked(self.plan.label());
-        if self.is_second() && operation.effects.is_empty() {
+        if self.plan.is_card && self.is_second() && operation.effects.is_empty() {
             let snapshot = page.snapshot(&[]).await?;
             operation.is_open_already = snapshot.node_of(control).is_some_and(is_open_beside);
         }
