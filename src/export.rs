@@ -22,8 +22,9 @@ use crate::{Error, Options, Report};
 /// Failures of the control, form, list, history and fault checks can. The login and the journeys are those of `options`.
 pub fn playwright(report: &Report, fingerprints: &[String], options: &Options) -> Result<Export, Error> {
     let declared = [&options.journeys.named[..], &options.journeys.declared].concat();
+    let is_unknown = |name: &String| declared.iter().all(|known| known.name != *name);
     let find = |fingerprint: &String| match sitegauge_audit::find(report, fingerprint)? {
-        record if record.journey.as_ref().is_some_and(|name| declared.iter().all(|known| known.name != *name)) => {
+        record if record.journey.as_ref().is_some_and(is_unknown) && report.own_steps_to(record).is_none() => {
             Err(Error::Input(format!("{} needs its journey; give the settings of its run", record.fingerprint)))
         }
         record if record.proof.is_some() || record.check == "journey.step" => Ok(record),

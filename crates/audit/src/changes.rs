@@ -125,8 +125,13 @@ impl Changes {
         }
         collector.memory.restore(&kept.exits);
         self.keep(kept);
-        let mut judged =
-            Judged { page: kept.page.clone(), records: kept.records.clone(), fault: None, ceilings: Vec::new() };
+        let mut judged = Judged {
+            page: kept.page.clone(),
+            records: kept.records.clone(),
+            fault: None,
+            ceilings: Vec::new(),
+            offer: None,
+        };
         if kept.run != self.run_id {
             judged.page.carried = Some(kept.run.clone());
             judged.page.changed = None;

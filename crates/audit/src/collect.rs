@@ -27,6 +27,9 @@ use super::sighting::Spotter;
 use super::{Audit, control_evidence};
 use sitegauge_job::session::Session;
 
+/// How many times longer a page may take when it is written to: its tries take turns, and each form is saved many times.
+const WRITING: u32 = 3;
+
 pub(super) struct Collector<'a> {
     pub session: &'a Session,
     pub plan: &'a Plan,
@@ -111,6 +114,9 @@ impl<'a> Collector<'a> {
         explored: impl FnOnce(&Evidence),
     ) -> Collected {
         visit.budget = Budget::new(self.audit.deep);
+        if visit.request.safety.writable.is_some() {
+            visit.budget.page_time *= WRITING;
+        }
         let wanted = control_evidence::wanted(self.plan, self.audit.explores())
             .filter(|_| visit.engine.capabilities().operates && !visit.is_only_looked_at());
         let wanted = wanted.map(|wanted| Wanted {

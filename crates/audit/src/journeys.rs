@@ -20,9 +20,11 @@ use super::{Audit, Judged, Saved};
 const STEP_CHECK: &str = "journey.step";
 
 /// What is known of a state before it is measured.
-struct Arrival {
+pub(super) struct Arrival {
     look: Option<String>,
     progress: JourneyProgress,
+    /// The way there, if the audit made it up.
+    steps: Vec<Step>,
     /// None if the state was not reached.
     visit: Option<Visit>,
     /// It makes the run incomplete.
@@ -30,12 +32,17 @@ struct Arrival {
 }
 
 impl Arrival {
-    fn cut_short(reason: String) -> Self {
+    /// For a state that the audit has found its own way to.
+    pub fn by(steps: Vec<Step>, visit: Visit) -> Self {
+        Self { look: None, progress: JourneyProgress::UnderWay, steps, visit: Some(visit), fault: None }
+    }
+
+    pub fn cut_short(reason: String) -> Self {
         Self { fault: Some(reason.clone()), ..Self::not_run(reason) }
     }
 
-    fn not_run(reason: String) -> Self {
-        Self { look: None, progress: JourneyProgress::NotRun(reason), visit: None, fault: None }
+    pub fn not_run(reason: String) -> Self {
+        Self { look: None, progress: JourneyProgress::NotRun(reason), steps: Vec::new(), visit: None, fault: None }
     }
 }
 
@@ -51,7 +58,7 @@ impl Audit {
             let Some(target) = session.target_of(journey) else { return };
             let page = session.first_page(journey, target);
             if let Some(reason) = session.refusal_of(journey, target) {
-                add(self.audit_state(collector, journey, &page, Arrival::not_run(reason)).await);
+                add(self.audit_state(collector, &journey.name, &page, Arrival::not_run(reason)).await);
                 continue;
             }
             let mut tour = session.tour(journey, &page, &self.viewports()[0]);
@@ -64,32 +71,34 @@ impl Audit {
                 match next {
                     Ok(Some(stop)) => {
                         let arrival = arrival(collector, journey, stop);
-                        add(self.audit_state(collector, journey, &page, arrival).await);
+                        add(self.audit_state(collector, &journey.name, &page, arrival).await);
                     }
                     Ok(None) => break,
                     Err(reason) => {
-                        return add(self.audit_state(collector, journey, &page, Arrival::cut_short(reason)).await);
+                        return add(self
+                            .audit_state(collector, &journey.name, &page, Arrival::cut_short(reason))
+                            .await);
                     }
                 }
             }
         }
     }
 
-    async fn audit_state(
+    pub(super) async fn audit_state(
         &self,
         collector: &Collector<'_>,
-        journey: &Journey,
+        journey: &str,
         page: &Entry,
-        Arrival { look, progress, visit, fault }: Arrival,
+        Arrival { look, progress, steps, visit, fault }: Arrival,
     ) -> (Judged, Option<Saved>) {
         let mut collected = match visit {
             Some(visit) => collector.collect(page, visit, collector.turns(), |_| {}).boxed().await,
             None => {
-                let reason = format!("the journey '{}' did not get there", journey.name);
+                let reason = format!("the journey '{journey}' did not get there");
                 Collected::nothing(page.url.clone(), &reason, fault)
             }
         };
-        collected.evidence.journey = Some(JourneyState { name: journey.name.clone(), look, progress });
+        collected.evidence.journey = Some(JourneyState { name: journey.into(), look, progress, steps });
         let (judged, evidence) = Box::pin(self.judge_page(collector, page, collected)).await;
         self.with_evidence(collector, judged, evidence).await
     }
@@ -101,14 +110,15 @@ fn arrival(collector: &Collector<'_>, journey: &Journey, stop: Stop) -> Arrival 
         Ok(visit) => {
             let finished = JourneyProgress::Finished { steps: journey.steps.len(), held };
             let progress = if is_last { finished } else { JourneyProgress::UnderWay };
-            Arrival { look, progress, visit: Some(visit), fault: None }
+            Arrival { look, progress, ..Arrival::by(Vec::new(), visit) }
         }
         Err(Halt::Step(failure)) => {
             // Without its check, nothing would fail, and the run would read as a pass.
             let is_judged = collector.plan.ids().iter().any(|id| id == STEP_CHECK);
             let fault = (!is_judged).then(|| format!("the journey '{}' failed at {failure}", journey.name));
             let picture = picture.and_then(|png| collector.session.save_picture(&png));
-            Arrival { look, progress: JourneyProgress::Failed(StepFailure { picture, ..failure }), visit: None, fault }
+            let progress = JourneyProgress::Failed(StepFailure { picture, ..failure });
+            Arrival { look, progress, steps: Vec::new(), visit: None, fault }
         }
         Err(Halt::Engine(error)) => Arrival { look, ..Arrival::cut_short(error.to_string()) },
     }

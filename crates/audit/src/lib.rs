@@ -23,6 +23,7 @@ mod screenshots;
 mod selection;
 mod servers;
 mod shards;
+mod shopping;
 mod sighting;
 mod summary;
 mod trace;
@@ -49,6 +50,7 @@ use sitegauge_core::journey::Journey;
 use sitegauge_job::session::{Requires, Session};
 use sitegauge_job::shards::{part, require_valid};
 use sitegauge_job::{Error, Options};
+use sitegauge_probes::cart::find::Offer;
 use sitegauge_site::Entry;
 
 /// Audits one page with every check and the default settings.
@@ -109,6 +111,8 @@ struct Judged {
     fault: Option<String>,
     /// Passes that were stopped at their time ceiling.
     ceilings: Vec<String>,
+    /// What the page lets a throwaway run put into a cart.
+    offer: Option<(Entry, Offer)>,
 }
 
 impl Audit {
@@ -275,15 +279,23 @@ impl Audit {
             bundle.iter_mut().zip(saved).for_each(|(bundle, page)| bundle.add(page));
         };
         let blank = report.clone();
+        let mut offer = None;
         let (collector, walked) = loop {
             let collector = Collector::new(&session, self, &plan, &changes, counter.as_ref(), started);
             let work = |entry, signpost| self.audit_page(&collector, entry, signpost);
-            let walked = session.walk_from(entries, work, |page| add(&mut report, page)).await;
+            let take = |mut page: (Judged, Option<Saved>)| {
+                offer = offer.take().or(page.0.offer.take());
+                add(&mut report, page);
+            };
+            let walked = session.walk_from(entries, work, take).await;
             if walked.stopped.is_some() || !changes.must_widen(&report) {
                 break (collector, walked);
             }
             report = blank.clone();
         };
+        if let Some((entry, offer)) = offer.filter(|_| walked.stopped.is_none()) {
+            Box::pin(self.audit_shop(&collector, &entry, &offer, &mut |state| add(&mut report, state))).await;
+        }
         // Of several shards, the first has the journeys, so that each writes once.
         if signed_in.is_ok() && walked.stopped.is_none() && self.shard.is_none_or(|(index, _)| index == 1) {
             self.audit_journeys(&collector, &mut |state| add(&mut report, state)).await;

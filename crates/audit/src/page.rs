@@ -56,6 +56,7 @@ impl Audit {
         let (markup, claimed, exits) = (collected.markup, collected.claimed.clone(), collected.exits.clone());
         let (mut judged, evidence) = self.judge_page(collector, &entry, collected).await;
         judged.page.changed = changed;
+        judged.offer = self.offer(&entry, &evidence).map(|offer| (entry.clone(), offer));
         let log = usage.log().await;
         if changes.records() {
             let inputs = match markup.filter(|_| judged.fault.is_none() && judged.ceilings.is_empty()) {
@@ -123,7 +124,7 @@ impl Audit {
         records.iter_mut().for_each(|record| record.picture = None);
         journeys::add_picture(&mut records, &evidence);
         session.heartbeat.beat();
-        (Judged { page, records, fault, ceilings: summary::ceilings(&evidence) }, evidence)
+        (Judged { page, records, fault, ceilings: summary::ceilings(&evidence), offer: None }, evidence)
     }
 
     /// Adds the page's part of the evidence bundle, if one is saved.

@@ -170,6 +170,7 @@ pub(super) fn page(evidence: &Evidence) -> PageSummary {
     page.final_url = evidence.final_url().to_string();
     page.journey = evidence.journey.as_ref().map(|state| state.name.clone());
     page.look = evidence.journey.as_ref().and_then(|state| state.look.clone());
+    page.steps = evidence.journey.iter().flat_map(|state| state.steps.clone()).collect();
     page.status = evidence.load.get().ok().and_then(|load| load.status);
     page.refused = evidence.load.get().is_ok_and(|load| load.refused && load.fault != Some(Fault::Throttled));
     page.coverage = Coverage::of(evidence);

@@ -11,7 +11,7 @@ mod search;
 mod submit;
 
 use sitegauge_core::Finding;
-use sitegauge_core::evidence::{Control, FormTrial, Outcome, Passage, Sending};
+use sitegauge_core::evidence::{Control, FormTrial, Outcome, Sending};
 
 use crate::control::about;
 use crate::control::second_try::confirmed;
@@ -35,7 +35,7 @@ type Weigh = fn(&FormTrial) -> Option<Observation>;
 
 /// Whether any check would flag this try.
 pub(crate) fn is_doubtful(trial: &FormTrial) -> bool {
-    let all: [Weigh; 10] = [
+    let all: [Weigh; 11] = [
         submit::weigh,
         saved::weigh,
         false_success::weigh,
@@ -46,6 +46,7 @@ pub(crate) fn is_doubtful(trial: &FormTrial) -> bool {
         draft::weigh,
         crate::list::remove::weigh,
         crate::list::confirm::weigh,
+        crate::list::count::weigh_saves,
     ];
     all.iter().filter_map(|weigh| weigh(trial)).any(|finding| finding.status().is_flagged())
 }
@@ -80,8 +81,7 @@ fn worst<'a>(
     let values = sending.values.iter().map(|value| (value.field.clone(), value.text.as_str().into()));
     let requests: Vec<_> = sending.writes.iter().map(|write| write.request.as_str()).collect();
     let finding = finding.measured("values", serde_json::Map::from_iter(values)).measured("requests", requests);
-    let has_written = sending.writes.iter().any(|write| write.passage == Passage::Sent);
-    let finding = finding.proof(|proof| proof.writes |= has_written);
+    let finding = finding.proof(|proof| proof.writes |= sending.has_written());
     Some(finding.steps(&sending.steps).picture(sending.picture.as_ref()))
 }
 

@@ -1,7 +1,7 @@
 //! Do lists show what was asked of them?
 
 pub(crate) mod confirm;
-mod count;
+pub(crate) mod count;
 mod filter;
 pub(crate) mod remove;
 mod sort;
@@ -22,7 +22,21 @@ type Weigh = fn(&ListTrial) -> Vec<(&ListChange, Observation)>;
 /// Whether any check would flag this try.
 pub(crate) fn is_doubtful(trial: &ListTrial) -> bool {
     let all: [Weigh; 3] = [filter::weigh, sort::weigh, count::weigh];
-    all.iter().flat_map(|weigh| weigh(trial)).any(|verdict| verdict.1.status().is_flagged())
+    let on_changes = all.iter().flat_map(|weigh| weigh(trial)).map(|verdict| verdict.1);
+    let on_cart = [count::weigh_cart(trial), remove::weigh_cart(trial)].into_iter().flatten();
+    on_changes.chain(on_cart).any(|finding| finding.status().is_flagged())
+}
+
+/// Adds one finding for each cart that `weigh` applies to. Unless it names an element, it is about the run's own line.
+fn judge_carts(evidence: &Evidence, findings: &mut Findings, weigh: fn(&ListTrial) -> Option<Observation>) -> Judged {
+    for control in &evidence.controls.get()?.controls {
+        let Outcome::Listed(trial) = &control.outcome else { continue };
+        if let Some(finding) = confirmed(weigh(trial), trial.earlier.as_deref().and_then(weigh)) {
+            let target = finding.target().unwrap_or_else(|| control.target.clone());
+            findings.add(finding.on(target).at(&control.viewport));
+        }
+    }
+    Ok(())
 }
 
 /// Adds the findings on each control of a list. Of those on one control, the worst stands.

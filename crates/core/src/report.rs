@@ -140,6 +140,9 @@ pub struct PageSummary {
     /// The journey's `look` step; none for the state after its last step.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub look: Option<String>,
+    /// The journey's steps, if the audit made it up.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub steps: Vec<Step>,
     /// The document's title.
     pub title: String,
     /// The HTTP status; none if no answer came.
@@ -442,6 +445,13 @@ impl Record {
 }
 
 impl Report {
+    /// The steps to a finding's state, if that lies on a journey which the audit made up.
+    #[doc(hidden)]
+    pub fn own_steps_to(&self, record: &Record) -> Option<&[Step]> {
+        let is_its_own = |page: &&PageSummary| page.journey == record.journey && !page.steps.is_empty();
+        self.pages.iter().find(is_its_own).map(|page| &page.steps[..])
+    }
+
     /// Whether anything failed.
     pub fn has_failures(&self) -> bool {
         self.counts.fail > 0

@@ -2,18 +2,20 @@
 
 mod actions;
 mod expect;
+mod hand;
 mod seek;
 
 use std::ops::Range;
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use sitegauge_core::engine::{Guard, Input, Script};
 use sitegauge_core::evidence::{Activity, BrowserEvent, Request, ResourceKind, StepFailure, Unready};
-use sitegauge_core::snapshot::Handle;
 use sitegauge_core::steps::{Action, Step};
 use sitegauge_core::{EngineError, NodeRef, Page, Point, Target, site};
 
+pub use self::hand::type_into;
+pub(crate) use self::hand::{Element, Hand};
 pub use self::seek::wait_until_shown;
 use crate::locator::{self, Kind, Locator};
 use crate::scripts::DOM;
@@ -182,8 +184,7 @@ impl<'a> Performer<'a> {
         let snapshot = self.page.snapshot(&[]).await?;
         let spot = sitegauge_core::Rect::new(button.x, button.y, 1.0, 1.0).moved(snapshot.scroll());
         let is_in_overlay = |node: &NodeRef<'_>| {
-            let is_dialog = |outer: &NodeRef<'_>| matches!(outer.role(), "dialog" | "alertdialog");
-            let layer = node.ancestors().find(is_dialog).or(node.pinned_ancestor());
+            let layer = node.ancestors().find(|outer| outer.is_dialog()).or(node.pinned_ancestor());
             layer.is_some_and(|layer| layer.rect().overlaps(spot))
         };
         let clicks = self.steps.iter().skip(next).filter(|step| matches!(step.action, Action::Click(_)));
@@ -242,18 +243,8 @@ pub async fn go_back(page: &dyn Page) -> Result<bool, EngineError> {
     PERFORM.call("goBack", Value::Null).run(page).await
 }
 
-/// Puts text in a field as a visitor would, in place of what it holds.
-pub async fn type_into(page: &dyn Page, field: &Handle, text: &str) -> Result<(), EngineError> {
-    let call = |function, argument| PERFORM.call(function, argument).on(std::slice::from_ref(field));
-    let parts: Vec<String> = call("segments", json!(text)).run(page).await?;
-    for (place, keys) in parts.iter().enumerate() {
-        page.call(&call("focusSegment", json!(place))).await?;
-        page.input(Input::Type(keys)).await?;
-    }
-    if parts.is_empty() && call("beginTyping", json!(text)).run(page).await? {
-        page.input(Input::Type(text)).await?;
-    }
-    Ok(())
+fn failed(problem: impl ToString) -> EngineError {
+    EngineError::Failed(problem.to_string())
 }
 
 /// Whether a step does something to the page, and does not only wait or look.

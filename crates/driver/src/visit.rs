@@ -6,7 +6,7 @@ use std::time::Duration;
 use sitegauge_core::engine::PageRequest;
 use sitegauge_core::evidence::Unready;
 use sitegauge_core::safety::SafeMode;
-use sitegauge_core::steps::Action;
+use sitegauge_core::steps::{Action, Step, Subject};
 use sitegauge_core::{Engine, EngineError, Heartbeat, Page, Viewport, site};
 use url::Url;
 
@@ -167,6 +167,19 @@ impl Visit {
     /// The name of the journey whose state the subject is.
     pub fn journey(&self) -> Option<&str> {
         self.way().map(|way| way.journey.as_str())
+    }
+
+    /// The same page after steps that may be repeated at will. `bought` is what they put into the cart that then shows.
+    pub fn after(&self, name: &str, steps: Vec<Step>, viewport: &Viewport, bought: Option<String>) -> Self {
+        let subject = Subject { url: self.request.url.clone(), steps };
+        let mut way = Way::new(name.into(), subject, viewport.clone(), None);
+        way.bought = bought;
+        Self { way: Some(Arc::new(way)), ..self.clone() }
+    }
+
+    /// The name of the run's own item in the cart that the subject shows.
+    pub fn bought(&self) -> Option<&str> {
+        self.way()?.bought.as_deref()
     }
 
     /// Whether one of the subject's steps clicks a control with this label.

@@ -24,11 +24,13 @@ pub struct Way {
     misfits: Mutex<Vec<Viewport>>,
     /// The only page that has the state, if a step on the way writes.
     pub(crate) kept: Option<Arc<Kept>>,
+    /// The name of what the steps put into the cart that the state shows.
+    pub bought: Option<String>,
 }
 
 impl Way {
     pub(crate) fn new(journey: String, subject: Subject, home: Viewport, kept: Option<Arc<Kept>>) -> Self {
-        Self { journey, subject, home, misfits: Mutex::default(), kept }
+        Self { journey, subject, home, misfits: Mutex::default(), kept, bought: None }
     }
 
     /// Takes a page that has just loaded at this viewport to the state. Where the steps do not work at that viewport,

@@ -6,7 +6,6 @@
 mod attempt;
 mod discover;
 mod fields;
-pub(crate) mod forms;
 mod kinds;
 mod media;
 mod menu;
@@ -15,6 +14,7 @@ mod pixels;
 mod plan;
 mod record;
 mod reveal;
+mod search;
 mod using;
 
 use std::collections::HashSet;

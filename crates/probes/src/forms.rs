@@ -2,25 +2,26 @@
 
 mod bench;
 mod breaches;
-mod echo;
+pub(crate) mod echo;
+pub mod field;
 mod fill;
 pub mod find;
-mod remove;
+pub mod harmless;
+mod item;
 mod send;
+mod traffic;
 mod values;
 
 use sitegauge_core::EngineError;
 use sitegauge_core::engine::Script;
-use sitegauge_core::evidence::{Content, FormTrial, Passage, Purpose, Reloaded, ResourceKind, Screen, Sending};
+use sitegauge_core::evidence::{FormTrial, Passage, Purpose, ResourceKind, Sending};
 use sitegauge_driver::scripts::DOM;
 
 pub use self::bench::Bench;
-use self::find::{Field, Form, Widget};
+use self::field::{Field, Widget};
+use self::find::Form;
 use self::send::Manner;
 use self::values::{Draft, Meaning, Style};
-
-/// How many lines a reload may bring besides the saved item, such as a total or a heading over the list.
-const CHANGING_LINES: usize = 2;
 
 static FORMS: Script = Script { name: "forms", source: include_str!("forms/forms.js"), uses: &[&DOM] };
 
@@ -38,7 +39,9 @@ impl Bench<'_, '_> {
         if self.is_thorough {
             trial.sendings.extend(self.cancel(&form).await?);
         }
-        let Some((mut full, style)) = self.send_mending(&form).await? else { return Ok(None) };
+        let Some((mut full, style)) = self.send_until_taken(&form, Style::Rich, Manner::Failing).await? else {
+            return Ok(None);
+        };
         let has_wire = full.writes.iter().any(|write| write.passage == Passage::Answered);
         let manner = if has_wire && self.may_write() { Manner::Real } else { Manner::Failing };
         if manner == Manner::Real {
@@ -57,8 +60,11 @@ impl Bench<'_, '_> {
             on_save.saved(&*self.page(), &full).await?;
             self.read_back(&form, &mut full).await?;
         }
-        if has_saved && self.is_thorough && !trial.is_edit && self.visit.request.safety.is_throwaway {
-            trial.removal = self.remove(&full).await?;
+        if has_saved && self.is_thorough && !trial.is_edit {
+            self.inspect(&mut full).await?;
+            if self.visit.request.safety.is_throwaway {
+                trial.removal = self.remove(&mut full).await?;
+            }
         }
         trial.sendings.push(full);
         for draft in self.further_drafts(&form, style, is_taken, has_saved) {
@@ -70,15 +76,16 @@ impl Bench<'_, '_> {
             }
             trial.sendings.push(sending);
         }
+        if has_saved && self.is_thorough {
+            trial.sendings.extend(self.repeat(&form, style, manner).await?);
+        }
+        if trial.is_edit && self.may_write() && trial.sendings.iter().any(Sending::has_written) {
+            self.send(Draft::restoring(&form), Manner::Real).await?;
+        }
         let activity = self.page().activity()?;
         trial.refused_script =
             activity.refused(ResourceKind::Script).and_then(|it| it.url.host_str()).map(String::from);
         Ok(Some(trial))
-    }
-
-    /// Sends the whole form to a failing server, or saves it if it needs none.
-    async fn send_mending(&mut self, form: &Form) -> Result<Option<(Sending, Style)>, EngineError> {
-        self.send_until_taken(form, Style::Rich, Manner::Failing).await
     }
 
     /// Sends the whole form, with plainer values each time that it refuses them.
@@ -93,8 +100,8 @@ impl Bench<'_, '_> {
             let Some(sending) = self.send(draft, manner).await? else { return Ok(None) };
             let is_refused =
                 sending.is_blocked || sending.is_silent() || (sending.complaint().is_some() && !sending.was_stopped());
-            match style.plainer().filter(|_| is_refused) {
-                Some(plainer) => style = plainer,
+            match style.next(form).filter(|_| is_refused) {
+                Some(next) => style = next,
                 None => return Ok(Some((sending, style))),
             }
         }
@@ -122,6 +129,19 @@ impl Bench<'_, '_> {
         drafts
     }
 
+    /// Saves the same values twice, and gives the second sending. None if that says nothing, as when the first was lost.
+    async fn repeat(&mut self, form: &Form, style: Style, manner: Manner) -> Result<Option<Sending>, EngineError> {
+        let Some(breach) = breaches::repeat(form) else { return Ok(None) };
+        let draft = self.draft(form, style, Purpose::Invalid(breach), |_| true);
+        let Some(first) = self.send(draft.clone(), manner).await?.filter(|it| !it.echoes.is_empty()) else {
+            return Ok(None);
+        };
+        Ok(self
+            .send(draft, manner)
+            .await?
+            .filter(|second| !second.is_saved() || second.echoes.len() > first.echoes.len()))
+    }
+
     /// Fills the form in and leaves it, by its Cancel button and, in a dialog, by Escape.
     async fn cancel(&mut self, form: &Form) -> Result<Vec<Sending>, EngineError> {
         let ways =
@@ -130,55 +150,11 @@ impl Bench<'_, '_> {
         for way in ways.collect::<Vec<_>>() {
             let draft = self.draft(form, Style::Plain, Purpose::Cancelled(way), |field| field.widget.is_typed());
             let Some(mut sending) = self.send(draft, Manner::Failing).await? else { continue };
-            if form.is_edit() && sending.fields.is_none() {
+            if form.is_edit() && sending.fields.is_none() && sending.reopened.is_none() {
                 sending.reopened = self.reopen().await?.map(|again| again.values());
             }
             sendings.push(sending);
         }
         Ok(sendings)
-    }
-
-    /// Loads the page again, if the save went anywhere that a reload would read it from.
-    async fn read_back(&mut self, form: &Form, saved: &mut Sending) -> Result<(), EngineError> {
-        if !self.is_thorough || (saved.writes.is_empty() && !saved.is_stored) {
-            return Ok(());
-        }
-        let shown = Screen::of(&self.page().snapshot(Content::STYLES).await?);
-        let Some(snapshot) = self.revisit().await? else { return Ok(()) };
-        let mark = echo::mark_of(saved);
-        let mut reloaded = Reloaded { echoes: echo::find(&snapshot, mark), ..Reloaded::default() };
-        let is_the_items = |line: &&str| reloaded.echoes.iter().any(|echo| echo.lines.iter().any(|own| own == line));
-        let others = Screen::of(&snapshot).beyond(&shown).into_iter().filter(|line| !is_the_items(line)).count();
-        reloaded.is_the_same_view = others <= CHANGING_LINES;
-        reloaded.is_in_a_field = echo::is_in_a_field(&snapshot, mark);
-        reloaded.shows_its_place = saved.echoes.iter().any(|item| item.is_item && echo::shows_all_of(&snapshot, item));
-        if form.is_edit() && reloaded.echoes.is_empty() && !reloaded.is_in_a_field {
-            let again = self.reopen().await?;
-            reloaded.is_in_a_field =
-                again.iter().flat_map(|it| &it.fields).any(|field| echo::holds(&field.value, mark));
-            reloaded.shows_its_place = again.is_some_and(|again| again.values() == form.values());
-        }
-        saved.reloaded = Some(reloaded);
-        Ok(())
-    }
-
-    /// The fields that were left alone, and hold something else now that the same record's form is open again.
-    async fn changes_since(&mut self, before: &Form, sent: &Sending) -> Result<Vec<[String; 3]>, EngineError> {
-        let Some(after) = self.reopen().await? else { return Ok(Vec::new()) };
-        let mark = echo::mark_of(sent);
-        if !after.fields.iter().any(|field| echo::holds(&field.value, mark)) {
-            return Ok(Vec::new());
-        }
-        let pairs = before.fields.iter().zip(&after.fields).filter(|(old, new)| old.label == new.label);
-        // A slug may follow a title, and a field that was empty may be given a default.
-        let is_changed = |(old, new): &(&Field, &Field)| {
-            let is_the_same_number = old.value.parse::<f64>().is_ok_and(|number| new.value.parse() == Ok(number));
-            let was_left_alone = old.widget.is_typed() && !old.value.is_empty() && !echo::holds(&new.value, mark);
-            was_left_alone && old.value.trim() != new.value.trim() && !is_the_same_number
-        };
-        Ok(pairs
-            .filter(is_changed)
-            .map(|(old, new)| [old.label.clone(), old.value.clone(), new.value.clone()])
-            .collect())
     }
 }

@@ -3,6 +3,7 @@
 //! Internal to `sitegauge`, with no stability promise of its own.
 
 pub mod access;
+pub mod cart;
 pub mod compare;
 pub mod controls;
 pub mod events;
@@ -11,6 +12,7 @@ pub mod hover;
 pub mod images;
 mod lists;
 pub mod picture;
+mod removal;
 pub mod states;
 pub mod text_paint;
 pub mod theme;

@@ -18,7 +18,7 @@ use url::Url;
 
 use self::faults::{Fault, Race};
 use self::history::Move;
-use crate::controls::forms::PROBE_VALUES;
+use crate::forms::harmless::PROBE_VALUES;
 
 /// A control that worked, and what it did.
 #[derive(Clone)]

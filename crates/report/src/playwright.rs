@@ -62,14 +62,15 @@ pub fn export(report: &Report, failures: &[&Record], journeys: &[&Journey], setu
 impl Writer<'_> {
     fn add_failure(&mut self, record: &Record) {
         let Some(proof) = &record.proof else { return };
+        let made_up = self.report.own_steps_to(record);
         let lead = match &record.journey {
-            Some(name) => {
+            Some(name) if made_up.is_none() => {
                 self.setup.journeys.iter().find(|journey| journey.name == *name).map(|it| steps_to(it, record))
             }
-            None => Some(&[][..]),
+            _ => Some(made_up.unwrap_or_default()),
         };
         let Some(lead) = lead else { return };
-        let writes = proof.writes || lead.iter().any(|step| step.writes);
+        let writes = proof.writes || made_up.is_some() || lead.iter().any(|step| step.writes);
         let mut script = self.begin(Code::text(&self.path(&record.page)), writes);
         script.add_written(lead);
         script.roles = proof.roles.clone();

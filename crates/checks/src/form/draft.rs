@@ -1,4 +1,4 @@
-use sitegauge_core::evidence::{FormTrial, Purpose, is_marked};
+use sitegauge_core::evidence::{FormTrial, Purpose};
 
 use super::{judge_trials, quoted, worst};
 use crate::prelude::*;
@@ -39,7 +39,7 @@ pub(super) fn weigh(trial: &FormTrial) -> Option<Observation> {
     // What a cancel has saved is another check's finding.
     worst(trial.sendings.iter().filter(|sending| sending.echoes.is_empty()), |sending| {
         let Purpose::Cancelled(way) = &sending.purpose else { return None };
-        Some(match sending.reopened.as_ref()?.iter().any(|field| is_marked(&field.1)) {
+        Some(match sending.reopened.as_ref()?.iter().any(|field| sending.is_in(&field.1)) {
             true => Observation::warn(format!("after {}, the form opens with what was typed", quoted(way)))
                 .expected("the saved values"),
             false => Observation::pass("it opens with the saved values"),

@@ -11,7 +11,7 @@ check! {
     ///
     /// It fails for a rule that the markup states: a required field left blank, a malformed address, a number or a day outside
     /// its limits. It warns where only the words imply the rule: no name, a negative price, a minimum above its maximum,
-    /// an end before its start, a booking in the past, letters for a phone number.
+    /// an end before its start, a booking in the past, letters for a phone number, two categories of one name.
     ///
     /// Bad:
     ///

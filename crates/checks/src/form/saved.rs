@@ -1,5 +1,7 @@
-use sitegauge_core::evidence::{Echo, Entered, FormTrial, MARK_LENGTH, MARKUP, Outcome, Purpose, Sending, ValueKind};
-use sitegauge_core::words::YESTERDAY;
+use sitegauge_core::evidence::{
+    Echo, Entered, FormTrial, MARK_LENGTH, MARKDOWN, MARKUP, Outcome, Purpose, Sending, ValueKind,
+};
+use sitegauge_core::words::{PASSING, YESTERDAY};
 
 use super::{judge_trials, quoted, worst};
 use crate::numbers::numbers_in;
@@ -8,9 +10,9 @@ use crate::prelude::*;
 check! {
     /// What a form says that it has saved is there, as it was typed.
     ///
-    /// Fails when a value comes back changed, a field that was left alone has changed, the list lacks the new item until a
-    /// reload, or a reload loses it. A new item that is dated yesterday warns. Formatting, trimming and rounding to a whole number are no change. A save that needs
-    /// a server is skipped without `--allow-writes`.
+    /// Fails when a value comes back changed or not at all, in the item's row, on its page or in its form; a field that was left
+    /// alone has changed; the list lacks the new item until a reload; or a reload loses it. A new item dated yesterday warns.
+    /// Formatting, trimming and rounding to a whole number are no change. A save on a server needs `--allow-writes`.
     ///
     /// Bad:
     ///
@@ -74,7 +76,7 @@ pub(super) fn weigh(trial: &FormTrial) -> Option<Observation> {
 
 fn weigh_save(sending: &Sending, is_edit: bool) -> Option<Observation> {
     let later = sending.reloaded.iter().flat_map(|reloaded| &reloaded.echoes);
-    let echoes: Vec<_> = sending.echoes.iter().chain(later).collect();
+    let echoes: Vec<_> = sending.echoes.iter().chain(later).chain(&sending.own_page).collect();
     if let Some((value, (change, claim))) =
         sending.values.iter().find_map(|value| Some((value, change(value, &echoes, &sending.values)?)))
     {
@@ -84,6 +86,10 @@ fn weigh_save(sending: &Sending, is_edit: bool) -> Option<Observation> {
                 .expected("the value as it was typed")
                 .until(if shows_at_once { claim } else { Claim::AfterReload(claim.into()) }),
         );
+    }
+    if let Some((field, change)) = change_in_its_form(sending, &echoes, is_edit) {
+        let finding = Observation::fail(format!("when its form is opened again, {} {change}", quoted(field)));
+        return Some(finding.expected("the value as it was typed"));
     }
     if let Some([field, before, after]) = sending.changed.first() {
         let actual =
@@ -124,6 +130,29 @@ fn weigh_save(sending: &Sending, is_edit: bool) -> Option<Observation> {
     }
 }
 
+/// The first field that lacks its value in the saved item's own form, and how.
+fn change_in_its_form<'a>(sending: &'a Sending, echoes: &[&Echo], is_edit: bool) -> Option<(&'a str, String)> {
+    let again = sending.reopened.as_ref().filter(|fields| fields.iter().any(|field| sending.is_in(&field.1)))?;
+    let text_of = |fields: &[(String, String)], label: &str| {
+        let mut named = fields.iter().filter(|field| field.0 == label);
+        named.next().filter(|_| named.next().is_none()).map(|field| field.1.clone())
+    };
+    sending.values.iter().find_map(|value| {
+        let now = text_of(again, &value.field)?;
+        let mark = value.text.get(..MARK_LENGTH).filter(|_| value.kind == ValueKind::Text).map(str::to_lowercase);
+        let has_it = |text: &String| mark.as_ref().is_none_or(|mark| text.to_lowercase().contains(mark));
+        // A form that stays open empties the fields whose text only goes with one save.
+        let after_saving = sending.fields.as_ref().filter(|_| is_edit).and_then(|it| text_of(it, &value.field));
+        let was_emptied = now.is_empty() && after_saving.is_some_and(|text| text.is_empty());
+        let shows_elsewhere = echoes.iter().flat_map(|echo| &echo.lines).any(has_it);
+        if !has_it(&now) && !shows_elsewhere && !was_emptied && !PASSING.is_in(&value.field) {
+            return Some((&*value.field, "has lost what was saved".into()));
+        }
+        let (change, _) = change(value, &[&Echo { lines: vec![now], ..Echo::default() }], &sending.values)?;
+        Some((&*value.field, format!("comes back {change}")))
+    })
+}
+
 /// How a value has changed in the places that show its item.
 fn change(value: &Entered, echoes: &[&Echo], all: &[Entered]) -> Option<(String, Claim)> {
     let lines: Vec<_> = echoes.iter().flat_map(|echo| &echo.lines).collect();
@@ -131,7 +160,9 @@ fn change(value: &Entered, echoes: &[&Echo], all: &[Entered]) -> Option<(String,
         ValueKind::Text => {
             let mark = value.text.get(..MARK_LENGTH)?;
             let mut shown = lines.iter().filter_map(|line| Some(&line[line.find(mark)?..]));
-            let has_lost_its_tags = |shown: &str| value.text.contains(MARKUP.0) && !shown.contains(MARKUP.0);
+            let is_markdown = |shown: &str| value.text.contains(MARKDOWN) && !shown.contains(MARKDOWN);
+            let has_lost_its_tags =
+                |shown: &str| value.text.contains(MARKUP.0) && !shown.contains(MARKUP.0) && !is_markdown(shown);
             let change = shown.find_map(|shown| match value.text.strip_prefix(shown) {
                 _ if GARBLED.iter().any(|sign| shown.contains(sign)) => Some(format!("garbled: {}", quoted(shown))),
                 _ if has_lost_its_tags(shown) && echoes.iter().any(|echo| echo.has_markup) => {
@@ -160,13 +191,16 @@ fn change(value: &Entered, echoes: &[&Echo], all: &[Entered]) -> Option<(String,
             let parts = |text: &str| -> Vec<usize> {
                 text.split(|it: char| !it.is_ascii_digit()).filter_map(|part| part.parse().ok()).collect()
             };
-            let [year, month, day] = parts(&value.text)[..] else { return None };
+            // The days that are typed are all past the twelfth, so any order of the parts can be read.
+            let mut typed = parts(&value.text);
+            typed.sort_unstable();
+            let [month, day, year] = typed[..] else { return None };
             let name = MONTHS.get(month.checked_sub(1)?)?;
             let dates: Vec<_> =
                 lines.iter().filter(|line| parts(line).contains(&year) || line.to_lowercase().contains(name)).collect();
             let shows = |day| dates.iter().any(|line| parts(line).contains(&day));
             let is_anothers =
-                |day| all.iter().any(|other| other.kind == ValueKind::Date && parts(&other.text).last() == Some(&day));
+                |day| all.iter().any(|other| other.kind == ValueKind::Date && parts(&other.text).contains(&day));
             let shifts = [(day.checked_sub(1)?, "a day early"), (day + 1, "a day late")];
             let shift = shifts.into_iter().find(|shift| !shows(day) && shows(shift.0) && !is_anothers(shift.0))?;
             let line = dates.iter().find(|line| parts(line).contains(&shift.0))?;
@@ -192,6 +226,7 @@ mod tests {
             ("money", "19.99", "£19.98", Status::Fail),
             ("date", "2031-03-15", "15 March 2031", Status::Pass),
             ("date", "2031-03-15", "3/14/2031", Status::Fail),
+            ("date", "15/03/2031", "14 Mar 2031", Status::Fail),
             ("text", "Zsgqabca O'Né words", "Zsgqabca O'Né wo…", Status::Pass),
             ("text", "Zsgqabca O'Né words", "Zsgqabca O'Né wo", Status::Fail),
             ("text", "Zsgqabca O'Né words", "Zsgqabca O&#39;Né words", Status::Fail),
@@ -199,6 +234,35 @@ mod tests {
             let sending =
                 json!({"values": [{"field": "It", "text": typed, "kind": kind}], "echoes": [{"lines": [shown]}]});
             assert_eq!(status_of(weigh, json!([sending])), Some(status), "{shown}");
+        }
+    }
+
+    #[test]
+    fn markup_may_work_in_markdown_alone() {
+        for (shown, status) in [("Zsgqabca ok *so* long", Status::Fail), ("Zsgqabca ok so long", Status::Pass)] {
+            let values = json!([{"field": "It", "text": "Zsgqabca <b>ok</b> *so* long", "kind": "text"}]);
+            let sending = json!({"values": values, "echoes": [{"lines": [shown], "has_markup": true}]});
+            assert_eq!(status_of(weigh, json!([sending])), Some(status), "{shown}");
+        }
+    }
+
+    #[test]
+    fn a_field_that_its_form_has_lost_fails_unless_it_goes_with_one_save() {
+        for (label, after_saving, again, status) in [
+            ("About", "Zsgqabcb", "Zsgqabcb", Status::Pass),
+            ("About", "Zsgqabcb", "", Status::Fail),
+            ("About", "Old words", "Old words", Status::Fail),
+            ("About", "", "", Status::Pass),
+            ("Reason", "Zsgqabcb", "", Status::Pass),
+        ] {
+            let value = |field, text| json!({"field": field, "text": text, "kind": "text"});
+            let fields = |text| json!([["Name", "Zsgqabca"], [label, text]]);
+            let sending = json!({
+                "values": [value("Name", "Zsgqabca"), value(label, "Zsgqabcb")], "said": ["Saved"],
+                "fields": fields(after_saving), "reopened": fields(again), "reloaded": {"is_in_a_field": true},
+            });
+            let trial = serde_json::from_value(json!({"is_edit": true, "sendings": [sending]})).unwrap();
+            assert_eq!(weigh(&trial).map(|finding| sitegauge_core::Finding::status(&finding)), Some(status), "{again}");
         }
     }
 }

@@ -63,7 +63,7 @@ mod tests {
             (JourneyProgress::NotRun("it writes".into()), Some(Status::Skip)),
             (JourneyProgress::Finished { steps: 2, held: Vec::new() }, Some(Status::Pass)),
         ] {
-            evidence.journey = Some(JourneyState { name: "order".into(), look: None, progress });
+            evidence.journey = Some(JourneyState { name: "order".into(), look: None, progress, steps: Vec::new() });
             assert_eq!(statuses(&Rule, &evidence), Vec::from_iter(expected));
         }
     }

@@ -1,12 +1,13 @@
-use sitegauge_core::evidence::FormTrial;
+use sitegauge_core::evidence::{FormTrial, ListTrial, Removal};
 
+use super::judge_carts;
 use crate::form::judge_trials;
 use crate::prelude::*;
 
 check! {
     /// Removing an item removes it, for good, and no other.
     ///
-    /// It runs with `--throwaway` alone, on an item that the run has itself made.
+    /// It runs with `--throwaway` alone, on an item that the run has itself made, or put into a cart.
     ///
     /// Bad:
     ///
@@ -46,32 +47,36 @@ check! {
 }
 
 fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
-    judge_trials(evidence, findings, weigh)
+    judge_trials(evidence, findings, weigh)?;
+    judge_carts(evidence, findings, weigh_cart)
 }
 
 pub(crate) fn weigh(trial: &FormTrial) -> Option<Observation> {
     let removal = trial.removal.as_ref()?;
-    let saved = trial.sendings.iter().find(|sending| sending.is_saved());
-    let gone = Claim::Hides(saved.and_then(|saved| saved.mark()).unwrap_or_default().into());
+    let saved = trial.sendings.iter().find(|sending| sending.is_saved())?;
+    let finding = weigh_removal(removal, "the item that it made", saved.mark().unwrap_or_default());
+    let finding = finding.proof(|proof| {
+        proof.in_own_item = Some(saved.steps.len());
+        proof.writes = !saved.writes.is_empty();
+    });
+    Some(finding.steps(&[&saved.steps[..], &removal.steps].concat()))
+}
+
+pub(super) fn weigh_cart(trial: &ListTrial) -> Option<Observation> {
+    let removal = trial.removal.as_ref()?;
+    Some(weigh_removal(removal, "its item in the cart", &trial.bought).steps(&removal.steps))
+}
+
+/// `text` is what only this item shows.
+fn weigh_removal(removal: &Removal, item: &str, text: &str) -> Observation {
+    let gone = Claim::Hides(text.into());
     let (fault, claim) = match removal.lost.first() {
-        _ if removal.was_held => return Some(Observation::skip("the request that removes its item was held")),
+        _ if removal.was_held => return Observation::skip("the request that removes its item was held"),
         Some(other) => ("removes another", Claim::shows(other)),
         None if removal.remains => ("leaves it there", gone),
         None if removal.returns => ("lasts only until a reload", Claim::AfterReload(gone.into())),
-        None => return Some(Observation::pass("the item that it made can be removed")),
+        None => return Observation::pass(format!("{item} can be removed")),
     };
-    let finding =
-        Observation::fail(format!("removing the item that it made {fault}")).expected("that item gone, and no other");
-    let made = saved.map_or(&[][..], |sending| &sending.steps);
-    Some(
-        finding
-            .until(claim)
-            .proof(|proof| {
-                proof.in_own_item = Some(made.len());
-                proof.writes = saved.is_some_and(|sending| !sending.writes.is_empty());
-            })
-            .measured("lost", removal.lost.clone())
-            .steps(&[made, &removal.steps].concat())
-            .picture(removal.picture.as_ref()),
-    )
+    let finding = Observation::fail(format!("removing {item} {fault}")).expected("that item gone, and no other");
+    finding.until(claim).measured("lost", removal.lost.clone()).picture(removal.picture.as_ref())
 }

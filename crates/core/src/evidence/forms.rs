@@ -12,6 +12,8 @@ pub const MARK: &str = "Zsgq";
 pub const MARK_LENGTH: usize = MARK.len() + 4;
 /// The markup in free text, and the words between its tags.
 pub const MARKUP: (&str, &str) = ("<b>ok</b>", "ok");
+/// Follows the markup in a long text. Where it does not come back as typed, the text is Markdown, in which markup is meant to work.
+pub const MARKDOWN: &str = "*so*";
 /// A longer line is content, and no message about a form.
 const MESSAGE_LETTERS: usize = 160;
 
@@ -96,16 +98,20 @@ pub struct Sending {
     pub errors: Vec<ConsoleMessage>,
     /// The new lines on the page, and the text of the browser's own dialogs.
     pub said: Vec<String>,
-    /// What the browser or the page says of each field that it has marked as invalid.
+    /// What the browser or the page says of each field that it has marked as invalid, and the lines styled as errors.
     pub invalid: Vec<String>,
     /// The page afterwards, if the form was gone.
     pub screen: Option<Content>,
     /// The label and the value of each text field afterwards, if the form was still there.
     pub fields: Option<Vec<(String, String)>>,
-    /// The same, when a form that had been cancelled was opened again.
+    /// The same when it was opened again: after a cancel, or as the form of the item that it had saved.
     pub reopened: Option<Vec<(String, String)>>,
     /// Where the marks showed afterwards.
     pub echoes: Vec<Echo>,
+    /// The same on the page that the saved item links to.
+    pub own_page: Vec<Echo>,
+    /// The list that shows such items: before the save, and after each change from then on.
+    pub tallies: Vec<Tally>,
     /// The list that shows such items grew, or its dialog closed and the page lost a value that it had edited.
     pub has_changed_the_page: bool,
     /// A mark went into the browser's storage.
@@ -138,7 +144,7 @@ pub enum ValueKind {
     Text,
     /// A number with cents.
     Money,
-    /// A day, as in ISO 8601.
+    /// A day with its month and its year, in digits.
     Date,
     /// In ways that cannot be told.
     Other,
@@ -176,6 +182,33 @@ pub struct Echo {
     pub has_markup: bool,
     /// The first line of each other item.
     pub neighbours: Vec<String>,
+}
+
+/// How long a list was at one moment, and which numbers stood around it.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Tally {
+    /// What had last been done.
+    pub after: Deed,
+    /// How many items showed.
+    pub size: usize,
+    /// The short texts with a number outside the list: where each stands, and its text.
+    pub counts: Vec<(String, String)>,
+}
+
+/// What a tester does to an item of their own.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Deed {
+    /// It is yet to be made.
+    Nothing,
+    /// It is saved, or put into a cart.
+    Adding,
+    /// Its quantity is raised.
+    Raising,
+    /// The page is loaded again.
+    Reloading,
+    /// It is removed.
+    Removing,
 }
 
 /// A page that was loaded again after a save.
@@ -221,6 +254,11 @@ impl Sending {
         self.values.iter().filter_map(|value| value.text.get(..MARK_LENGTH - 1)).find(|start| is_marked(start))
     }
 
+    /// Whether a text holds the mark of one of its values.
+    pub fn is_in(&self, text: &str) -> bool {
+        self.mark().is_some_and(|mark| text.to_lowercase().contains(&mark.to_lowercase()))
+    }
+
     fn messages(&self) -> impl Iterator<Item = &String> {
         self.said.iter().filter(|line| line.chars().count() <= MESSAGE_LETTERS)
     }
@@ -251,12 +289,18 @@ impl Sending {
 
     /// Whether nothing at all followed.
     pub fn is_silent(&self) -> bool {
-        self.effects.is_empty() && self.writes.is_empty() && self.said.is_empty() && !self.is_stored
+        let says_nothing = self.said.is_empty() && self.invalid.is_empty();
+        says_nothing && self.effects.is_empty() && self.writes.is_empty() && !self.is_stored
     }
 
     /// Whether sitegauge held or answered a write, so that nothing was saved.
     pub fn was_stopped(&self) -> bool {
         self.writes.iter().any(|write| write.passage != Passage::Sent)
+    }
+
+    /// Whether a write reached the server.
+    pub fn has_written(&self) -> bool {
+        self.writes.iter().any(|write| write.passage == Passage::Sent)
     }
 
     /// The write that was answered with an error, by the server or by sitegauge.

@@ -13,6 +13,9 @@ pub struct JourneyState {
     pub look: Option<String>,
     /// How far the journey got.
     pub progress: JourneyProgress,
+    /// Its steps, if the audit made the journey up.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub steps: Vec<crate::steps::Step>,
 }
 
 /// How far a journey had come.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Picture;
+use super::{Deed, Picture, Removal};
 use crate::Target;
 use crate::steps::Step;
 
@@ -14,8 +14,32 @@ pub struct ListTrial {
     pub first: Listing,
     /// In the order in which they were made.
     pub changes: Vec<ListChange>,
+    /// For a cart, the name of the run's own item in it.
+    pub bought: String,
+    /// Each look at that cart.
+    pub cart: Vec<CartLook>,
+    /// What came of removing that item.
+    pub removal: Option<Removal>,
     /// For a second try with other values, the first.
     pub earlier: Option<Box<ListTrial>>,
+}
+
+/// A cart at one moment.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct CartLook {
+    /// What had last been done.
+    pub after: Deed,
+    /// The steps since the cart first showed.
+    pub steps: Vec<Step>,
+    /// The texts of all its lines.
+    pub lines: Vec<String>,
+    /// The control that opens it, if there is one.
+    pub link: Option<Target>,
+    /// The digits that this shows.
+    pub badge: String,
+    /// The screen.
+    #[serde(skip)]
+    pub picture: Option<Picture>,
 }
 
 /// A list at one moment.

@@ -82,7 +82,7 @@ impl State {
 
     /// The dialog that it opened.
     pub fn dialog(&self) -> Option<NodeRef<'_>> {
-        self.new_nodes().find(|node| matches!(node.role(), "dialog" | "alertdialog"))
+        self.new_nodes().find(|node| node.is_dialog())
     }
 }
 

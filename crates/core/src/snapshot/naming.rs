@@ -129,6 +129,11 @@ impl<'a> NodeRef<'a> {
             )
     }
 
+    /// Whether its role is that of a dialog, open or not.
+    pub fn is_dialog(self) -> bool {
+        matches!(self.role(), "dialog" | "alertdialog")
+    }
+
     /// A heading's level.
     pub fn heading_level(self) -> Option<u32> {
         let stated = || self.attr("aria-level").and_then(|level| level.trim().parse().ok());
@@ -146,7 +151,9 @@ impl<'a> NodeRef<'a> {
         self.gather(usize::MAX, |node| node.is_text() && node.is_shown())
     }
 
-    /// An approximation of the accessible name, for labels and word lists. The browser's tree is the authority.
+    /// What a sighted visitor would call it, for labels and word lists. Fingerprints rest on it.
+    ///
+    /// Unlike the accessible name, it reads text that is hidden from assistive technology, and the content of any element.
     pub fn name(self) -> String {
         let attr = |name: &str| self.attr(name).map(collapse);
         let joined =

@@ -95,6 +95,12 @@ impl<'a> NodeRef<'a> {
         self.element().path(false)
     }
 
+    /// Where it stands, to be compared with another snapshot: an only child becomes a first one when a menu is added after it.
+    #[doc(hidden)]
+    pub fn position(self) -> String {
+        self.structural_selector().replace(":nth-of-type(1)", "")
+    }
+
     /// The tag with its id or first classes, such as `a.nav-link`.
     pub fn describe(self) -> String {
         let element = self.element();

@@ -106,6 +106,14 @@ pub static FORM_ERROR: List = List::named("form-error");
 pub static SIGN_UP: List = List::named("sign-up");
 /// Destructive words that `--throwaway` lifts.
 pub static BUYING: List = List::named("buying").also_in_ascii();
+/// What a shop's goods are put into.
+pub static CART: List = List::named("cart");
+/// Controls that open an item's form.
+pub static EDITING: List = List::named("editing");
+/// Fields whose text goes with one save, and is not in them the next time.
+pub static PASSING: List = List::named("passing");
+/// Things of which no two should have the same name.
+pub static UNIQUE: List = List::named("unique");
 /// Controls that remove an item.
 pub static REMOVING: List = List::named("removing");
 /// Buttons that answer a question with yes.

@@ -40,7 +40,7 @@ impl Performer<'_> {
             let address = snapshot.url().map(ToString::to_string).unwrap_or_default();
             return Ok((!address.contains(wanted)).then(|| format!("the address is {address}, without {wanted}")));
         }
-        let search = self.search(locators_of(step), Kind::Anything, Use::See);
+        let search = self.hand().search(locators_of(step), Kind::Anything, Use::See);
         let found = search.best(&snapshot).await?;
         Ok(match (wanted, step.count) {
             (_, Some(count)) => (found.len() != count).then(|| format!("it shows {}, and not {count}", found.len())),

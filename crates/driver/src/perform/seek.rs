@@ -4,11 +4,10 @@ use std::fmt;
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use sitegauge_core::snapshot::Handle;
 use sitegauge_core::{EngineError, NodeRef, Page, Point, Snapshot, Target};
 use tokio::time::Instant;
 
-use super::PERFORM;
+use super::{Element, PERFORM};
 use crate::click::{self, Aim};
 use crate::locator::{self, Kind, Locator, Matches};
 use crate::steps::select;
@@ -32,14 +31,10 @@ pub(super) enum Use {
     Click,
 }
 
-/// The element of a step.
-pub(super) struct Element {
-    pub handle: Handle,
-    /// Where the pointer reaches it, if it was aimed at.
-    pub point: Point,
+/// The element that a step names.
+pub(super) struct Found {
+    pub element: Element,
     pub target: Target,
-    pub is_select: bool,
-    pub is_input: bool,
     pub is_password: bool,
 }
 
@@ -75,7 +70,7 @@ pub async fn wait_until_shown(page: &dyn Page, locator: &str, patience: Duration
 }
 
 impl Search<'_> {
-    pub async fn within(&self, patience: Duration) -> Result<Result<Element, Miss>, EngineError> {
+    pub async fn within(&self, patience: Duration) -> Result<Result<Found, Miss>, EngineError> {
         let started = Instant::now();
         let mut has_missed = false;
         let mut has_settled = false;
@@ -106,7 +101,7 @@ impl Search<'_> {
         }
     }
 
-    async fn look(&self, offers_names: bool) -> Result<Result<Element, Miss>, EngineError> {
+    async fn look(&self, offers_names: bool) -> Result<Result<Found, Miss>, EngineError> {
         let snapshot = self.page.snapshot(&[]).await?;
         let mut groups = Vec::new();
         for (which, locator) in self.locators.iter().enumerate() {
@@ -167,7 +162,7 @@ impl Search<'_> {
     }
 
     /// The only one of these that can be used.
-    async fn pick(&self, nodes: &[NodeRef<'_>]) -> Result<Result<Element, Miss>, EngineError> {
+    async fn pick(&self, nodes: &[NodeRef<'_>]) -> Result<Result<Found, Miss>, EngineError> {
         let several = |nodes: &[NodeRef<'_>]| Miss::Several(nodes.iter().map(|node| node.target()).collect());
         let nodes = if self.usage == Use::See { &nodes[..nodes.len().min(1)] } else { nodes };
         if nodes.len() > MOST_AIMED_AT {
@@ -187,12 +182,9 @@ impl Search<'_> {
         }
         let Some(node) = usable.first().or(nodes.first()).copied() else { return Ok(Err(Miss::Unusable(Aim::Hidden))) };
         Ok(match self.aim(node).await? {
-            Aim::At(point) => Ok(Element {
-                handle: node.handle(),
-                point,
+            Aim::At(point) => Ok(Found {
+                element: Element { handle: node.handle(), point: Some(point), tag: node.tag().into() },
                 target: node.target(),
-                is_select: node.tag() == "select",
-                is_input: node.tag() == "input",
                 is_password: node.input_type() == "password" || node.attr("autocomplete").is_some_and(is_for_passwords),
             }),
             aim => Err(Miss::Unusable(aim)),

@@ -82,25 +82,6 @@
       for (const type of ["input", "change"]) list.dispatchEvent(new Event(type, { bubbles: true }));
     },
 
-    /** @param {string} value @param {(HTMLElement | null)[]} elements */
-    fill(value, [field]) {
-      if (field instanceof HTMLSelectElement) {
-        field.value ||= [...field.options].find((option) => option.value && !option.disabled)?.value ?? "";
-        for (const type of ["input", "change"]) field.dispatchEvent(new Event(type, { bubbles: true }));
-      } else if (field instanceof HTMLInputElement && !value) {
-        if (!field.checked) field.click();
-      } else if (field instanceof HTMLInputElement && field.type === "date") {
-        field.value = value;
-        for (const type of ["input", "change"]) field.dispatchEvent(new Event(type, { bubbles: true }));
-      } else if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) {
-        field.focus();
-        field.select();
-        // Unlike setting the value, this fires the trusted input events that frameworks listen for.
-        document.execCommand("insertText", false, value);
-        field.blur();
-      }
-    },
-
     /** @param {null} _ @param {(HTMLMediaElement | null)[]} elements */
     async play(_, [media]) {
       const sources = () =>

@@ -105,17 +105,18 @@
     focusSegment: (place, [field]) => segmentsOf(field)[place]?.focus(),
 
     /**
-     * Selects what a field holds. Says whether the text is still to be typed, key by key.
-     * @param {string} text @param {HTMLElement[]} elements
+     * Selects what a field holds, and pastes what is not to be typed key by key. Gives the rest.
+     * @param {{text: string, keys: number}} entry How many of the last letters are typed at most.
+     * @param {HTMLElement[]} elements
      */
-    beginTyping(text, [field]) {
+    beginTyping({ text, keys }, [field]) {
       if (!field) throw new Error("the field went away");
       field.focus();
       if (field instanceof HTMLInputElement && PICKERS.includes(field.type)) {
         field.value = text;
         if (text && !field.value) throw new Error(`a ${field.type} field does not take that text`);
         announce(field);
-        return false;
+        return "";
       }
       // Keys that went to another element could put a password on show.
       if (!field.matches(":focus-within")) throw new Error("the field did not take the focus");
@@ -123,9 +124,10 @@
       else getSelection()?.selectAllChildren(field);
       // A sign alone is no number, so a script may drop it before the first digit comes. Such a text is pasted.
       const isSigned = field.matches("[type=number]") && text.startsWith("-");
-      if (text && text.length <= LONGEST_TYPED && !/[\n\r\t]/.test(text) && !isSigned) return true;
-      document.execCommand(text ? "insertText" : "delete", false, text);
-      return false;
+      const typed = text.length <= LONGEST_TYPED && !/[\n\r\t]/.test(text) && !isSigned ? text.slice(-keys) : "";
+      const pasted = text.slice(0, text.length - typed.length);
+      if (pasted || !typed) document.execCommand(pasted ? "insertText" : "delete", false, pasted);
+      return typed;
     },
 
     /**
@@ -146,7 +148,7 @@
     },
 
     /** @param {null} _ @param {HTMLElement[]} elements */
-    turnOn: (_, [toggle]) => toggle?.matches(":checked, [aria-checked=true]") || toggle?.click(),
+    click: (_, [element]) => element?.click(),
 
     /**
      * Gives a file field a file whose bytes are in Base64, or else a small picture or text.

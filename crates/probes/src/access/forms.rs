@@ -8,7 +8,7 @@ use sitegauge_core::{EngineError, NodeRef, Part};
 use sitegauge_driver::scripts::DOM;
 
 use super::{Subject, keys};
-use crate::controls::forms::is_search_field;
+use crate::forms::field::is_search_field;
 
 static ERRORS: Script = Script { name: "errors", source: include_str!("forms.js"), uses: &[&DOM] };
 const MOST_FORMS: usize = 3;

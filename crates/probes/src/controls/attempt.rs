@@ -10,17 +10,18 @@ use sitegauge_core::snapshot::Handle;
 use sitegauge_core::{EngineError, Page, Point, steps, words};
 use sitegauge_driver::click::{self, Aim, Seen};
 use sitegauge_driver::scripts::{ACT, WATCH};
-use sitegauge_driver::steps::{fill, relocate};
+use sitegauge_driver::steps::{relocate, replay};
 use sitegauge_driver::{clock, consent};
 use sitegauge_explore::graph::is_typed;
 use sitegauge_explore::restore::{self, Change, Compartment, Extent};
 use sitegauge_explore::{Entered, Need, Stage, Task, Tried, Way};
 
 use super::Operator;
-use super::forms::{self, NONSENSE, PROBE_VALUES};
 use super::media::play;
 use super::pixels::Still;
 use super::plan::{Action, Candidate, Plan};
+use super::search::NONSENSE;
+use crate::forms::harmless::PROBE_VALUES;
 
 /// How long a second try goes on watching once nothing is known to be pending.
 const GRACE: Duration = Duration::from_millis(150);
@@ -74,8 +75,8 @@ impl<'a> Attempt<'a> {
         let visit = self.operator.visit;
         let found = &self.candidate.found;
         let mut guard = Guard::staying((!found.is_allowed).then(|| visit.safe_mode.clone()));
-        if let Action::Submit(fillings) = &self.plan.action {
-            guard.form = forms::sent_fields(fillings);
+        if let Action::Submit(submission) = &self.plan.action {
+            guard.form = submission.sent.clone();
         }
         if matches!(self.plan.action, Action::Submit(_)) || self.plan.field.is_some() || found.via.iter().any(is_typed)
         {
@@ -104,7 +105,7 @@ impl<'a> Attempt<'a> {
         }
         match self.plan.action {
             Action::Use if entered.has_arrived => return Box::pin(self.use_form(stage, entered)).await,
-            Action::List if entered.has_arrived => return Box::pin(self.use_list(stage, entered)).await,
+            Action::List | Action::Cart if entered.has_arrived => return Box::pin(self.use_list(stage, entered)).await,
             _ => {}
         }
         let reached = if entered.has_arrived {
@@ -143,10 +144,8 @@ impl<'a> Attempt<'a> {
             consent::dismiss(page).await?;
             page.input(Input::Press(Key::Escape)).await?;
         }
-        if let Action::Submit(fillings) = &self.plan.action {
-            for filling in fillings {
-                fill(page, &filling.field, filling.value).await?;
-            }
+        if let Action::Submit(submission) = &self.plan.action {
+            replay(page, &submission.steps).await?;
         }
         let reached = self.aim(page).await?;
         let Some((control, point)) = reached.as_ref().ok().filter(|_| self.is_second()) else { return Ok(reached) };

@@ -11,12 +11,14 @@ use sitegauge_explore::graph::{Group, Status, Traits, is_typed};
 use sitegauge_explore::look::Known;
 use sitegauge_explore::restore::Compartment;
 
-use super::forms;
 use super::kinds::{
     column_header, goes_nowhere, has_button_class, is_selected, kind_of, looks_like_play, markup, promise, tab_path,
 };
 use super::plan::{Action, Candidate, Plan};
+use crate::cart;
+use crate::forms::field::days_of;
 use crate::forms::find::{self, Form};
+use crate::forms::harmless::{self, Submission};
 use crate::lists::find::List;
 
 /// Sorting and paging bring ever more rows. Their controls are left out once a column has this many.
@@ -112,6 +114,10 @@ impl<'a> Discovery<'a> {
         });
         if let Some((holder, _)) = self.wanted.lists.then(|| List::find(self.survey.snapshot)).flatten() {
             found.push(self.candidate(holder, ControlKind::List, Action::List));
+        }
+        let bought = self.survey.visit.bought().filter(|_| self.wanted.saves && self.survey.via.is_empty());
+        if let Some(line) = bought.and_then(|name| cart::find::line_of(self.survey.snapshot, name)) {
+            found.push(self.candidate(line, ControlKind::List, Action::Cart));
         }
         // Links without a target go first: only a click can tell whether a script answers them.
         jumps.sort_by_key(|jump| jump.0);
@@ -230,6 +236,7 @@ impl<'a> Discovery<'a> {
         let proceeds = |label: &str| words::PROCEED.whole(label).is_some();
         let via = self.survey.via.iter().filter(|_| proceeds(&target.label) && self.survey.via.iter().any(is_typed));
         let step = via.filter(|step| step.place.as_ref().is_some_and(|place| proceeds(&place.label))).count();
+        let is_new_field = |inner: NodeRef<'_>| inner.is_field() && self.is_new(inner);
         let traits = Traits {
             // An app that draws only the active panel puts other controls in the same place. A count in a label may change.
             identity: format!(
@@ -246,7 +253,9 @@ impl<'a> Discovery<'a> {
             // Jumps have a budget of their own, and aiming is cheap.
             is_free: matches!(kind, ControlKind::Jump | ControlKind::Link | ControlKind::Menu | ControlKind::List),
             is_hidden: false,
-            is_new: self.is_new(node) || step > 0,
+            is_new: step > 0
+                || self.is_new(node)
+                || (kind == ControlKind::Form && node.descendants().any(is_new_field)),
             is_tried_on_each_screen: is_in_drawer,
             compartment: compartment_of(node, column.as_ref()),
             series: match kind {
@@ -267,7 +276,7 @@ impl<'a> Discovery<'a> {
                 .filter(|_| kind == ControlKind::Button)
                 .map(Place::of),
             search_words: if kind == ControlKind::Search {
-                forms::search_words(self.survey.snapshot)
+                super::search::search_words(self.survey.snapshot)
             } else {
                 Vec::new()
             },
@@ -302,15 +311,14 @@ impl<'a> Discovery<'a> {
     /// Completes the plan for a form and gives what sends it, or says why it is left alone.
     fn prepare_form(&self, form: NodeRef<'a>, candidate: &mut Candidate) -> Result<NodeRef<'a>, String> {
         find::refusal(form).map_or(Ok(()), Err)?;
-        let harmless = forms::plan(form).ok().filter(|_| self.wanted.submit_forms);
-        let trigger = harmless.as_ref().map(|plan| plan.1).or_else(|| find::trigger(form)).ok_or("nothing sends it")?;
+        let trigger = find::trigger(form).ok_or("nothing sends it")?;
         candidate.found = self.survey.found(trigger);
         candidate.plan.record.target.label =
             shorten(&form.attr("aria-label").map_or_else(|| trigger.name(), String::from), 80);
-        if let Some((fillings, _)) = harmless {
+        if let Some(submission) = self.wanted.submit_forms.then(|| Submission::of(form)).flatten() {
             let needs_naming = self.survey.visit.safe_mode.is_signed_in() && !candidate.found.is_allowed;
-            forms::forbids_sending(form, trigger, needs_naming).map_or(Ok(()), Err)?;
-            candidate.plan.action = Action::Submit(fillings);
+            harmless::forbids_sending(form, trigger, needs_naming).map_or(Ok(()), Err)?;
+            candidate.plan.action = Action::Submit(submission);
         }
         Ok(trigger)
     }
@@ -318,7 +326,7 @@ impl<'a> Discovery<'a> {
     /// Completes the plan for a control, or gives its outcome if it is not to be operated.
     fn prepare(&self, node: NodeRef<'a>, candidate: &mut Candidate) -> Result<(), Outcome> {
         let mut operated = node;
-        if matches!(candidate.plan.action, Action::List) {
+        if matches!(candidate.plan.action, Action::List | Action::Cart) {
             return Ok(());
         }
         if matches!(candidate.plan.action, Action::Use) {
@@ -350,13 +358,10 @@ impl<'a> Discovery<'a> {
             candidate.found.via.push(Step::hover(holder.locator()).at(holder));
             candidate.plan.record.via = candidate.found.via.clone();
         }
-        let proceeds = self.wanted.explore
-            && candidate.plan.record.kind == ControlKind::Button
-            && words::PROCEED.whole(&candidate.plan.record.target.label).is_some();
-        if proceeds
-            && let fillings = forms::fill_before(node)
-            && !fillings.is_empty()
-        {
+        let may_proceed = self.wanted.explore && candidate.plan.kind() == ControlKind::Button;
+        let fillings = may_proceed.then(|| harmless::steps_before(node)).flatten();
+        let proceeds = fillings.is_some();
+        if let Some(fillings) = fillings.filter(|steps| !steps.is_empty()) {
             candidate.found.via.extend(fillings);
             candidate.plan.field = None;
             return Ok(());
@@ -382,7 +387,7 @@ impl<'a> Discovery<'a> {
 /// A calendar's days all do the same, so its last few stand for the rest.
 fn is_a_further_day(control: NodeRef<'_>) -> bool {
     let Some(day) = control.self_and_ancestors().take(2).find(|outer| outer.role() == "gridcell") else { return false };
-    let days = day.ancestors().find(|outer| outer.role() == "grid").map(find::days_of).unwrap_or_default();
+    let days = day.ancestors().find(|outer| outer.role() == "grid").map(days_of).unwrap_or_default();
     days.iter().rev().skip(ROWS_TRIED).any(|earlier| *earlier == day)
 }
 

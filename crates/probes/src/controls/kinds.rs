@@ -4,7 +4,7 @@ use sitegauge_core::evidence::{ControlKind, Markup};
 use sitegauge_core::text::{has_phrase, shorten};
 use sitegauge_core::{NodeRef, libraries, site, words};
 
-use super::forms;
+use crate::forms::field::is_search_field;
 
 /// Whether a link is one that `control.nav` judges.
 pub fn is_in_navigation(node: NodeRef<'_>) -> bool {
@@ -28,7 +28,7 @@ pub fn kind_of(node: NodeRef<'_>) -> Option<ControlKind> {
         _ if toggles.is_some_and(|toggles| libraries::TAB_TOGGLES.contains(&toggles)) => ControlKind::Tab,
         ("video" | "audio", _) => ControlKind::Media,
         ("form", _) if node.descendants().any(NodeRef::is_field) && !is_search_form(node) => ControlKind::Form,
-        _ if forms::is_search_field(node) => ControlKind::Search,
+        _ if is_search_field(node) => ControlKind::Search,
         _ if is_choice(node) => ControlKind::Field,
         (_, "link" | "menuitem") if node.is_link() && is_in_navigation(node) && is_reachable_address() => {
             ControlKind::Navigation
@@ -53,7 +53,7 @@ pub fn kind_of(node: NodeRef<'_>) -> Option<ControlKind> {
 fn is_search_form(form: NodeRef<'_>) -> bool {
     let is_posted =
         form.attr_is("method", "post") && form.descendants().filter(|node| node.is_field()).nth(1).is_some();
-    !is_posted && form.descendants().any(forms::is_search_field)
+    !is_posted && form.descendants().any(is_search_field)
 }
 
 /// Whether it is a Tab stop that says that it opens something, whatever its role.
@@ -65,7 +65,7 @@ fn opens_a_panel(node: NodeRef<'_>) -> bool {
 /// Whether a visitor chooses a value in it. Of a combobox inside a combobox, the outer one counts.
 fn is_choice(node: NodeRef<'_>) -> bool {
     let is_inner = || node.ancestors().take(4).any(|outer| outer.role() == "combobox");
-    let holds_search = || node.descendants().take(20).any(forms::is_search_field);
+    let holds_search = || node.descendants().take(20).any(is_search_field);
     match node.role() {
         _ if node.attr_is("aria-readonly", "true") => false,
         "combobox" => !is_inner() && !holds_search() && !node.has_attr("list"),

@@ -4,7 +4,7 @@ use sitegauge_core::evidence::{Control, ControlKind};
 use sitegauge_core::steps::Place;
 use sitegauge_explore::graph;
 
-use super::forms::Filling;
+use crate::forms::harmless::Submission;
 
 /// A control in the explorer's graph.
 pub type Candidate = graph::Control<Plan>;
@@ -18,11 +18,13 @@ pub enum Action {
     Play,
     Search,
     /// Send a harmless form once, to the server.
-    Submit(Vec<Filling>),
+    Submit(Submission),
     /// Fill a form in, and send it in several ways.
     Use,
     /// Search, filter and sort a list.
     List,
+    /// Change and remove the run's own item in a cart.
+    Cart,
     /// Choose another value in a field.
     Choose,
 }

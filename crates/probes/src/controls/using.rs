@@ -1,15 +1,15 @@
-//! The tries that take more than one click: those of a form and of a list.
+//! The tries that take more than one click: those of a form, a list and a cart.
 
-use sitegauge_core::evidence::{Outcome, Sending, Untested, follows_a_save};
+use sitegauge_core::evidence::{FormTrial, Outcome, Purpose, Sending, Untested, follows_a_save};
 use sitegauge_core::{EngineError, Page};
 use sitegauge_driver::click::Seen;
 use sitegauge_explore::restore::{Change, Extent};
 use sitegauge_explore::{Entered, Stage, Tried};
 
 use super::attempt::Attempt;
-use super::plan::Plan;
+use super::plan::{Action, Plan};
 use crate::forms::{Bench, OnSave};
-use crate::lists;
+use crate::{cart, lists};
 
 /// Takes what a form's first save leads to for a state.
 struct Sequel<'a, 'b> {
@@ -40,6 +40,9 @@ impl Attempt<'_> {
         bench.guard = self.guard(false);
         bench.round = usize::from(self.is_second());
         bench.is_thorough = self.operator.wanted.saves;
+        if let Some(Outcome::Used(first)) = self.earlier {
+            bench.cleared = first.sendings.iter().filter(|sending| self.is_clear(first, sending)).cloned().collect();
+        }
         let trial = bench.try_form(&mut sequel).await?;
         stage.leave(Change::reaching(Extent::Lasting), None);
         let Some(mut trial) = trial else { return Ok(self.not_reached(entered.is_new)) };
@@ -51,7 +54,11 @@ impl Attempt<'_> {
     }
 
     pub async fn use_list(&self, stage: &mut Stage<'_>, entered: Entered) -> Result<Tried<Plan>, EngineError> {
-        let trial = lists::try_list(self.operator.visit, &*entered.page, self.is_second()).await?;
+        let visit = self.operator.visit;
+        let trial = match self.plan.action {
+            Action::Cart => cart::try_cart(visit, &*entered.page, &self.candidate.viewport).await?,
+            _ => lists::try_list(visit, &*entered.page, self.is_second()).await?,
+        };
         stage.leave(Change::reaching(Extent::Lasting), None);
         let Some(mut trial) = trial else { return Ok(self.not_reached(entered.is_new)) };
         if let Some(Outcome::Listed(first)) = self.earlier {
@@ -59,6 +66,17 @@ impl Attempt<'_> {
         }
         let outcome = Outcome::Listed(Box::new(trial));
         Ok(Tried { is_doubtful: (self.operator.doubts)(self.plan.kind(), &outcome), outcome, edge: None })
+    }
+
+    /// Whether a sending that can be judged by itself gives no reason for a second try.
+    fn is_clear(&self, trial: &FormTrial, sending: &Sending) -> bool {
+        let stands_alone = match sending.purpose {
+            Purpose::Full | Purpose::OneField => false,
+            Purpose::Cancelled(_) => sending.writes.is_empty(),
+            Purpose::RequiredOnly | Purpose::Invalid(_) => true,
+        };
+        let alone = FormTrial { is_edit: trial.is_edit, sendings: vec![sending.clone()], ..FormTrial::default() };
+        stands_alone && !(self.operator.doubts)(self.plan.kind(), &Outcome::Used(Box::new(alone)))
     }
 
     fn not_reached(&self, was_fresh: bool) -> Tried<Plan> {

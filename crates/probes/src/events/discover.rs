@@ -14,7 +14,7 @@ use sitegauge_explore::graph::{Control, Status, Traits};
 use url::Url;
 
 use super::Settings;
-use crate::controls::forms;
+use crate::forms::harmless;
 
 const EXPLORED: &str = "select, summary, input[type=submit], input[type=button], [role^=menuitem], [role=switch], \
                         [role=combobox], [role=option]:not([aria-selected=true]), [role=treeitem]";
@@ -59,9 +59,7 @@ pub async fn controls(
         .filter(is_control)
         .filter(|node| is_seen(*node) && (!node.is_disabled() || !fillings_for(*node).is_empty()))
         .collect();
-    let is_in_dialog =
-        |node: NodeRef<'_>| node.ancestors().any(|outer| matches!(outer.role(), "dialog" | "alertdialog"));
-    usable.sort_by_cached_key(|node| (!is_in_dialog(*node), closes(*node, &node.target().label)));
+    usable.sort_by_cached_key(|node| (!node.ancestors().any(NodeRef::is_dialog), closes(*node, &node.target().label)));
     let controls = usable.into_iter().map(|node| {
         let mut found = survey.found(node);
         let fillings = fillings_for(node);
@@ -74,8 +72,7 @@ pub async fn controls(
         };
         let plan = Plan { clicked, href: node.href(), element: node.handle(), load: 0, fillings: fillings.len() };
         found.via.extend(fillings);
-        // An only child becomes the first when a toast or a dialog is added after it.
-        let identity = format!("{} {}", found.place.structural.replace(":nth-of-type(1)", ""), found.place.label);
+        let identity = format!("{} {}", node.position(), found.place.label);
         let forbidden = found.forbidden.clone().map(|reason| Status::Done(Outcome::Untested(Untested::Unsafe(reason))));
         let control = Control::new(
             found,
@@ -91,8 +88,7 @@ pub async fn controls(
 
 /// For a wizard's button to its next step, the steps that fill the fields before it.
 fn fillings_for(node: NodeRef<'_>) -> Vec<Step> {
-    let proceeds = node.role() == "button" && words::PROCEED.whole(&node.target().label).is_some();
-    if proceeds { forms::fill_before(node) } else { Vec::new() }
+    Some(node).filter(|node| node.role() == "button").and_then(harmless::steps_before).unwrap_or_default()
 }
 
 /// Whether it is a button beside a text field that is empty, in a form or what serves as one.
@@ -100,7 +96,7 @@ fn sends_empty_field(node: NodeRef<'_>) -> bool {
     let is_empty = |field: NodeRef<'_>| {
         field.role() == "textbox" && field.is_shown() && field.attr("value").is_none_or(str::is_empty)
     };
-    let form = || node.ancestors().find(|outer| outer.tag() == "form" || outer.role() == "dialog");
+    let form = || node.ancestors().find(|outer| outer.tag() == "form" || outer.is_dialog());
     let scope = || form().or_else(|| node.parent().filter(|parent| parent.tag() != "body"));
     node.role() == "button" && scope().is_some_and(|scope| scope.descendants().take(500).any(is_empty))
 }

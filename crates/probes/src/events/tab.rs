@@ -13,7 +13,7 @@ use sitegauge_core::{EngineError, Page, Point, Viewport, site};
 use url::Url;
 
 use super::Settings;
-use crate::controls::forms::PROBE_VALUES;
+use crate::forms::harmless::PROBE_VALUES;
 use sitegauge_core::recording::{Cause, Content, Recording, Signal};
 use sitegauge_core::steps::Step;
 use sitegauge_driver::Visit;

@@ -4,17 +4,18 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use sitegauge_core::engine::Guard;
-use sitegauge_core::evidence::{Content, MARK, Purpose};
+use sitegauge_core::evidence::{Content, MARK, Purpose, Sending};
 use sitegauge_core::report::stable_hash;
 use sitegauge_core::steps::Place;
-use sitegauge_core::{EngineError, NodeRef, Page, Snapshot};
+use sitegauge_core::{EngineError, Page, Snapshot};
 use sitegauge_driver::click::{self, Aim};
 use sitegauge_driver::steps::{find_again, replay};
 use sitegauge_driver::{Visit, clock};
 use sitegauge_explore::restore::{Change, Extent};
 use sitegauge_explore::{Need, Stage, Way};
 
-use super::find::{Field, Form, Widget, holder_around};
+use super::field::{Field, Widget};
+use super::find::Form;
 use super::values::{Draft, Recipe, Style};
 
 /// The longest that a message about a save stays.
@@ -30,6 +31,8 @@ pub struct Bench<'a, 's> {
     pub guard: Guard,
     /// 0 for a first try, and 1 for a second.
     pub round: usize,
+    /// The first try's sendings that no check objects to, which a second try takes over and does not repeat.
+    pub cleared: Vec<Sending>,
     /// The form is also cancelled, given wrong values and read back.
     pub is_thorough: bool,
     pub(super) page: Arc<dyn Page>,
@@ -37,6 +40,12 @@ pub struct Bench<'a, 's> {
     pub(super) said: Vec<String>,
     /// The kind of the list item that a save has added.
     pub(super) item_kind: Option<String>,
+    /// The lines that looked like errors before anything was sent.
+    pub(super) warnings: Option<Vec<String>>,
+    /// Only a load gives the form as it was.
+    pub(super) is_spoiled: bool,
+    /// The path of the page that has the form.
+    home: String,
     drafts: usize,
 }
 
@@ -57,8 +66,12 @@ impl<'a, 's> Bench<'a, 's> {
             trigger,
             guard,
             round: 0,
+            cleared: Vec::new(),
             is_thorough: false,
+            home: page.load().final_url.path().into(),
             page,
+            warnings: None,
+            is_spoiled: false,
             said: Vec::new(),
             item_kind: None,
             drafts: 0,
@@ -88,7 +101,7 @@ impl<'a, 's> Bench<'a, 's> {
         let hash = stable_hash(&place) >> 16;
         let letters = [1, 26, 26 * 26].map(|unit| char::from(b'a' + (hash / unit % 26) as u8));
         let mark = MARK.chars().chain(letters).collect();
-        let recipe = Recipe { mark, style, round: self.round, given: self.visit.values.to_vec() };
+        let recipe = Recipe { mark, style, round: self.round, given: self.visit.values.clone() };
         Draft::of(form, recipe, purpose, |field| is_filled(field) && self.is_harmless(field))
     }
 
@@ -103,7 +116,8 @@ impl<'a, 's> Bench<'a, 's> {
 
     /// The form, ready for a sending: on this page if that can show it again, or else on a fresh one.
     pub(super) async fn open(&mut self) -> Result<Option<Form>, EngineError> {
-        if self.is_silent().await?
+        if !std::mem::take(&mut self.is_spoiled)
+            && self.is_silent().await?
             && let Some(form) = self.reopen().await?
         {
             return Ok(Some(form));
@@ -131,7 +145,7 @@ impl<'a, 's> Bench<'a, 's> {
     /// The form on this page: as it shows, or after the last of the steps that lead to it.
     pub(super) async fn reopen(&mut self) -> Result<Option<Form>, EngineError> {
         self.page.guard(self.guard.clone()).await?;
-        if self.page.load().final_url.path() != self.visit.request.url.path() && !self.way.steps.is_empty() {
+        if self.page.load().final_url.path() != self.home && !self.way.steps.is_empty() {
             return Ok(None);
         }
         for start in (0..=self.way.steps.len()).rev() {
@@ -150,7 +164,7 @@ impl<'a, 's> Bench<'a, 's> {
             return Ok(None);
         }
         let snapshot = self.page.snapshot(&[]).await?;
-        Ok(snapshot.node_of(&trigger).filter(|node| node.is_shown()).and_then(form_of))
+        Ok(snapshot.node_of(&trigger).filter(|node| node.is_shown()).and_then(Form::sent_by))
     }
 
     /// Loads the page's present address again, with what it has stored. None if that gives no page.
@@ -164,13 +178,4 @@ impl<'a, 's> Bench<'a, 's> {
         }
         self.page.snapshot(Content::STYLES).await.map(Some)
     }
-}
-
-/// The form that this button or field sends.
-pub(super) fn form_of(trigger: NodeRef<'_>) -> Option<Form> {
-    let in_its_dialog = || {
-        let dialog = trigger.ancestors().find(|outer| outer.role() == "dialog")?;
-        dialog.descendants().find(|node| node.tag() == "form")
-    };
-    Form::of(trigger.form().or_else(|| holder_around(trigger)).or_else(in_its_dialog)?)
 }

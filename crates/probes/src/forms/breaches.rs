@@ -3,13 +3,14 @@
 use sitegauge_core::evidence::Breach;
 use sitegauge_core::words;
 
-use super::find::{Field, Form, Widget};
+use super::field::{Field, Widget};
+use super::find::Form;
 use super::values::{Meaning, fits, meaning};
 
 /// The most rules that are broken for one form.
 const MOST_BREACHES: usize = 8;
-/// How many of a form's amounts are made negative.
-const NEGATIVES: usize = 2;
+/// How many of a form's numbers are made too small.
+const NUMBERS: usize = 2;
 const LONG_AGO: &str = "2001-02-10";
 const FAR_AHEAD: &str = "2071-02-10";
 /// Before each valid time of day.
@@ -31,6 +32,13 @@ pub fn of(form: &Form) -> Vec<Wrong<'_>> {
     all.sort_by_key(|wrong| !wrong.breach.is_stated);
     all.truncate(MOST_BREACHES);
     all
+}
+
+/// For a form that makes a thing which is told by its name, such as a category, the rule that no two are called the same.
+pub fn repeat(form: &Form) -> Option<Breach> {
+    let name = meaning_so(form, &[Meaning::Free]).next().filter(|field| field.widget == Widget::Text)?;
+    let is_unique = !form.is_edit() && (words::UNIQUE.is_in(&name.label) || words::UNIQUE.is_in(&form.trigger.label));
+    is_unique.then(|| wrong(name, "", "a name that is taken", false).breach)
 }
 
 fn wrong<'a>(field: &'a Field, text: impl ToString, what: &str, is_stated: bool) -> Wrong<'a> {
@@ -63,21 +71,21 @@ fn absences(form: &Form) -> Vec<Wrong<'_>> {
 
 fn numbers(form: &Form) -> Vec<Wrong<'_>> {
     let numbers = meaning_so(form, &[Meaning::Money, Meaning::Count]);
-    let past = |limit, by: f64, what| {
-        numbers.clone().find_map(|field| Some(wrong(field, field.number(limit)? + by, what, true)))
+    let past = |limit: &'static str, by: f64, what| {
+        numbers.clone().filter_map(move |field| Some(wrong(field, field.number(limit)? + by, what, true)))
     };
     let is_an_amount = |field: &&Field| {
         let is_named_so = words::MONEY.is_in(&field.words) || words::QUANTITY.is_in(&field.words);
         is_named_so && field.attr("min").is_none() && !words::SIGNED.is_in(&field.words)
     };
-    let negatives = numbers.clone().filter(is_an_amount).take(NEGATIVES);
+    let negatives = numbers.clone().filter(is_an_amount).take(NUMBERS);
     let pairs = numbers.clone().zip(numbers.clone().skip(1));
     let is_a_range =
         |(least, most): &(&Field, &Field)| words::LEAST.is_in(&least.words) && words::MOST.is_in(&most.words);
     let inverted = pairs.filter(is_a_range).find(|(least, _)| least.attr("max").is_none());
-    [past("min", -5.0, "a number below its minimum"), past("max", 5.0, "a number above its maximum")]
-        .into_iter()
-        .flatten()
+    past("min", -5.0, "a number below its minimum")
+        .take(NUMBERS)
+        .chain(past("max", 5.0, "a number above its maximum").take(1))
         .chain(negatives.map(|field| wrong(field, -5, "a negative number", false)))
         .chain(inverted.map(|(least, _)| wrong(least, 900_000, "more than the maximum beside it", false)))
         .collect()

@@ -65,6 +65,11 @@ pub fn kind_of(item: NodeRef<'_>) -> String {
     item.self_and_ancestors().take(2).map(describe).collect::<Vec<_>>().join("<")
 }
 
+/// The tag is compared first, since a page has thousands of elements.
+pub fn is_of(node: NodeRef<'_>, kind: &str) -> bool {
+    kind.starts_with(node.tag()) && kind_of(node) == kind
+}
+
 pub fn lines_of(node: NodeRef<'_>) -> Vec<String> {
     blocks(node.descendants()).into_iter().map(|block| block.1).collect()
 }

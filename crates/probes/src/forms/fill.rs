@@ -8,7 +8,7 @@ use sitegauge_core::{EngineError, NodeRef, Page, Snapshot, words};
 use sitegauge_driver::steps::{find_again, replay};
 
 use super::FORMS;
-use super::find::{Field, Widget, days_of};
+use super::field::{Field, Widget, days_of};
 
 /// A month with fewer free days than this is left for the next.
 const ENOUGH_DAYS: usize = 5;
@@ -41,7 +41,7 @@ pub async fn fill(
     Ok(filler.steps)
 }
 
-fn plain_step(field: &Field, text: Option<&str>) -> Option<Step> {
+pub(super) fn plain_step(field: &Field, text: Option<&str>) -> Option<Step> {
     let name = if field.label.is_empty() { field.place.locator() } else { field.label.clone() };
     let takes_pictures = field.attr("accept").is_none_or(|kinds| kinds.contains("image") || kinds.contains("png"));
     let step = match &field.widget {

@@ -1,18 +1,14 @@
 //! Finds the forms in a snapshot: groups of fields with a way to send them, with or without a `<form>`.
 
 use sitegauge_core::steps::Place;
-use sitegauge_core::text::{collapse, has_phrase, shorten};
+use sitegauge_core::text::has_phrase;
 use sitegauge_core::{NodeRef, libraries, words};
 
-use crate::controls::forms::is_search_field;
-use crate::controls::is_selected;
+use super::field::{Field, Widget, field, words_of};
 
 /// How far above a button its fields are looked for.
 const LEVELS: usize = 6;
 const MOST_FIELDS: usize = 40;
-/// A calendar has no more nodes than this, and a row of choices no more buttons.
-const CALENDAR_NODES: usize = 600;
-const LONGEST_ROW: usize = 30;
 
 /// A form as it shows at one moment.
 #[derive(Debug, Clone)]
@@ -26,56 +22,6 @@ pub struct Form {
     pub title: String,
     /// Why it must not be sent as it is now.
     pub refusal: Option<String>,
-}
-
-#[derive(Debug, Clone)]
-pub struct Field {
-    pub place: Place,
-    pub label: String,
-    /// Its label, name, id, placeholder and `autocomplete`.
-    pub words: String,
-    pub widget: Widget,
-    pub value: String,
-    pub is_required: bool,
-    attributes: Vec<(String, String)>,
-}
-
-/// How a field is given a value.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Widget {
-    Text,
-    /// A `textarea` or a rich-text editor.
-    Area,
-    /// An input of this type other than text, such as `number` or `date`.
-    Input(&'static str),
-    /// A native list, with the option to choose if none is chosen.
-    Select(Option<String>),
-    /// A button or a combobox that opens a list or a calendar, and has nothing chosen.
-    Picker,
-    /// A calendar that always shows, with no day chosen.
-    Calendar,
-    /// One of a row of like buttons, such as stars or times of day.
-    Choice,
-    Checkbox,
-    /// The first button of a group in which none is on.
-    Radio,
-    File,
-}
-
-impl Widget {
-    pub fn is_typed(&self) -> bool {
-        matches!(self, Self::Text | Self::Area | Self::Input(_))
-    }
-}
-
-impl Field {
-    pub fn attr(&self, name: &str) -> Option<&str> {
-        self.attributes.iter().find(|pair| pair.0 == name).map(|pair| pair.1.as_str())
-    }
-
-    pub fn number(&self, name: &str) -> Option<f64> {
-        self.attr(name)?.parse().ok()
-    }
 }
 
 impl Form {
@@ -101,21 +47,35 @@ impl Form {
 
     /// The form that `holder` is or holds.
     pub fn of(holder: NodeRef<'_>) -> Option<Self> {
-        let dialog = holder.self_and_ancestors().find(|outer| matches!(outer.role(), "dialog" | "alertdialog"));
+        trigger(holder).map(|trigger| Self::within(holder, trigger))
+    }
+
+    /// The form that this button or field sends.
+    pub fn sent_by(button: NodeRef<'_>) -> Option<Self> {
+        let beside = || {
+            let mut near = button.ancestors().take(LEVELS).flat_map(NodeRef::descendants);
+            near.find(|node| node.tag() == "form" && trigger(*node) == Some(button))
+        };
+        Self::of(button.form().or_else(|| holder_around(button)).or_else(beside)?)
+    }
+
+    /// The fields in `holder`, for this trigger.
+    pub(super) fn within(holder: NodeRef<'_>, trigger: NodeRef<'_>) -> Self {
+        let dialog = holder.self_and_ancestors().find(|outer| outer.is_dialog());
         let is_cancel =
             |node: &NodeRef<'_>| is_button(*node) && node.is_shown() && words::CLOSE.whole(&node.name()).is_some();
         let cancels = dialog.unwrap_or(holder).descendants().filter(is_cancel);
-        let trigger = Place::of(trigger(holder)?);
+        let trigger = Place::of(trigger);
         let is_heading = |node: &NodeRef<'_>| node.heading_level().is_some() && node.is_shown();
         let heading = holder.self_and_ancestors().take(LEVELS).find_map(|outer| outer.descendants().find(is_heading));
-        Some(Self {
+        Self {
             fields: holder.descendants().filter_map(field).take(MOST_FIELDS).collect(),
             title: format!("{} {}", trigger.label, heading.map(NodeRef::text).unwrap_or_default()),
             refusal: refusal(holder),
             trigger,
             cancel: cancels.min_by_key(|button| !has_phrase(&button.name(), &["cancel"])).map(Place::of),
             is_in_dialog: dialog.is_some(),
-        })
+        }
     }
 }
 
@@ -141,7 +101,7 @@ pub fn refusal(holder: NodeRef<'_>) -> Option<String> {
 /// What sends a form: its likeliest button or, in a `<form>` without one, a field.
 pub fn trigger(holder: NodeRef<'_>) -> Option<NodeRef<'_>> {
     let is_form = holder.tag() == "form";
-    let scope = holder.ancestors().find(|outer| is_form && outer.role() == "dialog").unwrap_or(holder);
+    let scope = if is_form { reach_of(holder) } else { holder };
     let submits = |node: NodeRef<'_>| is_form && node.is_submit() && node.form() == Some(holder);
     let likelihood = |node: NodeRef<'_>| {
         let name = node.name();
@@ -150,7 +110,7 @@ pub fn trigger(holder: NodeRef<'_>) -> Option<NodeRef<'_>> {
         let is_apart = node.form().is_some_and(|other| other != holder) || closes;
         let is_for_a_field = node.has_attr("aria-haspopup") || node.has_attr("aria-expanded");
         let signs = usize::from(submits(node)) * 2 + usize::from(is_sender(node));
-        let is_alone_a_sign = holder.contains(node) && is_form;
+        let is_alone_a_sign = holder.contains(node) && (is_form || is_for_one_field(node, holder));
         (is_shown && !is_apart && !is_for_a_field && (signs > 0 || is_alone_a_sign)).then_some(signs)
     };
     let rated = scope.descendants().filter(|node| is_button(*node)).filter_map(|node| Some((likelihood(node)?, node)));
@@ -161,145 +121,74 @@ pub fn trigger(holder: NodeRef<'_>) -> Option<NodeRef<'_>> {
     }
     // Enter in a field presses the default button, whose words would go unread.
     let has_no_button = || is_form && !scope.descendants().any(submits);
-    let first_field =
-        || holder.descendants().find(|node| node.tag() == "input" && node.is_field()).filter(|_| has_no_button());
-    rated.into_iter().max_by_key(|rated| rated.0).map(|rated| rated.1).or_else(first_field)
+    // Browsers send on Enter only a form with one field to type in.
+    let mut typed = holder.descendants().filter(|node| node.tag() == "input" && is_typed(*node, !holder.is_shown()));
+    let only_field = || typed.next().filter(|_| typed.next().is_none() && has_no_button());
+    rated.into_iter().max_by_key(|rated| rated.0).map(|rated| rated.1).or_else(only_field)
+}
+
+/// The element in which a `<form>`'s button is looked for: its dialog, or the nearest that has a sender after it.
+fn reach_of(form: NodeRef<'_>) -> NodeRef<'_> {
+    let sends = |node: NodeRef<'_>| {
+        let is_its_own = node.form().map_or(node.index() > form.index(), |own| own == form);
+        is_button(node) && is_its_own && (is_sender(node) || (node.is_submit() && node.form().is_some()))
+    };
+    let has_other_fields = |outer: &NodeRef<'_>| outer.descendants().any(|it| it.is_field() && !form.contains(it));
+    let mut around = form.self_and_ancestors().take(3).take_while(|outer| !has_other_fields(outer));
+    let dialog = form.ancestors().find(|outer| outer.is_dialog());
+    dialog.or_else(|| around.find(|outer| outer.descendants().any(sends))).unwrap_or(form)
+}
+
+/// Whether it is the only button in a row with one field, as in "Postcode" and "Get estimate", whatever its words.
+fn is_for_one_field(button: NodeRef<'_>, holder: NodeRef<'_>) -> bool {
+    let is_near = button.ancestors().take(2).any(|outer| outer == holder);
+    let name = button.name();
+    let has_other_work = ["aria-haspopup", "aria-expanded", "aria-pressed"].iter().any(|name| button.has_attr(name))
+        || [&words::RESETTING, &words::BACKWARD, &words::FORWARD, &words::PROCEED].iter().any(|it| it.is_in(&name));
+    let is_other = |node: &NodeRef<'_>| {
+        node.is_interactive() && node.is_shown() && *node != button && !words::RESETTING.is_in(&node.name())
+    };
+    let mut others = holder.descendants().filter(is_other);
+    let is_in_line = |field: NodeRef<'_>| field.rect().bottom() > button.rect().y;
+    is_near
+        && button.shown_text().contains(char::is_alphabetic)
+        && !has_other_work
+        && others.next().is_some_and(|other| other.tag() == "input" && is_in_line(other) && others.next().is_none())
+}
+
+fn is_typed(node: NodeRef<'_>, may_be_hidden: bool) -> bool {
+    let is_hidden_one = may_be_hidden && node.role() == "textbox";
+    is_hidden_one || (!is_button(node) && field(node).is_some_and(|it| it.widget.is_typed()))
 }
 
 /// For a button that sends fields with no `<form>` around them, the element that holds both.
 pub fn holder_around(button: NodeRef<'_>) -> Option<NodeRef<'_>> {
-    if !is_button(button) || !button.is_shown() || button.form().is_some() || !is_sender(button) {
+    if !is_button(button) || !button.is_shown() || button.form().is_some() {
         return None;
     }
-    let is_typed = |node: NodeRef<'_>| {
-        !is_button(node) && node.form().is_none() && field(node).is_some_and(|it| it.widget.is_typed())
-    };
+    let is_loose = |node: NodeRef<'_>| node.form().is_none() && is_typed(node, false);
+    if !is_sender(button) && !button.ancestors().take(2).any(|outer| is_for_one_field(button, outer)) {
+        return None;
+    }
     let is_part = |outer: &NodeRef<'_>| !matches!(outer.tag(), "body" | "html");
     let mut holders = button.ancestors().take(LEVELS).take_while(is_part);
-    let holder = holders.find(|outer| outer.descendants().any(is_typed) || outer.role() == "dialog")?;
+    let holder = holders.find(|outer| outer.descendants().any(is_loose) || outer.is_dialog())?;
     // "Add" above a page's filters opens a form, and sends none.
-    let first = holder.descendants().find(|node| is_typed(*node))?;
+    let first = holder.descendants().find(|node| is_loose(*node))?;
     (first.index() < button.index() && trigger(holder) == Some(button)).then_some(holder)
 }
 
-pub fn is_dialog(node: NodeRef<'_>) -> bool {
-    matches!(node.role(), "dialog" | "alertdialog") && node.is_shown()
+pub fn is_open_dialog(node: NodeRef<'_>) -> bool {
+    node.is_dialog() && node.is_shown()
 }
 
 fn is_button(node: NodeRef<'_>) -> bool {
     node.is_element() && (node.role() == "button" || node.is_submit()) && !node.attr_is("type", "reset")
 }
 
-fn is_sender(button: NodeRef<'_>) -> bool {
+pub(super) fn is_sender(button: NodeRef<'_>) -> bool {
     let name = button.name();
     name.split_whitespace().count() <= 4 && words::SENDING.is_in(&name)
-}
-
-fn words_of(node: NodeRef<'_>) -> String {
-    let attributes = ["name", "id", "autocomplete", "placeholder"].into_iter().filter_map(|name| node.attr(name));
-    attributes.fold(label_of(node), |words, value| format!("{words} {value}"))
-}
-
-/// Its label or, where none is tied to it, the one that stands before it.
-fn label_of(node: NodeRef<'_>) -> String {
-    let is_alone =
-        |outer: &NodeRef<'_>| outer.descendants().filter(|inner| inner.is_field() && inner.is_shown()).count() <= 1;
-    let mut near = node.ancestors().take(2).take_while(is_alone).flat_map(NodeRef::descendants);
-    let label = node.labels().next().or_else(|| near.find(|inner| inner.tag() == "label"));
-    let text = label.filter(|label| !label.contains(node)).map_or_else(|| node.name(), NodeRef::text);
-    shorten(&collapse(if text.is_empty() { node.attr("name").unwrap_or_default() } else { &text }), 60)
-}
-
-fn field(node: NodeRef<'_>) -> Option<Field> {
-    let widget = widget(node).filter(|_| !node.is_disabled() && !is_search_field(node))?;
-    let is_styled = matches!(widget, Widget::Checkbox | Widget::Radio | Widget::File) && node.is_field();
-    let shows = node.is_shown() || (is_styled && node.parent().is_some_and(NodeRef::is_shown));
-    // A field that no visitor sees is a trap for robots, or a library's own.
-    if !shows || node.attr_is("aria-hidden", "true") || (node.has_attr("readonly") && widget != Widget::Picker) {
-        return None;
-    }
-    let label = label_of(node);
-    Some(Field {
-        place: Place::of(node),
-        is_required: node.has_attr("required") || node.attr_is("aria-required", "true") || label.contains('*'),
-        label: label.trim_matches(['*', ':', ' ', '\u{2009}']).into(),
-        words: words_of(node),
-        value: if node.is_field() { node.data().into() } else { node.shown_text() },
-        attributes: node.attributes().map(|(name, value)| (name.into(), value.into())).collect(),
-        widget,
-    })
-}
-
-fn widget(node: NodeRef<'_>) -> Option<Widget> {
-    let is_unchosen = || match node.is_field() {
-        true => node.data().is_empty(),
-        false => {
-            let text = node.shown_text();
-            node.has_attr("data-placeholder") || !text.contains(char::is_alphanumeric) || words::CHOOSING.is_in(&text)
-        }
-    };
-    let opens = matches!(node.attr("aria-haspopup"), Some("listbox" | "dialog"));
-    Some(match (node.tag(), node.role(), node.input_type()) {
-        _ if !node.is_element() => return None,
-        ("select", ..) => Widget::Select(first_option(node)),
-        ("textarea", ..) => Widget::Area,
-        (_, "combobox", _) if !node.has_attr("list") => is_unchosen().then_some(Widget::Picker)?,
-        (_, "button", _) if opens => is_unchosen().then_some(Widget::Picker)?,
-        (_, "button", _) => is_one_of_a_row(node).then_some(Widget::Choice)?,
-        (_, "grid", _) if !days_of(node).is_empty() => {
-            (!node.descendants().any(|day| day.attr_is("aria-selected", "true"))).then_some(Widget::Calendar)?
-        }
-        (_, "checkbox", _) => Widget::Checkbox,
-        (_, "radio", _) => starts_an_unchosen_group(node).then_some(Widget::Radio)?,
-        (_, "group", _) if node.children().any(|part| part.attr_is("role", "spinbutton")) => Widget::Input("date"),
-        (_, "spinbutton", "") => return None,
-        (.., "file") => Widget::File,
-        (.., "text") => Widget::Text,
-        (.., kind @ ("email" | "url" | "tel" | "number" | "date" | "time" | "datetime-local" | "month" | "week")) => {
-            Widget::Input(kind)
-        }
-        _ if node.attr_is("contenteditable", "true") => Widget::Area,
-        _ => return None,
-    })
-}
-
-/// A calendar's days. Any other element has none.
-pub fn days_of(grid: NodeRef<'_>) -> Vec<NodeRef<'_>> {
-    let is_day =
-        |node: &NodeRef<'_>| node.role() == "gridcell" && node.shown_text().parse::<u8>().is_ok_and(|day| day <= 31);
-    let nodes = grid.descendants().take(if grid.role() == "grid" { CALENDAR_NODES } else { 0 });
-    Some(nodes.filter(is_day).collect::<Vec<_>>()).filter(|days| (28..=42).contains(&days.len())).unwrap_or_default()
-}
-
-/// Whether it is the middle one of three or more buttons that look the same, of which none is chosen.
-fn is_one_of_a_row(button: NodeRef<'_>) -> bool {
-    let siblings = button.parent().into_iter().flat_map(NodeRef::children).take(LONGEST_ROW * 2);
-    let row: Vec<_> = siblings.filter(|node| node.is_element() && !node.is_disabled()).collect();
-    let is_alike = |other: &NodeRef<'_>| {
-        let is_plain = other.tag() == "button" && !other.has_attr("aria-haspopup") && !is_selected(*other);
-        let may_send = (other.is_submit() && other.form().is_some()) || is_sender(*other);
-        is_plain && !may_send && other.attr("class") == button.attr("class") && !words::CLOSE.is_in(&other.name())
-    };
-    row.len() >= 3 && row[row.len() / 2] == button && row.iter().all(is_alike)
-}
-
-/// The first option with a value, unless the list starts on one that has.
-fn first_option(select: NodeRef<'_>) -> Option<String> {
-    let options = || select.descendants().filter(|option| option.tag() == "option");
-    let text = |option: NodeRef<'_>| collapse(&option.descendants().map(NodeRef::data).collect::<String>());
-    let has_value = |option: &NodeRef<'_>| !option.attr_is("value", "") && !option.is_disabled();
-    let chosen = options()
-        .find(|option| option.has_attr("selected"))
-        .or_else(|| options().next().filter(|_| !select.has_attr("multiple")));
-    options().find(has_value).filter(|_| !chosen.is_some_and(|chosen| has_value(&chosen))).map(text)
-}
-
-fn starts_an_unchosen_group(radio: NodeRef<'_>) -> bool {
-    let is_fellow = |other: &NodeRef<'_>| other.role() == "radio" && other.attr("name") == radio.attr("name");
-    let group = radio.ancestors().find(|outer| outer.descendants().filter(is_fellow).nth(1).is_some()).unwrap_or(radio);
-    let is_on = |other: NodeRef<'_>| other.has_attr("checked") || other.attr_is("aria-checked", "true");
-    let fellows = || group.self_and_descendants().filter(is_fellow);
-    fellows().next() == Some(radio) && !fellows().any(is_on)
 }
 
 #[cfg(test)]
@@ -322,6 +211,9 @@ pub(super) mod tests {
             ),
             ("<form><input><button>Close issue</button><button>Comment</button></form>", Some("Comment")),
             ("<div role=dialog><form><input></form><button>Cancel</button><button>Save</button></div>", Some("Save")),
+            ("<div><form><input><input></form><button>Save</button></div>", Some("Save")),
+            ("<div><button>Add tool</button><form><input><input></form></div>", None),
+            ("<form><input aria-label=Tool></form>", Some("Tool")),
             ("<div><input aria-label=Tool><button>Add</button></div>", Some("Add")),
             ("<div><button>Add tool</button><input aria-label=From></div>", None),
             ("<div><input type=search><button>Add tool</button></div>", None),

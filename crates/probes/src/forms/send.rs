@@ -5,23 +5,25 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use sitegauge_core::engine::{Guard, Input, Key};
 use sitegauge_core::evidence::{
-    Activity, BrowserEvent, ConsoleLevel, Doubled, Effect, Exchange, MARK, Passage, Purpose, Screen, Sending, Write,
-    blocks, is_marked,
+    Deed, Doubled, Effect, Entered, Exchange, MARK, Passage, Purpose, Screen, Sending, Tally, ValueKind, blocks,
 };
 use sitegauge_core::steps::Step;
 use sitegauge_core::tamper::{Requests, Tamper, Treatment};
-use sitegauge_core::{EngineError, NodeRef, Page, Snapshot, words};
+use sitegauge_core::{EngineError, Page, Snapshot, words};
 use sitegauge_driver::click::{self, Aim, Watch};
 use sitegauge_driver::clock::{self, CLICK_WORK};
 use sitegauge_driver::screen;
 use sitegauge_driver::scripts::ACT;
 use sitegauge_driver::steps::find_again;
 
-use super::bench::{Bench, form_of};
+use super::bench::Bench;
+use super::field::Field;
 use super::fill::fill;
-use super::find::{Field, Form, is_dialog};
-use super::values::Draft;
+use super::find::{Form, is_open_dialog};
+use super::traffic::add_traffic;
+use super::values::{Draft, YEAR_AHEAD};
 use super::{FORMS, echo};
+use crate::lists::find::numbers_around;
 
 /// A shorter value, such as a count, is part of too many addresses to tell a request by.
 const TELLING_LENGTH: usize = 5;
@@ -43,10 +45,16 @@ pub enum Manner {
 impl Bench<'_, '_> {
     /// None if the form could not be opened.
     pub(super) async fn send(&mut self, draft: Draft, manner: Manner) -> Result<Option<Sending>, EngineError> {
+        if let Some(cleared) = self.cleared.iter().find(|sending| sending.purpose == draft.purpose) {
+            return Ok(Some(cleared.clone()));
+        }
         let Some(form) = self.open().await? else { return Ok(None) };
         let page = &*self.page();
         let mut guard = self.guard.clone();
         let mut sending = Sending { purpose: draft.purpose.clone(), ..Sending::default() };
+        if self.warnings.is_none() {
+            self.warnings = Some(self.error_lines().await?);
+        }
         self.enter(&draft, &mut guard, &mut sending).await?;
         let mut filled = self.filled().await?;
         // A choice may bring further fields, as a day brings its times.
@@ -65,11 +73,9 @@ impl Bench<'_, '_> {
                 return Ok(Some(Sending { is_blocked: true, ..sending }));
             }
         }
-        let (before, snapshot) = screen::read(page).await?;
+        let (before, filled) = screen::read(page).await?;
         let mark = echo::mark_of(&sending).to_owned();
-        let previews = echo::places(&snapshot, &mark).len();
-        let items = self.count_items(&snapshot);
-        let edited = lines_behind(&form, &snapshot);
+        let previews = echo::places(&filled, &mark).len();
         guard.holds_new_reads = true;
         guard.stay = !self.may_write();
         let activity = page.activity()?;
@@ -92,16 +98,24 @@ impl Bench<'_, '_> {
             snapshot = self.look(&before, &mut sending).await?;
         }
         let places = echo::places(&snapshot, &mark);
+        let knew_the_list = self.item_kind.is_some();
         if places.len() > previews {
             sending.echoes = echo::find(&snapshot, &mark);
         }
-        let has_closed = form.is_in_dialog && !snapshot.elements().any(is_dialog);
-        let is_plain = !sending.said.iter().any(|line| words::FORM_ERROR.is_in(line));
-        sending.has_changed_the_page =
-            self.count_items(&snapshot) > items || (has_closed && is_plain && lines_behind(&form, &snapshot) < edited);
         if let Some((item, _)) = places.iter().find(|place| place.1) {
             self.item_kind.get_or_insert(echo::kind_of(*item));
         }
+        let tallies = [self.tally(&filled, Deed::Nothing), self.tally(&snapshot, Deed::Adding)];
+        let has_grown = matches!(&tallies, [Some(before), Some(after)] if after.size > before.size);
+        let has_closed = form.is_in_dialog && !snapshot.elements().any(is_open_dialog);
+        let is_plain = !sending.said.iter().any(|line| words::FORM_ERROR.is_in(line));
+        let is_edited = has_closed && is_plain && lines_behind(&form, &snapshot) < lines_behind(&form, &filled);
+        // The kind that this very sending has taught says nothing of its own: a preview may be built alike.
+        sending.has_changed_the_page = is_edited || (has_grown && knew_the_list);
+        if has_grown && sending.purpose == Purpose::Full {
+            sending.tallies.extend(tallies.into_iter().flatten());
+        }
+        sending.values.extend(self.way.steps.iter().filter_map(day_in));
         add_traffic(&activity, &page.activity()?, &mut sending);
         sending.is_stored = FORMS.call("isStored", json!(mark)).run(page).await?;
         sending.picture = if self.round > 0 { screen::picture(page).await } else { None };
@@ -142,9 +156,17 @@ impl Bench<'_, '_> {
         }
     }
 
-    fn count_items(&self, snapshot: &Snapshot) -> usize {
-        let is_item = |node: &NodeRef<'_>| node.is_rendered() && self.item_kind.as_ref() == Some(&echo::kind_of(*node));
-        self.item_kind.as_ref().map_or(0, |_| snapshot.elements().filter(is_item).count())
+    /// None until a save has shown which list takes the form's items.
+    pub(super) fn tally(&self, snapshot: &Snapshot, after: Deed) -> Option<Tally> {
+        let kind = self.item_kind.as_ref()?;
+        let items: Vec<_> = snapshot.elements().filter(|node| node.is_rendered() && echo::is_of(*node, kind)).collect();
+        let counts = numbers_around(snapshot, &items).map(|(block, text)| (block.position(), text));
+        Some(Tally { after, size: items.len(), counts: counts.collect() })
+    }
+
+    async fn error_lines(&self) -> Result<Vec<String>, EngineError> {
+        let trigger = find_again(&*self.page, self.trigger).await?;
+        FORMS.call("errorLines", Value::Null).on(trigger.as_slice()).run(&*self.page).await
     }
 
     /// Adds what the page shows now to what it has said since the click.
@@ -156,12 +178,20 @@ impl Bench<'_, '_> {
         let said: Vec<_> = after.alerts.iter().chain(&after.lines).filter(is_new).take(MOST_LINES).cloned().collect();
         sending.said.extend(said);
         let shown = trigger.as_ref().and_then(|trigger| snapshot.node_of(trigger)).filter(|node| node.is_shown());
-        sending.fields = shown.and_then(form_of).map(|form| form.values());
+        sending.fields = shown.and_then(Form::sent_by).map(|form| form.values());
         sending.screen = sending.fields.is_none().then_some(after.content);
         let by_the_browser = sending.effects.contains(&Effect::Validation);
         sending.invalid = FORMS.call("invalid", json!(by_the_browser)).on(trigger.as_slice()).run(page).await?;
+        let is_news = |line: &String| !self.warnings.iter().flatten().any(|known| known == line);
+        sending.invalid.splice(..0, self.error_lines().await?.into_iter().filter(is_news));
         Ok(snapshot)
     }
+}
+
+/// The day that an earlier step of a wizard has entered, which the last one saves.
+fn day_in(step: &Step) -> Option<Entered> {
+    let text = step.with.clone().filter(|text| text.starts_with(YEAR_AHEAD))?;
+    Some(Entered { field: step.action.parts().1.into(), text, kind: ValueKind::Date })
 }
 
 /// Whether the field with this label has its wrong value. A mask may have mended it, or an earlier choice have stayed.
@@ -173,7 +203,7 @@ fn holds_its_breach(form: &Form, label: &str, sending: &Sending) -> bool {
 
 /// How many lines outside the page's dialogs show a value with which the form opened.
 fn lines_behind(form: &Form, snapshot: &Snapshot) -> usize {
-    let dialogs: Vec<_> = snapshot.elements().filter(|node| is_dialog(*node)).collect();
+    let dialogs: Vec<_> = snapshot.elements().filter(|node| is_open_dialog(*node)).collect();
     let outside = snapshot.nodes().filter(|node| !dialogs.iter().any(|dialog| dialog.contains(*node)));
     let values: Vec<_> = form.values().into_iter().filter(|(_, value)| value.len() > 2).collect();
     blocks(outside).iter().filter(|(_, line)| values.iter().any(|(_, value)| line.contains(value))).count()
@@ -230,42 +260,4 @@ async fn click_and_wait(
         page.follow().await?;
     }
     Ok(true)
-}
-
-/// The writes, errors and dialogs between two readings of a page's activity.
-fn add_traffic(before: &Activity, now: &Activity, sending: &mut Sending) {
-    let requests = now.requests.get(before.requests.len()..).unwrap_or_default();
-    let exchanges = now.exchanges.iter().skip(before.exchanges.len());
-    for exchange in exchanges.filter(|it| it.passage != Passage::Stalled && (it.writes || it.passage == Passage::Held))
-    {
-        let answered = requests.iter().filter(|request| request.url == exchange.url && request.method != "OPTIONS");
-        let status =
-            answered.filter(|request| exchange.name.starts_with(&request.method)).find_map(|request| request.status);
-        let status = if exchange.passage == Passage::Answered { Some(500) } else { status };
-        sending.writes.push(Write { request: exchange.name.clone(), passage: exchange.passage, status });
-    }
-    let events = now.events.iter().skip(before.events.len());
-    let mut has_left = false;
-    let has_mark = |url: &url::Url, body: &[u8]| is_marked(&format!("{url} {}", String::from_utf8_lossy(body)));
-    // An address that was typed is asked for as soon as the page shows it as a picture.
-    let was_typed = |url: &url::Url| sending.values.iter().any(|value| value.text == url.as_str());
-    let events: Vec<_> =
-        events.filter(|event| !matches!(event, BrowserEvent::Held { url, .. } if was_typed(url))).collect();
-    for event in events {
-        match event {
-            BrowserEvent::Dialog(text) => sending.said.push(text.clone()),
-            BrowserEvent::Navigation(_) => has_left = true,
-            // A beacon or a picture is no exchange of data, unless it carries the form's values.
-            BrowserEvent::Held { method, url, body } if sending.writes.is_empty() && has_mark(url, body) => {
-                let request = format!("{method} {}", url.path());
-                sending.writes.push(Write { request, passage: Passage::Held, status: None });
-            }
-            _ => {}
-        }
-    }
-    // What the next document throws is its own matter.
-    let is_known = |text: &String| before.console.iter().any(|known| known.text == *text);
-    let thrown =
-        now.console.iter().skip(before.console.len()).filter(|message| message.level == ConsoleLevel::Exception);
-    sending.errors = thrown.filter(|error| !has_left && !is_known(&error.text)).cloned().collect();
 }

@@ -1,15 +1,24 @@
 //! The values that fit each field.
 
+use std::sync::Arc;
+
 use regex::Regex;
-use sitegauge_core::evidence::{Entered, MARK_LENGTH, MARKUP, Purpose, ValueKind};
+use sitegauge_core::evidence::{Entered, MARK_LENGTH, MARKDOWN, MARKUP, Purpose, ValueKind};
 use sitegauge_core::text::has_phrase;
 use sitegauge_core::words;
 
-use super::find::{Field, Form, Widget};
-use crate::controls::forms::{PHONE, POSTCODE};
+use super::field::{Field, Widget};
+use super::find::Form;
 
+pub const POSTCODE: &str = "10001";
+/// For a form that has refused an American one.
+const BRITISH_POSTCODE: &str = "SW1A 1AA";
+/// From the range that North America keeps for fiction.
+pub const PHONE: &str = "2025550143";
 /// For a first try and for a second. Each amount loses a cent to `Math.floor(amount * 100)`.
 const AMOUNTS: [&str; 2] = ["19.99", "32.87"];
+/// The year of the days to come.
+pub const YEAR_AHEAD: &str = "2031-";
 const DAYS: [[&str; 2]; 2] = [["2031-03-15", "2031-03-21"], ["2031-04-23", "2031-04-28"]];
 const PAST_DAYS: [[&str; 2]; 2] = [["2024-03-15", "2024-03-21"], ["2024-04-23", "2024-04-28"]];
 const BIRTHDAYS: [&str; 2] = ["1985-03-15", "1979-04-23"];
@@ -23,16 +32,20 @@ pub enum Style {
     /// With an apostrophe, an accent and markup.
     #[default]
     Rich,
-    /// Plain words, every checkbox on, and a choice in each row of buttons.
+    /// The same, with every checkbox on and a choice in each row of buttons, as in all that follow.
+    Whole,
+    /// Plain words.
     Plain,
     /// One word in lower case, or the placeholder's own example, and days in the past.
     Bare,
 }
 
 impl Style {
-    pub fn plainer(self) -> Option<Self> {
+    /// What is tried next on a form that has refused this one.
+    pub fn next(self, form: &Form) -> Option<Self> {
         match self {
-            Self::Rich => Some(Self::Plain),
+            Self::Rich if form.fields.iter().any(|field| field.is_choice() && !field.is_required) => Some(Self::Whole),
+            Self::Rich | Self::Whole => Some(Self::Plain),
             Self::Plain => Some(Self::Bare),
             Self::Bare => None,
         }
@@ -51,7 +64,7 @@ pub struct Draft {
 }
 
 /// What values are made from.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Recipe {
     /// [`sitegauge_core::evidence::MARK`] and three letters. Each field adds one.
     pub mark: String,
@@ -59,7 +72,7 @@ pub struct Recipe {
     /// 0 for a first try, and 1 for a second.
     pub round: usize,
     /// The user's values, by label.
-    pub given: Vec<(String, String)>,
+    pub given: Arc<[(String, String)]>,
 }
 
 impl Draft {
@@ -67,7 +80,7 @@ impl Draft {
         let mut entries = Vec::new();
         for (place, field) in form.fields.iter().enumerate() {
             let is_wanted = match field.widget {
-                Widget::Checkbox | Widget::Choice => field.is_required || recipe.style != Style::Rich,
+                _ if field.is_choice() => field.is_required || recipe.style != Style::Rich,
                 Widget::File => field.is_required,
                 _ => true,
             };
@@ -80,6 +93,15 @@ impl Draft {
             }
         }
         Self { purpose, recipe, labels: form.fields.iter().map(|field| field.label.clone()).collect(), entries }
+    }
+
+    /// The texts that an edit form held when it first opened.
+    pub fn restoring(form: &Form) -> Self {
+        let entered =
+            |field: &Field| Entered { field: field.label.clone(), text: field.value.clone(), kind: ValueKind::Other };
+        let typed = form.fields.iter().filter(|field| field.widget.is_typed());
+        let entries = typed.map(|field| (field.clone(), Some(entered(field)))).collect();
+        Self { purpose: Purpose::OneField, recipe: Recipe::default(), labels: Vec::new(), entries }
     }
 
     /// The same, with this text in one field. One that is not typed into is left alone.
@@ -137,7 +159,7 @@ pub fn meaning(field: &Field) -> Meaning {
 
 impl Recipe {
     /// None for a field that is not typed into, or keeps what it holds.
-    fn value(&self, form: &Form, place: usize) -> Option<(String, ValueKind)> {
+    pub(super) fn value(&self, form: &Form, place: usize) -> Option<(String, ValueKind)> {
         let field = form.fields.get(place)?;
         if let Some((_, text)) = self.given.iter().find(|given| given.0.to_lowercase() == field.label.to_lowercase()) {
             return Some((text.clone(), ValueKind::Other));
@@ -157,6 +179,9 @@ impl Recipe {
             Meaning::Mail => other(format!("{word}@example.com")),
             Meaning::Address => other(format!("https://example.com/{word}")),
             Meaning::Phone => other(PHONE.into()),
+            Meaning::Postcode if self.style == Style::Plain && has_phrase(&field.label, &["postcode"]) => {
+                other(BRITISH_POSTCODE.into())
+            }
             Meaning::Postcode => other(POSTCODE.into()),
             Meaning::Money | Meaning::Count => self.number(field),
             Meaning::Day => self.moment(form, field, is_later),
@@ -178,10 +203,11 @@ impl Recipe {
 
     fn words(&self, field: &Field, mark: &str) -> String {
         let is_long = field.widget == Widget::Area || field.number("minlength") > Some(MARK_LENGTH as f64);
+        let takes_html = has_phrase(&field.words, &["html"]);
         match (self.style, is_long) {
-            // A longer text is often Markdown, in which markup is meant to work.
-            (Style::Rich, true) => format!("{mark} O'Né {SENTENCE}"),
-            (Style::Rich, false) => format!("{mark} O'Né {}", MARKUP.0),
+            (Style::Rich | Style::Whole, true) if takes_html => format!("{mark} O'Né {SENTENCE}"),
+            (Style::Rich | Style::Whole, true) => format!("{mark} O'Né {} {MARKDOWN} {SENTENCE}", MARKUP.0),
+            (Style::Rich | Style::Whole, false) => format!("{mark} O'Né {}", MARKUP.0),
             (_, true) => format!("{mark} {SENTENCE}"),
             (Style::Plain, false) => format!("{mark} plain words"),
             (Style::Bare, false) => mark.to_lowercase(),
@@ -232,9 +258,10 @@ impl Recipe {
             (Widget::Input("month"), _) => format!("{year}-{month}"),
             (Widget::Input("week"), _) => format!("{year}-W12"),
             (Widget::Text, Some(pattern)) => pattern.replace("yyyy", year).replace("mm", month).replace("dd", date),
-            _ => return (day.into(), if day == usual { ValueKind::Date } else { ValueKind::Other }),
+            _ => day.into(),
         };
-        (text, ValueKind::Other)
+        let is_whole_day = day == usual && matches!(field.widget, Widget::Text | Widget::Input("date"));
+        (text, if is_whole_day { ValueKind::Date } else { ValueKind::Other })
     }
 }
 
@@ -254,7 +281,7 @@ mod tests {
 
     fn value(field: &str) -> String {
         let form = form(&format!("<form>{field}<button>Save</button></form>")).unwrap();
-        let given = vec![("coupon".into(), "SPRING".into())];
+        let given = [("coupon".into(), "SPRING".into())].into();
         Recipe { mark: "Zsgqabc".into(), style: Style::Rich, round: 0, given }.value(&form, 0).unwrap().0
     }
 
@@ -262,7 +289,7 @@ mod tests {
     fn a_user_name_stays() {
         let mut form = form("<form><input name=username><button>Save</button></form>").unwrap();
         form.fields[0].value = "member".into();
-        let recipe = Recipe { mark: "Zsgqabc".into(), style: Style::Rich, round: 0, given: Vec::new() };
+        let recipe = Recipe { mark: "Zsgqabc".into(), ..Recipe::default() };
         assert_eq!(recipe.value(&form, 0), None);
     }
 

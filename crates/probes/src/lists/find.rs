@@ -7,7 +7,7 @@ use sitegauge_core::steps::Place;
 use sitegauge_core::text::{collapse, has_phrase};
 use sitegauge_core::{NodeRef, Snapshot, Target, words};
 
-use crate::controls::forms::is_search_field;
+use crate::forms::field::is_search_field;
 use crate::forms::find::{holder_around, trigger};
 
 const LEAST_ITEMS: usize = 3;
@@ -24,6 +24,8 @@ const COUNT_LETTERS: usize = 50;
 pub struct List {
     /// The tags and first classes of an item and of the elements around it.
     kind: String,
+    /// The positions of the elements around its controls.
+    toolbars: Vec<String>,
     pub search: Option<(Place, Target)>,
     pub selectors: Vec<Selector>,
 }
@@ -52,7 +54,7 @@ fn is_apart(node: NodeRef<'_>) -> bool {
 impl List {
     /// The largest list, with the element that holds its items, if it has any control.
     pub fn find(snapshot: &Snapshot) -> Option<(NodeRef<'_>, Self)> {
-        let dialog = snapshot.elements().rfind(|node| node.role() == "dialog" && node.is_shown());
+        let dialog = snapshot.elements().rfind(|node| node.is_dialog() && node.is_shown());
         let scope = dialog.or(snapshot.body())?;
         let holders =
             scope.descendants().filter(|node| node.is_element() && node.in_main_frame() && holds_items(*node));
@@ -62,7 +64,8 @@ impl List {
             !holders.iter().any(|inner| inner != *holder && holder.contains(*inner) && is_its_bulk(inner))
         };
         let holder = *holders.iter().filter(is_innermost).max_by_key(|holder| holder.rect().area() as u64)?;
-        let mut list = Self { kind: kind_of(items_in(holder).next()?), search: None, selectors: Vec::new() };
+        let mut list =
+            Self { kind: kind_of(items_in(holder).next()?), toolbars: Vec::new(), search: None, selectors: Vec::new() };
         let listing = list.read(snapshot);
         let is_in_a_form = |node: NodeRef<'_>| {
             let sends = |form: NodeRef<'_>| trigger(form).is_some_and(|button| words::SENDING.is_in(&button.name()));
@@ -76,6 +79,10 @@ impl List {
             let found = || (Place::of(node), node.target());
             let options = || node.descendants().filter(|inner| inner.tag() == "option" && !inner.is_disabled());
             let text = |option: NodeRef<'_>| collapse(&option.descendants().map(NodeRef::data).collect::<String>());
+            if is_search_field(node) || node.role() == "combobox" {
+                let around = node.ancestors().take_while(|outer| !outer.contains(holder));
+                list.toolbars.extend(around.map(NodeRef::position));
+            }
             match node.role() {
                 // A search that goes by something else than the name says so, and a combobox suggests.
                 _ if is_search_field(node) => {
@@ -100,20 +107,28 @@ impl List {
         let is_item =
             |node: &NodeRef<'_>| node.is_shown() && self.kind.starts_with(node.tag()) && kind_of(*node) == self.kind;
         let mut items: Vec<_> = snapshot.elements().filter(is_item).filter(|node| !is_placeholder(*node)).collect();
+        // A grid system builds the row of the list's controls as it builds the list.
+        items.retain(|item| item.parent().is_none_or(|holder| !self.toolbars.contains(&holder.position())));
         // Styles may place items in another order than the document's, and so in rows.
         if items.iter().all(|item| item.rect().x == items[0].rect().x) {
             items.sort_by(|a, b| a.rect().y.total_cmp(&b.rect().y));
         }
-        let outside = snapshot.nodes().filter(|node| node.is_text() && !items.iter().any(|item| item.contains(*node)));
-        let is_count = |text: &str| {
-            text.len() < COUNT_LETTERS && text.contains(char::is_numeric) && text.contains(char::is_alphabetic)
-        };
-        let counts = blocks(outside).into_iter().filter(|(block, text)| is_count(text) && !block.is_interactive());
+        let counts = numbers_around(snapshot, &items)
+            .filter(|(block, text)| text.contains(char::is_alphabetic) && !block.is_interactive());
         Listing {
-            counts: counts.map(|(block, text)| (block.structural_selector(), text)).collect(),
+            counts: counts.map(|(block, text)| (block.position(), text)).collect(),
             items: items.into_iter().take(MOST_ITEMS + 1).map(item).collect(),
         }
     }
+}
+
+/// The short texts with a number in them that stand outside these items.
+pub fn numbers_around<'a>(
+    snapshot: &'a Snapshot,
+    items: &[NodeRef<'_>],
+) -> impl Iterator<Item = (NodeRef<'a>, String)> + use<'a> {
+    let outside = snapshot.nodes().filter(|node| node.is_text() && !items.iter().any(|item| item.contains(*node)));
+    blocks(outside).into_iter().filter(|(_, text)| text.len() < COUNT_LETTERS && text.contains(char::is_numeric))
 }
 
 fn items_in(holder: NodeRef<'_>) -> impl Iterator<Item = NodeRef<'_>> {
@@ -172,7 +187,9 @@ fn item(node: NodeRef<'_>) -> Item {
 
 /// The buttons in an element, if the first keeps every item and another names a value that items show.
 fn buttons_in(holder: NodeRef<'_>, listing: &Listing) -> Option<Selector> {
-    let is_button = |node: &NodeRef<'_>| matches!(node.role(), "button" | "tab" | "radio") && node.is_shown();
+    let is_chip = |node: &NodeRef<'_>| node.listens() && !node.is_link() && !node.is_field();
+    let is_button =
+        |node: &NodeRef<'_>| (matches!(node.role(), "button" | "tab" | "radio") || is_chip(node)) && node.is_shown();
     let buttons: Vec<_> = holder.children().filter(is_button).collect();
     let names_a_value = |button: &NodeRef<'_>| listing.items.iter().any(|item| item.has_cell(&button.name()));
     let is_a_filter = words::EVERYTHING.is_in(&buttons.first()?.name()) && buttons.iter().skip(1).any(names_a_value);
