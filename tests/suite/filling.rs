@@ -234,3 +234,105 @@ fn a_dropdown_that_closes_without_the_focus_stays_open_for_a_second_try() {
     audit(&site.url("/"), "control.button", &["--viewport=desktop", "--out=out"])
         .expect("control.button", "share=fail");
 }
+
+#[test]
+fn a_form_is_sent_by_a_button_after_it_or_by_the_only_one_beside_its_field() {
+    let site = Site::with_body(
+        "<h1>Plots</h1><section><form id=profile onsubmit='return false'><label>Name <input></label><label>Plot <input></label></form>\
+         <button onclick='this.after(`Saved`)'>Save</button></section>\
+         <div id=estimate><label>Postcode <input></label><button onclick='plots.estimate()'>Get estimate</button></div>",
+    );
+    audit(&site.url("/"), "form.submit", &[]).expect("form.submit", "profile=pass estimate=fail");
+}
+
+#[test]
+fn a_refusal_is_known_by_its_style_and_wrapped_stars_and_a_list_with_its_label_inside_are_filled() {
+    let stars = "<span><button type=button onclick='window.rated = true'>★</button></span>".repeat(5);
+    let fields = format!(
+        "<label>Name * <input></label><label>Note <input></label><div>{stars}</div>\
+         <div role=combobox onclick='kinds.hidden = false'><label>Kind *</label> <span id=kind></span></div>\
+         <ul id=kinds role=listbox hidden><li role=option onclick='kind.textContent = `Shady`; kinds.hidden = true'>Shady</ul>"
+    );
+    audit(&listing(&fields, "window.rated && kind.textContent").url("/"), "form.saved", &[])
+        .expect("form.saved", "form=pass");
+    let site = Site::with_body(
+        "<h1>Plots</h1><form id=form onsubmit='why.textContent = `Toss a coin first.`; return false'>\
+         <label>Name * <input></label><label>Note <input></label><p id=why class=field-error></p><button>Save</button></form>",
+    );
+    audit(&site.url("/"), "form.submit", &[]).expect("form.submit", "form=skip");
+}
+
+#[test]
+fn a_value_that_only_the_items_own_form_would_show_is_missed_there() {
+    let site = |kept: &str| {
+        Site::with_body(&format!(
+            "<h1>Plots</h1><button onclick='show({{}})'>New plot</button><ul id=list><li>North plot<li>South plot</ul>\
+             <dialog id=box><form id=form method=dialog><label>Name <input name=who></label><label>Soil <input name=soil></label>\
+             <button>Save</button><button type=button onclick=box.close()>Cancel</button></form></dialog><script>
+               function show(plot) {{ form.who.value = plot.who ?? ''; form.soil.value = plot.soil ?? ''; box.showModal(); }}
+               form.onsubmit = () => {{
+                 const plot = {{who: form.who.value, soil: {kept}}}, item = list.appendChild(document.createElement('li'));
+                 item.append(plot.who, Object.assign(document.createElement('button'), {{textContent: 'Edit', onclick: () => show(plot)}}));
+               }}</script>"
+        ))
+    };
+    let lost = flagged(&audit(&site("''").url("/"), "form.saved", &[]), "form.saved");
+    assert_eq!(lost[0], "fail when its form is opened again, \"Soil\" has lost what was saved");
+    audit(&site("form.soil.value").url("/"), "form.saved", &[]).expect("form.saved", "form=pass");
+}
+
+#[test]
+fn an_edit_on_a_server_ends_with_the_texts_that_were_there() {
+    let site = Site::with_body(
+        "<h1>Profile</h1><form onsubmit=\"fetch('/profile', {method: 'PUT', body: this[0].value + ' ' + this[1].value}); return false\">\
+         <label>Name <input value=Member></label><label>Email <input type=email value=member@example.com></label><button>Save</button></form>",
+    );
+    audit(&site.url("/"), "form.saved", &["--allow-writes"]);
+    let writes: Vec<_> = site.seen().into_iter().filter(|seen| seen.method == "PUT").map(|seen| seen.body).collect();
+    assert!(writes[0].starts_with("Zsgq") && writes.last().unwrap() == "Member member@example.com", "{writes:?}");
+}
+
+#[test]
+fn two_categories_of_one_name_warn_unless_the_second_is_dropped() {
+    let warnings = |is_valid| {
+        let site = listing("<label>Category name <input required></label>", is_valid);
+        flagged(&audit(&site.url("/"), "form.invalid-accepted", &[]), "form.invalid-accepted")
+    };
+    assert_eq!(warnings("form[0].value.trim()"), ["warn it saves a name that is taken in \"Category name\""]);
+    assert!(warnings("form[0].value.trim() && !list.textContent.includes(form[0].value)").is_empty());
+}
+
+#[test]
+fn a_count_that_only_a_reload_brings_up_to_date_fails() {
+    let site = Site::with_body(
+        "<h1>Plots</h1><p id=total></p><form id=form><label>Name <input></label><button>Add</button></form>\
+         <ul id=list><li>North plot<li>South plot</ul><script>
+           const add = (name) => list.appendChild(document.createElement('li')).textContent = name;
+           Object.keys(localStorage).forEach(add);
+           total.textContent = `${list.children.length} plots`;
+           form.onsubmit = (event) => { event.preventDefault(); localStorage[add(form[0].value)] = 1; form.reset(); }</script>",
+    );
+    audit(&site.url("/"), "list.count", &[]).expect("list.count", "form=fail");
+}
+
+#[test]
+fn each_option_of_a_scripted_list_is_chosen_and_its_row_is_no_item() {
+    let card = |(name, price)| format!("<div class=col><div><h2>{name}</h2><p>£{price}</p></div></div>");
+    let cards: String = [("Spade", 9), ("Ladder", 100), ("Rake", 18)].map(card).concat();
+    let site = Site::with_body(&format!(
+        "<h1>Tools</h1><main><div class=row><div class=col><div role=combobox onclick='orders.hidden = false'>Featured</div></div></div>\
+         <div class=row id=list>{cards}</div></main><ul id=orders role=listbox hidden><li role=option>Price: high to low<li role=option>Price: low to high</ul><script>
+           onkeydown = () => orders.hidden = true;
+           orders.onclick = ({{target}}) => {{
+             document.querySelector('[role=combobox]').textContent = target.textContent;
+             const price = (card) => card.querySelector('p').textContent.slice(1);
+             const rises = target.textContent.endsWith('high');
+             list.append(...[...list.children].sort((a, b) => rises ? price(a).localeCompare(price(b)) : price(b) - price(a)));
+             orders.hidden = true;
+           }}</script>"
+    ));
+    assert_eq!(
+        flagged(&audit(&site.url("/"), "list.sort", &[]), "list.sort"),
+        ["fail after choosing \"Price: low to high\", the items are not in that order"]
+    );
+}

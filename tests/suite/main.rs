@@ -31,6 +31,7 @@ mod networks;
 mod packages;
 mod reports;
 mod safety;
+mod shopping;
 mod source;
 mod states;
 mod stored;

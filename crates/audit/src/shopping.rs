@@ -17,8 +17,7 @@ const CHECKOUT: &str = "checkout of a filled cart";
 impl Audit {
     /// What a page whose controls were operated lets this run put into a cart.
     pub(super) fn offer(&self, entry: &Entry, evidence: &Evidence) -> Option<Offer> {
-        let has_operated = evidence.controls.get().is_ok_and(|controls| !controls.controls.is_empty());
-        let may_buy = entry.site.request.safety.is_throwaway && self.explores() && has_operated;
+        let may_buy = entry.site.request.safety.is_throwaway && self.explores() && evidence.controls.get().is_ok();
         Offer::of(evidence.markup().ok().filter(|_| may_buy)?, &entry.site.safe_mode)
     }
 

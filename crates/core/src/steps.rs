@@ -366,7 +366,9 @@ impl Place {
     pub fn of(node: NodeRef<'_>) -> Self {
         let mut target = node.target();
         node.drop_made_up_ids(&mut target);
-        let is_own_text = |inner: &NodeRef<'_>| inner.is_text() && inner.scope() == node.scope() && !node.is_field();
+        // What a field or a list shows is its value, which changes.
+        let shows_a_value = node.is_field() || node.role() == "combobox";
+        let is_own_text = |inner: &NodeRef<'_>| inner.is_text() && inner.scope() == node.scope() && !shows_a_value;
         let texts = node.descendants().take(Self::NODES_READ).filter(is_own_text);
         let words = texts.flat_map(|text| text.data().split(|letter: char| !letter.is_alphabetic()));
         Self {

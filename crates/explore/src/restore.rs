@@ -1,13 +1,15 @@
 //! The ways back from what an action has changed. The stage proves each, and loads the page again if none works.
 
 use serde_json::{Value, json};
-use sitegauge_core::engine::{Input, Key};
+use sitegauge_core::engine::{Input, Key, Script};
 use sitegauge_core::evidence::Effect;
 use sitegauge_core::steps::Place;
 use sitegauge_core::{EngineError, Page, Point};
 use sitegauge_driver::click::Seen;
 use sitegauge_driver::scripts::WATCH;
 use sitegauge_driver::steps::press_briefly;
+
+static RESTORE: Script = Script { name: "restore", source: include_str!("restore.js"), uses: &[&WATCH] };
 
 /// What an action changed.
 #[derive(Debug, Clone, Default)]
@@ -131,8 +133,8 @@ impl WayBack {
                 page.input(Input::Move(Point::default())).await?;
                 page.input(Input::Press(Key::Escape)).await.map(|()| true)?
             }
-            Self::Retype => WATCH.call("retype", json!(level)).run(page).await?,
-            Self::History => WATCH.call("goBack", json!(level)).run(page).await?,
+            Self::Retype => RESTORE.call("retype", json!(level)).run(page).await?,
+            Self::History => RESTORE.call("goBack", json!(level)).run(page).await?,
         };
         if !was_taken {
             return Ok(None);
@@ -151,7 +153,7 @@ impl WayBack {
 /// A framework may draw the earlier state anew, once its data has come. It is then known by its looks, and not by its elements.
 async fn level_by_looks(page: &dyn Page, level: usize) -> Result<Option<usize>, EngineError> {
     page.settle_after_input().await?;
-    let frames = page.call_in_frames(&WATCH.call("lookedLike", json!(level))).await?;
+    let frames = page.call_in_frames(&RESTORE.call("lookedLike", json!(level))).await?;
     tracing::debug!(?frames, "its level by looks, or what differs");
     Ok(shallowest(&frames).filter(|_| page.unready().is_none()))
 }
@@ -163,13 +165,13 @@ fn shallowest(levels: &[Value]) -> Option<usize> {
 /// The deepest of the marked states up to `level` that all of the page's frames are in.
 pub async fn level_of(page: &dyn Page, level: usize, was_toggled: bool) -> Result<Option<usize>, EngineError> {
     let frames =
-        page.call_in_frames(&WATCH.call("levelOf", json!({"deepest": level, "wasToggled": was_toggled}))).await?;
+        page.call_in_frames(&RESTORE.call("levelOf", json!({"deepest": level, "wasToggled": was_toggled}))).await?;
     Ok(shallowest(&frames))
 }
 
 /// Whether all that has changed lies in the clicked control's frame or row.
 pub async fn is_confined(page: &dyn Page) -> Result<bool, EngineError> {
-    Ok(page.call_in_frames(&WATCH.call("isConfined", Value::Null)).await?.iter().all(|frame| *frame == true))
+    Ok(page.call_in_frames(&RESTORE.call("isConfined", Value::Null)).await?.iter().all(|frame| *frame == true))
 }
 
 #[cfg(test)]

@@ -107,7 +107,7 @@ pub(super) fn weigh_cart(trial: &ListTrial) -> Option<Observation> {
         _ => None,
     });
     let mut link = looks.iter().find(|look| !look.badge.is_empty())?.link.clone()?;
-    link.label.retain(|letter| !letter.is_numeric());
+    link.label = sitegauge_core::text::collapse(&link.label.replace(char::is_numeric, ""));
     Some(match stale {
         None => Observation::pass("the cart's badge follows its items").on(link),
         Some(look) => Observation::fail(format!("the cart's badge stays as it is when {}", in_words(look.after)))
@@ -124,23 +124,25 @@ pub(super) fn weigh(trial: &ListTrial) -> Vec<(&ListChange, Observation)> {
     };
     let mut verdicts = Vec::new();
     for (place, first) in trial.first.counts.iter().filter(|count| agrees(&count.1, trial.first.items.len())) {
-        let others =
-            answered(trial).filter(|(_, after)| !after.items.is_empty() && after.items.len() < trial.first.items.len());
+        let others = answered(trial).filter(|(_, after)| after.items.len() < trial.first.items.len());
         let later: Vec<_> =
             others.filter_map(|(change, after)| Some((change, after, text_at(after, place)?))).collect();
         if later.iter().any(|(_, after, text)| text != first && agrees(text, after.items.len())) {
-            verdicts.extend(later.into_iter().map(|(change, after, text)| match agrees(&text, after.items.len()) {
-                true => (change, Observation::pass("the count follows the list")),
-                false => {
-                    let shown = after.items.len();
-                    (
-                        change,
-                        Observation::fail(format!("it says \"{text}\" over a list of {shown}"))
-                            .expected(shown.to_string())
-                            .until(Claim::Hides(text)),
-                    )
-                }
-            }));
+            // A list that seems empty may only be drawn in another way.
+            verdicts.extend(later.into_iter().filter(|(_, after, _)| !after.items.is_empty()).map(
+                |(change, after, text)| match agrees(&text, after.items.len()) {
+                    true => (change, Observation::pass("the count follows the list")),
+                    false => {
+                        let shown = after.items.len();
+                        (
+                            change,
+                            Observation::fail(format!("it says \"{text}\" over a list of {shown}"))
+                                .expected(shown.to_string())
+                                .until(Claim::Hides(text)),
+                        )
+                    }
+                },
+            ));
         }
     }
     verdicts

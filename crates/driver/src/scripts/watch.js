@@ -8,8 +8,6 @@
   const GROUP =
     "[role=tablist], [role=menu], [role=listbox], [class*=-menu], ul:has(> li > [role=tab], > li > [data-toggle], > li > [data-bs-toggle])";
   const SELECTED = "[aria-selected=true], [data-state=active]";
-  /** How long a page that is closing something by timer is given to come back to rest. */
-  const CLOSING_MS = 600;
   const TOOLTIP = "[role=tooltip], [class*=tooltip], [data-tippy-root]";
   const DROPDOWN = ":is(div, span)[tabindex][aria-expanded]:not([role^=menuitem])";
   const reachesTop = window === top || !!frameElement;
@@ -139,6 +137,9 @@
   const isByCanvas = (element) =>
     dom.lineage(element).some((outer) => outer.querySelector("canvas") && outer.querySelectorAll("*").length < 60);
 
+  /** Whether it changes by itself. The page's outermost elements often do, and excuse nothing. @param {Element} element */
+  const isRestless = (element) => restless.has(element) && !element.matches("html, body");
+
   const isExpanded = () => control?.getAttribute("aria-expanded") === "true";
 
   /** Whether the click set something other than the control in motion, which may leave no trace once it ends. */
@@ -156,11 +157,7 @@
       const line = dom.lineage(target);
       const byClick =
         animation instanceof CSSAnimation ? line.some((outer) => touched.get(outer)?.has("click")) : !pageMoves;
-      return (
-        byClick &&
-        before.scan.has(target) &&
-        !line.some((outer) => outer === control || (restless.has(outer) && !outer.matches("html, body")))
-      );
+      return byClick && before.scan.has(target) && !line.some((outer) => outer === control || isRestless(outer));
     });
   }
 
@@ -220,11 +217,7 @@
         if (!inControl && kind !== "state" && now.get(element)?.text) worded.push(element);
         if (isOutside && !now.has(element)) outside.add("gone");
         else if (isOutside && !(kind === "state" && element.hasAttribute("aria-expanded"))) outside.add("new");
-      } else if (
-        changed &&
-        by?.has("page") &&
-        !line.some((outer) => restless.has(outer) && !outer.matches("html, body"))
-      ) {
+      } else if (changed && by?.has("page") && !line.some(isRestless)) {
         unexplained.add(dom.lineage(changed).map(dom.describe).slice(0, 3).join(" "));
       }
     }
@@ -264,48 +257,16 @@
     };
   }
 
-  /**
-   * Whether the document is as it was in a marked state.
-   * @param {typeof before | undefined} rest @param {boolean} wasToggledBack @param {Set<Element>} mayDiffer
-   */
-  async function isAt(rest, wasToggledBack, mayDiffer = new Set()) {
-    if (!rest) return true;
-    if (location.href !== rest.url && location.href.split("#")[0] === rest.url.split("#")[0])
-      history.replaceState(history.state, "", rest.url);
-    const hasMoved = scrollX !== rest.scroll[0] || scrollY !== rest.scroll[1];
-    scrollTo({ left: rest.scroll[0], top: rest.scroll[1], behavior: "instant" });
-    if (hasMoved) await dom.nextFrame();
-    for (let round = 0; round < 3 && dom.finishAnimations(); round++) await dom.nextFrame();
-    const [moving, earlier] = [sight.animated(), rest];
-    const isOwn = (/** @type {Element} */ outer) =>
-      moving.has(outer) ||
-      mayDiffer.has(outer) ||
-      (restless.has(outer) && !outer.matches("html, body")) ||
-      outer.matches(TOOLTIP) ||
-      isStateLayer(outer) ||
-      (touched.has(outer) && !touched.get(outer)?.has("click") && !outer.matches("html, body"));
-    const changes = /** @type {[Element, string][]} */ (scan.compare(earlier.scan, scan.take(leftOut)));
-    const wroteUnseen = [...touched].some(
-      ([element, by]) => by.has("click") && dom.lineage(element).some((outer) => leftOut.has(outer)),
-    );
-    const matters = (/** @type {[Element, string]} */ [element, kind]) =>
-      (kind !== "layout" || !!touched.get(element)?.has("click")) &&
-      !dom.lineage(element).some(isOwn) &&
-      (earlier.scan.has(element) || !sight.isEmptyWrapper(element));
-    // Markup often starts out with a wrong `aria-expanded`, which the first toggle corrects.
-    const isCorrection = (/** @type {[Element, string]} */ [element, kind]) =>
-      wasToggledBack && kind === "state" && element === control && element.hasAttribute("aria-expanded");
-    return (
-      location.href === earlier.url &&
-      scan.isDark() === earlier.isDark &&
-      !wroteUnseen &&
-      !changes.some((change) => matters(change) && !isCorrection(change))
-    );
-  }
-
   observe();
 
   return {
+    /** What restore.js holds the document against. */
+    memory: () => ({ before, control, heard, leftOut, marks, touched }),
+    isRestless,
+    isStateLayer,
+    isTooltip: (/** @type {Element} */ element) => element.matches(TOOLTIP),
+    signal,
+
     /** Starts noting what the page changes by itself. */
     start() {
       signal("ask");
@@ -458,78 +419,6 @@
       dom.finishAnimations();
       return sight.movingBoxes(dom.all("*").filter((part) => restless.has(part) || touched.get(part)?.has("page")));
     },
-
-    /**
-     * The deepest marked state that the document is in, once what is closing has closed.
-     * @param {{deepest: number, wasToggled: boolean}} asked
-     */
-    async levelOf({ deepest, wasToggled }) {
-      const hasGone = (/** @type {Element} */ element) => !dom.shown(element);
-      for (let waited = 0; ; waited += CLOSING_MS / 3) {
-        for (let at = deepest; at >= 0; at--) if (await isAt(marks[at], wasToggled)) return at;
-        signal("ask");
-        const isClosing =
-          heard.busy &&
-          [...before.scan.keys(), ...touched.keys()].some(
-            (part) =>
-              part.isConnected &&
-              !marks[0]?.scan.has(part) &&
-              !scan.isRipple(part) &&
-              hasGone(part) &&
-              !!part.textContent,
-          );
-        if (!isClosing || waited > CLOSING_MS) return null;
-        signal("pass", CLOSING_MS / 3);
-        await dom.nextFrame();
-      }
-    },
-
-    /** Goes back in the history to the entry of a marked state, and says whether there was one. @param {number} deepest */
-    async goBack(deepest) {
-      const entry = marks[deepest]?.entry;
-      const isEarlier = navigation?.entries().some((/** @type {{key: string}} */ { key }) => key === entry);
-      if (!isEarlier || navigation.currentEntry.key === entry) return false;
-      await navigation.traverseTo(entry).committed.catch(() => {});
-      await dom.nextFrame();
-      return true;
-    },
-
-    /**
-     * The deepest marked state that the document looks like, with elements that may all be new. Failing that, what differs.
-     * @param {number} deepest
-     */
-    async lookedLike(deepest) {
-      if (!marks.length) return deepest;
-      const [left, top] = marks[deepest]?.scroll ?? [scrollX, scrollY];
-      scrollTo({ left, top, behavior: "instant" });
-      for (let round = 0; round < 3 && dom.finishAnimations(); round++) await dom.nextFrame();
-      const movesByItself = (/** @type {Element} */ element) =>
-        dom.lineage(element).some((outer) => restless.has(outer) && !outer.matches("html, body"));
-      const now = scan.take(leftOut);
-      const difference = (/** @type {typeof before} */ mark) =>
-        mark.url === location.href && mark.isDark === scan.isDark()
-          ? scan.firstDifference(mark.scan, now, movesByItself)
-          : "the address or the theme";
-      const differences = marks.slice(0, deepest + 1).map(difference);
-      return differences.includes(null) ? differences.lastIndexOf(null) : differences.at(-1);
-    },
-
-    /** Gives each text field the text that it had in a marked state, and says whether any differed. @param {number} deepest */
-    retype(deepest) {
-      let hasTyped = false;
-      for (const [field, { value }] of marks[deepest]?.scan ?? []) {
-        if (value === undefined || !field.isConnected || field.value === value) continue;
-        field.focus();
-        field.select();
-        document.execCommand(value ? "insertText" : "delete", false, value);
-        field.blur();
-        hasTyped = true;
-      }
-      return hasTyped;
-    },
-
-    /** Whether the clicks have changed nothing but the control's frame or, in the main frame, its row. */
-    isConfined: () => (!!control && window !== top) || isAt(marks[0], false, marks[0]?.row()),
 
     /** Whether the clicks since the page was at rest have left a class or a style changed, outside their own controls. */
     hasRestyled() {

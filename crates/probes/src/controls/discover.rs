@@ -281,6 +281,7 @@ impl<'a> Discovery<'a> {
                 Vec::new()
             },
             neighbourhood: holder.unwrap_or(node).selector(),
+            leads_here,
             is_header: kind == ControlKind::Button && column_header(node).is_some(),
             is_menu_item: kind != ControlKind::Field
                 && !only_closes

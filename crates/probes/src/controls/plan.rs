@@ -42,6 +42,8 @@ pub struct Plan {
     pub search_words: Vec<String>,
     /// The same for neighbours.
     pub neighbourhood: String,
+    /// It links to the page that it is on, and so does something else on any other.
+    pub leads_here: bool,
     /// It heads a table's column.
     pub is_header: bool,
     pub is_menu_item: bool,

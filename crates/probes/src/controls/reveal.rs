@@ -2,7 +2,7 @@
 
 use sitegauge_core::evidence::{ControlKind, Effect, Manner, State, View};
 use sitegauge_core::steps::Step;
-use sitegauge_core::{EngineError, NodeRef, Page, Snapshot, site, words};
+use sitegauge_core::{EngineError, NodeRef, Page, Snapshot, words};
 use sitegauge_driver::click::Seen;
 use sitegauge_explore::Survey;
 use sitegauge_explore::graph::{Edge, Group};
@@ -115,7 +115,6 @@ impl Attempt<'_> {
             return Vec::new();
         }
         let all = self.operator.wanted;
-        let here = survey.snapshot.url().cloned();
         let discovery = Discovery {
             survey,
             viewport: &parent.viewport,
@@ -134,10 +133,7 @@ impl Attempt<'_> {
             if own.path.is_empty() && self.plan.kind() == ControlKind::Tab {
                 own.path = self.plan.record.path.iter().cloned().chain([self.plan.label().into()]).collect();
             }
-            // A link to this very page does something else on any other.
-            let leads_here =
-                own.href.as_ref().zip(here.as_ref()).is_some_and(|(to, here)| site::same_document(to, here));
-            if let Some(key) = parent.traits.shared_key.as_ref().filter(|_| !leads_here) {
+            if let Some(key) = parent.traits.shared_key.as_ref().filter(|_| !candidate.plan.leads_here) {
                 candidate.traits.shared_key = Some(format!("{key} > {} {}", own.target.selector, own.target.label));
             }
         }

@@ -45,7 +45,9 @@
     /** Whether the page's local or session storage holds a mark. @param {string} mark */
     isStored: (mark) =>
       [localStorage, sessionStorage].some((storage) =>
-        Object.values(storage).some((value) => value.toLowerCase().includes(mark.toLowerCase())),
+        Object.entries(storage)
+          .flat()
+          .some((value) => value.toLowerCase().includes(mark.toLowerCase())),
       ),
   };
 })();
