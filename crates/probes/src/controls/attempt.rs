@@ -78,7 +78,9 @@ impl<'a> Attempt<'a> {
         if let Action::Submit(submission) = &self.plan.action {
             guard.form = submission.sent.clone();
         }
-        if matches!(self.plan.action, Action::Submit(_)) || self.plan.field.is_some() || found.via.iter().any(is_typed)
+        if matches!(self.plan.action, Action::Submit(_))
+            || !self.plan.fillings.is_empty()
+            || found.via.iter().any(is_typed)
         {
             guard.probe_values = PROBE_VALUES.map(String::from).into();
         }
@@ -200,7 +202,7 @@ impl<'a> Attempt<'a> {
         if self.is_second() && seen.effects.is_empty() && operation.choice.is_none() {
             let was_primed = self.try_with_something_to_do(page, control, point, &mut seen, &mut operation).await?;
             change = match was_primed {
-                true if self.plan.field.is_some() && seen.effects.is_empty() => Change::reaching(Extent::InPlace),
+                true if !self.plan.fillings.is_empty() && seen.effects.is_empty() => Change::reaching(Extent::InPlace),
                 true => Change::reaching(Extent::Lasting),
                 false => self.change_of(&seen),
             };

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use sitegauge_core::evidence::{Control, ControlKind, Outcome, Untested, blocks};
+use sitegauge_core::evidence::{Control, ControlKind, Outcome, Untested};
 use sitegauge_core::steps::{Place, Step};
 use sitegauge_core::text::{has_phrase, shorten};
 use sitegauge_core::{NodeRef, Viewport, libraries, site, words};
@@ -222,9 +222,6 @@ impl<'a> Discovery<'a> {
                 .take(400)
                 .filter(|other| *other != node && other.is_element())
         };
-        let is_empty_field = |other: &NodeRef<'_>| {
-            matches!(other.input_type(), "text" | "search") && other.data().is_empty() && other.is_shown()
-        };
         let column = column_of(node, kind);
         let is_in_menu =
             |outer: NodeRef<'_>| outer.role() == "menu" || outer.classes().any(|class| class.ends_with("-menu"));
@@ -269,12 +266,11 @@ impl<'a> Discovery<'a> {
             undo: neighbours()
                 .find(|other| undoes(*other, node, kind) && self.survey.found(*other).forbidden.is_none())
                 .map(Place::of),
-            field: neighbours()
-                .find(is_empty_field)
-                .filter(|_| neighbours().count() < 12)
-                .or_else(|| find::holder_around(node)?.descendants().find(is_empty_field))
-                .filter(|_| kind == ControlKind::Button)
-                .map(Place::of),
+            fillings: if kind == ControlKind::Button {
+                harmless::steps_to_prime(node, neighbours())
+            } else {
+                Vec::new()
+            },
             search_words: if kind == ControlKind::Search {
                 super::search::search_words(self.survey.snapshot)
             } else {
@@ -286,7 +282,6 @@ impl<'a> Discovery<'a> {
             is_menu_item: kind != ControlKind::Field
                 && !only_closes
                 && (is_in_drawer || node.ancestors().take(4).any(is_in_menu)),
-            is_card: kind == ControlKind::Button && blocks(node.descendants()).len() > 1,
             record: Control {
                 kind,
                 viewport: self.viewport.clone(),
@@ -364,7 +359,7 @@ impl<'a> Discovery<'a> {
         let proceeds = fillings.is_some();
         if let Some(fillings) = fillings.filter(|steps| !steps.is_empty()) {
             candidate.found.via.extend(fillings);
-            candidate.plan.field = None;
+            candidate.plan.fillings.clear();
             return Ok(());
         }
         match candidate.plan.record.kind {
@@ -421,7 +416,17 @@ fn undoes(other: NodeRef<'_>, control: NodeRef<'_>, kind: ControlKind) -> bool {
     let sorted_before = column_header(control).is_some_and(|own| !is_sorted(own))
         && kind_of(other) == Some(ControlKind::Button)
         && column_header(other).is_some_and(is_sorted);
-    was_chosen || sorted_before || goes_back()
+    was_chosen || sorted_before || goes_back() || (kind == ControlKind::Button && is_styled_as_chosen(other, control))
+}
+
+/// Whether it is the one sibling of a button that is styled otherwise, where the rest are all alike.
+fn is_styled_as_chosen(other: NodeRef<'_>, control: NodeRef<'_>) -> bool {
+    let is_fellow = |node: &NodeRef<'_>| node.parent() == control.parent() && node.tag() == control.tag();
+    let row = || control.parent().into_iter().flat_map(NodeRef::children).filter(is_fellow);
+    is_fellow(&other)
+        && row().nth(2).is_some()
+        && row().all(|node| (node.attr("class") == control.attr("class")) == (node != other))
+        && !words::SENDING.is_in(&other.name())
 }
 
 /// The same for forms with the same fields and button.

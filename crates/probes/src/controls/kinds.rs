@@ -24,6 +24,7 @@ pub fn kind_of(node: NodeRef<'_>) -> Option<ControlKind> {
     let toggles = libraries::TOGGLE_ATTRIBUTES.iter().find_map(|name| node.attr(name));
     let is_reachable_address = || node.href().is_some_and(|url| site::is_web(&url)) || goes_nowhere(node);
     Some(match (node.tag(), node.role()) {
+        (_, "tab") if is_a_forms_switch(node) => ControlKind::Button,
         (_, "tab") => ControlKind::Tab,
         _ if toggles.is_some_and(|toggles| libraries::TAB_TOGGLES.contains(&toggles)) => ControlKind::Tab,
         ("video" | "audio", _) => ControlKind::Media,
@@ -47,6 +48,12 @@ pub fn kind_of(node: NodeRef<'_>) -> Option<ControlKind> {
         }
         _ => return None,
     })
+}
+
+/// Tabs in a form that has no panel for them choose a value, such as "Income" or "Expense".
+fn is_a_forms_switch(tab: NodeRef<'_>) -> bool {
+    let has_panel = |form: NodeRef<'_>| form.descendants().any(|node| node.role() == "tabpanel");
+    tab.references("aria-controls").next().is_none() && tab.form().is_some_and(|form| !has_panel(form))
 }
 
 /// A form that is posted may have a list with a search among its fields.
@@ -195,6 +202,7 @@ mod tests {
             ("<button id=it>Save</button>", Some(ControlKind::Button)),
             ("<a id=it href='#'>Save</a>", Some(ControlKind::Button)),
             ("<a id=it href='#two' data-bs-toggle=pill>Two</a>", Some(ControlKind::Tab)),
+            ("<form><button id=it role=tab>Income</button></form>", Some(ControlKind::Button)),
             ("<nav><a id=it href='/prices'>Prices</a></nav>", Some(ControlKind::Navigation)),
             ("<a id=it href='/prices'>Prices</a>", Some(ControlKind::Link)),
             ("<input id=it placeholder=Suche>", Some(ControlKind::Search)),

@@ -6,7 +6,6 @@ use serde_json::Value;
 use sitegauge_core::engine::{Input, Key};
 use sitegauge_core::evidence::{ControlKind, Effect, Operation, Order, Outcome};
 use sitegauge_core::snapshot::Handle;
-use sitegauge_core::steps::Step;
 use sitegauge_core::{EngineError, Page, Point, words};
 use sitegauge_driver::click::{self, Aim, Seen, Watch};
 use sitegauge_driver::clock::CLICK_WORK;
@@ -18,7 +17,6 @@ use sitegauge_explore::restore;
 
 use super::attempt::Attempt;
 use super::plan::{Action, Candidate};
-use crate::forms::harmless::WORD;
 
 /// How long a working control's late errors are waited for.
 const AFTERMATH: Duration = Duration::from_millis(400);
@@ -194,9 +192,9 @@ impl Attempt<'_> {
 
     /// Gives the control something to do, if its neighbours suggest a way.
     pub async fn prime(&self, page: &dyn Page, primer: Option<&Candidate>) -> Result<bool, EngineError> {
-        match (&self.plan.field, primer) {
-            (Some(field), _) => replay(page, &[Step::fill(field.locator(), WORD).at(field.clone())]).await,
-            (None, Some(primer)) if self.plan.kind() != ControlKind::Navigation => {
+        match primer {
+            _ if !self.plan.fillings.is_empty() => replay(page, &self.plan.fillings).await,
+            Some(primer) if self.plan.kind() != ControlKind::Navigation => {
                 let pressed = replay(page, &[primer.found.place.click()]).await?;
                 page.call(&ACT.call("clickAside", Value::Null)).await.map(|_| pressed)
             }

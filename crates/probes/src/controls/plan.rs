@@ -1,7 +1,7 @@
 //! How a control that has been found is to be operated.
 
 use sitegauge_core::evidence::{Control, ControlKind};
-use sitegauge_core::steps::Place;
+use sitegauge_core::steps::{Place, Step};
 use sitegauge_explore::graph;
 
 use crate::forms::harmless::Submission;
@@ -36,8 +36,8 @@ pub struct Plan {
     pub action: Action,
     /// A neighbour whose click puts things back, such as the tab that was selected.
     pub undo: Option<Place>,
-    /// An empty field beside it, or among those that it sends, which it may act on.
-    pub field: Option<Place>,
+    /// The steps that fill the fields which it sends or may act on.
+    pub fillings: Vec<Step>,
     /// Words from the page, for a search that answers nonsense with silence.
     pub search_words: Vec<String>,
     /// The same for neighbours.
@@ -47,8 +47,6 @@ pub struct Plan {
     /// It heads a table's column.
     pub is_header: bool,
     pub is_menu_item: bool,
-    /// It shows several lines, as an item of a list does.
-    pub is_card: bool,
 }
 
 impl Plan {

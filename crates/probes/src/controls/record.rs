@@ -5,21 +5,23 @@ use sitegauge_core::evidence::{
     Answer, Content, ControlKind, Destination, Effect, Load, Operation, ResourceKind, blocks,
 };
 use sitegauge_core::snapshot::Handle;
-use sitegauge_core::{EngineError, NodeRef, Page, site};
+use sitegauge_core::{EngineError, NodeRef, Page, site, words};
 use sitegauge_driver::click::Seen;
 use sitegauge_driver::scripts::ACT;
 
 use super::attempt::Attempt;
 
-/// Whether a card's title heads another part of the page, as in a list beside an editor.
-fn is_open_beside(card: NodeRef<'_>) -> bool {
-    let [(_, title), ..] = &blocks(card.descendants())[..] else { return false };
-    let has_title = |other: NodeRef<'_>| match other.is_field() {
-        true => other.data() == title,
-        false => other.heading_level().is_some() && other.text() == *title,
+/// Whether an item's title heads another part of the page, as in a list beside an editor.
+fn is_open_beside(item: NodeRef<'_>) -> bool {
+    let [(_, title), more @ ..] = &blocks(item.descendants())[..] else { return false };
+    // A plain button may repeat the heading over its own form.
+    let is_card = !more.is_empty();
+    let has_title = |other: NodeRef<'_>| match other.heading_level() {
+        Some(level) => (is_card || (level == 1 && !words::SENDING.is_in(title))) && other.text() == *title,
+        None => is_card && other.is_field() && other.data() == title,
     };
-    let is_a_card = |other: NodeRef<'_>| other.ancestors().any(|outer| outer.parent() == card.parent());
-    card.snapshot().elements().any(|other| other.is_shown() && has_title(other) && !is_a_card(other))
+    let is_in_the_list = |other: NodeRef<'_>| other.ancestors().any(|outer| outer.parent() == item.parent());
+    item.snapshot().elements().any(|other| other.is_shown() && has_title(other) && !is_in_the_list(other))
 }
 
 impl Attempt<'_> {
@@ -65,7 +67,7 @@ impl Attempt<'_> {
         operation.alert = seen.control.alert.clone();
         operation.shows_placeholder = seen.control.shows_placeholder;
         operation.repeats_a_step = seen.wrote && self.operator.visit.has_clicked(self.plan.label());
-        if self.plan.is_card && self.is_second() && operation.effects.is_empty() {
+        if kind == ControlKind::Button && self.is_second() && operation.effects.is_empty() {
             let snapshot = page.snapshot(&[]).await?;
             operation.is_open_already = snapshot.node_of(control).is_some_and(is_open_beside);
         }

@@ -1,18 +1,18 @@
 //! Fixed values for fields that are filled on the way to something else: a wizard's steps, and `--submit-forms`.
 
 use sitegauge_core::evidence::MARK;
-use sitegauge_core::steps::Step;
+use sitegauge_core::steps::{Place, Step};
 use sitegauge_core::text::{Setting, has_phrase};
 use sitegauge_core::{NodeRef, words};
 
 use super::field::{Field, Widget, field};
 use super::fill::plain_step;
-use super::find::Form;
+use super::find::{Form, holder_around};
 use super::values::{Meaning, PHONE, POSTCODE, Recipe, meaning};
 
 /// Every text that is typed holds one of these, so that the wire guard knows a request that carries it.
 pub const PROBE_VALUES: [&str; 4] = ["sitegauge", MARK, POSTCODE, PHONE];
-pub const WORD: &str = "Sitegauge";
+const WORD: &str = "Sitegauge";
 /// What is chosen in a list that a script draws, whose options are not known before it opens.
 const FIRST_OPTION: &str = "css=:nth-child(1 of [role=option]:not([aria-disabled=true]))";
 /// How far above its button a wizard's step is looked for, and how many fields it has at most.
@@ -68,6 +68,20 @@ pub fn steps_before(button: NodeRef<'_>) -> Option<Vec<Step>> {
     let form = holder.map(|holder| Form::within(holder, button));
     let is_safe = |form: &Form| form.fields.len() <= MOST_FIELDS && !form.fields.iter().any(is_secret);
     Some(form.filter(|form| form.refusal.is_none() && is_safe(form)).as_ref().map(steps_for).unwrap_or_default())
+}
+
+/// The steps that give a button something to act on: new values in the form that it sends, or a word in an empty field beside it.
+pub fn steps_to_prime<'a>(button: NodeRef<'a>, neighbours: impl Iterator<Item = NodeRef<'a>>) -> Vec<Step> {
+    if let Some(mut form) = holder_around(button).and_then(Form::of).filter(|form| form.refusal.is_none()) {
+        form.fields.iter_mut().for_each(|field| field.value.clear());
+        return steps_for(&form);
+    }
+    let near: Vec<_> = neighbours.take(MOST_FIELDS).collect();
+    let is_empty = |node: &&NodeRef<'_>| {
+        matches!(node.input_type(), "text" | "search") && node.data().is_empty() && node.is_shown()
+    };
+    let empty = near.iter().find(is_empty).filter(|_| near.len() < MOST_FIELDS).map(|field| Place::of(*field));
+    Vec::from_iter(empty.map(|field| Step::fill(field.locator(), WORD).at(field)))
 }
 
 /// A library has cards too, and only a card's number is for paying.
