@@ -336,3 +336,19 @@ fn each_option_of_a_scripted_list_is_chosen_and_its_row_is_no_item() {
         ["fail after choosing \"Price: low to high\", the items are not in that order"]
     );
 }
+
+#[test]
+fn a_tab_may_only_thin_a_list_out_and_a_panel_may_lie_over_what_it_has_brought() {
+    let site = Site::with_body(
+        "<h1>Plots</h1><div role=tablist><button role=tab aria-selected=true>All</button><button role=tab id=free aria-selected=false \
+         onclick='this.ariaSelected = true; this.previousSibling.ariaSelected = false; taken.remove()'>Free</button></div>\
+         <ul><li>North plot<li id=taken>South plot</ul>\
+         <button onclick='side.hidden = rent.hidden = false'>Details</button> <button id=rent hidden onclick='this.remove()'>Rent</button>\
+         <aside id=side hidden style='position: fixed; inset: 0 40% 0 0; background: white'>North plot \
+         <button onclick='side.hidden = true'>Close</button></aside>",
+    );
+    audit(&site.url("/"), "control.tab,control.button,control.covered", &["--viewport=desktop"])
+        .expect("control.tab", "free=pass")
+        .expect("control.button", "rent=skip")
+        .expect("control.covered", "no-fail");
+}

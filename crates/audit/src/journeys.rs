@@ -37,11 +37,11 @@ impl Arrival {
         Self { look: None, progress: JourneyProgress::UnderWay, steps, visit: Some(visit), fault: None }
     }
 
-    pub fn cut_short(reason: String) -> Self {
+    fn cut_short(reason: String) -> Self {
         Self { fault: Some(reason.clone()), ..Self::not_run(reason) }
     }
 
-    pub fn not_run(reason: String) -> Self {
+    fn not_run(reason: String) -> Self {
         Self { look: None, progress: JourneyProgress::NotRun(reason), steps: Vec::new(), visit: None, fault: None }
     }
 }

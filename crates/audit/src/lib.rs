@@ -294,7 +294,10 @@ impl Audit {
             report = blank.clone();
         };
         if let Some((entry, offer)) = offer.filter(|_| walked.stopped.is_none()) {
-            Box::pin(self.audit_shop(&collector, &entry, &offer, &mut |state| add(&mut report, state))).await;
+            let shopped = Box::pin(self.audit_shop(&collector, &entry, &offer, &mut |it| add(&mut report, it))).await;
+            let warning =
+                |cause| format!("the cart and the checkout were not audited: {cause}; a journey may reach them");
+            report.warnings.extend(shopped.err().map(warning));
         }
         // Of several shards, the first has the journeys, so that each writes once.
         if signed_in.is_ok() && walked.stopped.is_none() && self.shard.is_none_or(|(index, _)| index == 1) {

@@ -1,7 +1,6 @@
 //! On a throwaway server, audits the two states that only a buyer sees: a cart with something in it, and the checkout.
 
 use sitegauge_core::Evidence;
-use sitegauge_driver::perform::Halt;
 use sitegauge_probes::cart::find::Offer;
 use sitegauge_probes::cart::{self, Shopping};
 use sitegauge_site::Entry;
@@ -22,33 +21,27 @@ impl Audit {
     }
 
     /// Each load of either state puts the item into the cart again, since a try may have removed or ordered it.
+    ///
+    /// The error says why there was no way to the cart.
     pub(super) async fn audit_shop(
         &self,
         collector: &Collector<'_>,
         entry: &Entry,
         offer: &Offer,
         add: &mut (dyn FnMut((Judged, Option<Saved>)) + Send),
-    ) {
+    ) -> Result<(), String> {
         let viewport = &self.viewports()[0];
         let visit = collector.session.visit(&entry.site, &entry.url);
         let filled = tokio::select! {
-            filled = cart::fill(&visit, viewport, offer) => filled,
-            _ = collector.session.stopped() => return,
+            filled = cart::fill(&visit, viewport, offer) => filled.map_err(|halt| halt.to_string())?,
+            reason = collector.session.stopped() => return Err(reason),
         };
-        let reach = |name, steps: Vec<_>, bought| {
-            (name, Arrival::by(steps.clone(), visit.after(name, steps, viewport, bought)))
-        };
-        let states = match filled {
-            Ok(Some(Shopping { name, to_cart, to_checkout })) => {
-                let checkout = to_checkout.map(|steps| reach(CHECKOUT, steps, None));
-                std::iter::once(reach(CART, to_cart, Some(name))).chain(checkout).collect()
-            }
-            Ok(None) => vec![(CART, Arrival::not_run("no cart showed the item that was put into it".into()))],
-            Err(Halt::Step(failure)) => vec![(CART, Arrival::not_run(failure.to_string()))],
-            Err(Halt::Engine(error)) => vec![(CART, Arrival::cut_short(error.to_string()))],
-        };
-        for (name, arrival) in states {
-            add(self.audit_state(collector, name, entry, arrival).await);
+        let Shopping { name, to_cart, to_checkout } = filled.ok_or("no cart showed the item that was put into it")?;
+        let checkout = to_checkout.map(|steps| (CHECKOUT, steps, None));
+        for (journey, steps, bought) in std::iter::once((CART, to_cart, Some(name))).chain(checkout) {
+            let arrival = Arrival::by(steps.clone(), visit.after(journey, steps, viewport, bought));
+            add(self.audit_state(collector, journey, entry, arrival).await);
         }
+        Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! Reasons why a control that did nothing need not be dead.
 
-use sitegauge_core::evidence::{Control, ControlKind, Effect, Operation, Outcome};
+use sitegauge_core::evidence::{Control, ControlKind, Effect, Operation, Outcome, Purpose};
 use sitegauge_core::text::{has_phrase, words};
 use sitegauge_core::words::{RESETTING, is_backward};
 
@@ -47,6 +47,7 @@ pub fn at_rest(control: &Control, evidence: &Evidence) -> Option<&'static str> {
             Some("what it stands for is open already")
         }
         _ if markup.is_selected => Some("it is the one that is selected"),
+        ControlKind::Button if sends_a_working_form(control, evidence) => Some("its form answers once it is filled in"),
         ControlKind::Button if is_in_a_link_here => Some("it stands for this page"),
         ControlKind::Button if names_the_present_choice => Some("it may be the one that is chosen"),
         ControlKind::Navigation if is_home || is_own_entry() => Some("it stands for this page"),
@@ -56,6 +57,16 @@ pub fn at_rest(control: &Control, evidence: &Evidence) -> Option<&'static str> {
         }
         _ => None,
     }
+}
+
+fn sends_a_working_form(button: &Control, evidence: &Evidence) -> bool {
+    let mut controls = evidence.controls.get().into_iter().flat_map(|controls| &controls.controls);
+    controls.any(|form| {
+        let Outcome::Used(trial) = &form.outcome else { return false };
+        let holds_it = button.target.selector.starts_with(&form.target.selector);
+        let answers = trial.sendings.iter().any(|sending| sending.purpose == Purpose::Full && !sending.is_silent());
+        holds_it && form.target.label == button.target.label && answers
+    })
 }
 
 /// Whether a control began to say that it is expanded, and showed nothing for it.

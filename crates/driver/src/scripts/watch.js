@@ -30,6 +30,8 @@
   let firstValues = new Map();
   /** What has been inside the control, and may have left it since. @type {WeakSet<Element>} */
   let parts = new WeakSet();
+  /** Where each removed element stood. @type {WeakMap<Element, Node>} */
+  const formerParents = new WeakMap();
   /** The controls that were clicked since the page was at rest. @type {Element[]} */
   let clicked = [];
   /** @type {{effects: Set<string>, requests: unknown[], playing: boolean, busy: boolean, drawing: boolean, hurried: boolean, awaitsAnswer: boolean, startedWorker: boolean}} */
@@ -67,6 +69,7 @@
         const element = node instanceof Element ? node : dom.lineage(change.target)[0];
         if (!element || scan.isRipple(element)) continue;
         if (control?.contains(change.target)) parts.add(element);
+        if (!element.isConnected) formerParents.set(element, change.target);
         if (armed) touched.set(element, (touched.get(element) ?? new Set()).add(cause));
         else if (cause === "page")
           restless
@@ -173,6 +176,16 @@
     getComputedStyle(part).position === "absolute" &&
     clicked.some((own) => own.contains(part));
 
+  /** Whether it was an item of a list whose other items still show. @param {Element} gone @param {Map<Element, any>} now */
+  function wasFilteredOut(gone, now) {
+    const list = gone.parentElement ?? formerParents.get(gone);
+    const isItem = (!!gone.className || gone.matches("li, tr, article")) && !gone.matches("[role=tabpanel]");
+    if (!isItem || !(list instanceof Element) || !now.has(list) || list.contains(control)) return false;
+    const isAlike = (/** @type {Element} */ other) =>
+      other.tagName === gone.tagName && other.className === gone.className;
+    return !!gone.textContent?.trim() && [...list.children].some((other) => now.has(other) && isAlike(other));
+  }
+
   /** What differs from an earlier scan: the click's effects, and changes that nothing explains. @param {Map<Element, any>} earlier */
   function changesSince(earlier) {
     const [now, moving] = [scan.take(leftOut), sight.animated()];
@@ -215,7 +228,7 @@
         if (!inControl && (gainedText || (!earlier.has(element) && element.matches("img, svg"))))
           outside.add("content");
         if (!inControl && kind !== "state" && now.get(element)?.text) worded.push(element);
-        if (isOutside && !now.has(element)) outside.add("gone");
+        if (isOutside && !now.has(element)) outside.add(wasFilteredOut(element, now) ? "new" : "gone");
         else if (isOutside && !(kind === "state" && element.hasAttribute("aria-expanded"))) outside.add("new");
       } else if (changed && by?.has("page") && !line.some(isRestless)) {
         unexplained.add(dom.lineage(changed).map(dom.describe).slice(0, 3).join(" "));
@@ -404,6 +417,14 @@
         control: state,
         revealed: [revealed, shown.revealedContent],
       };
+    },
+
+    /** Whether it lies under a panel with a button, which the steps have opened. @param {null} _ @param {(Element | null)[]} elements */
+    isUnderOpenedPanel(_, [element]) {
+      const { x = 0, y = 0, width = 0, height = 0 } = element?.getBoundingClientRect() ?? {};
+      const hit = element && dom.hit(x + width / 2, y + height / 2, element);
+      const isOpened = (/** @type {Element} */ outer) => !marks[0]?.scan.has(outer) && !outer.contains(element ?? null);
+      return !!hit && !!marks[0] && !!dom.lineage(hit).findLast(isOpened)?.querySelector("button, [role=button]");
     },
 
     /** Whether the click restyled something that shows, but not on this screen. */

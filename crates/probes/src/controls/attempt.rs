@@ -173,12 +173,16 @@ impl<'a> Attempt<'a> {
         if matches!(self.plan.action, Action::Play) {
             return Ok(Ok((control, Point::default())));
         }
+        let is_under_panel = WATCH.call("isUnderOpenedPanel", Value::Null).on(std::slice::from_ref(&control));
         Ok(Err(match click::aim(page, &control).await? {
             Aim::At(point) => return Ok(Ok((control, point))),
             Aim::Hidden => Outcome::Untested(Untested::Unreachable),
             Aim::Modal => Outcome::Untested(Untested::UnderDialog),
             Aim::Disabled if self.plan.kind() == ControlKind::Form => Outcome::Untested(Untested::StaysDisabled),
             Aim::Disabled => Outcome::Disabled,
+            Aim::Covered(_) if self.candidate.depth() > 0 && is_under_panel.run(page).await? => {
+                Outcome::Untested(Untested::UnderDialog)
+            }
             Aim::Covered(layer) => Outcome::Covered(layer),
         }))
     }

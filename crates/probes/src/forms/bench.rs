@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use serde_json::Value;
 use sitegauge_core::engine::Guard;
 use sitegauge_core::evidence::{Content, MARK, Purpose, Sending};
 use sitegauge_core::report::stable_hash;
@@ -14,6 +15,7 @@ use sitegauge_driver::{Visit, clock};
 use sitegauge_explore::restore::{Change, Extent};
 use sitegauge_explore::{Need, Stage, Way};
 
+use super::FORMS;
 use super::field::{Field, Widget};
 use super::find::Form;
 use super::values::{Draft, Recipe, Style};
@@ -145,7 +147,14 @@ impl<'a, 's> Bench<'a, 's> {
     /// The form on this page: as it shows, or after the last of the steps that lead to it.
     pub(super) async fn reopen(&mut self) -> Result<Option<Form>, EngineError> {
         self.page.guard(self.guard.clone()).await?;
-        if self.page.load().final_url.path() != self.home && !self.way.steps.is_empty() {
+        let is_away = async || {
+            let address: url::Url = FORMS.call("address", Value::Null).run(&*self.page).await?;
+            Ok::<_, EngineError>(address.path() != self.home)
+        };
+        if is_away().await? && FORMS.call("leaveRoute", Value::Null).run(&*self.page).await? {
+            self.page.follow().await?;
+        }
+        if is_away().await? && !self.way.steps.is_empty() {
             return Ok(None);
         }
         for start in (0..=self.way.steps.len()).rev() {

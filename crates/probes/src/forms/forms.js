@@ -39,6 +39,17 @@
       });
     },
 
+    address: () => location.href,
+
+    /** Goes back from where a router has led, which keeps what the app has in memory. Says whether one had. */
+    async leaveRoute() {
+      /** @type {any} */
+      const navigation = Reflect.get(window, "navigation");
+      if (!navigation?.entries()[navigation.currentEntry.index - 1]?.sameDocument) return false;
+      await navigation.back().committed.catch(() => {});
+      return true;
+    },
+
     /** @param {null} _ @param {(Element | null)[]} elements */
     isOpen: (_, [picker]) => picker?.ariaExpanded === "true",
 

@@ -69,7 +69,7 @@ impl Bench<'_, '_> {
         }
         if let Purpose::Invalid(breach) = &draft.purpose {
             let Some(filled) = filled else { return Ok(None) };
-            if !holds_its_breach(&filled, &breach.field, &sending) {
+            if !holds_its_breach(&filled, &breach.field, &draft) {
                 return Ok(Some(Sending { is_blocked: true, ..sending }));
             }
         }
@@ -195,10 +195,14 @@ fn day_in(step: &Step) -> Option<Entered> {
 }
 
 /// Whether the field with this label has its wrong value. A mask may have mended it, or an earlier choice have stayed.
-fn holds_its_breach(form: &Form, label: &str, sending: &Sending) -> bool {
-    let typed = sending.values.iter().filter(|value| value.field == label).map(|value| value.text.trim());
-    let mut fields = form.fields.iter().filter(|field| field.label == label).peekable();
-    fields.peek().is_some() && fields.zip(typed).all(|(field, text)| field.value.trim() == text)
+fn holds_its_breach(form: &Form, label: &str, draft: &Draft) -> bool {
+    let is_labelled = |field: &&Field| field.label == label;
+    let Some((typed_in, Some(value))) = draft.entries.iter().find(|entry| is_labelled(&&entry.0)) else {
+        return form.fields.iter().any(|field| is_labelled(&field));
+    };
+    // A choice may have changed its label, as from "Salary a year" to "Salary an hour".
+    let in_its_place = || form.fields.iter().find(|field| field.place.selector == typed_in.place.selector);
+    form.fields.iter().find(is_labelled).or_else(in_its_place).is_some_and(|now| now.value.trim() == value.text.trim())
 }
 
 /// How many lines outside the page's dialogs show a value with which the form opened.
