@@ -1,5 +1,5 @@
 use sitegauge_core::evidence::{
-    Echo, Entered, FormTrial, MARK_LENGTH, MARKDOWN, MARKUP, Outcome, Purpose, Sending, ValueKind,
+    Echo, Entered, FormTrial, MARK_LENGTH, MARKUP, Outcome, Purpose, RAW_MARKUP, Sending, ValueKind,
 };
 use sitegauge_core::words::{PASSING, YESTERDAY};
 
@@ -160,14 +160,13 @@ fn change(value: &Entered, echoes: &[&Echo], all: &[Entered]) -> Option<(String,
         ValueKind::Text => {
             let mark = value.text.get(..MARK_LENGTH)?;
             let mut shown = lines.iter().filter_map(|line| Some(&line[line.find(mark)?..]));
-            let is_markdown = |shown: &str| value.text.contains(MARKDOWN) && !shown.contains(MARKDOWN);
-            let has_lost_its_tags =
-                |shown: &str| value.text.contains(MARKUP.0) && !shown.contains(MARKUP.0) && !is_markdown(shown);
+            let is_long = value.text.contains(RAW_MARKUP.0);
+            let (start, _) = value.text.split_once(if is_long { RAW_MARKUP.0 } else { MARKUP.0 }).unwrap_or_default();
+            let has_lost_its_tags = |shown: &str| !start.is_empty() && shown.starts_with(&[start, MARKUP.1].concat());
+            let has_markup = echoes.iter().any(|echo| if is_long { echo.has_raw_markup } else { echo.has_markup });
             let change = shown.find_map(|shown| match value.text.strip_prefix(shown) {
                 _ if GARBLED.iter().any(|sign| shown.contains(sign)) => Some(format!("garbled: {}", quoted(shown))),
-                _ if has_lost_its_tags(shown) && echoes.iter().any(|echo| echo.has_markup) => {
-                    Some("with its <b> as markup".into())
-                }
+                _ if has_lost_its_tags(shown) && has_markup => Some("with its <b> as markup".into()),
                 Some(rest) if rest.starts_with(char::is_alphabetic) && shown.ends_with(char::is_alphabetic) => {
                     Some("cut short".into())
                 }
@@ -238,11 +237,16 @@ mod tests {
     }
 
     #[test]
-    fn markup_may_work_in_markdown_alone() {
-        for (shown, status) in [("Zsgqabca ok *so* long", Status::Fail), ("Zsgqabca ok so long", Status::Pass)] {
-            let values = json!([{"field": "It", "text": "Zsgqabca <b>ok</b> *so* long", "kind": "text"}]);
-            let sending = json!({"values": values, "echoes": [{"lines": [shown], "has_markup": true}]});
-            assert_eq!(status_of(weigh, json!([sending])), Some(status), "{shown}");
+    fn markup_may_work_in_a_long_text_once_it_is_sanitised() {
+        for (typed, shown, element, status) in [
+            ("Zsgqabca <b>ok</b>", "Zsgqabca ok", "has_markup", Status::Fail),
+            ("Zsgqabca <b>ok</b>", "Zsgqabca--b-ok--b-", "has_markup", Status::Pass),
+            ("Zsgqabca <b raw>ok</b> long", "Zsgqabca ok long", "has_raw_markup", Status::Fail),
+            ("Zsgqabca <b raw>ok</b> long", "Zsgqabca ok long", "has_markup", Status::Pass),
+        ] {
+            let values = json!([{"field": "It", "text": typed, "kind": "text"}]);
+            let sending = json!({"values": values, "echoes": [{"lines": [shown], element: true}]});
+            assert_eq!(status_of(weigh, json!([sending])), Some(status), "{typed} {element}");
         }
     }
 

@@ -12,8 +12,8 @@ pub const MARK: &str = "Zsgq";
 pub const MARK_LENGTH: usize = MARK.len() + 4;
 /// The markup in free text, and the words between its tags.
 pub const MARKUP: (&str, &str) = ("<b>ok</b>", "ok");
-/// Follows the markup in a long text. Where it does not come back as typed, the text is Markdown, in which markup is meant to work.
-pub const MARKDOWN: &str = "*so*";
+/// The markup in a long text, where some may be meant to work, and its attribute, which no sanitiser lets through.
+pub const RAW_MARKUP: (&str, &str) = ("<b raw>ok</b>", "raw");
 /// A longer line is content, and no message about a form.
 const MESSAGE_LETTERS: usize = 160;
 
@@ -180,6 +180,8 @@ pub struct Echo {
     pub is_item: bool,
     /// The markup in the text has become an element.
     pub has_markup: bool,
+    /// So has that in a long text, with its attribute.
+    pub has_raw_markup: bool,
     /// The first line of each other item.
     pub neighbours: Vec<String>,
 }

@@ -1,6 +1,6 @@
 //! Finds where a page shows a mark again.
 
-use sitegauge_core::evidence::{Echo, MARKUP, Sending, blocks};
+use sitegauge_core::evidence::{Echo, MARKUP, RAW_MARKUP, Sending, blocks};
 use sitegauge_core::{NodeRef, Snapshot, words};
 
 /// How far above a text its item is looked for, and how large an item is at most.
@@ -80,10 +80,12 @@ pub fn gist(item: NodeRef<'_>) -> String {
 }
 
 pub fn find(snapshot: &Snapshot, mark: &str) -> Vec<Echo> {
+    let is_markup = |node: NodeRef<'_>| node.tag() == "b" && node.text() == MARKUP.1;
     let echo = |(place, is_item): (NodeRef<'_>, bool)| Echo {
         lines: lines_of(place),
         is_item,
-        has_markup: place.descendants().any(|node| node.tag() == "b" && node.text() == MARKUP.1),
+        has_markup: place.descendants().any(|node| is_markup(node) && !node.has_attr(RAW_MARKUP.1)),
+        has_raw_markup: place.descendants().any(|node| is_markup(node) && node.has_attr(RAW_MARKUP.1)),
         neighbours: fellows(place).filter(|_| is_item).take(MOST_NEIGHBOURS).map(gist).collect(),
     };
     places(snapshot, mark).into_iter().map(echo).collect()

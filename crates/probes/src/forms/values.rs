@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use regex::Regex;
-use sitegauge_core::evidence::{Entered, MARK_LENGTH, MARKDOWN, MARKUP, Purpose, ValueKind};
+use sitegauge_core::evidence::{Entered, MARK_LENGTH, MARKUP, Purpose, RAW_MARKUP, ValueKind};
 use sitegauge_core::text::has_phrase;
 use sitegauge_core::words;
 
@@ -206,7 +206,7 @@ impl Recipe {
         let takes_html = has_phrase(&field.words, &["html"]);
         match (self.style, is_long) {
             (Style::Rich | Style::Whole, true) if takes_html => format!("{mark} O'Né {SENTENCE}"),
-            (Style::Rich | Style::Whole, true) => format!("{mark} O'Né {} {MARKDOWN} {SENTENCE}", MARKUP.0),
+            (Style::Rich | Style::Whole, true) => format!("{mark} O'Né {} {SENTENCE}", RAW_MARKUP.0),
             (Style::Rich | Style::Whole, false) => format!("{mark} O'Né {}", MARKUP.0),
             (_, true) => format!("{mark} {SENTENCE}"),
             (Style::Plain, false) => format!("{mark} plain words"),
