@@ -4,16 +4,23 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 use sitegauge_core::credentials::{Cookie, Stored};
+use sitegauge_core::words;
 
 /// The shortest run of letters and digits that is taken for a token.
 const SHORTEST_TOKEN: usize = 12;
 /// With fewer letters, such a run is a time or a counter.
 const FEWEST_LETTERS: usize = 2;
+const DIGITS_OF_A_TIME: usize = 13;
 
 /// A cookie, a storage item or a database.
 trait Entry: Clone {
     fn key(&self) -> String;
     fn content(&self) -> String;
+
+    /// Scripts keep much besides a session there, whereas a cookie is for the server.
+    fn is_storage(&self) -> bool {
+        true
+    }
 
     fn tokens(&self) -> BTreeSet<String> {
         let is_token = |run: &&str| {
@@ -23,9 +30,18 @@ trait Entry: Clone {
                 && letters >= FEWEST_LETTERS
                 && (run.contains(char::is_numeric) || has_inner_capital)
         };
+        let may_be_a_time = self.is_storage() && !words::SESSION_READ.is_in(&self.key());
         let ends_a_run = |letter: char| !letter.is_ascii_alphanumeric() && !"-_".contains(letter);
-        self.content().split(ends_a_run).filter(is_token).map(String::from).collect()
+        let content = self.content();
+        let tokens = content.split(ends_a_run).filter(is_token);
+        tokens.filter(|run| !(may_be_a_time && is_a_named_time(run))).map(String::from).collect()
     }
+}
+
+/// Whether it is a word and a time in milliseconds, such as `window-1700000000000`, which apps store at each load.
+fn is_a_named_time(run: &str) -> bool {
+    let name = run.trim_end_matches(|letter: char| letter.is_ascii_digit());
+    run.len() - name.len() == DIGITS_OF_A_TIME && !name.contains(char::is_numeric) && !words::SESSION_READ.is_in(name)
 }
 
 impl Entry for Cookie {
@@ -35,6 +51,10 @@ impl Entry for Cookie {
 
     fn content(&self) -> String {
         self.value.clone()
+    }
+
+    fn is_storage(&self) -> bool {
+        false
     }
 }
 
@@ -154,5 +174,12 @@ mod tests {
         let signed_out = local(&[("theme", "light")]);
         let elsewhere = Stored { origin: "https://example.org".into(), ..renewed };
         assert!([only_used, signed_out, elsewhere].iter().all(|now| given.renewed_by(now).is_none()));
+    }
+
+    #[test]
+    fn a_name_with_a_time_is_no_token_unless_it_is_called_one() {
+        let is_renewed =
+            |key| local(&[(key, "main-1700000000000")]).renewed_by(&local(&[(key, "main-1700000009999")])).is_some();
+        assert_eq!((is_renewed("window"), is_renewed("accessToken")), (false, true));
     }
 }
