@@ -71,3 +71,19 @@ fn a_failure_at_the_checkout_is_exported_with_the_way_there() {
     let spec = spec.unwrap().unwrap();
     assert!(["Add to cart", "Go to checkout", "[writes]"].iter().all(|text| spec.contains(text)), "{spec}");
 }
+
+#[test]
+fn nothing_that_was_there_before_is_removed_and_no_card_is_sent() {
+    let site = Site::with_body(
+        "<main><h1>Seeds</h1><ul><li><h2>Beans</h2><button>Add to cart</button> \
+         <button onclick=\"fetch('/sent/product', {method: 'DELETE'})\">Delete</button></ul>\
+         <form id=form><label>Note <input></label><button>Add note</button></form>\
+         <ul><li id=task><p>Order seeds</p><button onclick=\"fetch('/sent/task', {method: 'DELETE'})\">Delete</button></ul>\
+         <form method=post action=/sent/card><label>Card number <input></label><button>Continue</button></form></main><script>
+           form.onsubmit = (event) => { event.preventDefault(); task.append(form[0].value); form.reset(); }</script>",
+    );
+    let report = audit(&site.url("/"), "list.remove,form.saved,control.button", &["--throwaway", "--viewport=desktop"]);
+    report.expect("form.saved", "form=pass");
+    assert!(report.0["warnings"].to_string().contains("the cart and the checkout were not audited"));
+    assert!(!site.requests().iter().any(|request| request.contains("/sent/")), "{:?}", site.requests());
+}

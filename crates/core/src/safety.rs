@@ -113,6 +113,9 @@ impl SafeMode {
         if is_login || form.is_some_and(has_password) || in_captcha(control) {
             return Some("safe mode: a login, sign-up, captcha or password control".into());
         }
+        if control.is_submit() && form.is_some_and(|form| form.descendants().any(is_card_field)) {
+            return Some("safe mode: it sends a form with payment-like fields".into());
+        }
         (nameless && self.signed_in).then(|| "safe mode: a nameless control, while credentials were given".into())
     }
 
@@ -126,6 +129,15 @@ impl SafeMode {
 
 fn reads_like(word: &str) -> String {
     format!("safe mode: it reads like \"{word}\"")
+}
+
+/// Whether it asks for something that only paying needs.
+#[doc(hidden)]
+pub fn is_card_field(node: NodeRef<'_>) -> bool {
+    let attributes = ["name", "id", "autocomplete", "placeholder"].into_iter().filter_map(|name| node.attr(name));
+    node.is_field()
+        && (node.attr("autocomplete").is_some_and(|purpose| purpose.contains("cc-"))
+            || attributes.map(String::from).chain([node.name()]).any(|text| words::CARD_DETAIL.is_in(&text)))
 }
 
 fn in_captcha(control: NodeRef<'_>) -> bool {

@@ -31,11 +31,15 @@ pub async fn fill(visit: &Visit, viewport: &Viewport, offer: &Offer) -> Result<O
         Performer::new(visit, page, steps).run(0..steps.len()).await?;
         Ok::<_, Halt>(page.snapshot(&[]).await?)
     };
+    // What could be removed before anything was put into the cart may be the product itself.
+    let before = page.snapshot(&[]).await?;
+    let is_the_product = offer.name_in(&before).is_some();
+    let name_in = |now: &Snapshot| offer.name_in(now).filter(|_| !is_the_product || now.url() != before.url());
     let mut to_cart = offer.steps.clone();
     let mut snapshot = take(&to_cart).await?;
-    // Steps go wherever they lead, so the user's own unsafe words are looked at here. An icon is known by other signs.
-    let is_safe = |control: &NodeRef<'_>| visit.safe_mode.word_in_name(&SafeMode::label_of(*control)).is_none();
-    if let Some(link) = find::link(&snapshot).filter(is_safe).filter(|_| offer.name_in(&snapshot).is_none()) {
+    // Steps go wherever they lead, so the words are looked at here. The cart's icon may have no name.
+    let is_safe = |link: &NodeRef<'_>| visit.safe_mode.word_in_name(&SafeMode::label_of(*link)).is_none();
+    if let Some(link) = find::link(&snapshot).filter(is_safe).filter(|_| name_in(&snapshot).is_none()) {
         let is_under_dialog = click::aim(page, &link.handle()).await? == Aim::Modal;
         // Its name has the number of items in it, which each repeat raises.
         let open = Step::click(format!("css={}", Place::of(link).selector));
@@ -43,9 +47,11 @@ pub async fn fill(visit: &Visit, viewport: &Viewport, offer: &Offer) -> Result<O
         snapshot = take(&steps).await?;
         to_cart.extend(steps);
     }
-    let onward = find::checkout(&snapshot).filter(is_safe).map(|control| by_selector(Place::of(control).click()));
+    let onward = find::checkout(&snapshot)
+        .filter(|control| visit.safe_mode.forbids_control(*control).is_none())
+        .map(|control| by_selector(Place::of(control).click()));
     let to_checkout = onward.map(|step| to_cart.iter().cloned().chain([step]).collect());
-    Ok(offer.name_in(&snapshot).map(|name| Shopping { name, to_cart, to_checkout }))
+    Ok(name_in(&snapshot).map(|name| Shopping { name, to_cart, to_checkout }))
 }
 
 struct Shopper<'a> {

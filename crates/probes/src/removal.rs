@@ -4,6 +4,7 @@ use sitegauge_core::engine::Guard;
 use sitegauge_core::evidence::{BrowserEvent, Removal};
 use sitegauge_core::safety::SafeMode;
 use sitegauge_core::steps::{Place, Step};
+use sitegauge_core::text::has_phrase;
 use sitegauge_core::{EngineError, NodeRef, Page, Snapshot, words};
 use sitegauge_driver::steps::replay;
 use sitegauge_driver::{clock, screen};
@@ -17,10 +18,11 @@ pub fn button_of(item: NodeRef<'_>) -> Option<NodeRef<'_>> {
     buttons.next().filter(|_| buttons.next().is_none())
 }
 
-/// Whether a later snapshot shows an item.
+/// Whether a later snapshot shows an item. Others may say the same but for their numbers, so they are counted.
 pub fn is_in(snapshot: &Snapshot, item: NodeRef<'_>) -> bool {
     let (kind, gist) = (echo::kind_of(item), echo::gist(item));
-    snapshot.elements().any(|node| node.is_shown() && echo::is_of(node, &kind) && echo::gist(node) == gist)
+    let is_alike = |node: &NodeRef<'_>| node.is_shown() && echo::is_of(*node, &kind) && echo::gist(*node) == gist;
+    snapshot.elements().filter(is_alike).count() >= item.snapshot().elements().filter(is_alike).count()
 }
 
 /// Also gives what the page shows afterwards. None if the item has no such button, or what followed is unclear.
@@ -56,7 +58,10 @@ pub async fn remove(page: &dyn Page, item: NodeRef<'_>) -> Result<Option<(Remova
     }
     removal.was_held = page.activity()?.holds.len() > before.holds.len();
     removal.remains = is_in(&after, item);
-    removal.lost = echo::fellows(item).filter(|other| !is_in(&after, *other)).map(echo::gist).collect();
+    // A row of totals goes with a cart's last line.
+    let is_an_item = |other: &NodeRef<'_>| removal.remains || button_of(*other).is_some();
+    let others = echo::fellows(item).filter(is_an_item).filter(|other| echo::gist(*other) != echo::gist(item));
+    removal.lost = others.filter(|other| !is_in(&after, *other)).map(echo::gist).collect();
     removal.picture = screen::picture(page).await;
     Ok(Some((removal, after)))
 }
@@ -65,7 +70,7 @@ fn removes(node: NodeRef<'_>) -> bool {
     let is_control = matches!(node.role(), "button" | "link") && node.is_rendered() && !node.is_disabled();
     is_control && {
         let label = SafeMode::label_of(node);
-        words::REMOVING.is_in(&label) && !words::ACCOUNT_FORM.is_in(&label)
+        words::REMOVING.is_in(&label) && !words::ACCOUNT_FORM.is_in(&label) && !has_phrase(&label, &["remove one"])
     }
 }
 

@@ -1,7 +1,7 @@
 use sitegauge_core::evidence::{
     Echo, Entered, FormTrial, MARK_LENGTH, MARKUP, Outcome, Purpose, RAW_MARKUP, Sending, ValueKind,
 };
-use sitegauge_core::words::{PASSING, YESTERDAY};
+use sitegauge_core::words::YESTERDAY;
 
 use super::{judge_trials, quoted, worst};
 use crate::numbers::numbers_in;
@@ -145,7 +145,7 @@ fn change_in_its_form<'a>(sending: &'a Sending, echoes: &[&Echo], is_edit: bool)
         let after_saving = sending.fields.as_ref().filter(|_| is_edit).and_then(|it| text_of(it, &value.field));
         let was_emptied = now.is_empty() && after_saving.is_some_and(|text| text.is_empty());
         let shows_elsewhere = echoes.iter().flat_map(|echo| &echo.lines).any(has_it);
-        if !has_it(&now) && !shows_elsewhere && !was_emptied && !PASSING.is_in(&value.field) {
+        if !has_it(&now) && !shows_elsewhere && !was_emptied && !value.is_passing {
             return Some((&*value.field, "has lost what was saved".into()));
         }
         let (change, _) = change(value, &[&Echo { lines: vec![now], ..Echo::default() }], &sending.values)?;
@@ -259,7 +259,8 @@ mod tests {
             ("About", "", "", Status::Pass),
             ("Reason", "Zsgqabcb", "", Status::Pass),
         ] {
-            let value = |field, text| json!({"field": field, "text": text, "kind": "text"});
+            let value =
+                |field, text| json!({"field": field, "text": text, "kind": "text", "is_passing": field == "Reason"});
             let fields = |text| json!([["Name", "Zsgqabca"], [label, text]]);
             let sending = json!({
                 "values": [value("Name", "Zsgqabca"), value(label, "Zsgqabcb")], "said": ["Saved"],

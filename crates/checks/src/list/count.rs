@@ -109,6 +109,7 @@ pub(super) fn weigh_cart(trial: &ListTrial) -> Option<Observation> {
     let mut link = looks.iter().find(|look| !look.badge.is_empty())?.link.clone()?;
     link.label = sitegauge_core::text::collapse(&link.label.replace(char::is_numeric, ""));
     Some(match stale {
+        None if looks.iter().all(|look| look.badge == looks[0].badge) => return None,
         None => Observation::pass("the cart's badge follows its items").on(link),
         Some(look) => Observation::fail(format!("the cart's badge stays as it is when {}", in_words(look.after)))
             .expected("the new number")

@@ -134,6 +134,9 @@ pub struct Entered {
     pub text: String,
     /// How that may be shown again.
     pub kind: ValueKind,
+    /// The field's words say that its text goes with one save, or waits for a key of its own.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_passing: bool,
 }
 
 /// How a value may be shown again.

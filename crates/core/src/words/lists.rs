@@ -108,6 +108,8 @@ pub static SIGN_UP: List = List::named("sign-up");
 pub static BUYING: List = List::named("buying").also_in_ascii();
 /// What a shop's goods are put into.
 pub static CART: List = List::named("cart");
+/// Controls that lead from a cart to where the order is placed.
+pub static CHECKOUT: List = List::named("checkout");
 /// Controls that open an item's form.
 pub static EDITING: List = List::named("editing");
 /// Fields whose text goes with one save, and is not in them the next time.

@@ -17,7 +17,7 @@ use super::seek::{Search, Use};
 use super::{PERFORM, failed};
 use crate::click::{self, Aim};
 use crate::clock;
-use crate::locator::Kind;
+use crate::locator::{Kind, Locator};
 
 /// How long an opened combobox gets to list the option, before its name is typed to search for it.
 const LISTING: Duration = Duration::from_secs(1);
@@ -118,7 +118,7 @@ impl<'a> Hand<'a> {
     }
 
     async fn choose_in_widget(&self, combobox: &Element, name: &str) -> Result<(), EngineError> {
-        let takes_typing = combobox.tag == "input";
+        let takes_typing = combobox.tag == "input" && matches!(Locator::parse(name), Locator::Name(_));
         self.click(combobox).await?;
         self.page.settle().await?;
         let search = self.search(vec![name], Kind::Option, Use::Click);

@@ -55,7 +55,7 @@ impl Offer {
             is_content(*outer) && !outer.descendants().any(|it| it != button && it.is_interactive() && adds(it))
         };
         let product = button.ancestors().take(LEVELS).take_while(is_its_own).last()?;
-        let choices = Form::sent_by(button).as_ref().map(harmless::steps_for).unwrap_or_default();
+        let choices = Form::sent_by(button).map(|form| harmless::steps_for(&form, safe_mode)).unwrap_or_default();
         Some(Self {
             steps: choices.into_iter().chain([Place::of(button).click()]).map(by_selector).collect(),
             texts: blocks(product.descendants()).into_iter().map(|block| block.1).collect(),
@@ -74,12 +74,14 @@ impl Offer {
     }
 }
 
-/// The line of a cart that has this name, and a button that removes it.
+/// The line of a cart that has this name, and a button that removes it. A product's own card may have both too.
 pub fn line_of<'a>(snapshot: &'a Snapshot, name: &str) -> Option<NodeRef<'a>> {
+    let is_small = |outer: &NodeRef<'_>| outer.descendants().nth(LINE_NODES).is_none() && is_content(*outer);
+    let sells = |outer: &NodeRef<'_>| outer.descendants().any(|it| it.is_interactive() && adds(it));
     let mut named = blocks(snapshot.nodes()).into_iter().filter(|(_, text)| text == name);
     named.find_map(|(block, _)| {
-        let is_small = |outer: &NodeRef<'_>| outer.descendants().nth(LINE_NODES).is_none() && is_content(*outer);
-        block.ancestors().take(LEVELS).take_while(is_small).find(|outer| removal::button_of(*outer).is_some())
+        let mut around = block.self_and_ancestors().take(LEVELS).take_while(|outer| is_small(outer) && !sells(outer));
+        around.find(|outer| removal::button_of(*outer).is_some())
     })
 }
 
@@ -94,12 +96,14 @@ pub fn link(snapshot: &Snapshot) -> Option<NodeRef<'_>> {
     })
 }
 
-/// The digits on that control, on a badge that only it has beside it, or in its name.
+/// The digits on that control, on a badge that stands alone beside it, or in its name.
 pub fn badge(link: NodeRef<'_>) -> String {
-    let is_its_own = |outer: &NodeRef<'_>| !outer.descendants().any(|it| it != link && it.is_interactive());
-    let texts =
-        [link.shown_text(), link.parent().filter(is_its_own).map(NodeRef::shown_text).unwrap_or_default(), link.name()];
-    let mut digits = texts.into_iter().map(|text| text.replace(|letter: char| !letter.is_ascii_digit(), ""));
+    let own = link.shown_text();
+    let beside = link.parent().map(|outer| outer.shown_text().replacen(&own, "", 1)).unwrap_or_default();
+    let is_alone = link.parent().is_some_and(|outer| !outer.descendants().any(|it| it != link && it.is_interactive()));
+    let beside = Some(beside).filter(|text| is_alone && !text.contains(char::is_alphabetic)).unwrap_or_default();
+    let mut digits =
+        [own, beside, link.name()].into_iter().map(|text| text.replace(|it: char| !it.is_ascii_digit(), ""));
     digits.find(|digits| !digits.is_empty()).unwrap_or_default()
 }
 
@@ -113,7 +117,12 @@ pub fn stepper(line: NodeRef<'_>) -> Option<NodeRef<'_>> {
 
 /// The control that leads from the cart to the checkout. A drawer with a cart is drawn last.
 pub fn checkout(snapshot: &Snapshot) -> Option<NodeRef<'_>> {
-    controls(snapshot).filter(|control| words::BUYING.is_in(&control.name()) && !adds(*control)).last()
+    let leads_there = |control: &NodeRef<'_>| {
+        let name = control.name();
+        let is_named_so = words::CHECKOUT.is_in(&name) || words::DESTRUCTIVE_ALONE.whole(&name).is_some();
+        is_named_so && !control.ancestors().any(|outer| outer.role() == "contentinfo")
+    };
+    controls(snapshot).filter(leads_there).last()
 }
 
 #[cfg(test)]
@@ -133,6 +142,7 @@ mod tests {
         let line = |name| format!("<li><p>{name}</p><p>Garden</p><button>Remove</button>");
         assert_eq!(offer.name_in(&page(&(line("Rake") + &line("Spade")))).as_deref(), Some("Spade"));
         assert_eq!(offer.name_in(&page(&line("Rake"))), None);
+        assert_eq!(offer.name_in(&page("<li><p>Spade</p><button>Add to cart</button><button>Delete</button>")), None);
     }
 
     #[test]
@@ -141,6 +151,7 @@ mod tests {
             ("<a href=/c>Cart <b>3</b></a>", Some("3")),
             ("<p><button><i class=fa-shopping-cart></i></button><b>12</b></p>", Some("12")),
             ("<p><a href=/cart aria-label='Basket, 2 items'></a><a href=/>Top 10</a></p>", Some("2")),
+            ("<p>Free delivery over £50 <a href=/c>View basket</a></p>", Some("")),
             ("<button>Add to cart</button><button>Empty cart</button>", None),
         ] {
             assert_eq!(link(&page(html)).map(badge).as_deref(), digits, "{html}");

@@ -147,7 +147,9 @@ impl<'a> Attempt<'a> {
             page.input(Input::Press(Key::Escape)).await?;
         }
         if let Action::Submit(submission) = &self.plan.action {
-            replay(page, &submission.steps).await?;
+            for step in &submission.steps {
+                replay(page, std::slice::from_ref(step)).await?;
+            }
         }
         let reached = self.aim(page).await?;
         let Some((control, point)) = reached.as_ref().ok().filter(|_| self.is_second()) else { return Ok(reached) };

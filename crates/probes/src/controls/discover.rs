@@ -267,7 +267,7 @@ impl<'a> Discovery<'a> {
                 .find(|other| undoes(*other, node, kind) && self.survey.found(*other).forbidden.is_none())
                 .map(Place::of),
             fillings: if kind == ControlKind::Button {
-                harmless::steps_to_prime(node, neighbours())
+                harmless::steps_to_prime(node, neighbours(), &self.survey.visit.safe_mode)
             } else {
                 Vec::new()
             },
@@ -311,7 +311,9 @@ impl<'a> Discovery<'a> {
         candidate.found = self.survey.found(trigger);
         candidate.plan.record.target.label =
             shorten(&form.attr("aria-label").map_or_else(|| trigger.name(), String::from), 80);
-        if let Some(submission) = self.wanted.submit_forms.then(|| Submission::of(form)).flatten() {
+        if let Some(submission) =
+            self.wanted.submit_forms.then(|| Submission::of(form, &self.survey.visit.safe_mode)).flatten()
+        {
             let needs_naming = self.survey.visit.safe_mode.is_signed_in() && !candidate.found.is_allowed;
             harmless::forbids_sending(form, trigger, needs_naming).map_or(Ok(()), Err)?;
             candidate.plan.action = Action::Submit(submission);
@@ -355,7 +357,7 @@ impl<'a> Discovery<'a> {
             candidate.plan.record.via = candidate.found.via.clone();
         }
         let may_proceed = self.wanted.explore && candidate.plan.kind() == ControlKind::Button;
-        let fillings = may_proceed.then(|| harmless::steps_before(node)).flatten();
+        let fillings = may_proceed.then(|| harmless::steps_before(node, &self.survey.visit.safe_mode)).flatten();
         let proceeds = fillings.is_some();
         if let Some(fillings) = fillings.filter(|steps| !steps.is_empty()) {
             candidate.found.via.extend(fillings);

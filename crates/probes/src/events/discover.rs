@@ -57,12 +57,12 @@ pub async fn controls(
     let mut usable: Vec<_> = survey
         .elements()
         .filter(is_control)
-        .filter(|node| is_seen(*node) && (!node.is_disabled() || !fillings_for(*node).is_empty()))
+        .filter(|node| is_seen(*node) && (!node.is_disabled() || !fillings_for(*node, visit).is_empty()))
         .collect();
     usable.sort_by_cached_key(|node| (!node.ancestors().any(NodeRef::is_dialog), closes(*node, &node.target().label)));
     let controls = usable.into_iter().map(|node| {
         let mut found = survey.found(node);
-        let fillings = fillings_for(node);
+        let fillings = fillings_for(node, visit);
         let clicked = Clicked {
             target: node.target(),
             within: node.ancestors().filter(is_control).map(NodeRef::selector).collect(),
@@ -87,8 +87,11 @@ pub async fn controls(
 }
 
 /// For a wizard's button to its next step, the steps that fill the fields before it.
-fn fillings_for(node: NodeRef<'_>) -> Vec<Step> {
-    Some(node).filter(|node| node.role() == "button").and_then(harmless::steps_before).unwrap_or_default()
+fn fillings_for(node: NodeRef<'_>, visit: &Visit) -> Vec<Step> {
+    Some(node)
+        .filter(|node| node.role() == "button")
+        .and_then(|node| harmless::steps_before(node, &visit.safe_mode))
+        .unwrap_or_default()
 }
 
 /// Whether it is a button beside a text field that is empty, in a form or what serves as one.

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 use sitegauge_core::engine::Guard;
-use sitegauge_core::evidence::{Content, MARK, Purpose, Sending};
+use sitegauge_core::evidence::{Content, MARK, Purpose, Sending, is_marked};
 use sitegauge_core::report::stable_hash;
 use sitegauge_core::steps::Place;
 use sitegauge_core::{EngineError, Page, Snapshot};
@@ -16,7 +16,7 @@ use sitegauge_explore::restore::{Change, Extent};
 use sitegauge_explore::{Need, Stage, Way};
 
 use super::FORMS;
-use super::field::{Field, Widget};
+use super::field::Field;
 use super::find::Form;
 use super::values::{Draft, Recipe, Style};
 
@@ -48,6 +48,8 @@ pub struct Bench<'a, 's> {
     pub(super) is_spoiled: bool,
     /// The path of the page that has the form.
     home: String,
+    /// Once the form has opened, the name of what it edits, if it does.
+    edited: Option<Option<String>>,
     drafts: usize,
 }
 
@@ -76,6 +78,7 @@ impl<'a, 's> Bench<'a, 's> {
             is_spoiled: false,
             said: Vec::new(),
             item_kind: None,
+            edited: None,
             drafts: 0,
         }
     }
@@ -104,20 +107,20 @@ impl<'a, 's> Bench<'a, 's> {
         let letters = [1, 26, 26 * 26].map(|unit| char::from(b'a' + (hash / unit % 26) as u8));
         let mark = MARK.chars().chain(letters).collect();
         let recipe = Recipe { mark, style, round: self.round, given: self.visit.values.clone() };
-        Draft::of(form, recipe, purpose, |field| is_filled(field) && self.is_harmless(field))
+        Draft::of(form, recipe, purpose, |field| is_filled(field) && field.is_harmless(&self.visit.safe_mode))
     }
 
-    /// A box or an option such as "Delete selected" would turn the form into an action.
-    pub(super) fn is_harmless(&self, field: &Field) -> bool {
-        let safe_mode = &self.visit.safe_mode;
-        match &field.widget {
-            Widget::Select(Some(option)) => safe_mode.word_in_name(option).is_none(),
-            widget => widget.is_typed() || safe_mode.word_in_name(&field.label).is_none(),
-        }
-    }
-
-    /// The form, ready for a sending: on this page if that can show it again, or else on a fresh one.
+    /// The form, ready for a sending. A renamed row may have moved, and the one in its place is not to be edited.
     pub(super) async fn open(&mut self) -> Result<Option<Form>, EngineError> {
+        let Some(form) = self.open_anywhere().await? else { return Ok(None) };
+        let name = form.first_text().filter(|_| form.is_edit()).map(|field| field.value.clone());
+        let first = self.edited.get_or_insert(name.clone());
+        let is_another = first.is_some() && name.is_some() && *first != name;
+        Ok(Some(form).filter(|form| !is_another || form.fields.iter().any(|field| is_marked(&field.value))))
+    }
+
+    /// On this page if that can show the form again, or else on a fresh one.
+    async fn open_anywhere(&mut self) -> Result<Option<Form>, EngineError> {
         if !std::mem::take(&mut self.is_spoiled)
             && self.is_silent().await?
             && let Some(form) = self.reopen().await?

@@ -1,6 +1,7 @@
 //! Values that break a form's rules: those that its markup states, and those that only its words imply.
 
 use sitegauge_core::evidence::Breach;
+use sitegauge_core::text::has_phrase;
 use sitegauge_core::words;
 
 use super::field::{Field, Widget};
@@ -37,7 +38,10 @@ pub fn of(form: &Form) -> Vec<Wrong<'_>> {
 /// For a form that makes a thing which is told by its name, such as a category, the rule that no two are called the same.
 pub fn repeat(form: &Form) -> Option<Breach> {
     let name = meaning_so(form, &[Meaning::Free]).next().filter(|field| field.widget == Widget::Text)?;
-    let is_unique = !form.is_edit() && (words::UNIQUE.is_in(&name.label) || words::UNIQUE.is_in(&form.trigger.label));
+    let is_a_name = words::NAMING.is_in(&name.label) || form.values().len() == 1;
+    let is_about_one = words::UNIQUE.is_in(&name.label) || words::UNIQUE.is_in(&form.trigger.label);
+    let makes_one = !form.is_edit() && has_phrase(&form.trigger.label, &["add", "create", "save"]);
+    let is_unique = is_a_name && is_about_one && makes_one;
     is_unique.then(|| wrong(name, "", "a name that is taken", false).breach)
 }
 

@@ -1,5 +1,7 @@
 //! Which elements are fields, what each is called, and how it is given a value.
 
+use sitegauge_core::evidence::{Entered, ValueKind};
+use sitegauge_core::safety::SafeMode;
 use sitegauge_core::steps::Place;
 use sitegauge_core::text::{collapse, shorten};
 use sitegauge_core::{NodeRef, words};
@@ -61,6 +63,19 @@ impl Field {
         matches!(self.widget, Widget::Checkbox | Widget::Choice)
     }
 
+    /// A box or an option such as "Delete selected" would turn its form into an action.
+    pub fn is_harmless(&self, safe_mode: &SafeMode) -> bool {
+        match &self.widget {
+            Widget::Select(Some(option)) => safe_mode.word_in_name(option).is_none(),
+            widget => widget.is_typed() || safe_mode.word_in_name(&self.label).is_none(),
+        }
+    }
+
+    /// The record of a text that is typed into it.
+    pub fn entered(&self, text: String, kind: ValueKind) -> Entered {
+        Entered { field: self.label.clone(), text, kind, is_passing: words::PASSING.is_in(&self.words) }
+    }
+
     pub fn number(&self, name: &str) -> Option<f64> {
         self.attr(name)?.parse().ok()
     }
@@ -77,17 +92,13 @@ pub fn is_search_field(node: NodeRef<'_>) -> bool {
         && (node.role() == "searchbox" || node.input_type() == "search" || (node.input_type() == "text" && by_name()))
 }
 
-pub(super) fn words_of(node: NodeRef<'_>) -> String {
-    with_attributes(label_of(node), node)
-}
-
 fn with_attributes(label: String, node: NodeRef<'_>) -> String {
     let attributes = ["name", "id", "autocomplete", "placeholder"].into_iter().filter_map(|name| node.attr(name));
     attributes.fold(label, |words, value| format!("{words} {value}"))
 }
 
 /// Its label or, where none is tied to it, the one that stands before it.
-fn label_of(node: NodeRef<'_>) -> String {
+pub(super) fn label_of(node: NodeRef<'_>) -> String {
     let is_alone =
         |outer: &NodeRef<'_>| outer.descendants().filter(|inner| inner.is_field() && inner.is_shown()).count() <= 1;
     let mut near = node.ancestors().take(2).take_while(is_alone).flat_map(NodeRef::descendants);
@@ -109,7 +120,7 @@ pub(super) fn field(node: NodeRef<'_>) -> Option<Field> {
         place: Place::of(node),
         is_required: node.has_attr("required") || node.attr_is("aria-required", "true") || label.contains('*'),
         label: label.trim_matches(['*', ':', ' ', '\u{2009}']).into(),
-        words: words_of(node),
+        words: with_attributes(label, node),
         value: if node.is_field() { node.data().into() } else { node.shown_text() },
         attributes: node.attributes().map(|(name, value)| (name.into(), value.into())).collect(),
         widget,

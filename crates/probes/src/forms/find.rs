@@ -1,10 +1,11 @@
 //! Finds the forms in a snapshot: groups of fields with a way to send them, with or without a `<form>`.
 
+use sitegauge_core::safety::is_card_field;
 use sitegauge_core::steps::Place;
 use sitegauge_core::text::has_phrase;
 use sitegauge_core::{NodeRef, libraries, words};
 
-use super::field::{Field, Widget, field, words_of};
+use super::field::{Field, Widget, field, label_of};
 
 /// How far above a button its fields are looked for.
 const LEVELS: usize = 6;
@@ -28,7 +29,13 @@ impl Form {
     /// Whether it opened with free text in it, so that it changes something and makes nothing new.
     pub fn is_edit(&self) -> bool {
         let has_words = |field: &Field| field.value.contains(char::is_alphabetic);
-        self.fields.iter().find(|field| field.widget == Widget::Text).is_some_and(has_words)
+        self.first_text().is_some_and(has_words)
+    }
+
+    /// The field that names what it is about.
+    pub fn first_text(&self) -> Option<&Field> {
+        let first = |widget| self.fields.iter().find(|field| field.widget == widget);
+        first(Widget::Text).or_else(|| first(Widget::Area))
     }
 
     /// Whether the day in this field is one that has been, by its words or the form's.
@@ -82,9 +89,8 @@ impl Form {
 /// Why a form is never sent, at any level.
 pub fn refusal(holder: NodeRef<'_>) -> Option<String> {
     let is_sensitive = |node: &NodeRef<'_>| {
-        let is_for_cards = node.attr("autocomplete").is_some_and(|purpose| purpose.contains("cc-"));
-        node.is_field()
-            && (node.input_type() == "password" || is_for_cards || words::CARD_DETAIL.is_in(&words_of(*node)))
+        let is_labelled_so = || node.is_field() && words::CARD_DETAIL.is_in(&label_of(*node));
+        node.input_type() == "password" || is_card_field(*node) || is_labelled_so()
     };
     let named = |field: NodeRef<'_>| Some(field.name()).filter(|name| !name.is_empty()).unwrap_or(field.describe());
     let sensitive: Vec<_> = holder.descendants().filter(is_sensitive).map(named).collect();

@@ -1,6 +1,7 @@
 //! Fixed values for fields that are filled on the way to something else: a wizard's steps, and `--submit-forms`.
 
 use sitegauge_core::evidence::MARK;
+use sitegauge_core::safety::SafeMode;
 use sitegauge_core::steps::{Place, Step};
 use sitegauge_core::text::{Setting, has_phrase};
 use sitegauge_core::{NodeRef, words};
@@ -41,7 +42,7 @@ fn text_for(field: &Field) -> Option<&'static str> {
 }
 
 /// The steps that fill a form's empty fields, and make the choices that it needs.
-pub fn steps_for(form: &Form) -> Vec<Step> {
+pub fn steps_for(form: &Form, safe_mode: &SafeMode) -> Vec<Step> {
     let step = |(place, field): (usize, &Field)| match field.widget {
         Widget::Picker
             if field.attr("role") == Some("combobox") && (field.is_required || field.place.tag != "input") =>
@@ -56,25 +57,35 @@ pub fn steps_for(form: &Form) -> Vec<Step> {
             plain_step(field, text_for(field).map(String::from).or_else(fitting).as_deref())
         }
     };
-    form.fields.iter().enumerate().filter_map(step).collect()
+    form.fields.iter().enumerate().filter(|(_, field)| field.is_harmless(safe_mode)).filter_map(step).collect()
 }
 
 /// For a button that leads to a wizard's next step, the steps that fill the fields before it. None for any other.
-pub fn steps_before(button: NodeRef<'_>) -> Option<Vec<Step>> {
+pub fn steps_before(button: NodeRef<'_>, safe_mode: &SafeMode) -> Option<Vec<Step>> {
     words::PROCEED.whole(&button.target().label)?;
     let is_part = |outer: &NodeRef<'_>| !matches!(outer.tag(), "body" | "html");
     let mut holders = button.ancestors().take(STEP_DEPTH).take_while(is_part);
     let holder = holders.find(|outer| outer.descendants().any(|node| field(node).is_some()));
     let form = holder.map(|holder| Form::within(holder, button));
     let is_safe = |form: &Form| form.fields.len() <= MOST_FIELDS && !form.fields.iter().any(is_secret);
-    Some(form.filter(|form| form.refusal.is_none() && is_safe(form)).as_ref().map(steps_for).unwrap_or_default())
+    Some(
+        form.filter(|form| form.refusal.is_none() && is_safe(form))
+            .map(|form| steps_for(&form, safe_mode))
+            .unwrap_or_default(),
+    )
 }
 
 /// The steps that give a button something to act on: new values in the form that it sends, or a word in an empty field beside it.
-pub fn steps_to_prime<'a>(button: NodeRef<'a>, neighbours: impl Iterator<Item = NodeRef<'a>>) -> Vec<Step> {
+pub fn steps_to_prime<'a>(
+    button: NodeRef<'a>,
+    neighbours: impl Iterator<Item = NodeRef<'a>>,
+    safe_mode: &SafeMode,
+) -> Vec<Step> {
     if let Some(mut form) = holder_around(button).and_then(Form::of).filter(|form| form.refusal.is_none()) {
         form.fields.iter_mut().for_each(|field| field.value.clear());
-        return steps_for(&form);
+        // The first option of a script's list is not known, and may be an action.
+        form.fields.retain(|field| field.widget != Widget::Picker);
+        return steps_for(&form, safe_mode);
     }
     let near: Vec<_> = neighbours.take(MOST_FIELDS).collect();
     let is_empty = |node: &&NodeRef<'_>| {
@@ -92,19 +103,22 @@ fn is_secret(field: &Field) -> bool {
 
 impl Submission {
     /// None for any other kind of form.
-    pub fn of(holder: NodeRef<'_>) -> Option<Self> {
-        let form = Form::of(holder).filter(|form| form.refusal.is_none())?;
+    pub fn of(holder: NodeRef<'_>, safe_mode: &SafeMode) -> Option<Self> {
+        let mut form = Form::of(holder).filter(|form| form.refusal.is_none())?;
+        let may_pay = form.fields.iter().any(|field| words::PAYMENT.is_in(&field.words));
+        form.fields.retain(|field| field.is_required || text_for(field).is_some());
+        // A day or a number that it needs makes it a booking or an order.
+        let may_book = form.fields.iter().any(|field| field.widget.is_typed() && text_for(field).is_none());
         let typed: Vec<_> = form.fields.iter().filter_map(|field| Some((field, text_for(field)?))).collect();
         let has = |wanted: Meaning| typed.iter().any(|(field, _)| meaning(field) == wanted);
         let names_a_sender =
             has(Meaning::Mail) || has(Meaning::Phone) || has_phrase(&holder.text(), &["contact", "message"]);
         let is_contact = typed.len() <= 8 && names_a_sender && typed.iter().any(|it| it.0.widget == Widget::Area);
         let is_newsletter_or_postcode = typed.len() <= 3 && (has(Meaning::Mail) || has(Meaning::Postcode));
-        let may_pay = form.fields.iter().any(|field| words::PAYMENT.is_in(&field.words));
         let telling = typed.iter().filter(|(_, text)| *text != PHONE);
         let sent = telling.map(|(field, text)| (field.attr("name").unwrap_or_default().into(), text.to_string()));
-        ((is_contact || is_newsletter_or_postcode) && !may_pay)
-            .then(|| Self { steps: steps_for(&form), sent: sent.collect() })
+        ((is_contact || is_newsletter_or_postcode) && !may_pay && !may_book)
+            .then(|| Self { steps: steps_for(&form, safe_mode), sent: sent.collect() })
     }
 }
 
@@ -133,7 +147,8 @@ mod tests {
     fn values(fields: &str) -> Option<Vec<String>> {
         let html = format!("<form>{fields}<button>Send</button></form>");
         let snapshot = sitegauge_engine_http::parse_html(&html, &"https://example.com/".parse().unwrap()).unwrap();
-        let submission = Submission::of(snapshot.elements().find(|node| node.tag() == "form").unwrap())?;
+        let submission =
+            Submission::of(snapshot.elements().find(|node| node.tag() == "form").unwrap(), &SafeMode::default())?;
         Some(submission.steps.into_iter().filter_map(|step| step.with).collect())
     }
 
@@ -145,5 +160,11 @@ mod tests {
         assert_eq!(values("<input type=email><input name=iban>"), None);
         assert_eq!(values("<input type=email><div class=g-recaptcha></div>"), None);
         assert_eq!(values("<input name=title>"), None);
+        assert_eq!(values("<input type=email><input type=date required>"), None);
+        assert_eq!(values("<input type=email><input type=date>").unwrap(), ["sitegauge@example.com"]);
+        assert_eq!(
+            values("<input name=zip><select required><option value=''><option>Delete all</select>").unwrap(),
+            [POSTCODE]
+        );
     }
 }

@@ -36,7 +36,9 @@ impl Bench<'_, '_> {
         reloaded.is_the_same_view = others <= CHANGING_LINES;
         reloaded.is_in_a_field = echo::is_in_a_field(&snapshot, &mark);
         reloaded.shows_its_place = saved.echoes.iter().any(|item| item.is_item && echo::shows_all_of(&snapshot, item));
-        saved.tallies.extend(self.tally(&snapshot, Deed::Reloading));
+        saved
+            .tallies
+            .extend(self.tally(&snapshot, Deed::Reloading).filter(|_| reloaded.echoes.iter().any(|echo| echo.is_item)));
         if form.is_edit() {
             saved.reopened = self.reopen().await?.map(|again| again.values());
             if reloaded.echoes.is_empty() && !reloaded.is_in_a_field {
@@ -95,7 +97,14 @@ impl Bench<'_, '_> {
     /// None if the item has no button of its own that removes it.
     pub(super) async fn remove(&mut self, saved: &mut Sending) -> Result<Option<Removal>, EngineError> {
         let snapshot = self.page.snapshot(&[]).await?;
-        let Some(item) = items_of(&snapshot, saved).find(|item| removal::button_of(*item).is_some()) else {
+        // A note that was added to an older item does not make that the run's own.
+        let has_grown = !saved.tallies.is_empty();
+        let is_its_own = |item: &NodeRef<'_>| {
+            let name = echo::lines_of(*item).into_iter().find(|line| line.contains(char::is_alphabetic));
+            has_grown || name.and_then(|name| name.split(' ').next().map(|word| saved.is_in(word))) == Some(true)
+        };
+        let Some(item) = items_of(&snapshot, saved).filter(is_its_own).find(|item| removal::button_of(*item).is_some())
+        else {
             return Ok(None);
         };
         let Some((mut removal, after)) = removal::remove(&*self.page, item).await? else { return Ok(None) };

@@ -61,7 +61,9 @@ impl Bench<'_, '_> {
         if let Some(now) = filled.as_ref().filter(|_| matches!(draft.purpose, Purpose::Full | Purpose::Invalid(_))) {
             let is_known = |field: &Field| draft.labels.contains(&field.label);
             let is_due = |field: &Field| !is_known(field) && (field.value.is_empty() || !field.widget.is_typed());
-            let more = Draft::of(now, draft.recipe.clone(), Purpose::Full, |it| is_due(it) && self.is_harmless(it));
+            let more = Draft::of(now, draft.recipe.clone(), Purpose::Full, |it| {
+                is_due(it) && it.is_harmless(&self.visit.safe_mode)
+            });
             if !more.entries.is_empty() {
                 self.enter(&more, &mut guard, &mut sending).await?;
                 filled = self.filled().await?;
@@ -140,7 +142,9 @@ impl Bench<'_, '_> {
         page.guard(guard.clone()).await?;
         for (field, entered) in &draft.entries {
             let text = entered.as_ref().map(|entered| &*entered.text);
-            sending.steps.extend(fill(page, &self.visit.safe_mode, field, text).await?);
+            let steps = fill(page, &self.visit.safe_mode, field, text).await?;
+            sending.values.retain(|value| !steps.is_empty() || Some(value) != entered.as_ref());
+            sending.steps.extend(steps);
         }
         page.settle_after_input().await
     }
@@ -191,7 +195,7 @@ impl Bench<'_, '_> {
 /// The day that an earlier step of a wizard has entered, which the last one saves.
 fn day_in(step: &Step) -> Option<Entered> {
     let text = step.with.clone().filter(|text| text.starts_with(YEAR_AHEAD))?;
-    Some(Entered { field: step.action.parts().1.into(), text, kind: ValueKind::Date })
+    Some(Entered { field: step.action.parts().1.into(), text, kind: ValueKind::Date, is_passing: false })
 }
 
 /// Whether the field with this label has its wrong value. A mask may have mended it, or an earlier choice have stayed.

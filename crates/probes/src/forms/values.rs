@@ -84,7 +84,7 @@ impl Draft {
                 Widget::File => field.is_required,
                 _ => true,
             };
-            let entered = |(text, kind)| Entered { field: field.label.clone(), text, kind };
+            let entered = |(text, kind)| field.entered(text, kind);
             if is_filled(field) && is_wanted {
                 entries.push((field.clone(), recipe.value(form, place).map(entered)));
             } else if purpose == Purpose::RequiredOnly && field.widget.is_typed() && field.value.is_empty() {
@@ -97,10 +97,9 @@ impl Draft {
 
     /// The texts that an edit form held when it first opened.
     pub fn restoring(form: &Form) -> Self {
-        let entered =
-            |field: &Field| Entered { field: field.label.clone(), text: field.value.clone(), kind: ValueKind::Other };
         let typed = form.fields.iter().filter(|field| field.widget.is_typed());
-        let entries = typed.map(|field| (field.clone(), Some(entered(field)))).collect();
+        let entries =
+            typed.map(|field| (field.clone(), Some(field.entered(field.value.clone(), ValueKind::Other)))).collect();
         Self { purpose: Purpose::OneField, recipe: Recipe::default(), labels: Vec::new(), entries }
     }
 
@@ -108,7 +107,7 @@ impl Draft {
     pub fn with(mut self, field: &Field, text: String) -> Self {
         self.entries.retain(|entry| entry.0.place != field.place || field.widget.is_typed());
         for (_, entered) in self.entries.iter_mut().filter(|entry| entry.0.place == field.place) {
-            *entered = Some(Entered { field: field.label.clone(), text: text.clone(), kind: ValueKind::Other });
+            *entered = Some(field.entered(text.clone(), ValueKind::Other));
         }
         self
     }
