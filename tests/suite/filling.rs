@@ -352,3 +352,37 @@ fn a_tab_may_only_thin_a_list_out_and_a_panel_may_lie_over_what_it_has_brought()
         .expect("control.button", "rent=skip")
         .expect("control.covered", "no-fail");
 }
+
+#[test]
+fn a_form_that_answers_and_throws_fails_though_its_button_has_thrown_the_same() {
+    let site = Site::with_body(
+        "<h1>Plots</h1><div id=form><label>Name <input></label><button onclick='this.after(`Saved`); plots.draw()'>Save</button></div>",
+    );
+    let report = audit(&site.url("/"), "form.submit,control.button", &["--viewport=desktop", "--jobs=1"]);
+    assert!(flagged(&report, "form.submit")[0].starts_with("fail submitting it throws"));
+}
+
+#[test]
+fn a_row_that_has_moved_leaves_the_one_in_its_place_alone() {
+    let site = Site::with_body(
+        "<h1>Plots</h1><ul id=list></ul><dialog id=box><form id=form method=dialog><label>Name <input id=plot></label><button>Save</button></form></dialog><script>
+           const names = JSON.parse(localStorage.names ?? '[\"East\", \"North\"]');
+           let edited;
+           const draw = () => list.replaceChildren(...names.sort().map((name, place) => {
+             const [item, edit] = ['li', 'button'].map((tag) => document.createElement(tag));
+             Object.assign(edit, {textContent: 'Edit', onclick() { edited = place; plot.value = name; box.showModal(); }});
+             item.append(name, edit);
+             return item;
+           }));
+           form.onsubmit = () => fetch('/plots/' + names[edited], {method: 'PUT'}).then((answer) => {
+             if (answer.status == 500) return;
+             names[edited] = plot.value;
+             localStorage.names = JSON.stringify(names);
+             draw();
+           });
+           draw();</script>",
+    );
+    audit(&site.url("/"), "form.saved", &["--allow-writes", "--viewport=desktop"]);
+    let edited = |name| site.requests().iter().any(|request| request.contains(name));
+    assert!(edited("/plots/East") && !edited("/plots/North"), "{:?}", site.requests());
+}

@@ -22,9 +22,11 @@ fn shop(fault: &str) -> Site {
     );
     let cart = page(
         "<h1>Your cart</h1><ul id=lines></ul><a href=/pay>Go to checkout</a>",
-        "const draw = () => lines.innerHTML = Object.entries(cart).map(([name, pieces]) => `<li id=line><h2>${name}</h2><p>${pieces}</p>
+        "const draw = () => lines.innerHTML = Object.entries(cart).map(([name, pieces]) => `<li id=line><h2>${name}</h2><p>£${pieces * 2}</p>
+           <input type=number aria-label=Pieces min=1 value=${pieces} onchange=\"put('${name}', +this.value)\">
            <button onclick=\"raise('${name}')\">+</button><button onclick=\"drop('${name}')\">Remove</button>`).join('');
          function raise(name) { cart[name]++; store(); draw(); if (fault != 'badge') count(); }
+         function put(name, pieces) { cart[name] = fault == 'quantity' ? pieces : Math.max(pieces, 1); store(); draw(); count(); }
          function drop(name) { delete cart[name]; if (fault != 'removal') store(); draw(); count(); }
          draw();",
     );
@@ -37,7 +39,11 @@ fn shop(fault: &str) -> Site {
 }
 
 fn shopped(site: &Site, flags: &[&str]) -> Audited {
-    audit(&site.url("/"), "list.count,list.remove,form.submit", &[&["--viewport=desktop"], flags].concat())
+    audit(
+        &site.url("/"),
+        "list.count,list.remove,form.submit,form.invalid-accepted",
+        &[&["--viewport=desktop"], flags].concat(),
+    )
 }
 
 #[test]
@@ -48,11 +54,13 @@ fn a_sound_shop_passes_and_is_not_shopped_in_without_throwaway() {
     shopped(&site, &["--throwaway"])
         .expect("list.count", "bag=pass")
         .expect("list.remove", "line=pass")
-        .expect("form.submit", "order=pass");
+        .expect("form.submit", "order=pass")
+        .expect("form.invalid-accepted", "no-fail");
 }
 
 #[test]
-fn a_badge_that_lags_and_a_line_that_returns_fail() {
+fn a_badge_that_lags_a_line_that_returns_and_a_negative_quantity_fail() {
+    shopped(&shop("quantity"), &["--throwaway"]).expect("form.invalid-accepted", "line=fail");
     shopped(&shop("badge"), &["--throwaway"]).expect("list.count", "bag=fail").expect("list.remove", "line=pass");
     shopped(&shop("removal"), &["--throwaway"]).expect("list.count", "bag=pass").expect("list.remove", "line=fail");
 }

@@ -5,7 +5,7 @@ mod double_submit;
 mod draft;
 mod false_success;
 mod input_lost;
-mod invalid_accepted;
+pub(crate) mod invalid_accepted;
 mod saved;
 mod search;
 mod submit;

@@ -23,12 +23,17 @@ type Weigh = fn(&ListTrial) -> Vec<(&ListChange, Observation)>;
 pub(crate) fn is_doubtful(trial: &ListTrial) -> bool {
     let all: [Weigh; 3] = [filter::weigh, sort::weigh, count::weigh];
     let on_changes = all.iter().flat_map(|weigh| weigh(trial)).map(|verdict| verdict.1);
-    let on_cart = [count::weigh_cart(trial), remove::weigh_cart(trial)].into_iter().flatten();
+    let weighs = [count::weigh_cart, remove::weigh_cart, crate::form::invalid_accepted::weigh_cart];
+    let on_cart = weighs.into_iter().filter_map(|weigh| weigh(trial));
     on_changes.chain(on_cart).any(|finding| finding.status().is_flagged())
 }
 
 /// Adds one finding for each cart that `weigh` applies to. Unless it names an element, it is about the run's own line.
-fn judge_carts(evidence: &Evidence, findings: &mut Findings, weigh: fn(&ListTrial) -> Option<Observation>) -> Judged {
+pub(crate) fn judge_carts(
+    evidence: &Evidence,
+    findings: &mut Findings,
+    weigh: fn(&ListTrial) -> Option<Observation>,
+) -> Judged {
     for control in &evidence.controls.get()?.controls {
         let Outcome::Listed(trial) = &control.outcome else { continue };
         if let Some(finding) = confirmed(weigh(trial), trial.earlier.as_deref().and_then(weigh)) {

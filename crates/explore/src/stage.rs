@@ -7,6 +7,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use serde_json::json;
 use sitegauge_core::engine::Guard;
+use sitegauge_core::evidence::Activity;
 use sitegauge_core::steps::{Action, Step};
 use sitegauge_core::{EngineError, Page, Viewport};
 use sitegauge_driver::scripts::WATCH;
@@ -51,6 +52,8 @@ pub struct Entered {
     pub is_new: bool,
     /// A request of its own was held as it loaded.
     pub was_hindered: bool,
+    /// What it wrote to the console as it loaded, which is no try's doing.
+    pub said_at_load: Arc<[String]>,
     /// The steps could be taken.
     pub has_arrived: bool,
 }
@@ -105,7 +108,8 @@ impl<'a> Stage<'a> {
             Ok::<_, EngineError>(look::identity(look::shown(&page.snapshot(&[]).await?)) == first)
         };
         let wear = if fits.await == Ok(true) { Wear::Used } else { Wear::Spent };
-        self.open = Loaded::watch(page, 0).await.ok().map(|loaded| Open { wear, ..Open::new(loaded) });
+        self.open =
+            Loaded::watch(page, &Activity::default()).await.ok().map(|loaded| Open { wear, ..Open::new(loaded) });
     }
 
     pub fn viewport(&self) -> &Viewport {
@@ -153,9 +157,14 @@ impl<'a> Stage<'a> {
             (spent, reason) => self.load(spent, reason.unwrap_or_default()).await?,
         };
         let open = self.open.insert(open);
-        let page = open.loaded.page.clone();
         let is_new = open.wear == Wear::New;
-        let mut entered = Entered { page, is_new, was_hindered: open.loaded.was_hindered, has_arrived: false };
+        let mut entered = Entered {
+            page: open.loaded.page.clone(),
+            is_new,
+            was_hindered: open.loaded.was_hindered,
+            said_at_load: open.loaded.said_at_load.clone(),
+            has_arrived: false,
+        };
         if is_new && entered.page.unready().is_some() {
             return Ok(entered);
         }
@@ -200,7 +209,7 @@ impl<'a> Stage<'a> {
     async fn load(&mut self, spent: Option<Open>, reason: &str) -> Result<Open, EngineError> {
         let loading = async {
             match self.opener {
-                Some(opener) => Loaded::watch(opener.open().await?, 0).await,
+                Some(opener) => Loaded::watch(opener.open().await?, &Activity::default()).await,
                 None => self.loader.load(spent.map(|open| open.loaded)).await,
             }
         };

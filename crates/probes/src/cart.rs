@@ -60,7 +60,7 @@ struct Shopper<'a> {
     trial: ListTrial,
 }
 
-/// Raises the quantity of the run's own item and removes it. A cart that outlasts a reload is read again after each.
+/// Changes the quantity of the run's own item and removes it. A cart that outlasts a reload is read again after each.
 pub async fn try_cart(visit: &Visit, page: &dyn Page, viewport: &Viewport) -> Result<Option<ListTrial>, EngineError> {
     let Some(name) = visit.bought() else { return Ok(None) };
     let trial = ListTrial { bought: name.into(), ..ListTrial::default() };
@@ -77,7 +77,7 @@ pub async fn try_cart(visit: &Visit, page: &dyn Page, viewport: &Viewport) -> Re
         snapshot = shopper.look(Deed::Adding).await?;
     }
     let Some(line) = find::line_of(&snapshot, name) else { return Ok(None) };
-    if let Some(raise) = find::stepper(line).map(|button| Place::of(button).click())
+    if let Some(raise) = find::raising(line)
         && replay(page, std::slice::from_ref(&raise)).await?
     {
         shopper.steps.push(raise);
@@ -85,6 +85,21 @@ pub async fn try_cart(visit: &Visit, page: &dyn Page, viewport: &Viewport) -> Re
         if is_kept {
             snapshot = shopper.reload().await?;
         }
+    }
+    if let Some(field) = find::line_of(&snapshot, name).and_then(find::quantity) {
+        let [wrong, mended] = [-5, 1].map(|number| find::setting(field, number));
+        let is_stated = field.has_attr("min");
+        replay(page, std::slice::from_ref(&wrong)).await?;
+        shopper.steps.push(wrong);
+        // A total may follow what is typed, though the cart refuses to keep it.
+        if is_kept {
+            shopper.rest().await?;
+            page.revisit(&page.load().final_url).await?;
+        }
+        shopper.look(Deed::Undercutting { is_stated }).await?;
+        shopper.steps.pop();
+        replay(page, &[mended]).await?;
+        snapshot = shopper.look(Deed::Raising).await?;
     }
     if let Some(line) = find::line_of(&snapshot, name)
         && let Some((mut removal, _)) = removal::remove(page, line).await?
@@ -103,10 +118,14 @@ impl Shopper<'_> {
         self.look(Deed::Reloading).await
     }
 
-    async fn look(&mut self, after: Deed) -> Result<Snapshot, EngineError> {
-        // A quantity is often saved a moment after its last change.
+    /// A quantity is often saved a moment after its last change.
+    async fn rest(&self) -> Result<(), EngineError> {
         clock::run_ahead(self.page, clock::CLICK_WORK).await?;
-        self.page.follow().await?;
+        self.page.follow().await
+    }
+
+    async fn look(&mut self, after: Deed) -> Result<Snapshot, EngineError> {
+        self.rest().await?;
         let snapshot = self.page.snapshot(&[]).await?;
         let own = find::line_of(&snapshot, &self.trial.bought);
         let lines = own.into_iter().flat_map(|line| echo::fellows(line).chain([line])).flat_map(echo::lines_of);

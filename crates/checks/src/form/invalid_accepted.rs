@@ -1,9 +1,10 @@
 use sitegauge_core::Finding;
-use sitegauge_core::evidence::{Breach, FormTrial, Purpose, Sending};
+use sitegauge_core::evidence::{Breach, Deed, FormTrial, ListTrial, Purpose, Sending};
 
 use super::{quoted, trials, worst};
 use crate::control::about;
 use crate::control::second_try::confirmed;
+use crate::list::judge_carts;
 use crate::prelude::*;
 
 check! {
@@ -60,7 +61,23 @@ fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
         let stands_for_all = others.into_iter().max_by_key(|finding| finding.status() == Status::Skip);
         findings.extend(stands_for_all.filter(|_| flagged.is_empty()).into_iter().chain(flagged));
     }
-    Ok(())
+    judge_carts(evidence, findings, weigh_cart)
+}
+
+/// A cart has taken a negative quantity if the line's amount follows it.
+pub(crate) fn weigh_cart(trial: &ListTrial) -> Option<Observation> {
+    let is_negative = |line: &String| {
+        let compact = line.replace([' ', '$', '£', '€', '¥', '₹'], "");
+        compact.strip_prefix(['-', '−']).is_some_and(|rest| rest.starts_with(char::is_numeric))
+    };
+    trial.cart.windows(2).find_map(|pair| {
+        let Deed::Undercutting { is_stated } = pair[1].after else { return None };
+        let [before, after] =
+            [&pair[0], &pair[1]].map(|look| look.lines.iter().filter(|line| is_negative(line)).count());
+        let status = if is_stated { Status::Fail } else { Status::Warn };
+        let finding = Observation::new(status, "the cart takes a negative quantity").expected("a refusal");
+        (after > before).then(|| finding.steps(&pair[1].steps).picture(pair[1].picture.as_ref()))
+    })
 }
 
 fn breaches(trial: &FormTrial) -> impl Iterator<Item = &Breach> {

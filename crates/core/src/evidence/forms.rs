@@ -210,6 +210,11 @@ pub enum Deed {
     Adding,
     /// Its quantity is raised.
     Raising,
+    /// Its quantity is made negative, in a field that states a minimum or in one that does not.
+    Undercutting {
+        /// The field has a `min`.
+        is_stated: bool,
+    },
     /// The page is loaded again.
     Reloading,
     /// It is removed.

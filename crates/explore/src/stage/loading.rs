@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde_json::Value;
-use sitegauge_core::evidence::{Fault, Request, RequestEnd, ResourceKind};
+use sitegauge_core::evidence::{Activity, Fault, Request, RequestEnd, ResourceKind};
 use sitegauge_core::{EngineError, Page, Viewport};
 use sitegauge_driver::Visit;
 use sitegauge_driver::scripts::WATCH;
@@ -21,6 +21,8 @@ pub struct Loaded {
     pub page: Arc<dyn Page>,
     /// A request for its data was held as it loaded.
     pub was_hindered: bool,
+    /// What it wrote to the console as it loaded.
+    pub said_at_load: Arc<[String]>,
     /// It uses no other origin's storage, which a reload would not clear.
     reloads_alike: bool,
     /// What became of the requests of its first load.
@@ -42,33 +44,34 @@ impl Loader {
         let is_only_slowed = page.unready().is_some() && page.load().fault == Some(Fault::Throttled);
         match page.load().problem().filter(|_| !is_only_slowed) {
             Some(problem) => Err(EngineError::Failed(format!("the page did not load again: {problem}"))),
-            None => Loaded::watch(page.into(), 0).await,
+            None => Loaded::watch(page.into(), &Activity::default()).await,
         }
     }
 
     /// None if the page cannot be trusted to show what a new context would.
     async fn reload(&mut self, Loaded { page, fates, .. }: Loaded) -> Option<Loaded> {
-        let earlier_requests = page.activity().ok()?.requests.len();
+        let earlier = page.activity().ok()?;
         page.tamper(Vec::new()).ok();
         page.reload(&self.viewport).await.ok().filter(|load| load.problem().is_none())?;
         self.visit.enter_again(&*page, &self.viewport).await.ok()?;
-        let loaded = Loaded::watch(page, earlier_requests).await.ok()?;
+        let loaded = Loaded::watch(page, &earlier).await.ok()?;
         self.needs_new_contexts = loaded.fates.lost_any_of(&fates);
         (loaded.reloads_alike && !self.needs_new_contexts).then_some(Loaded { fates, ..loaded })
     }
 }
 
 impl Loaded {
-    /// Starts watching a page whose latest load followed this many requests.
-    pub async fn watch(page: Arc<dyn Page>, earlier: usize) -> Result<Self, EngineError> {
+    /// Starts watching a page whose latest load followed this activity.
+    pub async fn watch(page: Arc<dyn Page>, earlier: &Activity) -> Result<Self, EngineError> {
         page.call_in_frames(&WATCH.call("start", Value::Null)).await?;
         let origin = page.load().final_url.origin();
         let activity = page.activity()?;
-        let all = activity.requests.get(earlier..).unwrap_or_default();
+        let all = activity.requests.get(earlier.requests.len()..).unwrap_or_default();
         let own = || all.iter().filter(|request| !activity.is_tracker(&request.url));
         Ok(Self {
             page,
             was_hindered: own().any(|request| request.end == RequestEnd::Held && request.kind.is_data()),
+            said_at_load: activity.console.iter().skip(earlier.console.len()).map(|line| line.text.clone()).collect(),
             reloads_alike: !all
                 .iter()
                 .any(|request| request.kind == ResourceKind::Document && request.url.origin() != origin),

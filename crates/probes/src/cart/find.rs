@@ -107,12 +107,28 @@ pub fn badge(link: NodeRef<'_>) -> String {
     digits.find(|digits| !digits.is_empty()).unwrap_or_default()
 }
 
-/// The button that raises a line's quantity.
-pub fn stepper(line: NodeRef<'_>) -> Option<NodeRef<'_>> {
-    line.descendants().filter(|node| node.role() == "button" && node.is_shown() && !node.is_disabled()).find(|button| {
+/// The field with a line's quantity.
+pub fn quantity(line: NodeRef<'_>) -> Option<NodeRef<'_>> {
+    line.descendants().find(|node| node.input_type() == "number" && node.is_shown() && !node.is_disabled())
+}
+
+/// The step that puts a number in that field.
+pub fn setting(quantity: NodeRef<'_>, number: i64) -> Step {
+    let field = Place::of(quantity);
+    Step::fill(field.locator(), number.to_string()).at(field)
+}
+
+/// The step that raises a line's quantity by one.
+pub fn raising(line: NodeRef<'_>) -> Option<Step> {
+    let raises = |button: &NodeRef<'_>| {
         let mut classes = button.self_and_descendants().filter_map(|part| part.attr("class"));
         words::is_forward(&button.name()) || classes.any(|class| sitegauge_core::text::has_phrase(class, &["plus"]))
-    })
+    };
+    let mut buttons =
+        line.descendants().filter(|node| node.role() == "button" && node.is_shown() && !node.is_disabled());
+    let by_typing =
+        || quantity(line).and_then(|field| Some(setting(field, field.data().parse::<i64>().ok()?.checked_add(1)?)));
+    buttons.find(raises).map(|button| Place::of(button).click()).or_else(by_typing)
 }
 
 /// The control that leads from the cart to the checkout. A drawer with a cart is drawn last.

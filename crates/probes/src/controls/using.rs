@@ -36,7 +36,7 @@ impl Attempt<'_> {
     pub async fn use_form(&self, stage: &mut Stage<'_>, entered: Entered) -> Result<Tried<Plan>, EngineError> {
         let found = &self.candidate.found;
         let mut sequel = Sequel { attempt: self, edge: None };
-        let mut bench = Bench::new(self.operator.visit, stage, self.way(), &found.place, entered.page);
+        let mut bench = Bench::new(self.operator.visit, stage, self.way(), &found.place, &entered);
         bench.guard = self.guard(false);
         bench.round = usize::from(self.is_second());
         bench.is_thorough = self.operator.wanted.saves;

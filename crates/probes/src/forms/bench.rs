@@ -13,7 +13,7 @@ use sitegauge_driver::click::{self, Aim};
 use sitegauge_driver::steps::{find_again, replay};
 use sitegauge_driver::{Visit, clock};
 use sitegauge_explore::restore::{Change, Extent};
-use sitegauge_explore::{Need, Stage, Way};
+use sitegauge_explore::{Entered, Need, Stage, Way};
 
 use super::FORMS;
 use super::field::Field;
@@ -38,6 +38,7 @@ pub struct Bench<'a, 's> {
     /// The form is also cancelled, given wrong values and read back.
     pub is_thorough: bool,
     pub(super) page: Arc<dyn Page>,
+    pub(super) said_at_load: Arc<[String]>,
     /// What the latest sending made the page say. A repeat of that would not show as new.
     pub(super) said: Vec<String>,
     /// The kind of the list item that a save has added.
@@ -54,13 +55,13 @@ pub struct Bench<'a, 's> {
 }
 
 impl<'a, 's> Bench<'a, 's> {
-    /// `page` is the stage's, in the form's state.
+    /// The stage has entered the form's state.
     pub fn new(
         visit: &'a Visit,
         stage: &'a mut Stage<'s>,
         way: Way<'a>,
         trigger: &'a Place,
-        page: Arc<dyn Page>,
+        entered: &Entered,
     ) -> Self {
         let guard = Guard::default();
         Self {
@@ -72,8 +73,9 @@ impl<'a, 's> Bench<'a, 's> {
             round: 0,
             cleared: Vec::new(),
             is_thorough: false,
-            home: page.load().final_url.path().into(),
-            page,
+            home: entered.page.load().final_url.path().into(),
+            page: entered.page.clone(),
+            said_at_load: entered.said_at_load.clone(),
             warnings: None,
             is_spoiled: false,
             said: Vec::new(),

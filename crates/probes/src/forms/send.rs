@@ -118,7 +118,7 @@ impl Bench<'_, '_> {
             sending.tallies.extend(tallies.into_iter().flatten());
         }
         sending.values.extend(self.way.steps.iter().filter_map(day_in));
-        add_traffic(&activity, &page.activity()?, &mut sending);
+        add_traffic(&activity, &page.activity()?, &self.said_at_load, &mut sending);
         sending.is_stored = FORMS.call("isStored", json!(mark)).run(page).await?;
         sending.picture = if self.round > 0 { screen::picture(page).await } else { None };
         self.said =

@@ -3,7 +3,7 @@
 use sitegauge_core::evidence::{Activity, BrowserEvent, ConsoleLevel, Passage, Sending, Write, is_marked};
 
 /// The writes, errors and dialogs between two readings of a page's activity.
-pub fn add_traffic(before: &Activity, now: &Activity, sending: &mut Sending) {
+pub fn add_traffic(before: &Activity, now: &Activity, said_at_load: &[String], sending: &mut Sending) {
     let requests = now.requests.get(before.requests.len()..).unwrap_or_default();
     let exchanges = now.exchanges.iter().skip(before.exchanges.len());
     for exchange in exchanges.filter(|it| it.passage != Passage::Stalled && (it.writes || it.passage == Passage::Held))
@@ -34,8 +34,7 @@ pub fn add_traffic(before: &Activity, now: &Activity, sending: &mut Sending) {
         }
     }
     // What the next document throws is its own matter.
-    let is_known = |text: &String| before.console.iter().any(|known| known.text == *text);
     let thrown =
         now.console.iter().skip(before.console.len()).filter(|message| message.level == ConsoleLevel::Exception);
-    sending.errors = thrown.filter(|error| !has_left && !is_known(&error.text)).cloned().collect();
+    sending.errors = thrown.filter(|error| !has_left && !said_at_load.contains(&error.text)).cloned().collect();
 }
