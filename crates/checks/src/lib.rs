@@ -24,6 +24,7 @@ macro_rules! check {
 
 mod a11y;
 mod control;
+mod dates;
 mod design;
 mod form;
 mod frame;

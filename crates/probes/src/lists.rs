@@ -15,7 +15,7 @@ use self::find::{List, Selector};
 /// How many of an item's texts are searched for, and how many of a control's options are chosen.
 const SEARCHES: usize = 5;
 const FILTERS: usize = 3;
-const ORDERS: usize = 4;
+const ORDERS: usize = 6;
 
 struct Reader<'a> {
     visit: &'a Visit,

@@ -54,7 +54,9 @@ fn weigh(control: &Control, click: &Operation) -> Option<Observation> {
     let went_both_ways = was_announced("ascending") && was_announced("descending");
     Some(match aftermath::for_want_of_a_request(control, click) {
         _ if let Some(nth) = later.iter().position(|order| order.rows != first.rows && is_sorted_as_text(order)) => {
-            let finding = Observation::fail("it sorts its numbers as text").expected("the rows in that order").since(2);
+            let values = if has_dates_as_text(&later[nth]) { "dates" } else { "numbers" };
+            let finding =
+                Observation::fail(format!("it sorts its {values} as text")).expected("the rows in that order").since(2);
             let clicks = vec![sitegauge_core::steps::Step::click(control.target.locator()); nth + 1];
             finding.until(Claim::BreaksOrder(later[nth].column.clone())).proof(|proof| proof.steps = clicks)
         }
@@ -70,8 +72,16 @@ fn weigh(control: &Control, click: &Operation) -> Option<Observation> {
     })
 }
 
-/// Whether a column of amounts is in the order of its digits, so that 100 comes before 18.
+/// Whether a column is in the order of its letters, so that 100 comes before 18, or April before March.
 pub(super) fn is_sorted_as_text(order: &Order) -> bool {
+    order.announced.is_some() && (has_amounts_as_text(order) || has_dates_as_text(order))
+}
+
+fn has_dates_as_text(order: &Order) -> bool {
+    crate::dates::are_sorted_as_text(&Vec::from_iter(order.column.iter().map(String::as_str)))
+}
+
+fn has_amounts_as_text(order: &Order) -> bool {
     let amount = |cell: &String| match numbers_in(cell)[..] {
         [(number, _)] if !cell.contains(|letter: char| letter.is_alphabetic() || "-−(".contains(letter)) => {
             Some(number)
@@ -80,7 +90,7 @@ pub(super) fn is_sorted_as_text(order: &Order) -> bool {
     };
     let Some(amounts) = order.column.iter().map(amount).collect::<Option<Vec<_>>>() else { return false };
     let is_by_text = order.column.is_sorted() || order.column.iter().rev().is_sorted();
-    order.announced.is_some() && is_by_text && !amounts.is_sorted() && !amounts.iter().rev().is_sorted()
+    is_by_text && !amounts.is_sorted() && !amounts.iter().rev().is_sorted()
 }
 
 /// By number where every cell has one, otherwise by text; up or down.
@@ -117,6 +127,7 @@ mod tests {
         assert_eq!(judged(&["b", "a", "c"], &[(None, 1), (up, 1), (None, 1)]), [Status::Fail]);
         assert_eq!(judged(&["a", "b"], &[(None, 1), (up, 1), (Some("descending"), 1)]), [Status::Fail]);
         assert_eq!(judged(&["£100", "£18", "£25"], &[(None, 1), (up, 2)]), [Status::Fail]);
+        assert_eq!(judged(&["1 May 2031", "2 Jan 2031", "9 Mar 2031"], &[(None, 1), (up, 2)]), [Status::Fail]);
         assert_eq!(judged(&["a", "a"], &[(None, 1), (up, 1)]), [Status::Skip]);
         assert_eq!(judged(&["b", "a"], &[(None, 1), (None, 1)]), []);
     }

@@ -4,6 +4,7 @@ use sitegauge_core::evidence::{
 use sitegauge_core::words::YESTERDAY;
 
 use super::{judge_trials, quoted, worst};
+use crate::dates::{MONTHS, parts};
 use crate::numbers::numbers_in;
 use crate::prelude::*;
 
@@ -47,7 +48,6 @@ check! {
 
 /// What text looks like once it has been escaped twice, or read in the wrong encoding.
 const GARBLED: [&str; 8] = ["&amp;", "&#39;", "&#039;", "&#x27;", "&apos;", "&lt;", "Ã©", "\u{fffd}"];
-const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 
 fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     judge_trials(evidence, findings, weigh)?;
@@ -187,9 +187,6 @@ fn change(value: &Entered, echoes: &[&Echo], all: &[Entered]) -> Option<(String,
                 .then(|| (format!("as {} in place of {typed}", near.0), claim))
         }
         ValueKind::Date => {
-            let parts = |text: &str| -> Vec<usize> {
-                text.split(|it: char| !it.is_ascii_digit()).filter_map(|part| part.parse().ok()).collect()
-            };
             // The days that are typed are all past the twelfth, so any order of the parts can be read.
             let mut typed = parts(&value.text);
             typed.sort_unstable();

@@ -1,14 +1,15 @@
 use sitegauge_core::evidence::{Item, ListAct, ListChange, ListTrial};
-use sitegauge_core::words::{DESCENDING, MONEY, NAMING, RATING};
+use sitegauge_core::words::{DATED, DESCENDING, MONEY, NAMING, RATING};
 
 use super::{answered, judge_lists};
+use crate::dates;
 use crate::numbers::numbers_in;
 use crate::prelude::*;
 
 check! {
     /// A list is in the order that was chosen for it.
     ///
-    /// Orders by price, rating or name are judged, where every item shows that value. An item with several prices may be
+    /// Orders by price, rating, date or name are judged, where every item shows that value. An item with several prices may be
     /// placed by any of them.
     ///
     /// Bad:
@@ -37,6 +38,9 @@ check! {
     since: 2,
     fix: "Compare numbers as numbers, and in the direction that the order names.",
 }
+
+/// Fewer dates than this are often in a wrong order by chance.
+const TELLING_ITEMS: usize = 5;
 
 fn judge(evidence: &Evidence, findings: &mut Findings) -> Judged {
     judge_lists(evidence, findings, weigh)
@@ -69,6 +73,7 @@ fn is_rising(order: &str, items: &[&Item]) -> Option<bool> {
     let shows_it: &dyn Fn(&str) -> bool = match () {
         () if MONEY.is_in(order) => &is_price,
         () if RATING.is_in(order) => &is_rating,
+        () if DATED.is_in(order) => return is_chronological(items),
         () => return (NAMING.is_in(order)).then(|| is_alphabetical(items)),
     };
     let values = |item: &&Item| -> Vec<f64> {
@@ -84,6 +89,22 @@ fn is_rising(order: &str, items: &[&Item]) -> Option<bool> {
     values.iter().all(|own| !own.is_empty()).then(|| values.iter().try_fold(0.0, next).is_some())
 }
 
+/// "Newest" may go by a date that does not show, so only an order that is backwards or by letters counts as wrong.
+fn is_chronological(items: &[&Item]) -> Option<bool> {
+    let column = |key: &String| -> Option<Vec<&str>> {
+        items.iter().map(|item| item.cells.iter().find(|cell| cell.0 == *key).map(|cell| &*cell.1)).collect()
+    };
+    let columns = items.first()?.cells.iter().filter_map(|cell| column(&cell.0));
+    let dated: Vec<_> = columns.filter(|texts| !dates::readings(texts).is_empty()).collect();
+    let differs = |days: &Vec<dates::Day>| days.first() != days.last();
+    if dated.iter().flat_map(|texts| dates::readings(texts)).any(|days| days.is_sorted() && differs(&days)) {
+        return Some(true);
+    }
+    let [texts] = &dated[..] else { return None };
+    let falls = dates::readings(texts).iter().all(|days| days.is_sorted_by(|earlier, later| earlier > later));
+    (texts.len() >= TELLING_ITEMS && (falls || dates::are_sorted_as_text(texts))).then_some(false)
+}
+
 /// By the first letter of each name: locales differ on the rest, and people are listed by either name.
 fn is_alphabetical(items: &[&Item]) -> bool {
     let initial = |word: Option<&str>| {
@@ -95,4 +116,23 @@ fn is_alphabetical(items: &[&Item]) -> bool {
         firsts.is_sorted() || lasts.is_sorted() || texts.iter().filter_map(|text| initial(Some(text))).is_sorted()
     };
     rises(items.iter().map(|item| item.name.as_str()).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn dates_are_wrong_when_they_run_backwards_or_by_their_letters() {
+        for (days, verdict) in [
+            ("3 Jan,1 Feb,9 Feb,2 Mar,5 May", Some(true)),
+            ("5 May,2 Mar,9 Feb,1 Feb,3 Jan", Some(false)),
+            ("1 Feb,2 Mar,3 Jan,5 May,9 Feb", Some(false)),
+            ("2 Mar,1 Feb,5 May,3 Jan,9 Feb", None),
+        ] {
+            let item = |day| Item { name: "Order".into(), cells: vec![("td".into(), format!("{day} 2031"))] };
+            let items: Vec<_> = days.split(',').map(item).collect();
+            assert_eq!(is_rising("Oldest first", &Vec::from_iter(&items)), verdict, "{days}");
+        }
+    }
 }

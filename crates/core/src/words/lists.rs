@@ -166,6 +166,8 @@ pub static ASCENDING: List = List::named("ascending");
 pub static DESCENDING: List = List::named("descending");
 /// Orders that go by an item's name.
 pub static NAMING: List = List::named("naming");
+/// Orders that go by a date.
+pub static DATED: List = List::named("dated");
 /// Orders that go by a score.
 pub static RATING: List = List::named("rating");
 /// The choice of a filter that keeps every item.
